@@ -44,6 +44,12 @@ void Array::Add(const Param& element) {
   elements_ += '"';
 }
 
+Param Encode(std::span<const std::string> texts) {
+  Array array;
+  for (const std::string& text : texts) array.Add(text);
+  return array.Literal();
+}
+
 std::string_view Row::Next() {
   const char* field = fields_.front();
   fields_ = fields_.subspan(1);

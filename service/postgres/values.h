@@ -1,6 +1,5 @@
 #pragma once
 
-#include <concepts>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -11,6 +10,7 @@
 
 #include "absl/time/time.h"
 #include "fmt/format.h"
+#include "fmt/ranges.h"
 #include "service/core/enum_names.h"
 #include "service/core/table.h"
 
@@ -52,12 +52,12 @@ class Array {
 };
 
 template <typename T>
-  requires std::is_arithmetic_v<T> || std::same_as<T, std::string>
-Param Encode(std::span<const T> elements) {
-  Array array;
-  for (const T& element : elements) array.Add(Encode(element));
-  return array.Literal();
+  requires std::is_arithmetic_v<T>
+Param Encode(std::span<const T> numbers) {
+  return fmt::format("{{{}}}", fmt::join(numbers, ","));
 }
+
+Param Encode(std::span<const std::string> texts);
 
 template <typename T>
 Param Encode(const std::vector<T>& elements) {

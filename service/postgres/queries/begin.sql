@@ -9,7 +9,8 @@ SET LOCAL datestyle = 'ISO';
 SET LOCAL extra_float_digits = 3;
 SET LOCAL quote_all_identifiers = off;
 -- The catalogs' statistics are at their worst just when tables come and go by the thousand. Our
--- queries are written to go through indexes, and these settings keep them there.
+-- queries are written to go through indexes, and these settings keep them there. Long lists come
+-- as ARRAY(SELECT unnest($1)), or the planner would look up every element in those statistics.
 SET LOCAL enable_seqscan = off;
 SET LOCAL enable_bitmapscan = off;
 SET LOCAL max_parallel_workers_per_gather = 0;

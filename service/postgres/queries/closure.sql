@@ -2,11 +2,12 @@
 -- table automatically or internally, except that partitions count as tables of their own here. What
 -- depends on any of that in the normal way, and is not taken along, makes RESTRICT refuse.
 -- A row has either a table's footprint, or one such dependent.
-WITH RECURSIVE reached(root, classid, objid, taken, has_children) AS (
-  SELECT oid, 'pg_class'::regclass::oid, oid, true, relhassubclass
-  FROM pg_class WHERE oid = ANY ($1::oid[])
+WITH RECURSIVE reached(root, classid, objid, taken, has_children, pages) AS (
+  SELECT oid, 'pg_class'::regclass::oid, oid, true, relhassubclass,
+         CASE WHEN relfilenode <> 0 THEN relpages END
+  FROM pg_class WHERE oid = ANY (ARRAY(SELECT unnest($1::oid[])))
   UNION
-  SELECT r.root, d.classid, d.objid, d.deptype <> 'n', false
+  SELECT r.root, d.classid, d.objid, d.deptype <> 'n', false, NULL
   FROM reached r,
        LATERAL (SELECT classid, objid, deptype FROM pg_depend
                 WHERE refclassid = r.classid AND refobjid = r.objid OFFSET 0) d
@@ -15,12 +16,15 @@ WITH RECURSIVE reached(root, classid, objid, taken, has_children) AS (
     AND NOT (r.has_children AND d.classid = r.classid
              AND r.root IN (SELECT inhparent FROM pg_inherits WHERE inhrelid = d.objid OFFSET 0))
 ),
-objects AS MATERIALIZED (
-  SELECT root, classid, objid, bool_or(taken) AS taken FROM reached GROUP BY root, classid, objid
+-- Unlike a join, EXCEPT has no plan that a wrong estimate makes quadratic.
+dependents AS (
+  SELECT root, classid, objid FROM reached WHERE NOT taken
+  EXCEPT
+  SELECT root, classid, objid FROM reached WHERE taken
 ),
 located AS (
   SELECT d.*, c.oid AS relation, c.relkind
-  FROM objects d
+  FROM dependents d
   LEFT JOIN LATERAL (
     SELECT oid, relkind FROM pg_class WHERE oid = CASE d.classid
       WHEN 'pg_class'::regclass THEN d.objid
@@ -30,7 +34,6 @@ located AS (
       WHEN 'pg_policy'::regclass THEN (SELECT polrelid FROM pg_policy WHERE oid = d.objid)
       WHEN 'pg_trigger'::regclass THEN (SELECT tgrelid FROM pg_trigger WHERE oid = d.objid) END
     OFFSET 0) c ON true
-  WHERE NOT d.taken
 ),
 named AS (
   SELECT root, CASE WHEN relkind IN ('r', 'p') THEN relation END AS other,
@@ -39,9 +42,10 @@ named AS (
   FROM located
 )
 SELECT root, NULL AS dependent, NULL::oid AS other, count(*), count(pages), sum(pages)
-FROM (SELECT root, CASE WHEN classid = 'pg_class'::regclass THEN
-                     (SELECT relpages FROM pg_class WHERE oid = objid AND relfilenode <> 0) END AS pages
-      FROM objects WHERE taken OFFSET 0) taken
+FROM (SELECT root, CASE WHEN classid = 'pg_class'::regclass AND objid <> root
+                        THEN (SELECT relpages FROM pg_class WHERE oid = objid AND relfilenode <> 0)
+                        ELSE pages END AS pages
+      FROM reached WHERE taken OFFSET 0) taken
 GROUP BY root
 UNION ALL
 SELECT root,

@@ -7,5 +7,5 @@ SELECT m.relid::oid, m.row_type::oid, m.kind, m.schema_name,
        m.holder, m.note, date_part('epoch', m.ttl), m.action, date_part('epoch', m.keep_for),
        m.released, m.run_id, m.parent::oid, m.parent_schema, m.parent_name, m.parent_bound
 FROM tablegc.valid_marks m
-WHERE m.relid = ANY ($1::oid[])
+WHERE m.relid = ANY (ARRAY(SELECT unnest($1::oid[])))
 ORDER BY m.relid, m.row_type

@@ -7,4 +7,4 @@ SELECT c.oid, c.reltype,
        (SELECT inhparent FROM pg_inherits WHERE inhrelid = c.oid ORDER BY inhseqno LIMIT 1),
        greatest(c.relpages, 0)
 FROM pg_class c
-WHERE c.oid = ANY ($1::oid[]) AND c.relkind IN ('r', 'p')
+WHERE c.oid = ANY (ARRAY(SELECT unnest($1::oid[]))) AND c.relkind IN ('r', 'p')

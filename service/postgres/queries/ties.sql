@@ -1,7 +1,7 @@
 -- What DROP ... RESTRICT would pass over in silence, for the tables $1.
 WITH t AS MATERIALIZED (
   SELECT oid, relnamespace, relkind, relispartition, relhassubclass, relhastriggers
-  FROM pg_class WHERE oid = ANY ($1::oid[])
+  FROM pg_class WHERE oid = ANY (ARRAY(SELECT unnest($1::oid[])))
 ),
 waits(oid, other, locked) AS (
   -- Readers of an inheritance parent wait for its child's lock, though the parent is not locked.

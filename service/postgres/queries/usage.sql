@@ -9,4 +9,4 @@ SELECT c.oid,
          FROM pg_database WHERE datname = current_database()),
        (SELECT coalesce(pg_stat_get_numscans(to_regclass('tablegc.gate')), 0))
 FROM pg_class c
-WHERE c.oid = ANY ($1::oid[]) AND current_setting('track_counts')::boolean
+WHERE c.oid = ANY (ARRAY(SELECT unnest($1::oid[]))) AND current_setting('track_counts')::boolean
