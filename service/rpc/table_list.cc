@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
+#include <tuple>
 
 #include "service/core/judge.h"
 #include "service/rpc/convert.h"
@@ -41,16 +43,33 @@ absl::StatusOr<std::vector<const Entry*>> Filter(const Survey& survey,
   return entries;
 }
 
-void Sort(std::vector<const Entry*>& entries, v1::TableOrder order) {
-  const auto by = [&entries](auto key) {
-    std::stable_sort(entries.begin(), entries.end(),
-                     [&key](const Entry* a, const Entry* b) { return key(*a) < key(*b); });
+// A total order, so that pages neither overlap nor leave gaps.
+bool ComesFirst(const Entry& a, const Entry& b, v1::TableOrder order) {
+  const auto by = [&](auto key) {
+    return std::forward_as_tuple(key(a), a.table.known_as(), a.oid()) <
+           std::forward_as_tuple(key(b), b.table.known_as(), b.oid());
   };
-  by([](const Entry& entry) -> const TableName& { return entry.table.known_as(); });
-  if (order == v1::TABLE_ORDER_LARGEST) by([](const Entry& entry) { return -entry.table.pages; });
-  if (order == v1::TABLE_ORDER_OLDEST) by([](const Entry& entry) { return AgeOf(entry).since; });
-  if (order == v1::TABLE_ORDER_DUE_FIRST)
-    by([](const Entry& entry) { return entry.verdict.due_at; });
+  switch (order) {
+    case v1::TABLE_ORDER_LARGEST:
+      return by([](const Entry& entry) { return -entry.table.pages; });
+    case v1::TABLE_ORDER_OLDEST:
+      return by([](const Entry& entry) { return AgeOf(entry).since; });
+    case v1::TABLE_ORDER_DUE_FIRST:
+      return by([](const Entry& entry) { return entry.verdict.due_at; });
+    default:
+      return by([](const Entry&) { return 0; });
+  }
+}
+
+// Sorts no more than the page.
+std::span<const Entry*> CutOut(std::span<const Entry*> entries, const Page& page,
+                               v1::TableOrder order) {
+  const auto less = [order](const Entry* a, const Entry* b) { return ComesFirst(*a, *b, order); };
+  const auto rest = entries.subspan(std::min<size_t>(page.place, entries.size()));
+  const auto shown = rest.first(std::min<size_t>(page.size, rest.size()));
+  if (page.place > 0) std::ranges::nth_element(entries, rest.begin(), less);
+  std::ranges::partial_sort(rest, shown.end(), less);
+  return shown;
 }
 
 }  // namespace
@@ -68,13 +87,13 @@ absl::StatusOr<v1::ListTablesResponse> ListTables(ManagedDatabase& database, Pla
     ASSIGN_OR_RETURN(plan, plans.Find(database.name(), page.source));
   }
   ASSIGN_OR_RETURN(std::vector<const Entry*> entries, Filter(plan->survey, request));
-  Sort(entries, request.order());
 
   v1::ListTablesResponse response;
   response.set_total_size(std::ssize(entries));
-  for (; page.place < std::ssize(entries) && response.tables_size() < page.size; ++page.place) {
-    *response.add_tables() = ToProto(*entries[page.place], plan->survey);
+  for (const Entry* entry : CutOut(entries, page, request.order())) {
+    *response.add_tables() = ToProto(*entry, plan->survey);
   }
+  page.place += response.tables_size();
   if (page.place < std::ssize(entries)) {
     if (page.source.empty()) page.source = plans.Add(call.identity(), database.name(), plan);
     response.set_next_page_token(page.Token());

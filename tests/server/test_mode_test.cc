@@ -80,6 +80,33 @@ TEST_F(TestModeTest, ListsFilterSortAndPageOverOneSurvey) {
   EXPECT_TRUE(absl::IsInvalidArgument(client.ListTables(request).status()));
 }
 
+TEST_F(TestModeTest, PagesOfAnySizeJoinIntoTheSameOrder) {
+  service_.Ask({"sandbox", "create", "scratch.tmp_z", "--count", "20"});
+  service_.Ask({"sandbox", "advance", "1h"});
+  service_.Ask({"sandbox", "create", "scratch.tmp_a", "--count", "20"});
+  service_.Ask({"sandbox", "create", "scratch.tmp_m", "--count", "20", "--pages", "2"});
+  const client::Client client(service_.address());
+  const auto names = [&](v1::TableOrder order, int page_size) {
+    v1::ListTablesRequest request;
+    request.set_order(order);
+    request.set_page_size(page_size);
+    const v1::ListTablesResponse all = client.ListAll(request).value();
+    std::vector<std::string> listed;
+    for (const v1::Table& table : all.tables()) listed.push_back(table.name());
+    return listed;
+  };
+  for (const auto& [order, first] : {std::pair{v1::TABLE_ORDER_UNSPECIFIED, "scratch.tmp_a1"},
+                                     {v1::TABLE_ORDER_LARGEST, "scratch.tmp_m1"},
+                                     {v1::TABLE_ORDER_OLDEST, "scratch.tmp_z1"},
+                                     {v1::TABLE_ORDER_DUE_FIRST, "scratch.tmp_z1"}}) {
+    SCOPED_TRACE(v1::TableOrder_Name(order));
+    const std::vector<std::string> whole = names(order, 60);
+    ASSERT_EQ(whole.size(), 60);
+    EXPECT_EQ(whole.front(), first);
+    for (const int page_size : {1, 7, 59}) EXPECT_EQ(names(order, page_size), whole);
+  }
+}
+
 TEST_F(TestModeTest, AnotherCallWithTheSameRequestIdIsNoRepeat) {
   service_.Ask({"sandbox", "create", "scratch.t", "--count", "2"});
   for (const char* table : {"scratch.t1", "scratch.t2"}) {
