@@ -60,8 +60,9 @@ class Estate {
     config_ =
         fmt::format("postgres: {}\ndatabases: [{}]\n", server_.Conninfo(), fmt::join(names, ", "));
     service_.emplace(config_ + Rules("7d"));
-    const std::string last = names.back() + ": calibrated";
-    if (!testing::Eventually([&] { return service_->log().find(last) != std::string::npos; },
+    last_ = names.back();
+    const std::string ready = last_ + ": calibrated";
+    if (!testing::Eventually([&] { return service_->log().find(ready) != std::string::npos; },
                              absl::Minutes(5))) {
       throw std::runtime_error("it has not calibrated:\n" + service_->log());
     }
@@ -70,12 +71,19 @@ class Estate {
   Service& service() { return *service_; }
   PostgresServer& server() { return server_; }
 
-  // Returns once the survey that this sets off has ended.
-  void MakeAllDue() {
-    const std::string surveyed = R"(tablegc_tables{database="db_0",state="due"})";
+  // Sets off a survey under rules that make every table due. Returns once it has ended in the last
+  // database, so that it does not run into what is measured next.
+  void SurveyAllAsDue() {
+    const std::string due = fmt::format(R"(tablegc_tables{{database="{}",state="due"}})", last_);
+    const std::string ended =
+        fmt::format(R"(tablegc_last_survey_timestamp_seconds{{database="{}"}})", last_);
+    const double before = service_->Metric(ended);
+    absl::SleepFor(absl::Seconds(1));  // The timestamp has whole seconds.
     service_->Reload(config_ + Rules("0s"));
-    testing::Eventually([&] { return service_->Metric(surveyed) > 0; });
-    absl::SleepFor(absl::Seconds(3));  // For the other databases.
+    if (!testing::Eventually(
+            [&] { return service_->Metric(due) > 0 && service_->Metric(ended) > before; })) {
+      throw std::runtime_error("it has not surveyed:\n" + service_->log());
+    }
   }
 
   // The server's processor time, as a share of one core, from the end of a survey to that of the
@@ -108,6 +116,7 @@ class Estate {
 
   PostgresServer server_{"shared_buffers = 4GB\nmax_wal_size = 8GB\ncheckpoint_timeout = 1h"};
   std::string config_;
+  std::string last_;  // Of the databases.
   std::optional<Service> service_;
 };
 
@@ -120,23 +129,27 @@ void MustDrop(const Service& service, int expected) {
 }
 
 void OnServer() {
+  constexpr int kPlans = 3;
   fmt::print(
-      "\n| tables | schemas | databases | plan, s | run, us a table | over the first row | peak "
-      "MiB |\n"
-      "|--:|--:|--:|--:|--:|--:|--:|\n");
+      "\n| tables | schemas | databases | plan, s | slowest plan, s | run, us a table "
+      "| over the first row | peak MiB |\n"
+      "|--:|--:|--:|--:|--:|--:|--:|--:|\n");
   double base = 0;
   double idle = 0;
   for (const Layout& layout : {Layout{10'000}, {100'000}, {100'000, 10'000}, {100'000, 1, 50}}) {
     Estate estate(layout);
     if (base > 0 && idle == 0) idle = estate.IdleShare();
-    estate.MakeAllDue();
-    const double plan =
-        Seconds([&] { testing::MustExecute(estate.service().CliCommand({"plan"})); });
+    estate.SurveyAllAsDue();
+    std::vector<double> plans(kPlans);
+    for (double& plan : plans) {
+      plan = Seconds([&] { testing::MustExecute(estate.service().CliCommand({"plan"})); });
+    }
+    estate.SurveyAllAsDue();  // Beside the remembered plan, which is when memory peaks.
     const double each = Seconds([&] { MustDrop(estate.service(), layout.tables); }) / layout.tables;
     if (base == 0) base = each;
-    fmt::print("| {} | {} | {} | {:.2f} | {:.0f} | {:.2f} | {:.0f} |\n", layout.tables,
-               layout.schemas, layout.databases, plan, each * 1e6, each / base,
-               Mebibytes(estate.service().process().pid(), "VmHWM"));
+    fmt::print("| {} | {} | {} | {:.2f} | {:.2f} | {:.0f} | {:.2f} | {:.0f} |\n", layout.tables,
+               layout.schemas, layout.databases, Median(plans), std::ranges::max(plans), each * 1e6,
+               each / base, Mebibytes(estate.service().process().pid(), "VmHWM"));
   }
   fmt::print("\nAt rest with 100,000 tracked tables, the server uses {:.2f}% of a core.\n",
              idle * 100);
@@ -153,7 +166,7 @@ void RenewalsDuringARun() {
       .Repeat(
           0, kClients - 1,
           "CREATE TABLE job_0.work_# (); SELECT tablegc.lease('job_0.work_#', '1 hour', 'job #')");
-  estate.MakeAllDue();
+  estate.SurveyAllAsDue();
 
   std::mutex mutex;
   std::vector<double> renewals;
