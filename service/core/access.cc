@@ -21,7 +21,7 @@ absl::Status CheckLeaseAccess(const Call& call, const Table& table) {
   if (!call.scope) return absl::OkStatus();
   RETURN_IF_ERROR(CheckSchemaAccess(call, table.known_as()));
   const std::string name = Display(table.known_as());
-  if (!AnyMatches(call.scope->owners, table.owner)) {
+  if (!AnyMatches(call.scope->owners, std::string(table.owner))) {
     return Forbidden(fmt::format("{} may not lease {}: its owners are {}", call.caller, name,
                                  Join(call.scope->owners)));
   }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/container/btree_map.h"
 #include "absl/status/statusor.h"
 #include "service/core/table.h"
 
@@ -74,7 +75,7 @@ struct Tie {
 };
 
 struct Inspection {
-  std::vector<std::pair<Oid, Footprint>> footprints;
+  absl::btree_map<Oid, Footprint> footprints;
   std::vector<Tie> ties;
 };
 

@@ -6,7 +6,8 @@
 namespace tablegc {
 
 // Tarjan's algorithm, with an explicit stack.
-std::vector<std::vector<int>> StrongComponents(const std::vector<std::vector<int>>& edges) {
+void ForEachStrongComponent(const std::vector<std::vector<int>>& edges,
+                            absl::FunctionRef<void(std::span<const int>)> emit) {
   constexpr int kUnseen = -1;
   constexpr int kEmitted = std::numeric_limits<int>::max();
   struct Visit {
@@ -17,7 +18,6 @@ std::vector<std::vector<int>> StrongComponents(const std::vector<std::vector<int
   std::vector<int> low(edges.size(), kUnseen);  // The lowest position in `open` that it reaches.
   std::vector<int> open;
   std::vector<Visit> path;
-  std::vector<std::vector<int>> components;
 
   const auto enter = [&](int node) {
     low[node] = static_cast<int>(open.size());
@@ -39,15 +39,14 @@ std::vector<std::vector<int>> StrongComponents(const std::vector<std::vector<int
         continue;
       }
       if (low[visit.node] == visit.position) {
-        for (int member : components.emplace_back(open.begin() + visit.position, open.end())) {
-          low[member] = kEmitted;
-        }
+        const auto component = std::span(open).subspan(visit.position);
+        for (int member : component) low[member] = kEmitted;
+        emit(component);
         open.resize(visit.position);
       }
       path.pop_back();
     }
   }
-  return components;
 }
 
 }  // namespace tablegc

@@ -45,7 +45,7 @@ void BlockIfLockingUnplanned(const Batch& batch, const Plan& plan, Oids tables, 
 std::vector<Oid> TablesOf(const Batch& batch, const Plan& plan) {
   std::vector<Oid> tables;
   for (int index : batch.groups) {
-    const std::vector<Oid>& members = plan.groups.all[index].tables;
+    const Oids members = plan.groups.all[index].tables;
     tables.insert(tables.end(), members.begin(), members.end());
   }
   return tables;

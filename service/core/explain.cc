@@ -40,7 +40,7 @@ std::string MissingEvidence(const Verdict& verdict) {
 std::string Cause(const Entry& entry) {
   const auto& [table, verdict] = entry;
   const Marks& marks = table.marks();
-  if (!verdict.obstacle.empty()) return verdict.obstacle;
+  if (!verdict.obstacle.empty()) return std::string(verdict.obstacle);
   switch (verdict.reason) {
     case Reason::kUnmanaged:
       return fmt::format("schema {} is not in managed_schemas", Display(table.name.schema));

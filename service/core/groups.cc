@@ -17,8 +17,7 @@ namespace {
 // How firmly a partition sticks to its due parent. It is loosened while their group is too large.
 enum class Cohesion : uint8_t { kAlways, kIfReceivingRows, kNever };
 
-template <typename T>
-void SortUnique(std::vector<T>& items) {
+void SortUnique(auto& items) {
   std::sort(items.begin(), items.end());
   items.erase(std::unique(items.begin(), items.end()), items.end());
 }
@@ -26,11 +25,7 @@ void SortUnique(std::vector<T>& items) {
 class Grouper {
  public:
   Grouper(Survey& survey, const Inspection& inspection, const Sizer& sizer, const Server& server)
-      : survey_(survey),
-        inspection_(inspection),
-        sizer_(sizer),
-        server_(server),
-        footprints_(inspection.footprints.begin(), inspection.footprints.end()) {
+      : survey_(survey), inspection_(inspection), sizer_(sizer), server_(server) {
     for (const Tie& tie : inspection.ties) ties_[tie.table].push_back(&tie);
   }
 
@@ -91,13 +86,13 @@ class Grouper {
     groups.all.reserve(due_.size());
     live_set_ids_ = {{{}, 0}};
     std::vector<int> group_of(due_.size(), -1);
-    for (const std::vector<int>& nodes : StrongComponents(waits_for)) {
+    ForEachStrongComponent(waits_for, [&](std::span<const int> nodes) {
       const int index = static_cast<int>(groups.all.size());
       Group& group = groups.all.emplace_back();
       for (int node : nodes) group_of[node] = index;
       for (int node : nodes) {
         group.tables.push_back(due_[node]);
-        group.footprint += footprints_[due_[node]];
+        group.footprint += inspection_.footprints.at(due_[node]);
         for (int needer : waits_for[node]) {
           if (group_of[needer] != index) group.after.push_back(group_of[needer]);
         }
@@ -106,7 +101,7 @@ class Grouper {
       SortUnique(group.after);
       group.action = survey_.Find(group.tables.front())->verdict.action;
       FindLocked(group, groups);
-    }
+    });
     return groups;
   }
 
@@ -200,7 +195,6 @@ class Grouper {
   const Inspection& inspection_;
   const Sizer& sizer_;
   const Server& server_;
-  absl::flat_hash_map<Oid, Footprint> footprints_;
   absl::flat_hash_map<Oid, std::vector<const Tie*>> ties_;
   absl::flat_hash_map<Oid, Cohesion> cohesion_;  // kAlways where absent.
   std::vector<Oid> due_;                         // Sorted.

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "service/core/catalog.h"
 #include "service/core/sizer.h"
 #include "service/core/survey.h"
@@ -17,7 +18,7 @@ struct LiveTable {
 
 // Due tables that go in one transaction or not at all: mostly a single one.
 struct Group {
-  std::vector<Oid> tables;
+  absl::InlinedVector<Oid, 1> tables;
   Footprint footprint;
   Action action = Action::kDrop;
   int live_set = 0;          // Index into Groups::live_sets.

@@ -22,16 +22,13 @@ absl::StatusOr<Inspection> Inspect(Transaction& transaction, Survey& survey, Dep
   ASSIGN_OR_RETURN(Inspection inspection, transaction.catalog().Inspect(candidates, depth));
   RETURN_IF_ERROR(SurveyNeeders(transaction, survey, inspection.ties));
 
-  std::vector<bool> inspected(survey.entries.size());
-  for (const auto& [oid, footprint] : inspection.footprints) {
-    Entry* entry = survey.Find(oid);
-    entry->table.pages = footprint.pages;
-    inspected[entry - survey.entries.data()] = true;
-  }
   for (Oid oid : candidates) {
-    Entry* entry = survey.Find(oid);
-    if (!inspected[entry - survey.entries.data()]) {
-      entry->verdict = {.reason = Reason::kGone, .obstacle = "someone else has dropped it"};
+    Entry& entry = *survey.Find(oid);
+    if (const auto found = inspection.footprints.find(oid); found != inspection.footprints.end()) {
+      entry.table.pages = found->second.pages;
+    } else {
+      entry.verdict = {.reason = Reason::kGone,
+                       .obstacle = absl::Cord("someone else has dropped it")};
     }
   }
   BlockByTies(survey, candidates, inspection.ties, role);

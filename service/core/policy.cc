@@ -26,7 +26,7 @@ std::string DescribeAgeSource(const Rule& rule) {
 bool Rule::Selects(const Table& table) const {
   return (schemas.empty() || AnyMatches(schemas, table.name.schema)) &&
          AnyMatches(tables, table.name.table) &&
-         (owners.empty() || AnyMatches(owners, table.owner));
+         (owners.empty() || AnyMatches(owners, std::string(table.owner)));
 }
 
 std::string Describe(const Rule& rule) {

@@ -118,10 +118,8 @@ absl::StatusOr<std::vector<Return>> Prepare(ManagedDatabase& database, Transacti
   std::vector<Oid> oids;
   oids.reserve(returns.size());
   for (const Return& table : returns) oids.push_back(table.oid);
-  ASSIGN_OR_RETURN(const Inspection inspection,
-                   transaction.catalog().Inspect(oids, Depth::kDependents));
-  std::map<Oid, Footprint> footprints(inspection.footprints.begin(), inspection.footprints.end());
-  for (Return& table : returns) table.locks = footprints[table.oid].objects;
+  ASSIGN_OR_RETURN(Inspection inspection, transaction.catalog().Inspect(oids, Depth::kDependents));
+  for (Return& table : returns) table.locks = inspection.footprints[table.oid].objects;
   return returns;
 }
 

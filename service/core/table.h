@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "absl/strings/cord.h"
 #include "absl/time/time.h"
 #include "service/core/enum_names.h"
 #include "service/core/name.h"
@@ -90,10 +91,10 @@ struct Usage {
 // What surveys have seen of a table under its present name.
 struct Sighting {
   absl::Time first_seen;
-  absl::Time idle_since;  // When `usage` was last seen to change.
+  [[no_unique_address]] absl::Time idle_since;  // When `usage` was last seen to change.
+  bool renamed = false;                         // It was seen under another name before.
+  bool used = false;                            // `usage` has risen.
   std::optional<Usage> usage;
-  bool renamed = false;  // It was seen under another name before.
-  bool used = false;     // `usage` has risen.
 
   friend bool operator==(const Sighting&, const Sighting&) = default;
 };
@@ -105,7 +106,7 @@ constexpr auto NamesOf(Evidence) {
 
 // Proof that a table is at least as old as `since`.
 struct Age {
-  absl::Time since = absl::InfiniteFuture();
+  [[no_unique_address]] absl::Time since = absl::InfiniteFuture();
   Evidence evidence = Evidence::kNone;
 };
 
@@ -121,23 +122,24 @@ constexpr auto NamesOf(Link) {
   return Names("none", "inherits", "partition", "catch_all", "time_range", "local_time_range");
 }
 
-// The facts about one table.
+// The facts about one table. Its size and the Verdict's set the service's memory: hence Cord, which
+// is half as large as a string, and small members that fill the padding of a time.
 struct Table {
   TableId id;
   TableName name;
-  std::string owner;
+  absl::Cord owner;
   bool may_drop = true;   // Our role has its owner's privileges,
   bool may_reach = true;  // and may use its schema.
   bool owner_is_superuser = false;
-  Link link = Link::kNone;  // How it hangs under `parent`.
+  bool sighting_stored = false;
+  Link link = Link::kNone;                 // How it hangs under `parent`.
+  [[no_unique_address]] absl::Time bound;  // The upper end of its time range.
   Oid parent = 0;
-  absl::Time bound;  // The upper end of its time range.
   int64_t pages = 0;
   Age created;                 // The server's best proof, if that was asked for.
   std::optional<Usage> usage;  // Empty if not asked for, or unknown.
 
   Sighting sighting;
-  bool sighting_stored = false;
   std::shared_ptr<const Marks> stored_marks;  // Null for the many tables that have none.
 
   const Marks& marks() const;

@@ -159,7 +159,8 @@ std::vector<std::string> MissingGrants(const Table& table, const std::string& ro
     grants.push_back(
         fmt::format("ALTER TABLE {} OWNER TO {};", Display(table.name), Display(role)));
   } else if (!table.may_drop) {
-    grants.push_back(fmt::format("GRANT {} TO {};", Display(table.owner), Display(role)));
+    grants.push_back(
+        fmt::format("GRANT {} TO {};", Display(std::string(table.owner)), Display(role)));
   }
   if (!table.may_reach) {
     grants.push_back(

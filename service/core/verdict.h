@@ -74,13 +74,11 @@ struct Verdict {
   State state = State::kKept;
   Reason reason = Reason::kNoRule;
   Action action = Action::kReport;
+  Oid blocker = 0;             // The table behind `obstacle`, if there is one.
   const Rule* rule = nullptr;  // Into the policy that it was judged by.
   absl::Time due_at = absl::InfiniteFuture();
   Age age;
-
-  // What stands in its way, as a clause, and the table behind that, if there is one.
-  std::string obstacle;
-  Oid blocker = 0;
+  absl::Cord obstacle;  // What stands in its way, as a clause.
 
   bool due() const { return state == State::kDue; }
 

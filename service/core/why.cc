@@ -44,7 +44,7 @@ absl::StatusOr<Explained> Why(ManagedDatabase& database, const TableName& name) 
         if (entry == nullptr) return NotFound("{} has just been dropped", Display(name));
         ASSIGN_OR_RETURN(const Inspection own,
                          transaction.catalog().Inspect({&table, 1}, Depth::kMeasured));
-        if (!own.footprints.empty()) entry->table.pages = own.footprints.front().second.pages;
+        if (!own.footprints.empty()) entry->table.pages = own.footprints.at(table).pages;
         return Explained{std::move(plan.survey), table};
       });
 }

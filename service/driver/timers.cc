@@ -1,5 +1,7 @@
 #include "service/driver/timers.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <set>
 #include <utility>
@@ -19,6 +21,13 @@ constexpr absl::Duration kLate = absl::Seconds(5);
 std::chrono::milliseconds Until(absl::Time time, const Clock& clock) {
   return absl::ToChronoMilliseconds(
       absl::Ceil(std::min(time - clock.Now(), absl::Minutes(1)), absl::Milliseconds(1)));
+}
+
+// What one thread has freed is of no use to a survey on another, unless the system gets it back.
+void ReturnFreeMemory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
 }
 
 }  // namespace
@@ -94,6 +103,7 @@ void Timers::KeepUp() {
   while (!stopped_) {
     lock.unlock();
     plans_.Expire();
+    ReturnFreeMemory();
     for (ManagedDatabase* database : SurveyAndVacuum()) {
       // Another instance may have stored a model since this one's predecessor died calibrating.
       if (!without_probes.contains(database) && RemoveProbes(*database).ok()) {

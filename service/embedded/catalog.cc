@@ -77,7 +77,7 @@ class EmbeddedCatalog final : public Catalog {
     for (const Relation* relation : TablesAmong(view.relations, oids)) {
       Table& table = tables.emplace_back(Table{.id = relation->id,
                                                .name = relation->name,
-                                               .owner = node_.server.role,
+                                               .owner = absl::Cord(node_.server.role),
                                                .pages = relation->shape.pages});
       if (wanted.created) table.created = {relation->created, Evidence::kCommitTime};
       if (wanted.usage) table.usage = {.count = relation->uses, .epoch = node_.restarts};
@@ -100,7 +100,7 @@ class EmbeddedCatalog final : public Catalog {
                                    .lockable = true});
       }
       if (depth == Depth::kSilent) continue;
-      inspection.footprints.emplace_back(oid, relations.Measure(*table));
+      inspection.footprints.emplace(oid, relations.Measure(*table));
       for (Oid dependent : relations.NeededBy(oid)) {
         if (dependent == oid) continue;
         inspection.ties.push_back({.table = oid,

@@ -21,7 +21,7 @@ LockTable ReadLockTable(Row& row) { return {row.Int(), row.Int()}; }
 Table ReadTable(Row& row) {
   Table table = {.id = {row.Id(), row.Id()},
                  .name = row.Name(),
-                 .owner = row.Text(),
+                 .owner = absl::Cord(row.Text()),
                  .may_drop = row.Bool(),
                  .may_reach = row.Bool(),
                  .owner_is_superuser = row.Bool()};

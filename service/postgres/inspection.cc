@@ -1,6 +1,5 @@
 #include "service/postgres/inspection.h"
 
-#include "absl/container/flat_hash_map.h"
 #include "service/core/chunks.h"
 #include "service/postgres/sql.h"
 
@@ -35,7 +34,7 @@ absl::Status ReadClosures(Session& session, Oids tables, Inspection& inspection)
   return session.Query(sql::kClosure, {tables}, [&](Row& row) {
     Tie tie = {row.Id(), TieKind::kDependent, row.Text(), row.Id()};
     if (tie.what.empty()) {
-      inspection.footprints.push_back({tie.table, {1, row.Int(), row.Int(), row.Int()}});
+      inspection.footprints[tie.table] = {1, row.Int(), row.Int(), row.Int()};
     } else if (tie.other != tie.table) {
       inspection.ties.push_back(std::move(tie));
     }
@@ -44,24 +43,16 @@ absl::Status ReadClosures(Session& session, Oids tables, Inspection& inspection)
 
 // If a lock gets in the way after all, the estimates stand.
 absl::Status Measure(Session& session, Oids tables, Inspection& inspection) {
-  absl::flat_hash_map<Oid, int64_t> pages;
   const Bounds usual = session.bounds();
   session.SetBounds({.lock_wait = absl::Milliseconds(20), .statement = absl::Seconds(10)});
   RETURN_IF_ERROR(session.Execute("SAVEPOINT measuring"));
   const absl::Status status = session.Query(sql::kSizes, {tables}, [&](Row& row) {
-    const Oid table = row.Id();
-    pages[table] = row.Int();
+    const auto known = inspection.footprints.find(row.Id());
+    if (known != inspection.footprints.end()) known->second.pages = row.Int();
   });
   if (!status.ok()) RETURN_IF_ERROR(session.Execute("ROLLBACK TO measuring"));
   session.SetBounds(usual);
-  RETURN_IF_ERROR(session.Execute("RELEASE measuring"));
-
-  for (auto& [table, footprint] : inspection.footprints) {
-    if (const auto measured = pages.find(table); measured != pages.end()) {
-      footprint.pages = measured->second;
-    }
-  }
-  return absl::OkStatus();
+  return session.Execute("RELEASE measuring");
 }
 
 }  // namespace

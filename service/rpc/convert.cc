@@ -107,7 +107,7 @@ v1::Table ToProto(const Entry& entry, const Survey& survey) {
   v1::Table proto;
   proto.set_name(Display(table.name));
   proto.set_id(table.id.oid);
-  proto.set_owner_role(table.owner);
+  proto.set_owner_role(std::string(table.owner));
   proto.set_state(ToEnum<v1::TableState>(verdict.state));
   proto.set_reason(ToEnum<v1::Reason>(verdict.reason));
   proto.set_explanation(Explain(entry, survey));

@@ -290,7 +290,8 @@ TEST(Ties, CycleGoesUnlessOneOfItsTablesMustStay) {
     scene.table(b).may_drop = privileged;
     Resolve(scene);
     EXPECT_EQ(scene.Due().size(), privileged ? 2U : 0U);
-    EXPECT_THAT(scene.verdict(b).obstacle, HasSubstr(privileged ? "" : "GRANT etl TO gc;"));
+    EXPECT_THAT(std::string(scene.verdict(b).obstacle),
+                HasSubstr(privileged ? "" : "GRANT etl TO gc;"));
   }
 }
 

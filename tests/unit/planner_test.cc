@@ -43,10 +43,10 @@ TEST(StrongComponents, AreTheSetsThatReachEachOtherWithTargetsFirst) {
 
     std::map<int, int> place;
     int index = 0;
-    for (const std::vector<int>& component : StrongComponents(edges)) {
+    ForEachStrongComponent(edges, [&](std::span<const int> component) {
       for (int node : component) ASSERT_TRUE(place.emplace(node, index).second);
       ++index;
-    }
+    });
     for (int a = 0; a < nodes; ++a) {
       for (int b = 0; b < nodes; ++b) {
         ASSERT_EQ(place.at(a) == place.at(b), reaches[a][b] && reaches[b][a]);
@@ -59,7 +59,9 @@ TEST(StrongComponents, AreTheSetsThatReachEachOtherWithTargetsFirst) {
 TEST(StrongComponents, LongChainDoesNotExhaustTheStack) {
   std::vector<std::vector<int>> edges(300'000);
   for (int i = 1; i < std::ssize(edges); ++i) edges[i - 1] = {i};
-  EXPECT_EQ(StrongComponents(edges).size(), edges.size());
+  size_t components = 0;
+  ForEachStrongComponent(edges, [&](std::span<const int>) { ++components; });
+  EXPECT_EQ(components, edges.size());
 }
 
 // The plan for a scene. Tables whose footprint the scene leaves out are bare.
@@ -68,7 +70,7 @@ struct Planned {
       : limits(scene.survey.policy->limits), model(server), sizer(model, limits, server, pulse) {
     scene.Judge();
     const std::vector<Oid> due = scene.OidsIn(State::kDue);
-    for (Oid oid : due) scene.inspection.footprints.emplace_back(oid, kBare);
+    for (Oid oid : due) scene.inspection.footprints.emplace(oid, kBare);
     BlockByTies(scene.survey, due, scene.inspection.ties, server.role);
     plan.groups = FormGroups(scene.survey, scene.inspection, sizer, server);
     plan.forecast = MakeForecast(plan.groups, sizer, limits);
@@ -119,7 +121,7 @@ rules:
   for (int i = 1; i <= count; ++i) {
     const int kind = Below(20, random);
     const Oid oid = scene.Add(fmt::format("{}{}", kind == 0 ? "live" : kind == 1 ? "q" : "d", i));
-    scene.inspection.footprints.emplace_back(oid, Footprint{1, 3 + Below(20, random), 5, 10});
+    scene.inspection.footprints.emplace(oid, Footprint{1, 3 + Below(20, random), 5, 10});
     if (i > 1 && Below(4, random) == 0) {
       scene.Hang(oid, 1 + Below(std::min(i - 1, 8), random),
                  Below(8, random) == 0 ? Link::kCatchAll : Link::kPartition);
@@ -150,8 +152,7 @@ TEST(Schedule, TakesEveryDueTableOnceInOrderWithinTheBudgetAndWithoutSelfConflic
     std::mt19937 random(seed);
     Scene scene = Tangle(random);
     const Planned planned(scene, WithLocks(256 + Below(1500, random)));
-    const std::map<Oid, Footprint> sizes(scene.inspection.footprints.begin(),
-                                         scene.inspection.footprints.end());
+    const auto& sizes = scene.inspection.footprints;
     Schedule schedule(planned.plan.groups);
     std::vector<Batch> out;
     std::set<Oid> gone;
@@ -184,7 +185,7 @@ TEST(Schedule, TakesEveryDueTableOnceInOrderWithinTheBudgetAndWithoutSelfConflic
       schedule.Return(out.back());
       for (int group : out.back().groups) {
         schedule.Finish(group);
-        const std::vector<Oid>& tables = planned.plan.groups.all[group].tables;
+        const Oids tables = planned.plan.groups.all[group].tables;
         for (Oid oid : tables) ASSERT_TRUE(gone.insert(oid).second);
         for (const Tie& tie : scene.inspection.ties) {
           if (tie.kind == TieKind::kLocks || std::ranges::count(tables, tie.table) == 0) continue;
@@ -246,7 +247,8 @@ TEST(Groups, CycleOverTheBudgetIsBlockedWithASettingThatLetsItThrough) {
   EXPECT_EQ(Planned(scene).plan.tables(), 1);
   EXPECT_EQ(scene.verdict(1).reason, Reason::kTooLarge);
   EXPECT_EQ(scene.verdict(1501).reason, Reason::kDependent);
-  EXPECT_THAT(scene.verdict(1).obstacle, HasSubstr("max_locks_per_transaction to 76 or more"));
+  EXPECT_THAT(std::string(scene.verdict(1).obstacle),
+              HasSubstr("max_locks_per_transaction to 76 or more"));
   scene = ring();
   EXPECT_EQ(Planned(scene, WithLocks(7808 / 64 * 76)).plan.tables(), 1502);
 }
