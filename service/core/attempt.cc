@@ -197,9 +197,8 @@ class Attempter {
     std::vector<StoredSighting> baselines;  // Any use from here on is use in quarantine.
     for (const MarkedTable& table : moved) {
       const absl::Time since = table.marks.quarantine->since;
-      const std::optional<Usage>& usage = fresh.Find(table.id.oid)->table.usage;
       baselines.push_back(
-          {table.id, table.name, {.first_seen = since, .idle_since = since, .usage = usage}});
+          {table.id, table.name, {since, since, fresh.Find(table.id.oid)->table.usage}});
     }
     RETURN_IF_ERROR(store.SaveSightings(baselines));
     return store.SaveMarks(MarkKind::kQuarantine, moved);

@@ -1,7 +1,6 @@
 #include "service/core/restore.h"
 
 #include <algorithm>
-#include <map>
 #include <set>
 
 #include "client/text/units.h"

@@ -18,7 +18,7 @@ void Observe(Table& table, const StoredSighting* stored, absl::Time now) {
   const bool known = stored != nullptr;
   Sighting& seen = table.sighting;
   if (!known || stored->name != table.name) {
-    seen = {.first_seen = now, .idle_since = now, .renamed = known, .usage = table.usage};
+    seen = {.first_seen = now, .idle_since = now, .usage = table.usage, .renamed = known};
     table.sighting_stored = false;
     return;
   }

@@ -91,10 +91,10 @@ struct Usage {
 // What surveys have seen of a table under its present name.
 struct Sighting {
   absl::Time first_seen;
-  [[no_unique_address]] absl::Time idle_since;  // When `usage` was last seen to change.
-  bool renamed = false;                         // It was seen under another name before.
-  bool used = false;                            // `usage` has risen.
+  absl::Time idle_since;  // When `usage` was last seen to change.
   std::optional<Usage> usage;
+  bool renamed = false;  // It was seen under another name before.
+  bool used = false;     // `usage` has risen.
 
   friend bool operator==(const Sighting&, const Sighting&) = default;
 };
@@ -106,7 +106,7 @@ constexpr auto NamesOf(Evidence) {
 
 // Proof that a table is at least as old as `since`.
 struct Age {
-  [[no_unique_address]] absl::Time since = absl::InfiniteFuture();
+  absl::Time since = absl::InfiniteFuture();
   Evidence evidence = Evidence::kNone;
 };
 
@@ -122,19 +122,19 @@ constexpr auto NamesOf(Link) {
   return Names("none", "inherits", "partition", "catch_all", "time_range", "local_time_range");
 }
 
-// The facts about one table. Its size and the Verdict's set the service's memory: hence Cord, which
-// is half as large as a string, and small members that fill the padding of a time.
+// The facts about one table. Its size and the Verdict's set the service's memory, and a Cord is
+// half as large as a string.
 struct Table {
   TableId id;
   TableName name;
   absl::Cord owner;
-  bool may_drop = true;   // Our role has its owner's privileges,
-  bool may_reach = true;  // and may use its schema.
-  bool owner_is_superuser = false;
-  bool sighting_stored = false;
-  Link link = Link::kNone;                 // How it hangs under `parent`.
-  [[no_unique_address]] absl::Time bound;  // The upper end of its time range.
+  bool may_drop : 1 = true;   // Our role has its owner's privileges,
+  bool may_reach : 1 = true;  // and may use its schema.
+  bool owner_is_superuser : 1 = false;
+  bool sighting_stored : 1 = false;
+  Link link = Link::kNone;  // How it hangs under `parent`.
   Oid parent = 0;
+  absl::Time bound;  // The upper end of its time range.
   int64_t pages = 0;
   Age created;                 // The server's best proof, if that was asked for.
   std::optional<Usage> usage;  // Empty if not asked for, or unknown.

@@ -68,12 +68,11 @@ struct Scene {
   // The table was first seen `age` ago, and has been idle since. OIDs count from 1.
   Oid Add(const std::string& name, absl::Duration age = Days(100)) {
     const Oid oid = survey.entries.size() + 1;
-    survey.entries.push_back(
-        {{.id = {oid, oid},
-          .name = Must(ParseTableName(name, "scratch")),
-          .owner = absl::Cord("etl"),
-          .usage = Usage{},
-          .sighting = {.first_seen = kNow - age, .idle_since = kNow - age, .usage = Usage{}}}});
+    survey.entries.push_back({{.id = {oid, oid},
+                               .name = Must(ParseTableName(name, "scratch")),
+                               .owner = absl::Cord("etl"),
+                               .usage = Usage{},
+                               .sighting = {kNow - age, kNow - age, Usage{}}}});
     return oid;
   }
 
