@@ -1,6 +1,6 @@
 // How time and memory grow with tables, schemas and databases, and what the service costs at rest.
 //
-//   bench_scale [--part server|renewals|embedded]
+//   bench_scale [--part embedded|renewals|server|rest] [--rounds 3]
 
 #include <unistd.h>
 
@@ -128,31 +128,52 @@ void MustDrop(const Service& service, int expected) {
   if (dropped != expected) throw std::runtime_error("tables were left");
 }
 
-void OnServer() {
-  constexpr int kPlans = 3;
-  fmt::print(
-      "\n| tables | schemas | databases | plan, s | slowest plan, s | run, us a table "
-      "| over the first row | peak MiB |\n"
-      "|--:|--:|--:|--:|--:|--:|--:|--:|\n");
-  double base = 0;
-  double idle = 0;
-  for (const Layout& layout : {Layout{10'000}, {100'000}, {100'000, 10'000}, {100'000, 1, 50}}) {
-    Estate estate(layout);
-    if (base > 0 && idle == 0) idle = estate.IdleShare();
-    estate.SurveyAllAsDue();
-    std::vector<double> plans(kPlans);
-    for (double& plan : plans) {
-      plan = Seconds([&] { testing::MustExecute(estate.service().CliCommand({"plan"})); });
+// One layout's figures, with an element for each round.
+struct Row {
+  Layout layout;
+  std::vector<double> plan;
+  std::vector<double> each;
+  std::vector<double> ratio;  // Of `each` to the first row's, in the same round.
+  std::vector<double> memory;
+};
+
+void MeasureRound(Row& row) {
+  Estate estate(row.layout);
+  Service& service = estate.service();
+  estate.SurveyAllAsDue();
+  row.plan.push_back(Seconds([&] { testing::MustExecute(service.CliCommand({"plan"})); }));
+  estate.SurveyAllAsDue();  // Beside the remembered plan, which is when memory peaks.
+  row.each.push_back(Seconds([&] { MustDrop(service, row.layout.tables); }) / row.layout.tables);
+  row.memory.push_back(Mebibytes(service.process().pid(), "VmHWM"));
+}
+
+void OnServer(int rounds) {
+  std::vector<Row> rows = {{{10'000}}, {{100'000}}, {{100'000, 10'000}}, {{100'000, 1, 50}}};
+  for (int round = 0; round < rounds; ++round) {
+    for (Row& row : rows) {
+      MeasureRound(row);
+      row.ratio.push_back(row.each.back() / rows.front().each.back());
     }
-    estate.SurveyAllAsDue();  // Beside the remembered plan, which is when memory peaks.
-    const double each = Seconds([&] { MustDrop(estate.service(), layout.tables); }) / layout.tables;
-    if (base == 0) base = each;
-    fmt::print("| {} | {} | {} | {:.2f} | {:.2f} | {:.0f} | {:.2f} | {:.0f} |\n", layout.tables,
-               layout.schemas, layout.databases, Median(plans), std::ranges::max(plans), each * 1e6,
-               each / base, Mebibytes(estate.service().process().pid(), "VmHWM"));
   }
+  fmt::print(
+      "\nMedians of {} rounds, with the worst in brackets:\n\n"
+      "| tables | schemas | databases | plan, s | run, us a table | over the first row | peak MiB "
+      "|\n"
+      "|--:|--:|--:|--:|--:|--:|--:|\n",
+      rounds);
+  const auto cell = [](const std::vector<double>& values, int digits) {
+    return fmt::format("{0:.{2}f} ({1:.{2}f})", Median(values), std::ranges::max(values), digits);
+  };
+  for (const Row& row : rows) {
+    fmt::print("| {} | {} | {} | {} | {:.0f} | {} | {} |\n", row.layout.tables, row.layout.schemas,
+               row.layout.databases, cell(row.plan, 1), Median(row.each) * 1e6, cell(row.ratio, 2),
+               cell(row.memory, 0));
+  }
+}
+
+void AtRest() {
   fmt::print("\nAt rest with 100,000 tracked tables, the server uses {:.2f}% of a core.\n",
-             idle * 100);
+             Estate({100'000}).IdleShare() * 100);
 }
 
 void RenewalsDuringARun() {
@@ -231,6 +252,7 @@ int main(int argc, char** argv) {
     const std::string only = Option(argc, argv, "part", "");
     if (only.empty() || only == "embedded") Embedded();
     if (only.empty() || only == "renewals") RenewalsDuringARun();
-    if (only.empty() || only == "server") OnServer();
+    if (only.empty() || only == "server") OnServer(std::stoi(Option(argc, argv, "rounds", "3")));
+    if (only.empty() || only == "rest") AtRest();
   });
 }
