@@ -117,7 +117,9 @@ Result Execute(const Invocation& invocation, const v1::StartRunRequest& request)
 }
 
 absl::Status AwaitActiveRun(const Client& client) {
-  const absl::StatusOr<v1::GetStatusResponse> status = client.GetStatus({});
+  v1::GetStatusRequest request;
+  request.set_names_only(true);
+  const absl::StatusOr<v1::GetStatusResponse> status = client.GetStatus(request);
   if (!status.ok()) return status.status();
   if (!status->has_active_run()) {
     // It has just ended, or is only just starting.

@@ -102,7 +102,9 @@ ExitStatus Invocation::Finish(const Result& result) const {
 
 absl::StatusOr<std::vector<std::string>> Invocation::Databases() const {
   if (!database_.empty()) return std::vector{database_};
-  const absl::StatusOr<v1::GetStatusResponse> status = client_->GetStatus({});
+  v1::GetStatusRequest request;
+  request.set_names_only(true);
+  const absl::StatusOr<v1::GetStatusResponse> status = client_->GetStatus(request);
   if (!status.ok()) return status.status();
   std::vector<std::string> names;
   for (const v1::DatabaseStatus& database : status->databases()) names.push_back(database.name());

@@ -16,10 +16,7 @@ using grpc::ServerContext;
 constexpr absl::Duration kWatchInterval = absl::Milliseconds(200);
 constexpr int kMaxWatchers = 256;  // So that they leave threads for other calls.
 
-v1::DatabaseStatus StatusOf(ManagedDatabase& database) {
-  const ManagedDatabase::Condition condition = database.Check();
-  v1::DatabaseStatus status;
-  status.set_name(database.name());
+void AddCondition(const ManagedDatabase::Condition& condition, v1::DatabaseStatus& status) {
   status.set_state(ToEnum<v1::DatabaseState>(condition.availability));
   status.set_message(condition.message);
   status.set_paused(condition.paused);
@@ -28,7 +25,6 @@ v1::DatabaseStatus StatusOf(ManagedDatabase& database) {
     *status.mutable_survey_time() = ToProto(condition.tally->at);
     AddCounts(*condition.tally, *status.mutable_counts());
   }
-  return status;
 }
 
 absl::StatusOr<RunRequest> ParseRunRequest(const v1::StartRunRequest& request, std::string caller) {
@@ -64,8 +60,10 @@ class CollectorService final : public v1::CollectorService::Service {
       const std::string& only = request->database();
       if (!only.empty()) RETURN_IF_ERROR(driver_.Find(only).status());
       for (const auto& database : driver_.databases()) {
-        if (only.empty() || only == database->name())
-          *response->add_databases() = StatusOf(*database);
+        if (!only.empty() && only != database->name()) continue;
+        v1::DatabaseStatus& status = *response->add_databases();
+        status.set_name(database->name());
+        if (!request->names_only()) AddCondition(database->Check(), status);
       }
       return absl::OkStatus();
     });

@@ -2,7 +2,7 @@
 tablegc_test(server_tests
   SOURCES application_test.cc collect_test.cc dependency_test.cc evidence_test.cc quarantine_test.cc
     service_test.cc standby_test.cc sweep_test.cc
-  LIBS tablegc_test_support
+  LIBS tablegc_client tablegc_test_support
   LABELS server)
 add_dependencies(server_tests tablegc tablegcd)
 

@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "absl/time/clock.h"
+#include "client/client.h"
 #include "tests/server/fixture.h"
 
 namespace tablegc::testing {
@@ -103,6 +104,24 @@ TEST_F(ServiceTest, IntervalCollectsEveryDatabaseWithinTheConnectionLimit) {
       absl::Seconds(5)));
   EXPECT_EQ(service_->Ask({"plan"}).Each("plans", "database"), databases);
   EXPECT_THAT(service_->Cli({"list"}).err, HasSubstr("name one of: app, second, third"));
+}
+
+TEST_F(ServiceTest, AskingForNamesConnectsToNoDatabase) {
+  service_.emplace(Config(kDropTmp + "survey_interval: 1h"));
+  service_->AwaitCalibration();
+  server_.Stop();
+  const std::string ready = R"(tablegc_database_state{database="app",state="ready"})";
+  const client::Client client(service_->address());
+  v1::GetStatusRequest request;
+
+  request.set_names_only(true);
+  EXPECT_EQ(client.GetStatus(request).value().databases(0).name(), "app");
+  EXPECT_EQ(service_->Metric(ready), 1);
+
+  request.set_names_only(false);
+  EXPECT_EQ(client.GetStatus(request).value().databases(0).state(), v1::DATABASE_STATE_UNAVAILABLE);
+  EXPECT_EQ(service_->Metric(ready), 0);
+  server_.Start();
 }
 
 TEST_F(ServiceTest, AnAbsentServerIsWaitedOutEvenInMidRun) {

@@ -2,7 +2,7 @@
 SELECT 'PostgreSQL ' || split_part(current_setting('server_version'), ' ', 1),
        current_setting('server_version_num')::int / 10000,
        pg_is_in_recovery(),
-       (SELECT setting FROM pg_settings WHERE name = 'shared_buffers'),
+       pg_size_bytes(current_setting('shared_buffers')) / current_setting('block_size')::int,
        current_setting('max_locks_per_transaction'),
        extract(epoch FROM current_setting('deadlock_timeout')::interval),
        current_user,
