@@ -15,6 +15,9 @@ inline constexpr std::string_view kListFlagged = "tablegc list --state flagged";
 inline constexpr std::string_view kNewName = "--as NEW_NAME";
 inline constexpr std::string_view kTakePartitions = "--take-along partitions";
 
+inline constexpr std::string_view kTakeViews = "--take-along views";
+
+inline std::string WholeSchema(const std::string& schema) { return "--whole-schema " + schema; }
 inline std::string ById(uint32_t table) { return fmt::format("--id {}", table); }
 
 inline std::string HistoryOfMembers(const std::string& root) {

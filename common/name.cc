@@ -68,6 +68,15 @@ absl::StatusOr<TableName> ParseTableName(std::string_view text, std::string_view
   return Invalid("'{}' is not a table name: {}", Clip(text, 200), Message(name.status()));
 }
 
+absl::StatusOr<TableName> ParseSchemaName(std::string_view text) {
+  std::string_view rest = text;
+  absl::StatusOr<std::string> schema = ConsumeIdentifier(rest);
+  if (schema.ok() && rest.empty()) return TableName{*std::move(schema), ""};
+  return Invalid("'{}' is not a schema's name: {}", Clip(text, 200),
+                 schema.ok() ? "a name with spaces, dots or other punctuation needs double quotes"
+                             : Message(schema.status()));
+}
+
 absl::Status CheckLength(std::string_view identifier) {
   if (identifier.size() <= kMaxIdentifierBytes) return absl::OkStatus();
   return Invalid("a part of it has {} bytes, and the server would cut that to {} ({} at most)",
@@ -85,7 +94,8 @@ std::string Display(std::string_view identifier) {
 }
 
 std::string Display(const TableName& name) {
-  return Display(name.schema) + "." + Display(name.table);
+  return name.table.empty() ? Display(name.schema)
+                            : Display(name.schema) + "." + Display(name.table);
 }
 
 std::string Quote(std::string_view identifier) {
@@ -94,7 +104,9 @@ std::string Quote(std::string_view identifier) {
   return quoted + '"';
 }
 
-std::string Quote(const TableName& name) { return Quote(name.schema) + "." + Quote(name.table); }
+std::string Quote(const TableName& name) {
+  return name.table.empty() ? Quote(name.schema) : Quote(name.schema) + "." + Quote(name.table);
+}
 
 std::string_view Clip(std::string_view text, size_t bytes) {
   if (text.size() <= bytes) return text;

@@ -10,7 +10,7 @@ namespace tablegc {
 
 inline constexpr size_t kMaxIdentifierBytes = 63;
 
-// As stored in the catalog: unquoted and case-sensitive.
+// As stored in the catalog: unquoted and case-sensitive. A schema's own name has no `table`.
 struct TableName {
   std::string schema;
   std::string table;
@@ -23,6 +23,9 @@ struct TableName {
 // if there is a `default_schema`.
 absl::StatusOr<TableName> ParseTableName(std::string_view text,
                                          std::string_view default_schema = "");
+
+// The same for a schema.
+absl::StatusOr<TableName> ParseSchemaName(std::string_view text);
 
 // Refuses a part of a name that a database in UTF-8 would cut short.
 absl::Status CheckLength(std::string_view identifier);

@@ -44,8 +44,16 @@ CLI::App* AddSweep(CLI::App& app, SweepOptions& options) {
                     "Date tables by their names, such as %Y%m%d");
   sweep
       ->add_option("--take-along", options.take_along,
-                   "partitions: all of them, whatever their names")
+                   "partitions, views: all of them, whatever their names")
       ->delimiter(',');
+  sweep
+      ->add_option("--kinds", options.kinds,
+                   "table (the default), view, materialized_view, foreign_table")
+      ->delimiter(',');
+  sweep
+      ->add_option("--whole-schema", options.whole_schemas,
+                   "Schemas to drop with all in them (globs)")
+      ->excludes("--schema", "--match", "--from", "--take-along", "--kinds");
   sweep->add_option("--connections", options.connections, "For dropping; by default up to 3")
       ->check(CLI::Range(1, 64));
   cli::AddSize(sweep, "--stop-after-freeing", options.stop_after_bytes,
@@ -59,6 +67,7 @@ CLI::App* AddSweep(CLI::App& app, SweepOptions& options) {
       "  tablegcd sweep --postgres postgresql://gc@/app --schema scratch --match 'tmp_*' "
       "--older-than "
       "7d\n"
+      "  tablegcd sweep --postgres postgresql://gc@/app --whole-schema 'pr_*' --older-than 14d\n"
       "  tablegcd sweep --postgres postgresql://gc@/app --from tables.txt --yes");
   return sweep;
 }

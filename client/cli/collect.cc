@@ -69,7 +69,7 @@ Result PlanAsJson(const Client& client, const v1::Plan& plan) {
 // Shows the plan and asks where that is called for. True if a person agreed to it, false if nobody
 // had to; an error if it must not run.
 absl::StatusOr<bool> ShowAndAsk(const Invocation& invocation, const v1::Plan& plan, bool yes) {
-  const bool must_ask = !yes && plan.drop_count() + plan.quarantine_count() > 0;
+  const bool must_ask = !yes && Acts(plan);
   if (!invocation.json() || (must_ask && CanAsk())) {
     Result shown = PlanAsText(invocation.client(), plan);
     if (!shown.ok()) return shown.status();
@@ -98,7 +98,7 @@ absl::StatusOr<v1::Run> Follow(const Client& client, const v1::Run& run) {
 ExitStatus ExitStatusOf(const v1::Run& run) {
   if (run.state() != v1::RUN_STATE_SUCCEEDED && run.state() != v1::RUN_STATE_STOPPED)
     return kFailed;
-  return run.remaining_count() > 0 ? kTablesRemain : kDone;
+  return run.remaining_count() > 0 || !run.other_remaining().empty() ? kTablesRemain : kDone;
 }
 
 Result ReportEnd(const Invocation& invocation, const absl::StatusOr<v1::Run>& run) {

@@ -22,6 +22,10 @@ constexpr int kMaxBatchRows = 20;
 constexpr int kMaxSetAsideRows = 50;
 constexpr int kMaxListed = 1000;
 
+std::string IfAny(int64_t tables, const KindCounts& others) {
+  return If(Any(tables, others), Things(tables, others));
+}
+
 Lines Rules(const v1::Plan& plan) {
   Lines lines;
   for (const v1::RuleSummary& rule : plan.rules()) {
@@ -29,10 +33,11 @@ Lines Rules(const v1::Plan& plan) {
     for (const int kind : rule.evidence())
       evidence.push_back(Word(static_cast<v1::AgeEvidence>(kind)));
     lines.push_back(fmt::format("{}: {}", rule.name(), rule.description()));
-    lines.push_back(
-        fmt::format("  {} matched, {} met its conditions{}", Plural(rule.matched_count(), "table"),
-                    FormatCount(rule.due_count()),
-                    If(!evidence.empty(), "; dated by " + absl::StrJoin(evidence, ", "))));
+    lines.push_back(fmt::format(
+        "  {} matched, {} met its conditions{}", Things(rule.matched_count(), rule.other_matched()),
+        rule.other_matched().empty() ? FormatCount(rule.due_count())
+                                     : Things(rule.due_count(), rule.other_due()),
+        If(!evidence.empty(), "; dated by " + absl::StrJoin(evidence, ", "))));
   }
   return lines;
 }
@@ -47,11 +52,20 @@ Lines Verdicts(const v1::Plan& plan) {
   return grid.Render();
 }
 
+Lines OtherVerdicts(const v1::Plan& plan) {
+  Grid grid = {"KIND", "STATE", "REASON", ">COUNT"};
+  for (const v1::TableCount& count : plan.other_counts()) {
+    grid.Add({Word(count.kind()), Word(count.state()), Word(count.reason()),
+              FormatCount(count.count())});
+  }
+  return grid.Render();
+}
+
 Lines DueTables(const v1::ListTablesResponse& due) {
-  Grid grid = {"TABLE", "ACTION", ">SIZE", "WHY"};
+  Grid grid = {"TABLE", "KIND", "ACTION", ">SIZE", "WHY"};
   for (const v1::Table& table : due.tables()) {
-    grid.Add({WithMembers(table.name(), table.member_count()), Word(table.action()),
-              FormatBytes(table.size_bytes()), table.explanation()});
+    grid.Add({WithMembers(table.name(), table.member_count()), UnlessTable(table.kind()),
+              Word(table.action()), FormatBytes(table.size_bytes()), table.explanation()});
   }
   return WithRest(grid.Render(), due.tables_size(), due.total_size(), "; --json lists them all");
 }
@@ -122,14 +136,15 @@ std::string Prediction(const v1::Plan& plan) {
 }
 
 Lines Totals(const v1::Plan& plan) {
-  const bool drops = plan.drop_count() > 0;
-  const bool acts = drops || plan.quarantine_count() > 0;
+  const bool drops = Any(plan.drop_count(), plan.other_drops());
+  const bool acts = Acts(plan);
   return Facts({
       {"Due", If(!acts, "nothing to collect")},
-      {"Drop", If(drops, fmt::format("{}, freeing {}", Plural(plan.drop_count(), "table"),
-                                     FormatBytes(plan.size_bytes())))},
-      {"Quarantine", If(plan.quarantine_count() > 0, Plural(plan.quarantine_count(), "table"))},
-      {"Blocked", If(plan.blocked_count() > 0, Plural(plan.blocked_count(), "table"))},
+      {"Drop",
+       If(drops, fmt::format("{}, freeing {}", Things(plan.drop_count(), plan.other_drops()),
+                             FormatBytes(plan.size_bytes())))},
+      {"Quarantine", IfAny(plan.quarantine_count(), plan.other_quarantines())},
+      {"Blocked", IfAny(plan.blocked_count(), plan.other_blocked())},
       {"Batches",
        If(acts, fmt::format("{} on {}, within a budget of {}", FormatCount(plan.batch_count()),
                             Plural(plan.connections(), "connection"),
@@ -158,6 +173,7 @@ Lines PlanView(const v1::Plan& plan, const v1::ListTablesResponse& due,
                              Plural(plan.managed_count(), "managed table"))};
   AddSection(lines, "Rules", Rules(plan));
   AddSection(lines, "Verdicts", Verdicts(plan));
+  AddSection(lines, "Verdicts on other kinds", OtherVerdicts(plan));
   AddSection(lines, "Due", DueTables(due));
   AddSection(lines, "Blocked", BlockedTables(blocked));
   AddSection(lines, "Live tables that lose rows", LiveParents(plan));
@@ -172,12 +188,19 @@ Lines PlanView(const v1::Plan& plan, const v1::ListTablesResponse& due,
   return lines;
 }
 
+bool Acts(const v1::Plan& plan) {
+  return Any(plan.drop_count(), plan.other_drops()) ||
+         Any(plan.quarantine_count(), plan.other_quarantines());
+}
+
 std::string Question(const v1::Plan& plan) {
   std::vector<std::string> deeds;
-  if (plan.drop_count() > 0)
-    deeds.push_back("drop " + Plural(plan.drop_count(), "table") + " for good");
-  if (plan.quarantine_count() > 0)
-    deeds.push_back("quarantine " + Plural(plan.quarantine_count(), "table"));
+  if (Any(plan.drop_count(), plan.other_drops())) {
+    deeds.push_back("drop " + Things(plan.drop_count(), plan.other_drops()) + " for good");
+  }
+  if (Any(plan.quarantine_count(), plan.other_quarantines())) {
+    deeds.push_back("quarantine " + Things(plan.quarantine_count(), plan.other_quarantines()));
+  }
   return fmt::format("In {}, {}{}?", plan.database(), absl::StrJoin(deeds, " and "),
                      If(!plan.breaker().empty(), ", overriding the breaker"));
 }
@@ -191,12 +214,12 @@ Lines RunView(const v1::Run& run) {
       Facts({
           {"Started", When(run.start_time()) + If(!run.caller().empty(), " by " + run.caller())},
           {"Planned", Plural(run.planned_count(), "table")},
-          {"Dropped", fmt::format("{}, freeing {}", Plural(run.dropped_count(), "table"),
-                                  FormatBytes(run.freed_bytes()))},
-          {"Quarantined",
-           If(run.quarantined_count() > 0, Plural(run.quarantined_count(), "table"))},
+          {"Dropped",
+           fmt::format("{}, freeing {}", Things(run.dropped_count(), run.other_dropped()),
+                       FormatBytes(run.freed_bytes()))},
+          {"Quarantined", IfAny(run.quarantined_count(), run.other_quarantined())},
           {"Set aside", If(run.set_aside_count() > 0, Plural(run.set_aside_count(), "table"))},
-          {"Still due", If(run.remaining_count() > 0, Plural(run.remaining_count(), "table"))},
+          {"Still due", IfAny(run.remaining_count(), run.other_remaining())},
           {"Time",
            If(run.batch_count() > 0,
               fmt::format("{} for {}, against {} predicted", HowLong(run.actual_duration()),

@@ -19,4 +19,7 @@ std::string Question(const v1::Plan& plan);
 Lines RunView(const v1::Run& run);
 Lines RunListView(const v1::ListRunsResponse& list);
 
+// Whether a run of it would do anything.
+bool Acts(const v1::Plan& plan);
+
 }  // namespace tablegc::cli

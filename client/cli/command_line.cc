@@ -31,6 +31,12 @@ constexpr const char* kTableHelp = "As in SQL: scratch.t, 'scratch.\"Mixed Case\
 
 std::string Footer(Examples examples) { return "Examples:\n  " + absl::StrJoin(examples, "\n  "); }
 
+CLI::Option* AddWholeSchema(CLI::App* app, auto& value) {
+  return AddText(app, "--whole-schema", value, "A schema with all that is in it, named as in SQL",
+                 "NAME")
+      ->allow_extra_args(false);
+}
+
 void AddPaging(CLI::App* app, Paging& paging) {
   AddNumber(app, "--limit", paging.limit, "Show at most this many; all by default");
   AddText(app, "--page-token", paging.page_token, "Go on where --limit stopped", "TOKEN");
@@ -87,7 +93,7 @@ class CommandLine {
   int64_t run_id_ = 0;
   Paging paging_;
   ListOptions list_;
-  std::string table_;
+  Subject subject_;
   HistoryOptions history_;
   ChangeOptions change_;
   RestoreOptions restore_;
@@ -202,15 +208,18 @@ void CommandLine::AddLooking() {
   list->add_flag("--members", list_.members, "List the members of each tree too");
   AddPaging(list, list_.paging);
 
-  CLI::App* why = Add(&app_, "why", "Explain why a table stays or goes",
-                      {"tablegc why scratch.tmp_42"}, With(Why, table_));
-  AddText(why, "TABLE", table_, kTableHelp)->required();
+  CLI::App* why =
+      Add(&app_, "why", "Explain why a table stays or goes",
+          {"tablegc why scratch.tmp_42", "tablegc why --whole-schema pr_17"}, With(Why, subject_));
+  CLI::Option* table = AddText(why, "TABLE", subject_.table, kTableHelp);
+  NeedOneOf({table, AddWholeSchema(why, subject_.whole_schema)->excludes(table)});
 
   CLI::App* history =
       Add(&app_, "history", "Show who dropped what, when and why; newest first",
           {"tablegc history scratch.tmp_42", "tablegc history --since 24h --limit 100"},
           With(History, history_));
-  AddText(history, "TABLE", history_.table, "Only this table");
+  table = AddText(history, "TABLE", history_.subject.table, "Only this table");
+  AddWholeSchema(history, history_.subject.whole_schema)->excludes(table);
   AddNumber(history, "--run", history_.run_id, "Only this run");
   AddDuration(history, "--since", history_.since, "Only this far back");
   history->add_flag("--members", history_.members, "One line for each table of a tree");
@@ -224,12 +233,13 @@ void CommandLine::AddTableNames(CLI::App* app, bool or_owner) {
   CLI::Option* tables = AddText(app, "TABLE", change_.tables, kTableHelp);
   CLI::Option* from = AddText(app, "--from", change_.from,
                               "Read names from a file, one a line; - is standard input", "FILE");
+  CLI::Option* schemas = AddWholeSchema(app, change_.whole_schemas)->excludes(tables, from);
   if (or_owner) {
-    NeedOneOf({tables, from,
+    NeedOneOf({tables, from, schemas,
                AddText(app, "--owner", change_.owner, "All the tables of this job", "JOB")
-                   ->excludes(tables, from)});
+                   ->excludes(tables, from, schemas)});
   } else {
-    NeedOneOf({tables, from});
+    NeedOneOf({tables, from, schemas});
   }
 }
 
@@ -250,7 +260,7 @@ void CommandLine::AddChanges() {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->type_name("WHAT")
-      ->check(CLI::IsMember({"partitions"}));
+      ->check(CLI::IsMember({"partitions", "views"}));
 
   app = Add(&app_, "renew", "Extend leases",
             {"tablegc renew scratch.t --ttl 4h", "tablegc renew --owner job-17"},
@@ -282,15 +292,16 @@ void CommandLine::AddChanges() {
 void CommandLine::AddRestore() {
   CLI::App* app = Add(&app_, "restore", "Bring tables back from quarantine, and hold them",
                       {"tablegc restore scratch.t", "tablegc restore --id 16421 --as t_monday",
-                       "tablegc restore --run 12"},
+                       "tablegc restore --whole-schema pr_17", "tablegc restore --run 12"},
                       With(Restore, restore_));
-  CLI::Option* table = AddText(app, "TABLE", restore_.table, "The name that it had before");
+  CLI::Option* table = AddText(app, "TABLE", restore_.subject.table, "The name that it had before");
   CLI::Option* id =
       AddNumber(app, "--id", restore_.table_id, "The table with this id")->excludes(table);
   CLI::Option* run = AddNumber(app, "--run", restore_.run_id, "All that this run quarantined")
                          ->excludes(table, id);
   AddText(app, "--as", restore_.new_name, "Restore it under this name", "NAME")->excludes(run);
-  NeedOneOf({table, id, run});
+  NeedOneOf({table, id, run,
+             AddWholeSchema(app, restore_.subject.whole_schema)->excludes(table, id, run)});
 }
 
 void CommandLine::AddOperating() {
@@ -321,7 +332,9 @@ void CommandLine::AddSandbox() {
       add("create", "Create tables, and their schemas",
           "tablegc sandbox create scratch.tmp_ --count 20000 --indexes 1 --toast --sequence",
           sandbox::Create);
-  AddText(app, "TABLE", sandbox_.tables, kTableHelp)->required();
+  NeedOneOf({AddText(app, "TABLE", sandbox_.tables, kTableHelp),
+             AddText(app, "--whole-schema", sandbox_.whole_schemas, "An empty schema", "NAME")
+                 ->allow_extra_args(false)});
   AddNumber(app, "--count", sandbox_.count, "Take each name for a prefix, and number from 1 to N");
   AddNumber(app, "--indexes", sandbox_.index_count, "Indexes a table", /*least=*/0);
   AddNumber(app, "--pages", sandbox_.page_count, "Pages of data a table", /*least=*/0);

@@ -27,6 +27,8 @@ Result Tell(const Invocation& invocation, const absl::StatusOr<Response>& respon
 Result Create(const Invocation& invocation, const Options& options) {
   auto request = invocation.NewRequest<v1::CreateTablesRequest>();
   request.mutable_tables()->Assign(options.tables.begin(), options.tables.end());
+  request.mutable_whole_schemas()->Assign(options.whole_schemas.begin(),
+                                          options.whole_schemas.end());
   request.set_count(options.count);
   request.set_index_count(options.index_count);
   request.set_toast(options.toast);
@@ -42,8 +44,14 @@ Result Create(const Invocation& invocation, const Options& options) {
     request.mutable_date_range()->set_start_date(options.date_range.front());
     request.mutable_date_range()->set_end_date(options.date_range.back());
   }
-  return Tell(invocation, invocation.client().CreateTables(request), [](const auto& created) {
-    return fmt::format("Created {}.", Plural(created.table_count(), "table"));
+  return Tell(invocation, invocation.client().CreateTables(request), [&](const auto& created) {
+    KindCounts others;
+    if (!options.whole_schemas.empty()) {
+      v1::KindCount& schemas = *others.Add();
+      schemas.set_kind(v1::KIND_SCHEMA);
+      schemas.set_count(std::ssize(options.whole_schemas) * std::max(options.count, 1));
+    }
+    return fmt::format("Created {}.", Things(created.table_count(), others));
   });
 }
 

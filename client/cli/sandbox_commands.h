@@ -14,6 +14,7 @@ namespace tablegc::cli::sandbox {
 // Each command reads the fields that its request has.
 struct Options {
   std::vector<std::string> tables;
+  std::vector<std::string> whole_schemas;
   std::string table;
   std::string new_name;
   int32_t count = 0;

@@ -5,6 +5,7 @@
 #include <span>
 #include <utility>
 
+#include "absl/strings/str_join.h"
 #include "client/cli/table_stream.h"
 #include "client/cli/terminal.h"
 #include "client/cli/words.h"
@@ -27,12 +28,12 @@ constexpr int kMaxChangedRows = 20;
 
 Lines ListView(const v1::ListTablesResponse& list, bool members) {
   if (list.tables().empty()) return {"No tables."};
-  Grid grid = {"TABLE", "STATE", "REASON", ">SIZE", "DUE", "RULE", "OWNER", "WAS"};
+  Grid grid = {"TABLE", "KIND", "STATE", "REASON", ">SIZE", "DUE", "RULE", "OWNER", "WAS"};
   bool trees = false;
   for (const v1::Table& table : list.tables()) {
     trees |= table.member_count() > 0;
-    grid.Add({WithMembers(table.name(), table.member_count()), Word(table.state()),
-              Word(table.reason()), SizeIn(table.state(), table.size_bytes()),
+    grid.Add({WithMembers(table.name(), table.member_count()), UnlessTable(table.kind()),
+              Word(table.state()), Word(table.reason()), SizeIn(table.state(), table.size_bytes()),
               When(table.due_time()), table.rule(), table.lease().owner(),
               table.quarantine().original_name()});
   }
@@ -46,11 +47,13 @@ Lines ListView(const v1::ListTablesResponse& list, bool members) {
 }
 
 std::string InWords(const v1::Lease& lease) {
+  std::vector<std::string> along;
+  for (const int more : lease.take_along()) along.push_back(Word(static_cast<v1::TakeAlong>(more)));
   return fmt::format("until {}, ttl {}{}{}{}", When(lease.end_time()),
                      text::SpellDuration(client::FromProto(lease.ttl())),
                      If(!lease.owner().empty(), ", owner " + lease.owner()),
                      If(!lease.caller().empty(), ", by " + lease.caller()),
-                     If(!lease.take_along().empty(), ", with all its partitions"));
+                     If(!along.empty(), ", with all its " + absl::StrJoin(along, " and ")));
 }
 
 std::string InWords(const v1::Hold& hold) {
@@ -73,6 +76,7 @@ Lines WhyView(const v1::ExplainTableResponse& response) {
   AddSection(lines, fmt::format("{} is {}", table.name(), Word(table.state())),
              Facts({
                  {"Why", table.explanation()},
+                 {"Kind", UnlessTable(table.kind())},
                  {"Rule", table.rule() + If(!response.rule_description().empty(),
                                             ": " + response.rule_description())},
                  {"Due", When(table.due_time())},
@@ -95,13 +99,14 @@ Lines WhyView(const v1::ExplainTableResponse& response) {
 
 Lines HistoryView(const v1::ListHistoryResponse& history) {
   if (history.entries().empty()) return {"Nothing on record."};
-  Grid grid = {"TIME", "EVENT", "TABLE", ">ID", ">SIZE", ">RUN", "REASON", "SOURCE", "CALLER"};
+  Grid grid = {"TIME",  "EVENT", "TABLE",  "KIND",   ">ID",
+               ">SIZE", ">RUN",  "REASON", "SOURCE", "CALLER"};
   for (const v1::LedgerEntry& entry : history.entries()) {
     const std::string what = entry.members_only()
                                  ? Plural(entry.member_count(), "member") + " of " + entry.table()
                                  : WithMembers(entry.table(), entry.member_count());
-    grid.Add({When(entry.time()), Word(entry.event()), what, std::to_string(entry.table_id()),
-              FormatBytes(entry.size_bytes()),
+    grid.Add({When(entry.time()), Word(entry.event()), what, UnlessTable(entry.kind()),
+              std::to_string(entry.table_id()), FormatBytes(entry.size_bytes()),
               If(entry.run_id() != 0, std::to_string(entry.run_id())), Word(entry.reason()),
               entry.source(), entry.caller()});
   }
@@ -123,13 +128,31 @@ Lines SuggestView(const v1::SuggestRulesResponse& suggestions) {
   return lines;
 }
 
+struct Counts {
+  void Add(v1::Kind kind, int64_t count) {
+    if (kind == v1::KIND_TABLE || kind == v1::KIND_UNSPECIFIED) {
+      tables += count;
+      return;
+    }
+    const auto known = std::ranges::find(others, kind, &v1::KindCount::kind);
+    v1::KindCount& sum = known == others.end() ? *others.Add() : *known;
+    sum.set_kind(kind);
+    sum.set_count(sum.count() + count);
+  }
+
+  int64_t tables = 0;
+  KindCounts others;
+};
+
 // Such as "Held 3 tables.", and what now becomes of the first few. A root stands for its members.
-Lines ChangeView(std::string_view deed, int64_t count, const Tables& tables) {
+Lines ChangeView(std::string_view deed, const Counts& counts, const Tables& tables) {
+  int64_t count = counts.tables;
+  for (const v1::KindCount& other : counts.others) count += other.count();
   std::set<std::string> roots;
   for (const v1::Table& table : tables) {
     if (table.member_count() > 0) roots.insert(table.name());
   }
-  Lines lines = {fmt::format("{} {}.", deed, Plural(count, "table"))};
+  Lines lines = {fmt::format("{} {}.", deed, Things(counts.tables, counts.others))};
   Grid grid = {"TABLE", "STATE", "WHY"};
   int shown = 0;
   int64_t folded = 0;
@@ -148,9 +171,16 @@ Lines ChangeView(std::string_view deed, int64_t count, const Tables& tables) {
 }
 
 template <typename Response>
-int64_t CountOf(const Response& response) {
-  if constexpr (requires { response.table_count(); }) return response.table_count();
-  return response.tables_size();
+Counts CountOf(const Response& response) {
+  Counts counts;
+  if constexpr (requires { response.table_count(); }) {
+    counts.tables = response.table_count();
+    for (const v1::KindCount& other : response.other_counts())
+      counts.Add(other.kind(), other.count());
+  } else {
+    for (const v1::Table& table : response.tables()) counts.Add(table.kind(), 1);
+  }
+  return counts;
 }
 
 // A tree that has lost members is no plain success.
@@ -181,6 +211,7 @@ void Accumulate(Response& all, const Response& part) {
   }
   if constexpr (requires { all.table_count(); }) {
     all.set_table_count(all.table_count() + part.table_count());
+    all.mutable_other_counts()->MergeFrom(part.other_counts());
   }
   if constexpr (requires { all.incomplete(); }) {
     all.set_incomplete(all.incomplete() || part.incomplete());
@@ -200,11 +231,14 @@ absl::StatusOr<std::vector<std::string>> NamesIn(const ChangeOptions& options) {
   return names;
 }
 
-// Makes `call` for the tables that the options name, or else once, for the owner in `request`.
+// Makes `call` for the tables that the options name, or else once, for their whole schemas or for
+// the owner in `request`.
 template <typename Request, typename Response>
 Result Change(const Invocation& invocation, const ChangeOptions& options,
               absl::StatusOr<Response> (Client::*call)(const Request&) const, Request request,
               std::string_view deed) {
+  request.mutable_whole_schemas()->Assign(options.whole_schemas.begin(),
+                                          options.whole_schemas.end());
   if (options.tables.empty() && options.from.empty()) {
     return PresentChange(invocation, (invocation.client().*call)(request), deed);
   }
@@ -262,15 +296,17 @@ Result List(const Invocation& invocation, const ListOptions& options) {
   }};
 }
 
-Result Why(const Invocation& invocation, const std::string& table) {
+Result Why(const Invocation& invocation, const Subject& subject) {
   auto request = invocation.NewRequest<v1::ExplainTableRequest>();
-  request.set_table(table);
+  request.set_table(subject.table);
+  request.set_whole_schema(subject.whole_schema);
   return invocation.Present(invocation.client().ExplainTable(request), WhyView);
 }
 
 Result History(const Invocation& invocation, const HistoryOptions& options) {
   auto request = invocation.NewRequest<v1::ListHistoryRequest>();
-  request.set_table(options.table);
+  request.set_table(options.subject.table);
+  request.set_whole_schema(options.subject.whole_schema);
   request.set_run_id(options.run_id);
   request.set_members(options.members);
   if (options.since) *request.mutable_max_age() = ToProto(*options.since);
@@ -334,7 +370,8 @@ Result Unhold(const Invocation& invocation, const ChangeOptions& options) {
 
 Result Restore(const Invocation& invocation, const RestoreOptions& options) {
   auto request = invocation.NewRequest<v1::RestoreTablesRequest>();
-  if (!options.table.empty()) request.set_table(options.table);
+  if (!options.subject.table.empty()) request.set_table(options.subject.table);
+  if (!options.subject.whole_schema.empty()) request.set_whole_schema(options.subject.whole_schema);
   if (options.table_id != 0) request.set_table_id(options.table_id);
   if (options.run_id != 0) request.set_run_id(options.run_id);
   request.set_new_name(options.new_name);

@@ -24,8 +24,14 @@ struct ListOptions {
   Paging paging;
 };
 
-struct HistoryOptions {
+// One of the two, or for `history` neither.
+struct Subject {
   std::string table;
+  std::string whole_schema;
+};
+
+struct HistoryOptions {
+  Subject subject;
   int64_t run_id = 0;
   std::optional<absl::Duration> since;
   bool members = false;
@@ -33,13 +39,14 @@ struct HistoryOptions {
 };
 
 Result List(const Invocation& invocation, const ListOptions& options);
-Result Why(const Invocation& invocation, const std::string& table);
+Result Why(const Invocation& invocation, const Subject& subject);
 Result History(const Invocation& invocation, const HistoryOptions& options);
 Result Suggest(const Invocation& invocation);
 
 // Each command reads the fields that its request has.
 struct ChangeOptions {
   std::vector<std::string> tables;
+  std::vector<std::string> whole_schemas;
   // A file of further names; "-" is standard input.
   std::string from;
   std::string owner;
@@ -60,7 +67,7 @@ Result Unhold(const Invocation& invocation, const ChangeOptions& options);
 
 // One of the first three says what to restore.
 struct RestoreOptions {
-  std::string table;
+  Subject subject;
   uint32_t table_id = 0;
   int64_t run_id = 0;
   std::string new_name;

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
@@ -60,6 +61,33 @@ inline std::string If(bool applies, std::string_view text) {
 inline std::string WithMembers(const std::string& name, int64_t members) {
   return name + If(members > 0, " (+ " + text::Plural(members, "member") + ")");
 }
+
+using KindCounts = google::protobuf::RepeatedPtrField<v1::KindCount>;
+
+inline std::string Noun(v1::Kind kind) {
+  return kind == v1::KIND_OTHER         ? "other object"
+         : kind == v1::KIND_UNSPECIFIED ? "table"
+                                        : Word(kind);
+}
+
+// Such as "2 schemas, 20 tables and 10 views". Tables are left out only if there is something else.
+inline std::string Things(int64_t tables, const KindCounts& others) {
+  std::vector<std::string> parts;
+  if (tables > 0 || others.empty()) parts.push_back(text::Plural(tables, "table"));
+  for (const v1::KindCount& other : others) {
+    parts.insert(other.kind() == v1::KIND_SCHEMA ? parts.begin() : parts.end(),
+                 text::Plural(other.count(), Noun(other.kind())));
+  }
+  std::string words = parts.front();
+  for (size_t i = 1; i < parts.size(); ++i)
+    words += (i + 1 < parts.size() ? ", " : " and ") + parts[i];
+  return words;
+}
+
+inline bool Any(int64_t tables, const KindCounts& others) { return tables > 0 || !others.empty(); }
+
+// For a column of its own, which a list of nothing but tables then lacks.
+inline std::string UnlessTable(v1::Kind kind) { return If(kind != v1::KIND_TABLE, Word(kind)); }
 
 // From the last vacuum or analysis, of which there may have been none.
 inline std::string EstimatedSize(int64_t bytes) {

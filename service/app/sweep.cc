@@ -52,9 +52,11 @@ absl::Status RestrictToList(const SweepOptions& options, Policy& policy) {
 }
 
 absl::StatusOr<Config> ToConfig(const SweepOptions& options) {
+  const bool whole = !options.whole_schemas.empty();
   if (options.list_path.empty()) {
-    if (options.schemas.empty() || options.match.empty()) {
-      return Invalid("give --schema and --match, or a list of names with --from");
+    if (!whole && (options.schemas.empty() || options.match.empty())) {
+      return Invalid(
+          "give --schema and --match, or --whole-schema, or a list of names with --from");
     }
     if (!options.older_than) return Invalid("give --older-than; 0s means any age");
   }
@@ -68,7 +70,7 @@ absl::StatusOr<Config> ToConfig(const SweepOptions& options) {
   policy.limits.fixed_connections = options.connections.has_value();
   policy.limits.connections = options.connections.value_or(policy.limits.connections);
   config.total_connections = policy.limits.connections + 1;
-  ASSIGN_OR_RETURN(policy.managed_schemas, Globs(options.schemas));
+  ASSIGN_OR_RETURN(policy.managed_schemas, Globs(whole ? options.whole_schemas : options.schemas));
   if (!options.list_path.empty()) RETURN_IF_ERROR(RestrictToList(options, policy));
 
   Rule& rule = policy.rules.emplace_back(Rule{.name = "sweep", .action = Action::kDrop});
@@ -76,9 +78,23 @@ absl::StatusOr<Config> ToConfig(const SweepOptions& options) {
   ASSIGN_OR_RETURN(rule.tables,
                    Globs(options.match.empty() ? std::vector<std::string>{"*"} : options.match));
   ASSIGN_OR_RETURN(rule.exclude, Globs(options.exclude));
+  if (whole) {
+    rule.tables = policy.managed_schemas;
+    rule.kinds = {Kind::kSchema};
+  }
+  if (!options.kinds.empty()) rule.kinds.clear();
+  for (const std::string& word : options.kinds) {
+    const std::optional<Kind> kind = FromName<Kind>(word);
+    if (!kind || !TraitsOf(*kind).relation) {
+      return Invalid("--kinds takes table, view, materialized_view and foreign_table, not {}",
+                     text::Printable(word));
+    }
+    rule.kinds.push_back(*kind);
+  }
   for (const std::string& word : options.take_along) {
     const std::optional<TakeAlong> more = FromName<TakeAlong>(word);
-    if (!more) return Invalid("--take-along takes only partitions, not {}", text::Printable(word));
+    if (!more)
+      return Invalid("--take-along takes only partitions and views, not {}", text::Printable(word));
     rule.take_along.push_back(*more);
   }
   if (!options.date_format.empty()) {
@@ -106,7 +122,17 @@ absl::Status WarnOfMissing(Transaction& transaction, const Policy& policy) {
   }
   constexpr int kMaxShown = 10;
   const std::vector<TableName> names = policy.only.value_or(std::vector<TableName>());
-  ASSIGN_OR_RETURN(const std::vector<Oid> found, transaction.catalog().Find(Kind::kTable, names));
+  ASSIGN_OR_RETURN(const std::vector<Oid> found,
+                   transaction.catalog().Find(Lookup::kObject, names));
+  ASSIGN_OR_RETURN(const std::vector<Table> listed, transaction.catalog().Tables(found, {}));
+  std::map<Kind, int64_t> passed_over;
+  for (const Table& table : listed) {
+    if (std::ranges::count(rule.kinds, table.kind) == 0) ++passed_over[table.kind];
+  }
+  for (const auto& [kind, count] : passed_over) {
+    fmt::print(stderr, "The list names {}. To take that kind, add {} to --kinds.\n",
+               text::Plural(count, TraitsOf(kind).noun), Name(kind));
+  }
   int64_t missing = 0;
   for (size_t i = 0; i < names.size(); ++i) {
     if (found[i] != 0 || ++missing > kMaxShown) continue;

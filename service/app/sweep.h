@@ -15,6 +15,8 @@ struct SweepOptions {
   std::vector<std::string> schemas;  // Globs, as are the next two.
   std::vector<std::string> match;
   std::vector<std::string> exclude;
+  std::vector<std::string> whole_schemas;  // Globs, in place of `schemas` and `match`.
+  std::vector<std::string> kinds;
   std::string list_path;  // Of table names; "-" is standard input.
   std::optional<absl::Duration> older_than;
   std::string date_format;

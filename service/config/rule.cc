@@ -31,6 +31,32 @@ absl::StatusOr<Rule> ReadPreset(const Value& value) {
   return Presets()[index].ToRule();
 }
 
+absl::StatusOr<Kind> ReadKind(const Value& value) {
+  std::vector<std::string_view> names;
+  for (Kind kind : AllOf<Kind>()) {
+    if (TraitsOf(kind).relation) names.push_back(Name(kind));
+  }
+  ASSIGN_OR_RETURN(const size_t index, ReadChoice(value, names));
+  return *FromName<Kind>(names[index]);
+}
+
+absl::Status SettleWholeSchemas(const Value& value, Rule& rule) {
+  if (!value.Find("whole_schemas")) return absl::OkStatus();
+  for (const char* key : {"tables", "regex", "preset", "schemas", "kinds", "take_along",
+                          "drop_empty_schemas", "allow_extension_tables"}) {
+    if (const std::optional<Value> other = value.Find(key)) {
+      return other->Error(
+          "it cannot go with whole_schemas, which takes all that is in a schema or nothing. Remove "
+          "one of the two");
+    }
+  }
+  if (rule.age_from == AgeSource::kPartitionBound) {
+    return value.Find("age_from")->Error("a schema has no partition bound");
+  }
+  rule.kinds = {Kind::kSchema};
+  return absl::OkStatus();
+}
+
 absl::Status SettleAgeSource(const Value& value, Rule& rule) {
   const std::optional<Value> age_from = value.Find("age_from");
   const bool has_format = value.Find("date_format").has_value();
@@ -74,7 +100,8 @@ absl::StatusOr<Rule> ReadRule(const Value& value) {
   const bool names_are_reused = rule.idle_for > absl::ZeroDuration();
   RETURN_IF_ERROR(ReadMapping(value, RuleKeys(rule)));
 
-  if (rule.tables.empty()) return value.Error("a rule needs tables, regex or a preset");
+  if (rule.tables.empty())
+    return value.Error("a rule needs tables, regex or a preset, or else whole_schemas");
   if (rule.name.empty()) return value.Error("a rule needs a name, for plans and the ledger");
   if (names_are_reused && rule.idle_for == absl::ZeroDuration()) {
     return value.Find("idle_for")
@@ -82,6 +109,7 @@ absl::StatusOr<Rule> ReadRule(const Value& value) {
             "it cannot be 0 with this preset: its producer reuses names, so age alone proves "
             "nothing");
   }
+  RETURN_IF_ERROR(SettleWholeSchemas(value, rule));
   RETURN_IF_ERROR(SettleAgeSource(value, rule));
   RETURN_IF_ERROR(CheckAction(value, rule));
   return rule;
@@ -96,6 +124,8 @@ Keys RuleKeys(Rule& rule) {
       Set("schemas", rule.schemas, SomeOf(ReadGlob)),
       Add("tables", rule.tables, SomeOf(ReadGlob)),
       Add("regex", rule.tables, SomeOf(ReadRegex)),
+      Add("whole_schemas", rule.tables, SomeOf(ReadGlob)),
+      Set("kinds", rule.kinds, SomeOf(ReadKind)),
       Set("owners", rule.owners, SomeOf(ReadGlob)),
       Add("exclude", rule.exclude, ListOf(ReadGlob)),
       Set("take_along", rule.take_along, ListOf(ReadEnum<TakeAlong>)),

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::string_view kClosing = "the service is shutting down";
 
-absl::StatusOr<std::optional<Run>> Lookup(ManagedDatabase& database, const RunQuery& query) {
+absl::StatusOr<std::optional<Run>> FindStored(ManagedDatabase& database, const RunQuery& query) {
   if (query.id == 0 && query.request_id.empty()) return std::nullopt;
   ASSIGN_OR_RETURN(const std::vector<Run> runs,
                    database.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
@@ -36,7 +36,7 @@ absl::StatusOr<Run> Runner::Start(ManagedDatabase& database,
 
   absl::StatusOr<Run> run = [&]() -> absl::StatusOr<Run> {
     const RunQuery same_request = {.request_id = request.request_id};
-    ASSIGN_OR_RETURN(std::optional<Run> earlier, Lookup(database, same_request));
+    ASSIGN_OR_RETURN(std::optional<Run> earlier, FindStored(database, same_request));
     if (earlier) return Get(database, earlier->id);
     if (const std::optional<LocatedRun> other = Active()) {
       return absl::AbortedError(
@@ -48,7 +48,7 @@ absl::StatusOr<Run> Runner::Start(ManagedDatabase& database,
     if (absl::IsAborted(launched.status()))
       return absl::UnavailableError(launched.status().message());
     if (!absl::IsAlreadyExists(launched.status())) return launched;
-    ASSIGN_OR_RETURN(earlier, Lookup(database, same_request));  // Another instance was first.
+    ASSIGN_OR_RETURN(earlier, FindStored(database, same_request));  // Another instance was first.
     return earlier ? *earlier : launched;
   }();
 
@@ -140,7 +140,7 @@ absl::StatusOr<Run> Runner::Get(ManagedDatabase& database, RunId id) {
   if (const std::optional<LocatedRun> active = Active(); active && is_it(*active))
     return active->run;
   if (const std::lock_guard lock(mutex_); is_it(last_)) return last_.run;
-  ASSIGN_OR_RETURN(const std::optional<Run> stored, Lookup(database, {.id = id}));
+  ASSIGN_OR_RETURN(const std::optional<Run> stored, FindStored(database, {.id = id}));
   if (!stored) return NotFound("database {} has no run {}", database.name(), id);
   return *stored;
 }

@@ -42,7 +42,9 @@ void Timers::AfterRun(ManagedDatabase& database, const Run& run) {
   const std::lock_guard lock(mutex_);
   Due& due = due_[&database];
   due.survey = absl::InfinitePast();
-  due.vacuum |= run.dropped > 0 && run.dropped >= database.policy()->limits.vacuum_after_tables;
+  const auto others = run.others.find(Figure::kDropped);
+  const int64_t dropped = run.dropped + (others == run.others.end() ? 0 : Sum(others->second));
+  due.vacuum |= dropped > 0 && dropped >= database.policy()->limits.vacuum_after_tables;
   changed_.notify_all();
 }
 

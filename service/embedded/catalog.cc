@@ -8,38 +8,42 @@
 namespace tablegc::embedded {
 namespace {
 
-const Relation* AsTable(const Relation* relation) {
-  return relation != nullptr && !relation->view ? relation : nullptr;
-}
-
-// Those of `oids` that are tables, each once.
+// Those of `oids` that are relations, each once.
 std::vector<const Relation*> TablesAmong(const Relations& relations, Oids oids) {
   absl::flat_hash_set<Oid> seen(oids.size());
   std::vector<const Relation*> tables;
   for (Oid oid : oids) {
-    const Relation* table = AsTable(relations.Find(oid));
+    const Relation* table = relations.Find(oid);
     if (table != nullptr && seen.insert(oid).second) tables.push_back(table);
   }
   return tables;
 }
 
-Oid OidOf(const Relations& relations, Kind kind, const TableName& name) {
-  if (kind == Kind::kSchema) return relations.FindSchema(name.schema);
+std::vector<Schema> SchemasAmong(const Relations& relations, Oids oids) {
+  std::vector<Schema> schemas;
+  for (Oid oid : oids) {
+    const std::string* name = IsSchema(oid) ? relations.NameOfSchema(oid) : nullptr;
+    if (name != nullptr) schemas.push_back({oid, *name});
+  }
+  return schemas;
+}
+
+Oid OidOf(const Relations& relations, const TableName& name) {
+  if (name.table.empty()) return relations.FindSchema(name.schema);
   const Relation* table = relations.Find(name);
-  if (kind == Kind::kTable) table = AsTable(table);
   return table ? table->id.oid : 0;
 }
 
 std::vector<Oid> Listed(const Relations& relations, const listing::TablesIn& listing) {
-  const absl::flat_hash_set<Oid> wanted(listing.schemas.begin(), listing.schemas.end());
   std::vector<Oid> tables;
-  for (const Schema& schema : relations.Schemas()) {
-    if (!wanted.contains(schema.oid)) continue;
-    for (Oid oid : relations.In(schema.name)) {
-      if (AsTable(relations.Find(oid))) tables.push_back(oid);
-    }
+  for (const Schema& schema : SchemasAmong(relations, listing.schemas)) {
+    std::ranges::copy(relations.In(schema.name), std::back_inserter(tables));
   }
   return tables;
+}
+
+std::vector<Oid> Listed(const Relations& relations, const listing::ContentsOf& listing) {
+  return Listed(relations, listing::TablesIn{listing.schemas});
 }
 
 std::vector<Oid> Listed(const Relations& relations, const listing::ChildrenOf& listing) {
@@ -50,14 +54,10 @@ std::vector<Oid> Listed(const Relations& relations, const listing::ChildrenOf& l
   return children;
 }
 
-// No two objects share an OID here, whatever their kinds.
 std::vector<Oid> Listed(const Relations& relations, const listing::StillThere& listing) {
-  absl::flat_hash_set<Oid> schemas;
-  for (const Schema& schema : relations.Schemas()) schemas.insert(schema.oid);
   std::vector<Oid> there;
-  for (Oid oid : listing.among) {
-    if (relations.Find(oid) != nullptr || schemas.contains(oid)) there.push_back(oid);
-  }
+  std::ranges::copy_if(listing.among, std::back_inserter(there),
+                       [&](Oid oid) { return relations.Exists(oid); });
   return there;
 }
 
@@ -79,10 +79,9 @@ void ReadLineage(const Hierarchy& hierarchy, Table& table) {
     case Partitioning::kRange:
       table.link = Link::kLocalTimeRange;
       const absl::Time end = absl::FromCivil(bound->end(), absl::UTCTimeZone());
-      table.range = std::make_shared<const KeyRange>(
-          KeyRange{.from = absl::FromCivil(bound->first(), absl::UTCTimeZone()),
-                   .to = end,
-                   .rank = absl::ToUnixSeconds(end)});
+      table.range = KeyRange{.from = absl::FromCivil(bound->first(), absl::UTCTimeZone()),
+                             .to = end,
+                             .rank = absl::ToUnixSeconds(end)};
       break;
   }
 }
@@ -135,10 +134,11 @@ class EmbeddedCatalog final : public Catalog {
     return session_.Look().relations.Schemas();
   }
 
-  absl::StatusOr<std::vector<Oid>> Find(Kind kind, std::span<const TableName> names) override {
+  absl::StatusOr<std::vector<Oid>> Find(Lookup /*lookup*/,
+                                        std::span<const TableName> names) override {
     const Session::View view = session_.Look();
     std::vector<Oid> oids;
-    for (const TableName& name : names) oids.push_back(OidOf(view.relations, kind, name));
+    for (const TableName& name : names) oids.push_back(OidOf(view.relations, name));
     return oids;
   }
 
@@ -157,10 +157,24 @@ class EmbeddedCatalog final : public Catalog {
       table.name = relation->name;
       table.owner = node_.server.role;
       table.pages = relation->shape.pages;
+      table.schema = view.relations.FindSchema(table.name.schema);
       ReadLineage(view.relations.hierarchy(), table);
       if (wanted.created) table.created = {relation->created, Evidence::kCommitTime};
       if (wanted.rows) table.has_rows = HasPages(view.relations, table.id.oid);
-      if (wanted.usage) table.usage = Usage{.count = relation->uses, .epoch = node_.restarts};
+      if (relation->view) {
+        table.kind = Kind::kView;
+        table.reads = view.relations.Needs(table.id.oid);
+      } else if (wanted.usage || table.name.schema.starts_with(kQuarantinePrefix)) {
+        table.usage =
+            Usage{.count = relation->uses, .epoch = node_.restarts, .writes = relation->writes};
+      }
+    }
+    for (const auto& [oid, name] : SchemasAmong(view.relations, oids)) {
+      Table& schema = tables.emplace_back(Table{.id = {oid},
+                                                .name = {name},
+                                                .owner = absl::Cord(node_.server.role),
+                                                .kind = Kind::kSchema});
+      if (wanted.created) schema.created = {view.relations.WhenNamed(name), Evidence::kCommitTime};
     }
     return tables;
   }
@@ -169,10 +183,12 @@ class EmbeddedCatalog final : public Catalog {
     const Session::View view = session_.Look();
     const Relations& relations = view.relations;
     Inspection inspection;
+    for (const Schema& schema : SchemasAmong(relations, oids))
+      inspection.footprints[schema.oid] = {.objects = 1};
     for (const Relation* table : TablesAmong(relations, oids)) {
       const Oid oid = table->id.oid;
       for (Oid target : relations.Needs(oid)) {
-        if (target == oid) continue;
+        if (target == oid || table->view) continue;
         inspection.ties.push_back({.table = oid,
                                    .kind = TieKind::kLocks,
                                    .other = target,
@@ -187,7 +203,7 @@ class EmbeddedCatalog final : public Catalog {
         inspection.ties.push_back({.table = oid,
                                    .kind = TieKind::kDependent,
                                    .what = relations.DescribeDependent(dependent),
-                                   .other = AsTable(relations.Find(dependent)) ? dependent : 0});
+                                   .other = dependent});
       }
     }
     return inspection;
@@ -197,9 +213,13 @@ class EmbeddedCatalog final : public Catalog {
     const absl::Time now = session_.Now();
     std::vector<Blocker> blockers;
     for (Oid oid : oids) {
-      const LockTag tag = {session_.database().oid, Lockable::kRelation, oid};
-      std::ranges::move(node_.locks.Holders(tag, session_.pid(), now),
-                        std::back_inserter(blockers));
+      for (Oid locked : IsSchema(oid) ? ContentsOf(oid) : std::vector{oid}) {
+        const LockTag tag = {session_.database().oid, Lockable::kRelation, locked};
+        for (Blocker& blocker : node_.locks.Holders(tag, session_.pid(), now)) {
+          blocker.table = oid;
+          blockers.push_back(std::move(blocker));
+        }
+      }
     }
     std::ranges::stable_sort(blockers, std::greater(), &Blocker::age);
     return blockers;
@@ -208,6 +228,13 @@ class EmbeddedCatalog final : public Catalog {
   absl::StatusOr<int> DumpPid() override { return 0; }
 
  private:
+  // As others see it, who know nothing of a rename in this transaction.
+  std::vector<Oid> ContentsOf(Oid schema) const {
+    const Session::View view = session_.Look();
+    const Relations committed(session_.database().relations, session_.node());
+    return Listed(committed, listing::TablesIn{{&schema, 1}});
+  }
+
   Session& session_;
   const Node& node_;
 };

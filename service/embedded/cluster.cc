@@ -8,8 +8,10 @@ namespace tablegc::embedded {
 
 struct Cluster::Tenant {
   explicit Tenant(Node& node) : state{node} {
-    state.relations.schemas = {{"public", node.next_oid++},
-                               {std::string(kOwnSchema), node.next_oid++}};
+    Relations relations(state.relations, node);
+    relations.CreateSchema("public");
+    relations.CreateSchema(std::string(kOwnSchema));
+    relations.Commit().IgnoreError();  // Only a rival could make it fail.
   }
 
   DatabaseState state;

@@ -34,6 +34,9 @@ class EmbeddedTransaction final : public Transaction {
     return session_.Lock(tables, strength, mode != LockMode::kExclusiveNoWait).status();
   }
 
+  // There is no SQL here, so every lease goes through the gate.
+  absl::Status ShutOutLeases(Oids /*objects*/) override { return absl::OkStatus(); }
+
   absl::Status Apply(const Ddl& change) override {
     return std::visit([this](const auto& which) { return this->Execute(which); }, change);
   }
@@ -54,13 +57,23 @@ class EmbeddedTransaction final : public Transaction {
     return absl::OkStatus();
   }
 
+  absl::Status Execute(const ddl::RenameSchemas& rename) {
+    const Session::View view = session_.Look();
+    for (size_t i = 0; i < rename.from.size(); ++i) {
+      RETURN_IF_ERROR(view.relations.RenameSchema(rename.from[i].schema, rename.to[i].schema));
+    }
+    return absl::OkStatus();
+  }
+
   absl::Status Execute(const ddl::Move& move) {
     for (const TableName& table : move.tables)
       RETURN_IF_ERROR(Rename(table, {move.schema, table.table}));
     return absl::OkStatus();
   }
 
-  // This catalog has no statistics objects, no rows to scan and no disk to fill.
+  // This catalog has only tables and views, no rows to scan and no disk to fill.
+  static absl::Status Execute(const ddl::DropObjects& /*drop*/) { return absl::OkStatus(); }
+  static absl::Status Execute(const ddl::DropParts& /*drop*/) { return absl::OkStatus(); }
   static absl::Status Execute(const ddl::AddBoundProof& /*add*/) { return absl::OkStatus(); }
   static absl::Status Execute(const ddl::CheckBoundProof& /*check*/) { return absl::OkStatus(); }
   static absl::Status Execute(const ddl::DropBoundProofs& /*drop*/) { return absl::OkStatus(); }

@@ -28,6 +28,7 @@ void AddToTree(const LedgerEntry& entry,
   rows.bytes += entry.bytes;
   rows.members += entry.oid != entry.root.oid;
   rows.has_root |= entry.oid == entry.root.oid;
+  if (entry.oid == entry.root.oid) rows.kind = entry.kind;
 }
 
 }  // namespace
@@ -55,7 +56,7 @@ std::vector<Oid> Records::LeasedBy(const std::string& owner, const Relations& re
   std::vector<Oid> oids;
   for (auto lease = leases_by_owner.lower_bound({owner, 0});
        lease != leases_by_owner.end() && lease->first == owner; ++lease) {
-    if (relations.Find(lease->second) != nullptr) oids.push_back(lease->second);
+    if (relations.Exists(lease->second)) oids.push_back(lease->second);
   }
   return oids;
 }
@@ -66,7 +67,7 @@ std::vector<Oid> Records::FindMarked(const MarkQuery& query, const Relations& re
                                                 query.detached_from.end());
   std::vector<std::pair<absl::Time, Oid>> found;
   for (const auto& [oid, table] : marks) {
-    if ((query.oid != 0 && query.oid != oid) || relations.Find(oid) == nullptr) continue;
+    if ((query.oid != 0 && query.oid != oid) || !relations.Exists(oid)) continue;
     const auto& [hold, lease, quarantine] = table.marks;
     if (query.kind == MarkKind::kHold && hold) found.emplace_back(hold->since, oid);
     if (query.kind == MarkKind::kLease && lease && !lease->released)
@@ -116,6 +117,7 @@ std::vector<LedgerEntry> Records::History(const HistoryQuery& query, absl::Time 
       entry.bytes = tree->bytes;
       entry.members = tree->members;
       entry.members_only = !tree->has_root;
+      entry.kind = IsSchema(entry.oid) ? Kind::kSchema : tree->kind;
     }
     if (entry.oid == entry.root.oid) entry.root.oid = 0;
   }
@@ -128,22 +130,32 @@ void Records::Interrupt(Run& run) const {
   run.message = "its process ended or lost the server; the next run collects what is left";
   run.remaining += run.dropped + run.quarantined;
   run.dropped = run.quarantined = run.freed_bytes = 0;
+  KindCounts& remaining = run.others[Figure::kRemaining];
+  for (Figure done : {Figure::kDropped, Figure::kQuarantined}) {
+    for (const auto& [kind, count] : std::exchange(run.others[done], {})) remaining[kind] += count;
+  }
   for (const LedgerEntry& entry : ledger) {
-    if (entry.run != run.id) continue;
-    if (entry.event == Event::kQuarantined) ++run.quarantined;
-    if (entry.event != Event::kDropped) continue;
-    ++run.dropped;
-    run.freed_bytes += entry.bytes;
+    const bool dropped = entry.event == Event::kDropped;
+    if (entry.run != run.id || (!dropped && entry.event != Event::kQuarantined)) continue;
+    if (dropped) run.freed_bytes += entry.bytes;
+    if (entry.kind == Kind::kTable) {
+      ++(dropped ? run.dropped : run.quarantined);
+    } else {
+      ++run.others[dropped ? Figure::kDropped : Figure::kQuarantined][entry.kind];
+      --remaining[entry.kind];
+    }
   }
   run.remaining -= run.dropped + run.quarantined;
 }
 
 void Records::Tidy(const Relations& relations, absl::Time now, absl::Duration retention) {
-  const auto gone = [&](const auto& record) { return relations.Find(record.first) == nullptr; };
+  const auto gone = [&](const auto& record) { return !relations.Exists(record.first); };
   absl::erase_if(marks, gone);
   absl::erase_if(sightings, gone);
   for (auto& [oid, seen] : sightings) {
-    if (relations.Find(oid)->name != seen.name) seen.name.schema.clear();
+    const TableName name =
+        IsSchema(oid) ? TableName{*relations.NameOfSchema(oid)} : relations.Find(oid)->name;
+    if (name != seen.name) seen.name.schema.clear();
   }
   absl::erase_if(leases_by_owner, [&](const auto& lease) { return !marks.contains(lease.second); });
   absl::erase_if(heartbeats, [&](const auto& heartbeat) {

@@ -35,6 +35,7 @@ struct Records {
     int64_t bytes = 0;
     int64_t members = 0;
     bool has_root = false;
+    Kind kind = Kind::kTable;  // Of the root.
   };
 
   // Stores the table's mark of this kind, or removes it if the table has none.

@@ -29,6 +29,7 @@ Footprint FootprintOf(const TableShape& shape) {
 Relations::Relations(Committed& committed, Node& node)
     : node_(node),
       schemas_(committed.schemas),
+      schema_names_(committed.schema_names),
       by_oid_(committed.by_oid),
       by_name_(committed.by_name),
       needs_(committed.needs),
@@ -36,15 +37,15 @@ Relations::Relations(Committed& committed, Node& node)
       hierarchy_(committed.hierarchy) {}
 
 Oid Relations::FindSchema(const std::string& name) const {
-  const Oid* oid = schemas_.Find(name);
-  return oid == nullptr ? 0 : *oid;
+  const SchemaRow* row = schemas_.Find(name);
+  return row == nullptr ? 0 : row->oid;
 }
 
 std::vector<Schema> Relations::Schemas() const {
   std::vector<Schema> schemas;
   schemas_.Scan(
       "", [](const std::string&) { return true; },
-      [&](const std::string& name, Oid oid) { schemas.push_back({oid, name}); });
+      [&](const std::string& name, const SchemaRow& row) { schemas.push_back({row.oid, name}); });
   return schemas;
 }
 
@@ -69,6 +70,10 @@ std::vector<Oid> Relations::Neighbours(const Edges& edges, Oid oid) {
   return oids;
 }
 
+bool Relations::Exists(Oid oid) const {
+  return Find(oid) != nullptr || NameOfSchema(oid) != nullptr;
+}
+
 std::string Relations::DescribeDependent(Oid oid) const {
   const Relation& relation = *Find(oid);
   if (relation.view) return "view " + Display(relation.name);
@@ -81,19 +86,42 @@ std::string Relations::DescribeChild(Oid oid) const {
 }
 
 Footprint Relations::Measure(const Relation& relation) const {
+  if (relation.view) return {.objects = 4};  // With two types and a rule.
   return FootprintOf(relation.shape) +
          Footprint{.objects = kForeignKeyObjects * std::ssize(Needs(relation.id.oid))};
 }
 
 void Relations::CreateSchema(const std::string& name) {
-  if (schemas_.Find(name) == nullptr) schemas_.Put(name, node_.next_oid++);
+  if (schemas_.Find(name) != nullptr) return;
+  const Oid oid = MakeOid(kSchemaCatalog, node_.next_oid++);
+  schemas_.Put(name, {oid, node_.clock.Now()});
+  schema_names_.Put(oid, name);
 }
 
 absl::Status Relations::DropSchema(const std::string& name) {
   if (schemas_.Find(name) == nullptr) return NotFound("there is no schema {}", Display(name));
   RETURN_IF_ERROR(CheckEmpty(name));
+  schema_names_.Erase(FindSchema(name));
   schemas_.Erase(name);
   return absl::OkStatus();
+}
+
+absl::Status Relations::RenameSchema(const std::string& name, const std::string& new_name) {
+  const Oid oid = FindSchema(name);
+  if (oid == 0) return NotFound("there is no schema {}", Display(name));
+  if (FindSchema(new_name) != 0) return Taken({new_name});
+  schemas_.Erase(name);
+  schemas_.Put(new_name, {oid, node_.clock.Now()});
+  schema_names_.Put(oid, new_name);
+  renamed_schemas_[name] = new_name;
+  return absl::OkStatus();
+}
+
+void Relations::FollowRenamedSchemas() {
+  for (const auto& [name, new_name] : renamed_schemas_) {
+    for (Oid oid : In(name))
+      Rename(oid, {new_name, Find(oid)->name.table}).IgnoreError();  // It is empty.
+  }
 }
 
 absl::Status Relations::CreateTable(const TableName& name, const TableShape& shape) {
@@ -111,7 +139,7 @@ absl::Status Relations::CreateView(const TableName& name, Oid table) {
 absl::Status Relations::Create(Relation relation) {
   const Oid oid = node_.next_oid.fetch_add(2);
   RETURN_IF_ERROR(Claim(relation.name, oid));
-  relation.id = {.oid = oid, .row_type = oid + 1};
+  relation.id = {.oid = oid, .row_type = Bare(oid + 1)};
   relation.created = node_.clock.Now();
   by_oid_.Put(oid, std::move(relation));
   return absl::OkStatus();
@@ -130,9 +158,10 @@ absl::Status Relations::Rename(Oid oid, const TableName& name) {
   return absl::OkStatus();
 }
 
-void Relations::Use(Oid oid, int pages) {
+void Relations::Use(Oid oid, int pages, bool write) {
   Relation relation = *Find(oid);
   ++relation.uses;
+  relation.writes += write;
   relation.shape.pages = std::max(relation.shape.pages, pages);
   by_oid_.Put(oid, std::move(relation));
 }
@@ -251,14 +280,20 @@ absl::Status Relations::CheckForRivals() const {
       return Taken(name);
     }
   }
-  for (const auto& [name, oid] : schemas_.changes()) {
-    if (!oid) RETURN_IF_ERROR(CheckEmpty(name));
+  for (const auto& [name, row] : schemas_.changes()) {
+    if (!row && !renamed_schemas_.contains(name)) RETURN_IF_ERROR(CheckEmpty(name));
+  }
+  for (const auto& [name, new_name] : renamed_schemas_) {
+    if (!schemas_.committed().contains(name))
+      return NotFound("there is no schema {}", Display(name));
+    if (schemas_.committed().contains(new_name)) return Taken({new_name});
   }
   return absl::OkStatus();
 }
 
 absl::StatusOr<std::vector<buffer::FileId>> Relations::Commit() {
   RETURN_IF_ERROR(CheckForRivals());
+  FollowRenamedSchemas();
   for (Oid oid : created_) {
     if (Find(oid) == nullptr) continue;
     Relation table = *Find(oid);
@@ -268,6 +303,7 @@ absl::StatusOr<std::vector<buffer::FileId>> Relations::Commit() {
     by_oid_.Put(oid, std::move(table));
   }
   schemas_.Commit();
+  schema_names_.Commit();
   by_oid_.Commit();
   by_name_.Commit();
   needs_.Commit();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -24,9 +25,15 @@ struct Relation {
   TableShape shape;
   absl::Time created;
   int64_t uses = 0;
+  int64_t writes = 0;                 // Among those.
   std::vector<buffer::FileId> files;  // The heap comes first. Made when its creation commits.
 
   bool partitioned() const { return shape.partitioning != Partitioning::kNone; }
+};
+
+struct SchemaRow {
+  Oid oid = 0;
+  absl::Time named;  // When it was created or last renamed.
 };
 
 // What PostgreSQL 15 has for a table of this shape.
@@ -39,7 +46,8 @@ class Relations {
   using Edges = Overlay<std::pair<Oid, Oid>, std::monostate>;
 
   struct Committed {
-    Overlay<std::string, Oid>::Committed schemas;
+    Overlay<std::string, SchemaRow>::Committed schemas;
+    Overlay<Oid, std::string>::Committed schema_names;
     Overlay<Oid, Relation>::Committed by_oid;
     Overlay<TableName, Oid>::Committed by_name;
     Edges::Committed needs;  // From a view to its table, and along each foreign key.
@@ -51,11 +59,15 @@ class Relations {
 
   std::vector<Schema> Schemas() const;
   Oid FindSchema(const std::string& name) const;  // 0 if there is none.
+  const std::string* NameOfSchema(Oid oid) const { return schema_names_.Find(oid); }  // Or null.
+  absl::Time WhenNamed(const std::string& schema) const { return schemas_.Find(schema)->named; }
   std::vector<Oid> In(const std::string& schema) const;
 
   // Null if there is none. The pointers last until the next change.
   const Relation* Find(Oid oid) const { return by_oid_.Find(oid); }
   const Relation* Find(const TableName& name) const;
+
+  bool Exists(Oid oid) const;  // As a relation or a schema.
 
   std::vector<Oid> Needs(Oid oid) const { return Neighbours(needs_, oid); }
   std::vector<Oid> NeededBy(Oid oid) const { return Neighbours(needed_by_, oid); }
@@ -70,13 +82,15 @@ class Relations {
   // Does nothing if it exists.
   void CreateSchema(const std::string& name);
   absl::Status DropSchema(const std::string& name);
+  // Its relations are not locked, so they get their new names only at the commit.
+  absl::Status RenameSchema(const std::string& name, const std::string& new_name);
 
   absl::Status CreateTable(const TableName& name, const TableShape& shape);
   absl::Status CreateView(const TableName& name, Oid table);
   void AddDependency(Oid dependent, Oid table);
   absl::Status Rename(Oid oid, const TableName& name);
   // Counts one use, after which the table has at least `pages`.
-  void Use(Oid oid, int pages);
+  void Use(Oid oid, int pages, bool write);
   // As a partition if there is a bound, and otherwise as an inheritance child.
   absl::Status Attach(Oid child, Oid parent, const std::optional<Bound>& bound);
   absl::Status Detach(Oid child, Oid parent);
@@ -97,15 +111,18 @@ class Relations {
                               const Bound& bound) const;
   absl::Status CheckHeir(const Relation& child, const Relation& parent) const;
   absl::Status CheckForRivals() const;
+  void FollowRenamedSchemas();
 
   Node& node_;
-  Overlay<std::string, Oid> schemas_;
+  Overlay<std::string, SchemaRow> schemas_;
+  Overlay<Oid, std::string> schema_names_;
   Overlay<Oid, Relation> by_oid_;
   Overlay<TableName, Oid> by_name_;
   Edges needs_;
   Edges needed_by_;
   Hierarchy hierarchy_;
   std::vector<Oid> created_;
+  std::map<std::string, std::string> renamed_schemas_;
   std::vector<buffer::FileId> doomed_;
 };
 

@@ -26,6 +26,14 @@ absl::StatusOr<Relation> LockTableNamed(Session& session, const TableName& name,
   return relation;
 }
 
+// The relation that the view of this name reads. Empty if there is no such view.
+std::optional<TableName> ReadBy(Session& session, const TableName& name) {
+  const Session::View view = session.Look();
+  const Relation* relation = view.relations.Find(name);
+  if (relation == nullptr || !relation->view) return std::nullopt;
+  return view.relations.Find(view.relations.Needs(relation->id.oid).front())->name;
+}
+
 // Returns the number of pages that it has touched.
 absl::StatusOr<int> TouchPages(Node& node, const Relation& table, int pages, bool write) {
   if (!write) pages = std::min(pages, table.shape.pages);
@@ -70,6 +78,7 @@ absl::Status Sandbox::CreateTables(std::span<const TableName> names, const Table
   return session.Commit([&](Relations& relations) -> absl::Status {
     for (int64_t i = 0; i < std::ssize(names); ++i) {
       relations.CreateSchema(names[i].schema);
+      if (names[i].table.empty()) continue;
       RETURN_IF_ERROR(relations.CreateTable(names[i], shape));
       std::optional<Bound> bound = ancestry.bound;
       if (bound && names.size() > 1) {
@@ -101,6 +110,8 @@ absl::Status Sandbox::Drop(const TableName& name) {
 absl::Status Sandbox::Touch(const TableName& name, int pages, bool write) {
   if (pages < 0) return Invalid("cannot touch {} pages of {}", pages, Display(name));
   Session session(database_, kApplication);
+  if (const std::optional<TableName> read = write ? std::nullopt : ReadBy(session, name))
+    return Touch(*read, pages, write);
   ASSIGN_OR_RETURN(const Relation table,
                    LockTableNamed(session, name, write ? Mode::kRowExclusive : Mode::kAccessShare));
   if (write && table.partitioned()) {
@@ -118,7 +129,7 @@ absl::Status Sandbox::Touch(const TableName& name, int pages, bool write) {
     uses.emplace_back(oid, touched);
   }
   return session.Commit([&](Relations& relations) {
-    for (const auto& [oid, touched] : uses) relations.Use(oid, touched);
+    for (const auto& [oid, touched] : uses) relations.Use(oid, touched, write);
     return absl::OkStatus();
   });
 }

@@ -40,7 +40,8 @@ class Sandbox {
   ~Sandbox();
 
   // All or none, however many they are. Creates schemas as needed, as do Rename() and AddView().
-  // Several partitions get their bounds from Bound::InSeries().
+  // A name without a table makes just its schema. Several partitions get their bounds from
+  // Bound::InSeries().
   absl::Status CreateTables(std::span<const TableName> names, const TableShape& shape,
                             const Ancestry& ancestry = {});
 

@@ -182,7 +182,8 @@ class EmbeddedStore final : public Store {
     });
     const Session::View view = session_.Look();
     for (const Schema& schema : view.relations.Schemas()) {
-      if (schema.name.starts_with(kQuarantinePrefix) && view.relations.In(schema.name).empty()) {
+      if (schema.name.starts_with(kQuarantinePrefix) && !view.records.marks.contains(schema.oid) &&
+          view.relations.In(schema.name).empty()) {
         RETURN_IF_ERROR(view.relations.DropSchema(schema.name));
       }
     }

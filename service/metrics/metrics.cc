@@ -153,13 +153,17 @@ class Recorder final : public Observer {
   }
 
   // The next survey recounts; until then the backlog shrinks as the run goes.
-  void Collected(Action action, const Footprint& footprint) override {
+  void Collected(Action action, const Footprint& footprint, const KindCounts& others) override {
     const int64_t bytes = footprint.pages * kPageBytes;
     const auto reduce = [](Gauge* gauge, double by) {
       gauge->Set(std::max(0.0, gauge->Value() - by));
     };
     reduce(tables_.at(State::kDue), footprint.tables);
     reduce(bytes_.at(State::kDue), bytes);
+    for (const auto& [kind, count] : others) {
+      reduce(objects_.at({kind, State::kDue}), count);
+      (Destroys(action) ? objects_dropped_ : objects_quarantined_).at(kind)->Increment(count);
+    }
     if (Quarantines(action)) quarantined_.Increment(footprint.tables);
     if (!Destroys(action)) return;
     dropped_.Increment(footprint.tables);
@@ -182,6 +186,7 @@ class Recorder final : public Observer {
       trees_.at(state)->Set(tally.Of(state).trees);
       bytes_.at(state)->Set(tally.Of(state).bytes);
     }
+    for (const auto& [key, gauge] : objects_) gauge->Set(tally.OthersIn(key.second)[key.first]);
     for (const auto& [reason, gauge] : blocked_) {
       const auto count = tally.counts.find({State::kBlocked, reason});
       gauge->Set(count == tally.counts.end() ? 0 : count->second.tables);
@@ -192,6 +197,21 @@ class Recorder final : public Observer {
     }
     unproven_.Set(unproven);
     oldest_overdue_.Set(Seconds(tally.oldest_overdue));
+  }
+
+  static bool IsNoTable(Kind kind) { return kind != Kind::kTable; }
+
+  std::map<std::pair<Kind, State>, Gauge*> NewObjectGauges() const {
+    std::map<std::pair<Kind, State>, Gauge*> gauges;
+    for (Kind kind : AllOf<Kind>()) {
+      if (!IsNoTable(kind)) continue;
+      for (State state : AllOf<State>()) {
+        gauges[{kind, state}] = &series_.One<Gauge>(
+            "objects", "Schemas, views and other things that a rule or a mark concerns.",
+            {{"kind", std::string(Name(kind))}, {"state", std::string(Name(state))}});
+      }
+    }
+    return gauges;
   }
 
   Gauge& NewGauge(const std::string& name, const std::string& help) {
@@ -209,6 +229,7 @@ class Recorder final : public Observer {
       "database_state", "1 for the state that the database is in.", "state");
   const std::map<State, Gauge*> tables_ =
       series_.Each<Gauge, State>("tables", "Managed tables.", "state");
+  const std::map<std::pair<Kind, State>, Gauge*> objects_ = NewObjectGauges();
   const std::map<State, Gauge*> trees_ =
       series_.Each<Gauge, State>("trees", "Roots of trees among the managed tables.", "state");
   const std::map<State, Gauge*> bytes_ =
@@ -250,6 +271,11 @@ class Recorder final : public Observer {
 
   Counter& dropped_ = NewCounter("tables_dropped_total", "Tables dropped.");
   Counter& quarantined_ = NewCounter("tables_quarantined_total", "Tables moved to quarantine.");
+  const std::map<Kind, Counter*> objects_dropped_ = series_.Each<Counter, Kind>(
+      "objects_dropped_total", "Schemas, views and other things dropped.", "kind", IsNoTable);
+  const std::map<Kind, Counter*> objects_quarantined_ = series_.Each<Counter, Kind>(
+      "objects_quarantined_total", "Schemas, views and other things moved to quarantine.", "kind",
+      IsNoTable);
   Counter& freed_ = NewCounter("freed_bytes_total", "Size of the tables dropped.");
   const std::map<Reason, Counter*> set_aside_ = series_.Each<Counter, Reason>(
       "tables_set_aside_total", "Planned tables that a run left.", "reason");

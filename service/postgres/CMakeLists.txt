@@ -3,9 +3,9 @@ embed_sql(${CMAKE_CURRENT_BINARY_DIR}/generated/service/postgres/sql.h)
 
 tablegc_library(postgres
   SOURCES bound_proof.cc catalog.cc closure.cc cluster.cc connection.cc conninfo.cc encoding.cc
-    headroom.cc inspection.cc login.cc migrations.cc pool.cc session.cc spans.cc standbys.cc
-    store.cc store_history.cc store_marks.cc store_model.cc store_sightings.cc transaction.cc
-    usage.cc values.cc
+    headroom.cc inspection.cc login.cc migrations.cc objects.cc pool.cc session.cc spans.cc
+    standbys.cc store.cc store_history.cc store_marks.cc store_model.cc store_sightings.cc
+    tables.cc transaction.cc usage.cc values.cc
   PUBLIC tablegc_core
   PRIVATE ICU::uc PkgConfig::pqxx PkgConfig::re2 Threads::Threads absl::strings)
 target_include_directories(tablegc_postgres SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

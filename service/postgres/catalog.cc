@@ -2,17 +2,14 @@
 
 #include <algorithm>
 
-#include "absl/container/flat_hash_map.h"
 #include "service/postgres/inspection.h"
-#include "service/postgres/kinds.h"
+#include "service/postgres/objects.h"
 #include "service/postgres/spans.h"
 #include "service/postgres/sql.h"
-#include "service/postgres/usage.h"
+#include "service/postgres/tables.h"
 
 namespace tablegc::postgres {
 namespace {
-
-using TableIndex = absl::flat_hash_map<Oid, Table*>;
 
 struct LockTable {
   int64_t capacity;
@@ -21,68 +18,8 @@ struct LockTable {
 
 LockTable ReadLockTable(Row& row) { return {row.Int(), row.Int()}; }
 
-Table ReadTable(Row& row) {
-  Table table = {.id = {row.Id(), row.Id()},
-                 .name = row.Name(),
-                 .owner = absl::Cord(row.Text()),
-                 .may_drop = row.Bool(),
-                 .may_reach = row.Bool(),
-                 .may_lock = row.Bool(),
-                 .owner_is_superuser = row.Bool(),
-                 .has_children = row.Bool()};
-  const bool partition = row.Bool();
-  for (Oid parent : row.Ids()) table.parents.push_back(parent);
-  table.pages = row.Int();
-  if (!table.parents.empty()) table.link = partition ? Link::kCatchAll : Link::kInherits;
-  return table;
-}
-
-// A partition whose bound cannot be read remains a catch-all, which is the cautious kind.
-absl::Status ReadBounds(Session& session, std::span<const Table> tables, const TableIndex& index) {
-  Columns partitions;
-  for (const Table& table : tables) {
-    if (table.is_partition()) partitions.AddRow(table.id.oid, table.parent());
-  }
-  if (partitions.empty()) return absl::OkStatus();
-  return session.Query(sql::kPartitionBounds, {partitions}, [&](Row& row) {
-    Table& table = *index.at(row.Id());
-    table.link = row.Enum<Link>().value_or(Link::kCatchAll);
-    if (!row.Bool()) return;
-    KeyRange range = {row.Time(), row.Time(), row.Duration(), row.Bool()};
-    if (!row.IsNull()) range.rank = row.Real();
-    table.range = std::make_shared<const KeyRange>(range);
-  });
-}
-
-absl::Status ReadCreation(Session& session, Oids oids, const TableIndex& index) {
-  const auto read = [&](const char* query, Evidence evidence) {
-    return session.Query(query, {oids}, [&](Row& row) {
-      Age& created = index.at(row.Id())->created;
-      if (row.IsNull()) return;
-      if (const absl::Time since = row.Time(); since < created.since) created = {since, evidence};
-    });
-  };
-  RETURN_IF_ERROR(read(sql::kCommitTimes, Evidence::kCommitTime));
-  ASSIGN_OR_RETURN(
-      const bool may_stat,
-      session.One("SELECT has_function_privilege('pg_stat_file(text, boolean)', 'EXECUTE')", {},
-                  &Row::Bool));
-  return may_stat ? read(sql::kFileTimes, Evidence::kFileTime) : absl::OkStatus();
-}
-
-absl::Status ReadWhichHaveRows(Session& session, std::span<const Table> tables,
-                               const TableIndex& index) {
-  std::vector<Oid> children;
-  for (const Table& table : tables) {
-    if (!table.parents.empty()) children.push_back(table.id.oid);
-  }
-  if (children.empty()) return absl::OkStatus();
-  return session.Query(sql::kWithRows, {children},
-                       [&](Row& row) { index.at(row.Id())->has_rows = true; });
-}
-
 absl::StatusOr<std::vector<Oid>> Read(Session& session, const listing::TablesIn& listing) {
-  return session.All(sql::kTablesIn, {listing.schemas}, &Row::Id);
+  return session.All(sql::kTablesIn, {BareSchemas(listing.schemas)}, &Row::Id);
 }
 
 absl::StatusOr<std::vector<Oid>> Read(Session& session, const listing::ChildrenOf& listing) {
@@ -91,14 +28,22 @@ absl::StatusOr<std::vector<Oid>> Read(Session& session, const listing::ChildrenO
       {listing.parents}, &Row::Id);
 }
 
+absl::StatusOr<std::vector<Oid>> Read(Session& session, const listing::ContentsOf& listing) {
+  if (listing.schemas.empty()) return std::vector<Oid>();
+  return session.All(WithObjects(sql::kContents), {BareSchemas(listing.schemas)}, &Row::Id);
+}
+
 absl::StatusOr<std::vector<Oid>> Read(Session& session, const listing::StillThere& listing) {
   std::vector<Oid> there;
-  RETURN_IF_ERROR(QuerySpans(
-      session,
-      fmt::format("SELECT oid FROM unnest($1::oid[], $2::oid[]) s(low, high),"
-                  " LATERAL (SELECT oid FROM {} WHERE oid BETWEEN low AND high OFFSET 0) c",
-                  InSql(listing.kind).catalog),
-      listing.among, [&](Row& row) { there.push_back(row.Id()); }));
+  const auto add = [&](Row& row) { there.push_back(row.Id()); };
+  if (const std::vector<Oid> relations = Relations(listing.among); !relations.empty()) {
+    RETURN_IF_ERROR(
+        QuerySpans(session,
+                   "SELECT oid FROM unnest($1::oid[], $2::oid[]) s(low, high),"
+                   " LATERAL (SELECT oid FROM pg_class WHERE oid BETWEEN low AND high OFFSET 0) c",
+                   relations, add));
+  }
+  RETURN_IF_ERROR(QueryObjects(session, listing.among, add));
   return there;
 }
 
@@ -170,38 +115,26 @@ absl::StatusOr<Health> PostgresCatalog::ReadHealth() {
 }
 
 absl::StatusOr<std::vector<Schema>> PostgresCatalog::Schemas() {
-  return session_.All("SELECT oid, nspname FROM pg_namespace", {},
-                      [](Row& row) { return Schema{row.Id(), row.Text()}; });
+  return session_.All("SELECT oid, nspname FROM pg_namespace", {}, [](Row& row) {
+    return Schema{MakeOid(kSchemaCatalog, row.Id()), row.Text()};
+  });
 }
 
 absl::StatusOr<std::vector<Oid>> PostgresCatalog::List(const Listing& listing) {
   return std::visit([this](const auto& which) { return Read(session_, which); }, listing);
 }
 
-absl::StatusOr<std::vector<Oid>> PostgresCatalog::Find(Kind kind,
+absl::StatusOr<std::vector<Oid>> PostgresCatalog::Find(Lookup lookup,
                                                        std::span<const TableName> names) {
   if (names.empty()) return std::vector<Oid>();
   Columns columns;
   for (const TableName& name : names) columns.AddRow(name.schema, name.table);
-  return session_.All(InSql(kind).find, {columns}, &Row::Id);
+  return session_.All(lookup == Lookup::kObject ? sql::kFindTables : sql::kFindNameHolders,
+                      {columns}, &Row::Id);
 }
 
 absl::StatusOr<std::vector<Table>> PostgresCatalog::Tables(Oids oids, Wanted wanted) {
-  std::vector<Table> tables;
-  tables.reserve(oids.size());
-  RETURN_IF_ERROR(QuerySpans(session_, sql::kTables, oids,
-                             [&](Row& row) { tables.push_back(ReadTable(row)); }));
-  TableIndex index(tables.size());
-  std::vector<Oid> found;
-  for (Table& table : tables) {
-    index[table.id.oid] = &table;
-    found.push_back(table.id.oid);
-  }
-  RETURN_IF_ERROR(ReadBounds(session_, tables, index));
-  if (wanted.created) RETURN_IF_ERROR(ReadCreation(session_, found, index));
-  if (wanted.usage) RETURN_IF_ERROR(ReadUsage(session_, standbys_, tables));
-  if (wanted.rows) RETURN_IF_ERROR(ReadWhichHaveRows(session_, tables, index));
-  return tables;
+  return ReadTables(session_, standbys_, oids, wanted);
 }
 
 absl::StatusOr<Inspection> PostgresCatalog::Inspect(Oids tables, Depth depth) {
@@ -209,10 +142,12 @@ absl::StatusOr<Inspection> PostgresCatalog::Inspect(Oids tables, Depth depth) {
 }
 
 absl::StatusOr<std::vector<Blocker>> PostgresCatalog::Blockers(Oids tables) {
-  return session_.All(sql::kBlockers, {tables}, [](Row& row) {
-    return Blocker{row.Id(),  static_cast<int>(row.Int()), row.Text(), row.Duration(), row.Bool(),
-                   row.Bool()};
-  });
+  return session_.All(sql::kBlockers, {Relations(tables), BareSchemas(tables), kAdvisoryKey},
+                      [](Row& row) {
+                        return Blocker{row.Id(),   static_cast<int>(row.Int()),
+                                       row.Text(), row.Duration(),
+                                       row.Bool(), row.Bool()};
+                      });
 }
 
 absl::StatusOr<int> PostgresCatalog::DumpPid() {

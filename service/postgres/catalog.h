@@ -16,7 +16,7 @@ class PostgresCatalog final : public Catalog {
   absl::StatusOr<ServerLoad> ReadServerLoad() override;
   absl::StatusOr<Health> ReadHealth() override;
   absl::StatusOr<std::vector<Schema>> Schemas() override;
-  absl::StatusOr<std::vector<Oid>> Find(Kind kind, std::span<const TableName> names) override;
+  absl::StatusOr<std::vector<Oid>> Find(Lookup lookup, std::span<const TableName> names) override;
   absl::StatusOr<std::vector<Oid>> List(const Listing& listing) override;
   absl::StatusOr<std::vector<Table>> Tables(Oids oids, Wanted wanted) override;
   absl::StatusOr<Inspection> Inspect(Oids tables, Depth depth) override;

@@ -6,6 +6,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/container/inlined_vector.h"
+#include "service/postgres/objects.h"
 #include "service/postgres/spans.h"
 #include "service/postgres/sql.h"
 
@@ -13,14 +14,24 @@ namespace tablegc::postgres {
 namespace {
 
 // The OIDs of these catalogs are the same on every server.
-constexpr Oid kRelations = 1259;  // pg_class
-constexpr Oid kDefaults = 2604;   // pg_attrdef, on whose rows nothing can depend.
+constexpr uint32_t kRelations = kRelationCatalog;
+constexpr uint32_t kDefaults = 2604;  // pg_attrdef, on whose rows nothing can depend.
+constexpr uint32_t kCasts = 2605;
 
-using Object = std::pair<Oid, Oid>;  // Its catalog, and its OID there.
+using Object = std::pair<uint32_t, uint32_t>;  // Its catalog, and its OID there.
+
+Object AsObject(Oid oid) { return {IsRelation(oid) ? kRelations : CatalogOf(oid), Bare(oid)}; }
 
 struct Dependent {
   Object object;
   bool taken_along;
+  int16_t column;
+};
+
+struct Own {
+  bool has_file;
+  int32_t pages;
+  bool is_table;
 };
 
 // The part of pg_depend that can be reached from some tables.
@@ -30,13 +41,13 @@ class Dependencies {
   absl::Status Load(Session& session, Oids tables) {
     dependents_.reserve(2 * tables.size());
     std::vector<Object> step;
-    for (Oid table : tables) step.emplace_back(kRelations, table);
+    for (Oid table : tables) step.push_back(AsObject(table));
     absl::flat_hash_set<Object> reached(step.begin(), step.end());
     while (!step.empty()) {
       RETURN_IF_ERROR(Fetch(session, step));
       for (const Object& object : std::exchange(step, {})) {
         if (object.first == kRelations) relations_.push_back(object.second);
-        for (const auto& [dependent, taken_along] : Of(object)) {
+        for (const auto& [dependent, taken_along, column] : Of(object)) {
           if (taken_along && reached.insert(dependent).second) step.push_back(dependent);
         }
       }
@@ -75,8 +86,9 @@ class Dependencies {
     }
     if (spans.empty()) return absl::OkStatus();
     return session.Query(sql::kDependencies, {spans}, [this](Row& row) {
-      const Object needed = {row.Id(), row.Id()};
-      dependents_[needed].push_back({{row.Id(), row.Id()}, row.Bool()});
+      const Object needed = {Bare(row.Id()), Bare(row.Id())};
+      dependents_[needed].push_back(
+          {{Bare(row.Id()), Bare(row.Id())}, row.Bool(), static_cast<int16_t>(row.Int())});
     });
   }
 
@@ -89,24 +101,26 @@ class Dependencies {
 // What one table's drop meets. It is reused, to keep its memory.
 struct Closure {
   void Walk(const Dependencies& dependencies, Oid table) {
-    taken = {{kRelations, table}};
+    taken = {AsObject(table)};
     seen.clear();
     seen.insert(taken.front());
     needing.clear();
     for (size_t i = 0; i < taken.size(); ++i) {
-      for (const auto& [object, taken_along] : dependencies.Of(taken[i])) {
+      for (const auto& [object, taken_along, column] : dependencies.Of(taken[i])) {
         if (!taken_along) {
-          needing.push_back(object);
+          needing.emplace_back(object, column);
         } else if (seen.insert(object).second) {
           taken.push_back(object);
         }
       }
     }
-    std::erase_if(needing, [this](const Object& object) { return !seen.insert(object).second; });
+    std::erase_if(needing, [this](const auto& need) { return seen.contains(need.first); });
+    std::ranges::sort(needing);
+    needing.erase(std::unique(needing.begin(), needing.end()), needing.end());
   }
 
   std::vector<Object> taken;
-  std::vector<Object> needing;
+  std::vector<std::pair<Object, int>> needing;  // With its column, or 0.
   absl::flat_hash_set<Object> seen;
 };
 
@@ -115,28 +129,44 @@ struct Closure {
 absl::Status ReadClosures(Session& session, Oids tables, Inspection& inspection) {
   Dependencies dependencies;
   RETURN_IF_ERROR(dependencies.Load(session, tables));
-  // Empty for a relation without a file.
-  absl::flat_hash_map<Oid, std::optional<int64_t>> pages(dependencies.relations().size());
-  RETURN_IF_ERROR(session.Query(sql::kRelationPages, {SpanColumns(dependencies.relations())},
-                                [&](Row& row) { pages.insert({row.Id(), row.OptionalInt()}); }));
+  // Each relation by itself.
+  absl::flat_hash_map<uint32_t, Own> relations(dependencies.relations().size());
+  RETURN_IF_ERROR(
+      session.Query(sql::kRelationPages, {SpanColumns(dependencies.relations())}, [&](Row& row) {
+        relations.insert(
+            {Bare(row.Id()), {!row.IsNull(), static_cast<int32_t>(row.Int()), row.Bool()}});
+      }));
 
   Columns needing;
+  std::vector<Tie> ties;
   Closure closure;
   for (Oid table : tables) {
-    if (!pages.contains(table)) continue;
+    if (IsRelation(table) && !relations.contains(table)) continue;
     closure.Walk(dependencies, table);
-    Footprint footprint = {.tables = 1, .objects = std::ssize(closure.taken)};
+    const bool is_table = IsRelation(table) && relations.at(table).is_table;
+    // Any other relation takes one more lock, against leases.
+    Footprint footprint = {.tables = is_table,
+                           .objects = std::ssize(closure.taken) + (IsRelation(table) && !is_table)};
     for (const auto& [catalog, oid] : closure.taken) {
-      const auto file = catalog == kRelations ? pages.find(oid) : pages.end();
-      if (file != pages.end() && file->second) footprint += {.files = 1, .pages = *file->second};
+      const auto own = catalog == kRelations ? relations.find(oid) : relations.end();
+      if (own != relations.end() && own->second.has_file)
+        footprint += {.files = 1, .pages = own->second.pages};
     }
     inspection.footprints.emplace_hint(inspection.footprints.end(), table, footprint);
-    for (const auto& [catalog, oid] : closure.needing) needing.AddRow(table, catalog, oid);
+    for (const auto& [object, column] : closure.needing) {
+      needing.AddRow(AsObject(table).first, Bare(table), object.first, object.second, column);
+      ties.push_back({.table = table, .part = MakeOid(object.first, object.second)});
+    }
   }
   if (needing.empty()) return absl::OkStatus();
   return session.Query(sql::kDescribeDependents, {needing}, [&](Row& row) {
-    Tie tie = {row.Id(), TieKind::kDependent, row.Text(), row.Id()};
-    if (tie.other != tie.table) inspection.ties.push_back(std::move(tie));
+    Tie& tie = ties.at(row.Int() - 1);
+    tie.what = row.Text();
+    tie.other = row.Id();
+    // A drop takes all other parts of the object along.
+    if (tie.other == tie.table && CatalogOf(tie.part) != kCasts) return;
+    if (!row.Bool()) tie.part = 0;
+    inspection.ties.push_back(std::move(tie));
   });
 }
 

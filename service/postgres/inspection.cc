@@ -1,7 +1,10 @@
 #include "service/postgres/inspection.h"
 
+#include <algorithm>
+
 #include "common/chunks.h"
 #include "service/postgres/closure.h"
+#include "service/postgres/objects.h"
 #include "service/postgres/spans.h"
 #include "service/postgres/sql.h"
 
@@ -32,6 +35,19 @@ absl::Status ReadSilentTies(Session& session, Oids tables, std::vector<Tie>& tie
   return absl::OkStatus();
 }
 
+// A schema's members have their own ties and footprints.
+absl::Status InspectSchemas(Session& session, Oids schemas, Inspection& inspection) {
+  constexpr int64_t kLocks = 2;  // Its own, and one against leases.
+  for (Oid schema : schemas)
+    inspection.footprints[MakeOid(kSchemaCatalog, schema)] = {.objects = kLocks};
+  return session.Query(WithObjects(sql::kSchemaTies), {schemas}, [&](Row& row) {
+    Tie& tie = inspection.ties.emplace_back(Tie{MakeOid(kSchemaCatalog, row.Id()),
+                                                row.Enum<TieKind>().value_or(TieKind::kUnsupported),
+                                                row.Text()});
+    if (!row.IsNull()) tie.other = MakeOid(kSchemaCatalog, row.Id());
+  });
+}
+
 absl::Status ReadExtensionTies(Session& session, Oids tables, std::vector<Tie>& ties) {
   return QuerySpans(session, sql::kExtensionMembers, tables, [&](Row& row) {
     ties.push_back({row.Id(), TieKind::kExtension, row.Text() + " owns it"});
@@ -60,13 +76,18 @@ absl::StatusOr<Inspection> InspectTables(Session& session, Oids tables, Depth de
   for (Oids chunk : Chunks(tables, kTablesPerWalk)) {
     if (depth != Depth::kSilent) {
       RETURN_IF_ERROR(ReadExtensionTies(session, chunk, inspection.ties));
-      RETURN_IF_ERROR(ReadClosures(session, chunk, inspection));
+      std::vector<Oid> members;
+      std::ranges::remove_copy_if(chunk, std::back_inserter(members), IsSchema);
+      RETURN_IF_ERROR(ReadClosures(session, members, inspection));
     }
-    RETURN_IF_ERROR(ReadSilentTies(session, chunk, inspection.ties));
+    RETURN_IF_ERROR(ReadSilentTies(session, Relations(chunk), inspection.ties));
+  }
+  if (const std::vector<Oid> schemas = BareSchemas(tables); !schemas.empty()) {
+    RETURN_IF_ERROR(InspectSchemas(session, schemas, inspection));
   }
   if (depth < Depth::kMeasured) return inspection;
   const bool all = depth == Depth::kThorough || tables.size() <= kFewTables;
-  RETURN_IF_ERROR(Measure(session, tables, all, inspection));
+  RETURN_IF_ERROR(Measure(session, Relations(tables), all, inspection));
   return inspection;
 }
 

@@ -15,6 +15,7 @@
 namespace tablegc::postgres {
 
 // The first key of our advisory locks, "tbgc" in ASCII. The second is one of those below.
+// The two keys after it are for leases on what LOCK cannot take, with its OID as the second.
 inline constexpr int kAdvisoryKey = 0x74626763;
 inline constexpr int kBatchSlot = 0;
 inline constexpr int kLastSharedSlot = 63;  // 0.1.0 gives each connection a slot, up to this one.

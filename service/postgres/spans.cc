@@ -13,7 +13,8 @@ constexpr Oid kLargestGap = 20;
 }  // namespace
 
 std::vector<Span> SpansOf(Oids oids) {
-  std::vector<Oid> sorted(oids.begin(), oids.end());
+  std::vector<Oid> sorted(oids.size());
+  std::ranges::transform(oids, sorted.begin(), Bare);
   if (!std::ranges::is_sorted(sorted)) std::ranges::sort(sorted);
   std::vector<Span> spans;
   for (Oid oid : sorted) {

@@ -15,7 +15,7 @@ struct Span {
   Oid high;
 };
 
-// Ascending. They cover these OIDs, and few others.
+// Ascending. They cover these OIDs, without their catalogs, and few others.
 std::vector<Span> SpansOf(Oids oids);
 
 // Two parameters: the spans' lows, and their highs.

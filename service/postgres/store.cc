@@ -1,6 +1,7 @@
 #include "service/postgres/store.h"
 
 #include "service/postgres/migrations.h"
+#include "service/postgres/objects.h"
 #include "service/postgres/sql.h"
 
 namespace tablegc::postgres {
@@ -59,7 +60,8 @@ absl::Status PostgresStore::Execute(const record::Tidy& tidy) {
       !dropped.ok()) {
     RETURN_IF_ERROR(session_.Execute("ROLLBACK TO emptying").ok() ? absl::OkStatus() : dropped);
   }
-  return session_.Execute(sql::kTidyMarks);
+  RETURN_IF_ERROR(session_.Execute(sql::kTidyMarks));
+  return session_.Execute(WithObjects(sql::kTidySightings));
 }
 
 }  // namespace tablegc::postgres

@@ -1,14 +1,39 @@
+#include "fmt/ranges.h"
 #include "service/postgres/sql.h"
 #include "service/postgres/store.h"
 
 namespace tablegc::postgres {
 
+namespace {
+
+std::string OthersAsJson(const Run& run) {
+  std::vector<std::string> items;
+  for (const auto& [figure, counts] : run.others) {
+    for (const auto& [kind, count] : counts) {
+      items.push_back(fmt::format(R"({{"figure": "{}", "kind": "{}", "count": {}}})", Name(figure),
+                                  Name(kind), count));
+    }
+  }
+  return fmt::format("[{}]", fmt::join(items, ", "));
+}
+
+// Three words for each: its figure, its kind and its count.
+void ReadOthers(std::span<const std::string> words, Run& run) {
+  for (; words.size() >= 3; words = words.subspan(3)) {
+    const std::optional<Figure> figure = FromName<Figure>(words[0]);
+    const std::optional<Kind> kind = FromName<Kind>(words[1]);
+    if (figure && kind) run.others[*figure][*kind] = std::stoll(words[2]);
+  }
+}
+
+}  // namespace
+
 absl::Status PostgresStore::Execute(const record::Append& append) {
   Columns rows;
   for (const LedgerEntry& entry : append.entries) {
-    rows.AddRow(entry.event, entry.oid, entry.name.schema, entry.name.table, entry.run,
-                entry.caller, entry.reason, entry.source, entry.bytes, entry.root.oid,
-                entry.root.name.schema, entry.root.name.table, entry.root.run);
+    rows.AddRow(entry.event, Bare(entry.oid), entry.name.schema, entry.name.table, entry.run,
+                entry.caller, entry.reason, entry.source, entry.bytes, Bare(entry.root.oid),
+                entry.root.name.schema, entry.root.name.table, entry.root.run, entry.kind);
   }
   return rows.empty() ? absl::OkStatus() : session_.Execute(sql::kAppendLedger, {rows});
 }
@@ -19,33 +44,33 @@ absl::StatusOr<std::vector<LedgerEntry>> PostgresStore::History(const HistoryQue
       sql::kHistory,
       {query.before_id, name.schema, name.table, query.run, query.max_age, query.limit, query.fold},
       [](Row& row) {
-        return LedgerEntry{row.Int(),
-                           row.Time(),
-                           row.Enum<Event>().value_or(Event::kNone),
-                           row.Id(),
-                           row.Name(),
-                           row.Int(),
-                           row.Text(),
-                           row.Enum<Reason>().value_or(Reason::kNoEvidence),
-                           row.Text(),
-                           row.Int(),
-                           {row.Id(), row.Name(), row.Int()},
-                           row.Int(),
-                           row.Bool()};
+        LedgerEntry entry = {row.Int(),
+                             row.Time(),
+                             row.Enum<Event>().value_or(Event::kNone),
+                             row.Id(),
+                             row.Name(),
+                             row.Int(),
+                             row.Text(),
+                             row.Enum<Reason>().value_or(Reason::kNoEvidence),
+                             row.Text(),
+                             row.Int(),
+                             {row.Id(), row.Name(), row.Int()},
+                             row.Int(),
+                             row.Bool(),
+                             row.Enum<Kind>().value_or(Kind::kTable)};
+        if (entry.kind == Kind::kSchema) entry.oid = MakeOid(kSchemaCatalog, entry.oid);
+        return entry;
       });
 }
 
 absl::StatusOr<std::vector<Oid>> PostgresStore::CollectedBy(RunId run, Event event, Oids tables) {
-  return session_.All(
-      "SELECT relid FROM tablegc.ledger WHERE run_id = $1 AND event = $3"
-      " AND (relid IN (SELECT unnest($2::oid[]))) IS TRUE",
-      {run, tables, event}, &Row::Id);
+  return session_.All(sql::kCollectedBy, {run, tables, event}, &Row::Id);
 }
 
 absl::StatusOr<RunId> PostgresStore::CreateRun(const Run& run) {
   return session_.One(sql::kCreateRun,
                       {run.request_id, run.caller, run.instance, run.started, run.predicted,
-                       run.planned, run.remaining},
+                       run.planned, run.remaining, OthersAsJson(run)},
                       &Row::Int);
 }
 
@@ -54,7 +79,7 @@ absl::Status PostgresStore::Execute(const record::SaveRun& save) {
   RETURN_IF_ERROR(session_.Execute(
       sql::kSaveRun, {run.id, run.state, run.message, run.actual, run.dropped, run.quarantined,
                       run.set_aside, run.remaining, run.freed_bytes, run.batches, run.caller,
-                      run.instance, run.started, run.predicted, run.planned}));
+                      run.instance, run.started, run.predicted, run.planned, OthersAsJson(run)}));
   Columns rows;
   for (const auto& [name, reason, explanation] : run.listed) {
     rows.AddRow(name.schema, name.table, reason, explanation);
@@ -64,7 +89,7 @@ absl::Status PostgresStore::Execute(const record::SaveRun& save) {
 
 absl::StatusOr<std::vector<Run>> PostgresStore::Runs(const RunQuery& query) {
   const auto read = [](Row& row) {
-    return Run{row.Int(),
+    Run run = {row.Int(),
                row.Text(),
                row.Text(),
                row.Text(),
@@ -81,6 +106,8 @@ absl::StatusOr<std::vector<Run>> PostgresStore::Runs(const RunQuery& query) {
                row.Int(),
                row.Int(),
                row.Int()};
+    ReadOthers(row.Words(), run);
+    return run;
   };
   ASSIGN_OR_RETURN(
       std::vector<Run> runs,

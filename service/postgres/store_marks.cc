@@ -1,3 +1,6 @@
+#include <algorithm>
+
+#include "service/postgres/objects.h"
 #include "service/postgres/spans.h"
 #include "service/postgres/sql.h"
 #include "service/postgres/store.h"
@@ -49,7 +52,7 @@ std::optional<Quarantine> ReadQuarantine(Row row) {
                      .unit_size = row.Int(),
                      .lost = row.Int(),
                      .back = {.caller = row.Text(), .alone = row.Bool(), .refusal = row.Text()}};
-  if (TableName name = row.Name(); !name.table.empty()) mark.back.new_name = std::move(name);
+  if (TableName name = row.Name(); !name.schema.empty()) mark.back.new_name = std::move(name);
   if (Attachment up = {row.Id(), row.Name(), row.Text()}; up.parent != 0) {
     mark.attachment = std::move(up);
   }
@@ -85,7 +88,8 @@ std::string JoinWords(const std::vector<TakeAlong>& take_along) {
 // Adds the table's mark of this kind to `rows`, if it has one.
 bool AddMark(MarkKind kind, const MarkedTable& table, Columns& rows) {
   const auto add = [&](const auto&... values) {
-    rows.AddRow(table.id.oid, table.id.row_type, table.name.schema, table.name.table, values...);
+    rows.AddRow(Bare(table.id.oid), table.id.row_type, table.name.schema, table.name.table,
+                values...);
     return true;
   };
   const auto& [hold, lease, quarantine] = table.marks;
@@ -110,11 +114,14 @@ bool AddMark(MarkKind kind, const MarkedTable& table, Columns& rows) {
   return false;
 }
 
-// Makes the valid marks known to the query as `marks`. A sweep's preview changes nothing, so it may
-// have to read a schema that has not been migrated.
-std::string WithMarks(int64_t version, const char* query) {
-  return fmt::format("WITH marks AS ({})\n{}",
-                     version == 1 ? sql::kMarksOfVersion1 : "TABLE tablegc.valid_marks", query);
+// A sweep's preview changes nothing, so it may have to read a schema that has not been migrated.
+const char* RelationMarks(int64_t version) {
+  return version == 1 ? sql::kMarksOfVersion1 : "TABLE tablegc.valid_marks";
+}
+
+// Makes these marks known to the query as `marks`.
+std::string WithMarks(std::string_view marks, const char* query) {
+  return fmt::format("WITH marks AS ({})\n{}", marks, query);
 }
 
 }  // namespace
@@ -122,30 +129,50 @@ std::string WithMarks(int64_t version, const char* query) {
 absl::StatusOr<std::vector<MarkedTable>> PostgresStore::ReadMarks(Oids tables) {
   std::vector<MarkedTable> marked;
   if (version_ == 0) return marked;
-  RETURN_IF_ERROR(QuerySpans(session_, WithMarks(version_, sql::kReadMarks), tables, [&](Row& row) {
-    const TableId id = {row.Id(), row.Id()};
+  std::string wanted = fmt::format(
+      "SELECT relid::oid::bigint AS id, v.* FROM unnest($1::oid[], $2::oid[]) s(low, high), LATERAL"
+      " (SELECT * FROM ({}) v WHERE relid BETWEEN low AND high OFFSET 0) v",
+      RelationMarks(version_));
+  std::vector<Oid> schemas;
+  std::ranges::copy_if(tables, std::back_inserter(schemas), IsSchema);
+  const bool with_schemas = version_ > 1 && !schemas.empty();
+  if (with_schemas)
+    wanted += " UNION ALL SELECT * FROM tablegc.schema_marks WHERE id = ANY ($3::bigint[])";
+  const auto read = [&](Row& row) {
+    const TableId id = {row.Id(), Bare(row.Id())};
     if (marked.empty() || marked.back().id != id) marked.push_back({id});
     Marks& marks = marked.back().marks;
     if (!ReadMark(row, marks) && !marks.hold) {
       marks.hold = {.caller = "tablegc", .note = "it has a mark that this version cannot read"};
     }
-  }));
+  };
+  RETURN_IF_ERROR(QuerySpans(session_, WithMarks(wanted, sql::kReadMarks), tables, read,
+                             with_schemas ? Params(schemas) : Params()));
   return marked;
 }
 
 absl::StatusOr<std::vector<Oid>> PostgresStore::FindMarked(const MarkQuery& query) {
   const TableName origin = query.origin.value_or(TableName{});
-  return AllIfInstalled(WithMarks(version_, sql::kFindMarked),
+  const std::string present =
+      version_ > 1 ? "TABLE tablegc.present_marks"
+                   : fmt::format(
+                         "SELECT relid::oid::bigint AS id, * FROM ({}) v"
+                         " WHERE (SELECT reltype FROM pg_class WHERE oid = relid) = row_type",
+                         RelationMarks(version_));
+  if (!query.detached_from.empty() && Relations(query.detached_from).empty())
+    return std::vector<Oid>();
+  return AllIfInstalled(WithMarks(present, sql::kFindMarked),
                         {query.kind, query.owner, origin.schema, origin.table, query.oid, query.run,
-                         query.stage, query.detached_from},
+                         query.stage, Relations(query.detached_from)},
                         &Row::Id);
 }
 
 absl::Status PostgresStore::LockMarks(Oids tables) {
-  RETURN_IF_ERROR(session_.Execute(sql::kLockUnleased, {tables, kAdvisoryKey}));
-  return session_.Execute(
-      "SELECT FROM tablegc.marks WHERE relid = ANY ($1::oid[]) ORDER BY relid, kind FOR UPDATE",
-      {tables});
+  if (tables.empty()) return absl::OkStatus();
+  std::vector<Oid> bare(tables.size());
+  std::ranges::transform(tables, bare.begin(), Bare);
+  RETURN_IF_ERROR(session_.Execute(sql::kLockUnleased, {bare, kAdvisoryKey}));
+  return session_.Execute(sql::kLockMarks, {Relations(tables), BareSchemas(tables)});
 }
 
 absl::Status PostgresStore::Execute(const record::SaveMarks& save) {
@@ -162,7 +189,14 @@ absl::Status PostgresStore::Execute(const record::SaveMarks& save) {
   RETURN_IF_ERROR(
       session_.Execute("DELETE FROM tablegc.marks WHERE relid = ANY ($2::oid[]) AND kind = $1"
                        " AND (bound_relid <> relid OR relid IN (SELECT unnest($3::oid[])))",
-                       {save.kind, all, removed}));
+                       {save.kind, Relations(all), Relations(removed)}));
+  if (std::ranges::any_of(all, IsSchema)) {
+    // After a restore, another schema's mark may have this one's OID.
+    RETURN_IF_ERROR(session_.Execute("SELECT tablegc.bind_schema_marks()"));
+    RETURN_IF_ERROR(session_.Execute(
+        "DELETE FROM tablegc.marks WHERE relid = 0 AND kind = $1 AND bound_relid = ANY ($2::oid[])",
+        {save.kind, BareSchemas(removed)}));
+  }
   if (rows.empty()) return absl::OkStatus();
   return session_.Execute(kQueries.at(static_cast<size_t>(save.kind)), {rows});
 }

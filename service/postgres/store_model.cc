@@ -19,7 +19,7 @@ absl::StatusOr<std::optional<StoredModel>> PostgresStore::LoadModel() {
     const bool probe = row.Bool();
     const std::optional<Action> action = row.Enum<Action>();
     if (!action) return;
-    const Footprint size = {row.Int(), row.Int(), row.Int(), row.Int(), row.Int()};
+    const Footprint size = {row.Int(), row.Int(), row.Int(), row.Int(), row.Int(), row.Int()};
     (probe ? model->probes : model->batches)
         .push_back({{size, *action, row.Bool(), row.Real()},
                     {absl::Seconds(row.Real()), absl::Seconds(row.Real())}});
@@ -31,13 +31,13 @@ absl::Status PostgresStore::Execute(const record::SaveModel& save) {
   const StoredModel& model = save.model;
   Columns coefficients;
   for (const auto& [term, value] : model.coefficients) coefficients.AddRow(term, value);
-  Columns timings(11);
+  Columns timings(12);
   for (const bool probe : {true, false}) {
     for (const auto& [load, timing] : probe ? model.probes : model.batches) {
       const Footprint& size = load.footprint;
       timings.AddRow(probe, load.action, size.tables, size.objects, size.files, size.pages,
-                     size.siblings, load.live, load.parallel, absl::ToDoubleSeconds(timing.work),
-                     absl::ToDoubleSeconds(timing.commit));
+                     size.siblings, size.renamed, load.live, load.parallel,
+                     absl::ToDoubleSeconds(timing.work), absl::ToDoubleSeconds(timing.commit));
     }
   }
   return session_.Execute(sql::kSaveModel,

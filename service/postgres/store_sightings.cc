@@ -14,7 +14,10 @@ namespace {
 constexpr int64_t kUnknownWrites = 9'000'000'000'000'000'000;
 
 StoredSighting ReadSighting(Row& row) {
-  StoredSighting stored = {{row.Id(), row.Id()}, row.Name(), {row.Time(), row.Time()}};
+  StoredSighting stored = {{row.Id(), Bare(row.Id())}, row.Name(), {row.Time()}};
+  const bool idle_from_the_start = row.IsNull();
+  stored.sighting.idle_since = row.Time();
+  if (idle_from_the_start) stored.sighting.idle_since = stored.sighting.first_seen;
   stored.sighting.renamed = row.Bool();
   stored.sighting.used = row.Bool();
   if (row.IsNull()) return stored;
@@ -29,7 +32,8 @@ absl::StatusOr<std::vector<StoredSighting>> PostgresStore::ReadSightings(Oids ta
   // A sweep's preview changes nothing, so it may have to read a schema that has not been migrated.
   const std::string query =
       fmt::format("WITH sightings AS (SELECT *{} FROM tablegc.sightings)\n{}",
-                  version_ == 1 ? ", NULL::bigint AS usage_writes" : "", sql::kReadSightings);
+                  version_ == 1 ? ", NULL::bigint AS usage_writes, 0::oid AS catalog" : "",
+                  sql::kReadSightings);
   std::vector<StoredSighting> sightings;
   if (version_ == 0) return sightings;
   sightings.reserve(tables.size());
@@ -44,9 +48,9 @@ absl::Status PostgresStore::Execute(const record::SaveSightings& save) {
     const auto part = [&usage = seen.usage](int64_t Usage::* field) {
       return usage ? std::optional((*usage).*field) : std::nullopt;
     };
-    rows.AddRow(id.oid, id.row_type, name.schema, name.table, seen.first_seen, seen.idle_since,
-                part(&Usage::count), part(&Usage::epoch), part(&Usage::dumps), seen.renamed,
-                seen.used, part(&Usage::writes));
+    rows.AddRow(Bare(id.oid), id.row_type, name.schema, name.table, seen.first_seen,
+                seen.idle_since, part(&Usage::count), part(&Usage::epoch), part(&Usage::dumps),
+                seen.renamed, seen.used, part(&Usage::writes), CatalogOf(id.oid));
   }
   return rows.empty() ? absl::OkStatus()
                       : session_.Execute(sql::kSaveSightings, {rows, kQuarantinePrefix});

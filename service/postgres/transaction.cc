@@ -3,7 +3,7 @@
 #include "fmt/ranges.h"
 #include "service/postgres/bound_proof.h"
 #include "service/postgres/catalog.h"
-#include "service/postgres/kinds.h"
+#include "service/postgres/objects.h"
 #include "service/postgres/sql.h"
 #include "service/postgres/store.h"
 
@@ -15,8 +15,7 @@ std::vector<std::string> ForEach(std::span<const TableName> names, std::string_v
                                  const std::string& second = "") {
   std::vector<std::string> texts;
   for (const TableName& name : names) {
-    texts.push_back(fmt::format(fmt::runtime(pattern),
-                                name.table.empty() ? Quote(name.schema) : Quote(name), second));
+    texts.push_back(fmt::format(fmt::runtime(pattern), Quote(name), second));
   }
   return texts;
 }
@@ -48,8 +47,10 @@ class PostgresTransaction final : public Transaction {
 
   absl::Status TakeTurn(Turn turn) override {
     const bool batch = turn == Turn::kBatch;
-    RETURN_IF_ERROR(session_->Execute("SELECT pg_advisory_xact_lock($1, $2)",
-                                      {kAdvisoryKey, batch ? kBatchSlot : kRestoreSlot}));
+    // The transaction's id is taken before its checks, so that any later row has a greater one.
+    RETURN_IF_ERROR(
+        session_->Execute("SELECT pg_current_xact_id() FROM pg_advisory_xact_lock($1, $2)",
+                          {kAdvisoryKey, batch ? kBatchSlot : kRestoreSlot}));
     return batch ? session_->Execute(sql::kTakeSharedSlots, {kAdvisoryKey, kLastSharedSlot})
                  : absl::OkStatus();
   }
@@ -63,6 +64,14 @@ class PostgresTransaction final : public Transaction {
     if (tables.empty()) return absl::OkStatus();
     return session_->ExecuteAll(
         {fmt::format("LOCK {} IN {}", fmt::join(ForEach(tables, "ONLY {0}"), ", "), Words(mode))});
+  }
+
+  absl::Status ShutOutLeases(Oids objects) override {
+    ASSIGN_OR_RETURN(
+        const bool locked,
+        session_->One(sql::kShutOutLeases, {Relations(objects), BareSchemas(objects), kAdvisoryKey},
+                      &Row::Bool));
+    return locked ? absl::OkStatus() : absl::AbortedError("a job is taking a lease on it");
   }
 
   absl::Status Apply(const Ddl& change) override {
@@ -80,8 +89,26 @@ class PostgresTransaction final : public Transaction {
 
  private:
   absl::Status Execute(const ddl::Drop& drop) {
-    return session_->ExecuteDdl({fmt::format("DROP {} {} RESTRICT", InSql(drop.kind).keyword,
+    return session_->ExecuteDdl({fmt::format("DROP {} {} RESTRICT", TraitsOf(drop.kind).keyword,
                                              fmt::join(ForEach(drop.names, "{0}"), ", "))});
+  }
+
+  absl::Status Execute(const ddl::DropObjects& drop) {
+    return session_->ExecuteEach(WithObjects(sql::kDropObjects), {ByCatalog(drop.objects)});
+  }
+
+  absl::Status Execute(const ddl::DropParts& drop) {
+    return session_->ExecuteEach(sql::kDropParts, {ByCatalog(drop.parts)});
+  }
+
+  absl::Status Execute(const ddl::RenameSchemas& rename) {
+    std::vector<std::string> statements;
+    statements.reserve(rename.from.size());
+    for (size_t i = 0; i < rename.from.size(); ++i) {
+      statements.push_back(
+          fmt::format("ALTER SCHEMA {} RENAME TO {}", Quote(rename.from[i]), Quote(rename.to[i])));
+    }
+    return session_->ExecuteDdl(std::move(statements));
   }
 
   absl::Status Execute(const ddl::Move& move) {
@@ -123,7 +150,7 @@ class PostgresTransaction final : public Transaction {
     return CheckBoundProof(*session_, check.child);
   }
   absl::Status Execute(const ddl::DropBoundProofs& drop) {
-    return DropBoundProofs(*session_, drop.tables);
+    return DropBoundProofs(*session_, Relations(drop.tables));
   }
 
   absl::Status Execute(const ddl::Reserve& reserve) {

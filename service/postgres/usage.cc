@@ -44,6 +44,7 @@ absl::Status NoteUnreported(Session& session, std::vector<BusySession> sessions,
   std::map<Reaches, std::shared_ptr<const std::vector<UnreportedWork>>> lists;
   Reaches reaches(sessions.size());
   for (Table& table : tables) {
+    if (!TraitsOf(table.kind).counts_use) continue;
     std::ranges::transform(sessions, reaches.begin(),
                            [&](const BusySession& busy) -> std::optional<Reach> {
                              if (busy.locked.contains(table.id.oid)) return Reach::kOngoing;
@@ -76,7 +77,9 @@ absl::Status ReadUsage(Session& session, Standbys& standbys, std::span<Table> ta
   if (!standbys.Ask(sql::kBusySessions, {}, add_session).empty()) return absl::OkStatus();
 
   std::vector<Oid> oids;
-  for (const Table& table : tables) oids.push_back(table.id.oid);
+  for (const Table& table : tables) {
+    if (TraitsOf(table.kind).counts_use) oids.push_back(table.id.oid);
+  }
   absl::flat_hash_map<Oid, std::pair<Usage, int>> sums;
   const auto add = [&](Row& row) {
     auto& [usage, nodes] = sums[row.Id()];

@@ -25,7 +25,7 @@ void AddCondition(const Condition& condition, v1::DatabaseStatus& status) {
   if (condition.server) status.set_server_version(condition.server->version);
   if (condition.tally) {
     *status.mutable_survey_time() = ToProto(condition.tally->at);
-    AddCounts(*condition.tally, *status.mutable_counts());
+    AddCounts(*condition.tally, *status.mutable_counts(), *status.mutable_other_counts());
   }
 }
 

@@ -81,6 +81,8 @@ void AddSummary(const Summary& summary, v1::Plan& proto) {
     out.set_description(Describe(*rule.rule));
     out.set_matched_count(rule.matched);
     out.set_due_count(rule.due);
+    AddCounts(rule.others_matched, *out.mutable_other_matched());
+    AddCounts(rule.others_due, *out.mutable_other_due());
     for (Evidence evidence : rule.evidence) out.add_evidence(ToEnum<v1::AgeEvidence>(evidence));
   }
   const size_t shown = std::min(summary.live_parents.size(), kMaxParentsShown);
@@ -128,7 +130,8 @@ v1::Table ToProto(const Entry& entry, const Survey& survey, Trees trees) {
   const auto& [table, verdict, root] = entry;
   v1::Table proto;
   proto.set_name(Display(table.name));
-  proto.set_id(table.id.oid);
+  proto.set_id(Bare(table.id.oid));
+  proto.set_kind(ToEnum<v1::Kind>(table.kind));
   proto.set_owner_role(std::string(table.owner));
   proto.set_state(ToEnum<v1::TableState>(verdict.state));
   proto.set_reason(ToEnum<v1::Reason>(verdict.reason));
@@ -151,8 +154,9 @@ v1::LedgerEntry ToProto(const LedgerEntry& entry) {
   proto.set_id(entry.id);
   *proto.mutable_time() = ToProto(entry.time);
   proto.set_event(ToEnum<v1::Event>(entry.event));
-  proto.set_table(entry.name.table.empty() ? Display(entry.name.schema) : Display(entry.name));
-  proto.set_table_id(entry.oid);
+  proto.set_table(Display(entry.name));
+  proto.set_kind(ToEnum<v1::Kind>(entry.kind));
+  proto.set_table_id(Bare(entry.oid));
   proto.set_run_id(entry.run);
   proto.set_caller(entry.caller);
   proto.set_reason(ToEnum<v1::Reason>(entry.reason));
@@ -180,6 +184,11 @@ v1::Run ToProto(const Run& run, const std::string& database) {
   proto.set_set_aside_count(run.set_aside);
   proto.set_remaining_count(run.remaining);
   proto.set_freed_bytes(run.freed_bytes);
+  for (const auto& [figure, counts] : run.others) {
+    AddCounts(counts, figure == Figure::kDropped       ? *proto.mutable_other_dropped()
+                      : figure == Figure::kQuarantined ? *proto.mutable_other_quarantined()
+                                                       : *proto.mutable_other_remaining());
+  }
   proto.set_batch_count(run.batches);
   *proto.mutable_predicted_duration() = ToProto(run.predicted);
   *proto.mutable_actual_duration() = ToProto(run.actual);
@@ -201,7 +210,10 @@ v1::Plan ToProto(const Plan& plan, const Limits& limits) {
   proto.set_blocked_count(plan.tally.Of(State::kBlocked).tables);
   proto.set_size_bytes(plan.groups.dropping.pages * kPageBytes);
   proto.set_breaker(Breaker(plan, limits));
-  AddCounts(plan.tally, *proto.mutable_counts());
+  AddCounts(plan.tally, *proto.mutable_counts(), *proto.mutable_other_counts());
+  AddCounts(plan.groups.others_dropping, *proto.mutable_other_drops());
+  AddCounts(plan.groups.others_quarantining, *proto.mutable_other_quarantines());
+  AddCounts(plan.tally.OthersIn(State::kBlocked), *proto.mutable_other_blocked());
   AddForecast(plan, proto);
   AddSummary(Summarize(plan), proto);
   return proto;
@@ -244,14 +256,31 @@ v1::GetModelResponse ToProto(const CostModel& model, const Curve& curve) {
   return proto;
 }
 
-void AddCounts(const Tally& tally, google::protobuf::RepeatedPtrField<v1::TableCount>& counts) {
-  for (const auto& [key, count] : tally.counts) {
+void AddCounts(const Tally& tally, TableCounts& of_tables, TableCounts& of_others) {
+  const auto add = [](TableCounts& counts, Kind kind, State state, Reason reason,
+                      const Tally::Count& count) {
     v1::TableCount& out = *counts.Add();
-    out.set_state(ToEnum<v1::TableState>(key.first));
-    out.set_reason(ToEnum<v1::Reason>(key.second));
+    out.set_kind(ToEnum<v1::Kind>(kind));
+    out.set_state(ToEnum<v1::TableState>(state));
+    out.set_reason(ToEnum<v1::Reason>(reason));
     out.set_count(count.tables);
     out.set_size_bytes(count.bytes);
     out.set_tree_count(count.trees);
+  };
+  for (const auto& [key, count] : tally.counts)
+    add(of_tables, Kind::kTable, key.first, key.second, count);
+  for (const auto& [key, count] : tally.others) {
+    const auto& [kind, state, reason] = key;
+    add(of_others, kind, state, reason, count);
+  }
+}
+
+void AddCounts(const KindCounts& counts, google::protobuf::RepeatedPtrField<v1::KindCount>& out) {
+  for (const auto& [kind, count] : counts) {
+    if (count == 0) continue;
+    v1::KindCount& added = *out.Add();
+    added.set_kind(ToEnum<v1::Kind>(kind));
+    added.set_count(count);
   }
 }
 

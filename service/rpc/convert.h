@@ -41,6 +41,8 @@ v1::LedgerEntry ToProto(const LedgerEntry& entry);
 v1::Run ToProto(const Run& run, const std::string& database);
 v1::Plan ToProto(const Plan& plan, const Limits& limits);
 v1::GetModelResponse ToProto(const CostModel& model, const Curve& curve);
-void AddCounts(const Tally& tally, google::protobuf::RepeatedPtrField<v1::TableCount>& counts);
+using TableCounts = google::protobuf::RepeatedPtrField<v1::TableCount>;
+void AddCounts(const Tally& tally, TableCounts& of_tables, TableCounts& of_others);
+void AddCounts(const KindCounts& counts, google::protobuf::RepeatedPtrField<v1::KindCount>& out);
 
 }  // namespace tablegc::rpc

@@ -5,17 +5,25 @@
 
 namespace tablegc::rpc {
 
-absl::StatusOr<std::vector<TableName>> ParseNames(
-    const google::protobuf::RepeatedPtrField<std::string>& tables) {
-  if (tables.empty()) return Invalid("name at least one table");
-  if (tables.size() > kMaxNames) {
-    return Invalid("a call takes at most {} tables, and this has {}", kMaxNames, tables.size());
-  }
+absl::StatusOr<std::vector<TableName>> ParseNames(const Texts& tables, const Texts& schemas) {
+  const int count = tables.size() + schemas.size();
+  if (count == 0) return Invalid("name at least one table");
+  if (count > kMaxNames)
+    return Invalid("a call takes at most {} tables, and this has {}", kMaxNames, count);
   std::vector<TableName> names;
   for (const std::string& table : tables) {
     ASSIGN_OR_RETURN(names.emplace_back(), ParseTableName(table));
   }
+  for (const std::string& schema : schemas) {
+    ASSIGN_OR_RETURN(names.emplace_back(), ParseSchemaName(schema));
+  }
   return names;
+}
+
+absl::StatusOr<TableName> ParseName(const std::string& table, const std::string& schema) {
+  if (schema.empty()) return ParseTableName(table);
+  if (!table.empty()) return Invalid("give either a table or a whole schema");
+  return ParseSchemaName(schema);
 }
 
 absl::StatusOr<absl::Duration> ParseDuration(std::string_view field,

@@ -18,8 +18,11 @@ inline constexpr int kMaxNames = 10'000;
 inline constexpr size_t kMaxNoteBytes = 1000;
 
 // From one to kMaxNames.
-absl::StatusOr<std::vector<TableName>> ParseNames(
-    const google::protobuf::RepeatedPtrField<std::string>& tables);
+using Texts = google::protobuf::RepeatedPtrField<std::string>;
+absl::StatusOr<std::vector<TableName>> ParseNames(const Texts& tables, const Texts& schemas = {});
+
+// One of the two must be empty.
+absl::StatusOr<TableName> ParseName(const std::string& table, const std::string& schema);
 
 // Positive, and at most 100 years.
 absl::StatusOr<absl::Duration> ParseDuration(std::string_view field,

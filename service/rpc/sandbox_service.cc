@@ -14,19 +14,22 @@ using grpc::ServerContext;
 
 absl::StatusOr<std::vector<TableName>> NamesToCreate(const v1::CreateTablesRequest& request) {
   constexpr int64_t kMaxTables = 2'000'000;
-  ASSIGN_OR_RETURN(std::vector<TableName> prefixes, ParseNames(request.tables()));
+  ASSIGN_OR_RETURN(std::vector<TableName> prefixes,
+                   ParseNames(request.tables(), request.whole_schemas()));
   if (request.count() == 0) return prefixes;
   if (request.count() < 0 || request.count() * std::ssize(prefixes) > kMaxTables) {
     return Invalid("a call creates from 1 to {} tables", kMaxTables);
   }
   std::vector<TableName> names;
   for (const TableName& prefix : prefixes) {
-    // The last name is the longest.
+    for (int i = 1; i <= request.count(); ++i) {
+      TableName& name = names.emplace_back(prefix);
+      (name.table.empty() ? name.schema : name.table) += std::to_string(i);
+    }
+    const TableName& longest = names.back();
     RETURN_IF_ERROR(
-        ParseTableName(Quote({prefix.schema, prefix.table + std::to_string(request.count())}))
+        (longest.table.empty() ? ParseSchemaName(Quote(longest)) : ParseTableName(Quote(longest)))
             .status());
-    for (int i = 1; i <= request.count(); ++i)
-      names.push_back({prefix.schema, prefix.table + std::to_string(i)});
   }
   return names;
 }
@@ -70,7 +73,8 @@ class SandboxService final : public v1::SandboxService::Service {
       ASSIGN_OR_RETURN(const std::vector<TableName> names, NamesToCreate(*request));
       ASSIGN_OR_RETURN(const embedded::Partitioning partitioning, PartitioningOf(*request));
       ASSIGN_OR_RETURN(const embedded::Ancestry ancestry, AncestryOf(*request));
-      response->set_table_count(std::ssize(names));
+      response->set_table_count(
+          std::ranges::count_if(names, [](const TableName& name) { return !name.table.empty(); }));
       return sandbox.CreateTables(names,
                                   {request->index_count(), request->toast(), request->sequence(),
                                    request->page_count(), partitioning},

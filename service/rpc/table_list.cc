@@ -43,14 +43,18 @@ absl::StatusOr<std::vector<Row>> Filter(const Survey& survey,
   const auto passes = [&](const Entry& entry) {
     const auto& [table, verdict, root] = entry;
     const std::optional<Lease>& lease = table.marks().lease;
-    return verdict.reason != Reason::kUnmanaged && states.contains(verdict.state) &&
+    return entry.is_tracked() && states.contains(verdict.state) &&
            (request.rule().empty() || (verdict.rule && verdict.rule->name == request.rule())) &&
            (request.lease_owner().empty() || (lease && lease->owner == request.lease_owner())) &&
-           schemas.Matches(table.known_as().schema) && names.Matches(table.known_as().table);
+           schemas.Matches(table.known_as().schema) &&
+           names.Matches(table.kind == Kind::kSchema ? table.known_as().schema
+                                                     : table.known_as().table);
   };
   std::vector<Row> rows;
   for (const Entry& entry : survey.entries) {
-    const bool member = entry.root != 0 && entry.root != entry.oid();
+    // Nothing in a table's name says which views it takes along, so those are always listed.
+    const bool member = entry.is_schema_member() ||
+                        (entry.root != 0 && entry.root != entry.oid() && !IsView(entry.table.kind));
     if (!passes(entry) || (member && !request.members() && passes(*survey.Find(entry.root))))
       continue;
     rows.push_back({&entry, &entry.table.known_as(), PagesOf(entry, survey, TreesIn(request))});

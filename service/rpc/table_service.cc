@@ -17,10 +17,11 @@ using grpc::ServerContext;
 template <typename Request>
 absl::StatusOr<Target> ParseTarget(const Request& request) {
   RETURN_IF_ERROR(CheckText("owner", request.owner()));
-  if (request.owner().empty() == request.tables().empty())
-    return Invalid("give either tables or an owner");
-  if (request.tables().empty()) return Target{.owner = request.owner()};
-  ASSIGN_OR_RETURN(std::vector<TableName> names, ParseNames(request.tables()));
+  const bool by_name = !request.tables().empty() || !request.whole_schemas().empty();
+  if (request.owner().empty() != by_name) return Invalid("give either tables or an owner");
+  if (!by_name) return Target{.owner = request.owner()};
+  ASSIGN_OR_RETURN(std::vector<TableName> names,
+                   ParseNames(request.tables(), request.whole_schemas()));
   return Target{std::move(names)};
 }
 
@@ -40,10 +41,14 @@ absl::StatusOr<Terms> ParseTerms(const v1::RegisterTablesRequest& request) {
       return Invalid("keep_for goes with the action quarantine");
     ASSIGN_OR_RETURN(terms.keep_for, ParseDuration("keep_for", request.keep_for()));
   }
-  for (const int more : request.take_along()) {
-    if (more != v1::TAKE_ALONG_PARTITIONS) return Invalid("take_along may list only partitions");
-    terms.take_along = {TakeAlong::kPartitions};
+  int64_t known = 0;
+  for (TakeAlong more : AllOf<TakeAlong>()) {
+    const int64_t times = std::ranges::count(request.take_along(), ToEnum<v1::TakeAlong>(more));
+    if (times > 0) terms.take_along.push_back(more);
+    known += times;
   }
+  if (known < request.take_along_size())
+    return Invalid("take_along may list only partitions and views");
   return terms;
 }
 
@@ -52,10 +57,10 @@ absl::StatusOr<RestoreRequest> ParseRestore(const v1::RestoreTablesRequest& requ
   parsed.which.oid = request.table_id();
   parsed.which.run = request.run_id();
   parsed.new_name = request.new_name();
-  if (request.has_table()) {
-    ASSIGN_OR_RETURN(parsed.which.origin, ParseTableName(request.table()));
+  if (request.has_table() || request.has_whole_schema()) {
+    ASSIGN_OR_RETURN(parsed.which.origin, ParseName(request.table(), request.whole_schema()));
   } else if (request.table_id() == 0 && request.run_id() <= 0) {
-    return Invalid("give a table, a table's id or a run's id");
+    return Invalid("give a table, a whole schema, a table's id or a run's id");
   }
   return parsed;
 }
@@ -64,12 +69,18 @@ template <typename Response>
 absl::Status Reply(const absl::StatusOr<Changed>& changed, Response& response,
                    Trees trees = Trees::kFolded) {
   RETURN_IF_ERROR(changed.status());
-  for (Oid oid : changed->tables) {
+  // Schemas first, so that no limit cuts them off from their members.
+  std::vector<Oid> shown = changed->tables;
+  if (trees == Trees::kExpanded) std::ranges::stable_partition(shown, IsSchema);
+  for (Oid oid : shown) {
     if (response.tables_size() == kMaxNames) break;
     *response.add_tables() = ToProto(*changed->survey.Find(oid), changed->survey, trees);
   }
   if constexpr (requires { response.set_table_count(0); }) {
-    response.set_table_count(std::ssize(changed->tables));
+    KindCounts counts;
+    for (Oid oid : changed->tables) ++counts[changed->survey.Find(oid)->table.kind];
+    response.set_table_count(std::exchange(counts[Kind::kTable], 0));
+    AddCounts(counts, *response.mutable_other_counts());
   }
   return absl::OkStatus();
 }
@@ -107,7 +118,8 @@ class TableService final : public v1::TableService::Service {
                             v1::ExplainTableResponse* response) override {
     return dispatcher_.InDatabase(
         *context, *request, [&](ManagedDatabase& database) -> absl::Status {
-          ASSIGN_OR_RETURN(const TableName name, ParseTableName(request->table()));
+          ASSIGN_OR_RETURN(const TableName name,
+                           ParseName(request->table(), request->whole_schema()));
           ASSIGN_OR_RETURN(const Explained explained, Why(database, name));
           const Entry& entry = *explained.survey.Find(explained.table);
           *response->mutable_table() = rpc::ToProto(entry, explained.survey);
@@ -143,8 +155,8 @@ class TableService final : public v1::TableService::Service {
                                 .run = request->run_id(),
                                 .limit = page.size + 1,
                                 .fold = !request->members()};
-          if (!request->table().empty()) {
-            ASSIGN_OR_RETURN(query.table, ParseTableName(request->table()));
+          if (!request->table().empty() || !request->whole_schema().empty()) {
+            ASSIGN_OR_RETURN(query.table, ParseName(request->table(), request->whole_schema()));
           }
           if (request->has_max_age()) {
             ASSIGN_OR_RETURN(query.max_age, ParseDuration("max_age", request->max_age()));
@@ -161,12 +173,13 @@ class TableService final : public v1::TableService::Service {
 
   grpc::Status RegisterTables(ServerContext* context, const v1::RegisterTablesRequest* request,
                               v1::RegisterTablesResponse* response) override {
-    return Change(
-        *context, *request, [&](ManagedDatabase& database, const Call& call) -> absl::Status {
-          ASSIGN_OR_RETURN(const std::vector<TableName> names, ParseNames(request->tables()));
-          ASSIGN_OR_RETURN(const Terms terms, ParseTerms(*request));
-          return Reply(Register(database, call, names, terms), *response);
-        });
+    return Change(*context, *request,
+                  [&](ManagedDatabase& database, const Call& call) -> absl::Status {
+                    ASSIGN_OR_RETURN(const std::vector<TableName> names,
+                                     ParseNames(request->tables(), request->whole_schemas()));
+                    ASSIGN_OR_RETURN(const Terms terms, ParseTerms(*request));
+                    return Reply(Register(database, call, names, terms), *response);
+                  });
   }
 
   grpc::Status RenewLeases(ServerContext* context, const v1::RenewLeasesRequest* request,
@@ -214,25 +227,27 @@ class TableService final : public v1::TableService::Service {
 
   grpc::Status HoldTables(ServerContext* context, const v1::HoldTablesRequest* request,
                           v1::HoldTablesResponse* response) override {
-    return Change(
-        *context, *request, [&](ManagedDatabase& database, const Call& call) -> absl::Status {
-          RETURN_IF_ERROR(CheckText("note", request->note(), kMaxNoteBytes));
-          ASSIGN_OR_RETURN(const std::vector<TableName> names, ParseNames(request->tables()));
-          ASSIGN_OR_RETURN(Changed held, PutHold(database, call, names, request->note()));
-          for (const std::string& loss : LossesOf(held.survey, held.tables))
-            response->add_notes(loss);
-          response->set_incomplete(!response->notes().empty());
-          return Reply(std::move(held), *response);
-        });
+    return Change(*context, *request,
+                  [&](ManagedDatabase& database, const Call& call) -> absl::Status {
+                    RETURN_IF_ERROR(CheckText("note", request->note(), kMaxNoteBytes));
+                    ASSIGN_OR_RETURN(const std::vector<TableName> names,
+                                     ParseNames(request->tables(), request->whole_schemas()));
+                    ASSIGN_OR_RETURN(Changed held, PutHold(database, call, names, request->note()));
+                    for (const std::string& loss : LossesOf(held.survey, held.tables))
+                      response->add_notes(loss);
+                    response->set_incomplete(!response->notes().empty());
+                    return Reply(std::move(held), *response);
+                  });
   }
 
   grpc::Status UnholdTables(ServerContext* context, const v1::UnholdTablesRequest* request,
                             v1::UnholdTablesResponse* response) override {
-    return Change(
-        *context, *request, [&](ManagedDatabase& database, const Call& call) -> absl::Status {
-          ASSIGN_OR_RETURN(const std::vector<TableName> names, ParseNames(request->tables()));
-          return Reply(LiftHold(database, call, names), *response);
-        });
+    return Change(*context, *request,
+                  [&](ManagedDatabase& database, const Call& call) -> absl::Status {
+                    ASSIGN_OR_RETURN(const std::vector<TableName> names,
+                                     ParseNames(request->tables(), request->whole_schemas()));
+                    return Reply(LiftHold(database, call, names), *response);
+                  });
   }
 
   grpc::Status RestoreTables(ServerContext* context, const v1::RestoreTablesRequest* request,

@@ -54,8 +54,10 @@ std::string DatabaseOf(Contender contender) {
   return contender == Contender::kRelease ? "released" : "app";
 }
 
-Workbench::Workbench(const std::string& shared_buffers, const std::vector<Contender>& contenders)
-    : server_("fsync = on\nmax_wal_size = 8GB\ncheckpoint_timeout = 1h\nshared_buffers = " +
+Workbench::Workbench(const std::string& shared_buffers, const std::vector<Contender>& contenders,
+                     std::string more_rules)
+    : more_rules_(std::move(more_rules)),
+      server_("fsync = on\nmax_wal_size = 8GB\ncheckpoint_timeout = 1h\nshared_buffers = " +
               shared_buffers) {
   server_.CreateDatabase(DatabaseOf(Contender::kRelease));
   for (const Contender contender : contenders) {
@@ -70,10 +72,10 @@ Workbench::Workbench(const std::string& shared_buffers, const std::vector<Conten
 
 std::string Workbench::Config(Contender contender) const {
   return fmt::format(
-      "postgres: {}\nmanaged_schemas: [scratch]\nsurvey_interval: 1h\n"
+      "postgres: {}\nmanaged_schemas: [scratch, 'whole_*']\nsurvey_interval: 1h\n"
       "rules: [{{name: drop, tables: 't_*', older_than: 0s, action: drop}},\n"
-      "        {{name: keep, tables: 'q_*', older_than: 0s, action: quarantine}}]\n{}",
-      server_.Conninfo("gc", DatabaseOf(contender)),
+      "        {{name: keep, tables: 'q_*', older_than: 0s, action: quarantine}}{}]\n{}",
+      server_.Conninfo("gc", DatabaseOf(contender)), more_rules_,
       contender == Contender::kOneConnection      ? "limits: {connections: 1}"
       : contender == Contender::kThreeConnections ? "limits: {connections: 3}"
                                                   : "");

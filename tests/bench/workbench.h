@@ -30,7 +30,8 @@ std::string DatabaseOf(Contender contender);
 // rules drop scratch.t_* and quarantine scratch.q_*.
 class Workbench {
  public:
-  Workbench(const std::string& shared_buffers, const std::vector<Contender>& contenders);
+  Workbench(const std::string& shared_buffers, const std::vector<Contender>& contenders,
+            std::string more_rules = "");
 
   testing::PostgresServer& server() { return server_; }
   testing::Service& service(Contender contender) { return services_.at(contender); }
@@ -61,6 +62,7 @@ class Workbench {
  private:
   std::string Config(Contender contender) const;
 
+  const std::string more_rules_;  // Each after a comma.
   testing::PostgresServer server_;
   std::map<Contender, testing::Service> services_;
 };

@@ -45,7 +45,7 @@ void CompareDumps(const Dump& before, const Dump& after, const std::vector<std::
   const std::string lost = OnlyIn(before, after, ignored);
   const std::string gained = OnlyIn(after, before, ignored);
   if (lost.empty() && gained.empty()) return;
-  throw Violation("pg_dump differs after the restore:\nBefore:\n{}After:\n{}", lost, gained);
+  throw Violation("pg_dump differs:\nBefore:\n{}After:\n{}", lost, gained);
 }
 
 }  // namespace tablegc::testing::model

@@ -6,12 +6,14 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <functional>
 
 #include "absl/strings/str_split.h"
 #include "fmt/format.h"
 #include "tests/model/play.h"
+#include "tests/model/schemas.h"
 #include "tests/model/stories/story.h"
 
 namespace tablegc::testing::model {
@@ -90,6 +92,15 @@ TEST(Model, RandomHistoriesKeepEveryPromise) {
       ADD_FAILURE() << "In none of the usual seeds " << name;
     }
   }
+}
+
+TEST(Model, WholeSchemasGoAndNothingElseChanges) {
+  SchemaEvents events;
+  PlaySeeds("1-25",
+            [&](const Stage& stage, uint64_t seed) { return PlaySchemas(stage, seed, events); });
+  for (const auto& [event, count] : events) fmt::print("{:7} times {}\n", count, event);
+  if (SeedsAreChosen()) return;
+  EXPECT_EQ(std::ranges::count_if(events, [](const auto& event) { return event.second > 0; }), 6);
 }
 
 TEST(Model, WeakEvidenceAndMissingRightsCostNoRows) {

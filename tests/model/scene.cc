@@ -13,8 +13,9 @@ constexpr char kSchemas[] = R"(
   CREATE SCHEMA live;
   CREATE FUNCTION live.audit() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END')";
 
-// Counts the service's transactions that alter or drop a table, and stalls the one that brings the
-// count to zero. A sequence is used because others can read it before that transaction ends.
+// Counts the service's transactions that alter or drop a table or rename a schema, and stalls the
+// one that brings the count to zero. A sequence is used because others can read it before that
+// transaction ends.
 constexpr char kTrap[] = R"(
   CREATE SCHEMA trap;
   CREATE SEQUENCE trap.count MINVALUE -1000 START 1;
@@ -25,7 +26,7 @@ constexpr char kTrap[] = R"(
       IF nextval('trap.count') = 0 THEN PERFORM pg_sleep(60); END IF;
     END IF;
   END $$;
-  CREATE EVENT TRIGGER trap ON ddl_command_end WHEN TAG IN ('ALTER TABLE', 'DROP TABLE')
+  CREATE EVENT TRIGGER trap ON ddl_command_end WHEN TAG IN ('ALTER TABLE', 'DROP TABLE', 'ALTER SCHEMA')
     EXECUTE FUNCTION trap.spring())";
 
 constexpr char kRoles[] = R"(

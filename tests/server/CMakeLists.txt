@@ -2,11 +2,14 @@
 tablegc_test(server_tests
   SOURCES advice_test.cc application_test.cc collect_test.cc dating_test.cc dependency_test.cc
     evidence_test.cc freeing_test.cc idleness_test.cc intent_test.cc isolation_test.cc
-    quarantine_test.cc relay_test.cc reload_test.cc service_test.cc stall_test.cc standby_test.cc
-    sweep_test.cc tree_steps_test.cc tree_test.cc
+    quarantine_test.cc relay_test.cc reload_test.cc schema_steps_test.cc schema_test.cc
+    service_test.cc stall_test.cc standby_test.cc sweep_test.cc tree_steps_test.cc tree_test.cc
+    view_test.cc
   LIBS tablegc_client tablegc_test_support PkgConfig::re2
   LABELS server)
 add_dependencies(server_tests tablegc tablegcd)
+set_source_files_properties(schema_test.cc
+  PROPERTIES COMPILE_DEFINITIONS TABLEGC_SOURCE="${PROJECT_SOURCE_DIR}")
 
 tablegc_test(contract_tests
   SOURCES back_end.cc contract_relay_test.cc contract_test.cc contract_tree_test.cc

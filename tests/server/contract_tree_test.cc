@@ -63,7 +63,7 @@ class TreeContractTest : public ::testing::TestWithParam<std::string> {
     std::map<std::string, std::string> live;
     const auto plan = rig_.MakePlan();
     for (const Entry& entry : plan->survey.entries) {
-      if (entry.table.name.schema != "scratch") continue;
+      if (entry.table.name.schema != "scratch" || entry.table.kind != Kind::kTable) continue;
       std::vector<std::string> parents;
       for (Oid up : entry.table.parents) parents.push_back(plan->survey.Find(up)->table.name.table);
       live[entry.table.name.table] = absl::StrJoin(parents, " ");
@@ -116,7 +116,7 @@ class TreeContractTest : public ::testing::TestWithParam<std::string> {
 
   std::unique_ptr<Transaction> Begin() { return database_.Begin(TransactionMode::kWrite).value(); }
   Oid OidOf(const std::string& table) {
-    return Begin()->catalog().Find(Kind::kTable, std::vector{N(table)}).value().front();
+    return Begin()->catalog().Find(Lookup::kObject, std::vector{N(table)}).value().front();
   }
   absl::Status Hold(const std::string& table) {
     return PutHold(database_, {}, {N(table)}, "").status();

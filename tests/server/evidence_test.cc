@@ -4,6 +4,7 @@
 
 #include "absl/time/clock.h"
 #include "tests/server/fixture.h"
+#include "tests/server/upgrade.h"
 
 namespace tablegc::testing {
 namespace {
@@ -137,21 +138,7 @@ TEST_F(EvidenceTest, AfterARestoreADroppedTablesMarkNeverAttachesToAStrangerWith
 
 TEST_F(EvidenceTest, MarksFollowTheirTablesThroughPgUpgrade) {
   MarkSomeTables();
-  server_.Stop();
-  PostgresServer upgraded;
-  upgraded.Connect("postgres", "postgres")("DROP DATABASE app WITH (FORCE)");
-  upgraded.Connect("postgres", "postgres")("DROP ROLE gc, app");
-  upgraded.Stop();
-  const TempDir work;
-  GiveToUnprivileged(work.path());
-  MustExecute({{"env", "-C", work.path(), PostgresProgram("pg_upgrade"), "-U", "postgres", "-b",
-                PostgresProgram(""), "-B", PostgresProgram(""), "-d", server_.data(), "-D",
-                upgraded.data()},
-               "",
-               true});
-  upgraded.Start();
-
-  ExpectMarksFollowed(upgraded);
+  ExpectMarksFollowed(*Upgraded(server_));
 }
 
 TEST_F(EvidenceTest, AnOldBacklogGoesOnTheFirstDayOnceFileTimesAreGranted) {

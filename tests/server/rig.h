@@ -63,8 +63,9 @@ class Rig {
   std::map<std::string, std::string> States() {
     std::map<std::string, std::string> states;
     const std::shared_ptr<const Plan> plan = MakePlan();
-    for (const auto& [table, verdict, root] : plan->survey.entries)
-      states[table.known_as().table] = Name(verdict.state);
+    for (const auto& [table, verdict, root] : plan->survey.entries) {
+      if (table.kind == Kind::kTable) states[table.known_as().table] = Name(verdict.state);
+    }
     return states;
   }
 

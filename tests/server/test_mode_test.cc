@@ -49,6 +49,39 @@ TEST_F(TestModeTest, TwentyThousandTablesFallDueWhenTheClockMovesAndGo) {
   EXPECT_EQ(service_.Metric("tablegc_tables_dropped_total"), 19'999);
 }
 
+TEST_F(TestModeTest, WholeSchemasAndViewsGoAndReturn) {
+  service_.Reload(
+      "managed_schemas: [scratch, 'pr_*']\nlimits: {retry_for: 200ms}\nrules:\n"
+      "- {name: prs, whole_schemas: 'pr_*', idle_for: 3d, action: quarantine}\n"
+      "- {name: tmp, tables: 'tmp_*', take_along: views, older_than: 3d, action: drop}");
+  service_.Ask(
+      {"sandbox", "create", "pr_1.t", "pr_2.t", "pr_3.t", "scratch.tmp_t", "--pages", "1"});
+  service_.Ask({"sandbox", "create", "pr_1.many_", "--count", "3000"});
+  service_.Ask({"sandbox", "create", "--whole-schema", "pr_4"});
+  for (const auto& [table, view] :
+       {std::pair("pr_1.t", "pr_1.v"), {"pr_2.t", "pr_2.v"}, {"scratch.tmp_t", "scratch.v"}}) {
+    service_.Ask({"sandbox", "depend", table, "--view", view});
+  }
+  service_.Ask({"sandbox", "advance", "3d"});
+  service_.Ask({"sandbox", "touch", "pr_2.v"});
+  const Json lock = service_.Ask({"sandbox", "lock", "pr_3.t"});
+
+  EXPECT_THAT(service_.Cli({"run", "--yes"}).out, HasSubstr("2 schemas, 3,001 tables and 1 view"));
+  EXPECT_THAT(Tables(),
+              ElementsAre(HasSubstr("quarantine"), "pr_2", "pr_3", HasSubstr("quarantine")));
+
+  service_.Ask({"restore", "--whole-schema", "pr_1"});
+  service_.Ask({"sandbox", "touch", "pr_1.v"});
+  service_.Ask({"unhold", "--whole-schema", "pr_1"});
+  service_.Ask({"sandbox", "unlock", lock.Text("lock_id")});
+  for (int round = 0; round < 3; ++round) {
+    service_.Ask({"sandbox", "advance", "4d"});
+    service_.Ask({"run", "--yes"});
+  }
+  EXPECT_THAT(Tables(), IsEmpty());
+  EXPECT_EQ(service_.Metric(R"(tablegc_objects_dropped_total{database="app",kind="schema"})"), 4);
+}
+
 TEST_F(TestModeTest, LongListsArePrintedWholeAndInOrder) {
   service_.Ask({"sandbox", "create", "scratch.tmp_", "--count", "2500"});
   service_.Ask({"sandbox", "advance", "7d"});

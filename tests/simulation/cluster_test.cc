@@ -24,7 +24,7 @@ class EmbeddedCluster : public ::testing::Test {
 
   std::unique_ptr<Transaction> Begin() { return *database_->Begin(TransactionMode::kWrite); }
   bool Exists(const TableName& name) {
-    return Begin()->catalog().Find(Kind::kTable, {&name, 1})->front() != 0;
+    return Begin()->catalog().Find(Lookup::kObject, {&name, 1})->front() != 0;
   }
 
   const TableName a_ = {"scratch", "a"};

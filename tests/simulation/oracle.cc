@@ -71,7 +71,7 @@ Oracle::Oracle(World& world, embedded::Cluster& cluster, const Limits& limits)
 int64_t Oracle::LockCapacity() const { return here_->catalog().ReadServer()->lock_capacity; }
 
 Oid Oracle::Created(const TableName& name) {
-  const Oid oid = here_->catalog().Find(Kind::kTable, {&name, 1})->front();
+  const Oid oid = here_->catalog().Find(Lookup::kObject, {&name, 1})->front();
   tables_[oid] = {name, world_.Now(), world_.Now()};
   return oid;
 }

@@ -43,10 +43,14 @@ class InterceptedTransaction final : public Transaction, Catalog, Store {
   absl::Status Lock(std::span<const TableName> tables, LockMode mode) override {
     TABLEGC_INTERCEPT(*inner_, Lock, (tables, mode));
   }
+  absl::Status ShutOutLeases(Oids objects) override {
+    TABLEGC_INTERCEPT(*inner_, ShutOutLeases, (objects));
+  }
   absl::Status Apply(const Ddl& change) override {
     static constexpr auto kNames =
-        Names("Drop", "Move", "MoveStatistics", "Rename", "Detach", "Attach", "AddBoundProof",
-              "CheckBoundProof", "DropBoundProofs", "Reserve", "CreateProbes");
+        Names("Drop", "DropObjects", "DropParts", "RenameSchemas", "Move", "MoveStatistics",
+              "Rename", "Detach", "Attach", "AddBoundProof", "CheckBoundProof", "DropBoundProofs",
+              "Reserve", "CreateProbes");
     static_assert(kNames.size() == std::variant_size_v<Ddl>);
     RETURN_IF_ERROR(hook_(kNames.at(change.index())));
     return inner_->Apply(change);
@@ -68,8 +72,8 @@ class InterceptedTransaction final : public Transaction, Catalog, Store {
   absl::StatusOr<std::vector<Schema>> Schemas() override {
     TABLEGC_INTERCEPT(inner_->catalog(), Schemas, ());
   }
-  absl::StatusOr<std::vector<Oid>> Find(Kind kind, std::span<const TableName> names) override {
-    TABLEGC_INTERCEPT(inner_->catalog(), Find, (kind, names));
+  absl::StatusOr<std::vector<Oid>> Find(Lookup lookup, std::span<const TableName> names) override {
+    TABLEGC_INTERCEPT(inner_->catalog(), Find, (lookup, names));
   }
   absl::StatusOr<std::vector<Oid>> List(const Listing& listing) override {
     TABLEGC_INTERCEPT(inner_->catalog(), List, (listing));

@@ -70,7 +70,7 @@ struct Scene {
   // The table was first seen `age` ago, and has been idle since. OIDs count from 1.
   Oid Add(const std::string& name, absl::Duration age = Days(100)) {
     const Oid oid = survey.entries.size() + 1;
-    survey.entries.push_back({{.id = {oid, oid},
+    survey.entries.push_back({{.id = {oid, Bare(oid)},
                                .name = Must(ParseTableName(name, "scratch")),
                                .owner = absl::Cord("etl"),
                                .usage = Usage{},

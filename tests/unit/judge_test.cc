@@ -111,12 +111,12 @@ TEST(Judge, PartitionIsDatedByItsRealUpperBoundInTheRulesZone) {
   Scene scene(
       DropRule("tables: '*', older_than: 1d, age_from: partition_bound, time_zone: Asia/Tokyo"));
   const Oid oid = scene.Add("events_2025_01");
-  scene.table(oid).range = std::make_shared<KeyRange>(KeyRange{.to = Utc(2025, 7, 1)});
+  scene.table(oid).range = KeyRange{.to = Utc(2025, 7, 1)};
   scene.table(oid).link = Link::kTimeRange;
   EXPECT_EQ(Judged(scene, oid).due_at, Utc(2025, 7, 2));
   scene.table(oid).link = Link::kLocalTimeRange;
   EXPECT_EQ(Judged(scene, oid).due_at, Utc(2025, 7, 1, 15));
-  scene.table(oid).range = std::make_shared<KeyRange>(KeyRange{.to = absl::InfiniteFuture()});
+  scene.table(oid).range = KeyRange{.to = absl::InfiniteFuture()};
   EXPECT_EQ(Judged(scene, oid).due_at, absl::InfiniteFuture());
 }
 
@@ -328,7 +328,7 @@ TEST(Ties, ParentStaysForAYoungPartitionWhileTheOldOnesGo) {
   scene.Hang(scene.Add("tmp_default"), parent, Link::kCatchAll);
   const Oid current = scene.Add("tmp_current");
   scene.Hang(current, parent, Link::kTimeRange);
-  scene.table(current).range = std::make_shared<KeyRange>(KeyRange{.to = kNow + Days(1)});
+  scene.table(current).range = KeyRange{.to = kNow + Days(1)};
   const Oid part_of_current = scene.Add("tmp_current_eu");
   scene.Hang(part_of_current, current);
   Resolve(scene);

@@ -1,12 +1,14 @@
 #include "service/core/collect/attempt.h"
 
 #include <algorithm>
+#include <functional>
 #include <set>
 
 #include "absl/container/flat_hash_map.h"
 #include "service/core/collect/bookkeeping.h"
 #include "service/core/collect/confirm.h"
 #include "service/core/collect/removal.h"
+#include "service/core/plan/drop_order.h"
 #include "service/core/plan/stall.h"
 #include "service/core/survey/explain.h"
 
@@ -31,7 +33,8 @@ class Attempter {
   Outcome Execute(Handover handover) && {
     const absl::Status status = Transact(handover);
     if (status.ok()) return std::move(outcome_);
-    if (outcome_.objections.empty() && !unwanted_) outcome_.error = status;
+    if (outcome_.objections.empty() && outcome_.ending != Ending::kUnwanted)
+      outcome_.error = status;
     if (outcome_.ending == Ending::kCommitted) outcome_.ending = EndingOf(status);
     return std::move(outcome_);
   }
@@ -69,8 +72,8 @@ class Attempter {
     if (absl::IsAborted(status)) return GiveUp(Ending::kNoTurn, "another batch has the turn");
     RETURN_IF_ERROR(status);
     ASSIGN_OR_RETURN(const ControlState control, transaction.store().ReadControlState());
-    unwanted_ = control.paused || !handover.still_wanted();
-    return unwanted_ ? GiveUp(Ending::kPutOff, "the run was paused or stopped") : absl::OkStatus();
+    if (!control.paused && handover.still_wanted()) return absl::OkStatus();
+    return GiveUp(Ending::kUnwanted, "the run was paused or stopped");
   }
 
   absl::Status Transact(Handover handover) {
@@ -79,9 +82,13 @@ class Attempter {
     RETURN_IF_ERROR(TakeTurn(*transaction, handover));
     const absl::Time started = clock_.Now();
     RETURN_IF_ERROR(FindNames(transaction->catalog()));
-    Survey fresh;
+    Survey fresh = {.policy = policy_};
     Inspection inspection;
-    if (opens_) RETURN_IF_ERROR(CheckChain(*transaction, fresh, inspection));
+    if (opens_) {
+      RETURN_IF_ERROR(CheckChain(*transaction, fresh, inspection));
+    } else if (!live_.empty()) {
+      RETURN_IF_ERROR(SurveyTheirSchemas(*transaction, fresh));
+    }
     RETURN_IF_ERROR(Lock(*transaction));
 
     RETURN_IF_ERROR(Bound(*transaction, brief_));
@@ -95,8 +102,9 @@ class Attempter {
     Store& store = transaction->store();
     RETURN_IF_ERROR(WriteLedger(store, plan_, batch_, run_, fresh));
 
+    RETURN_IF_ERROR(WriteBaselines(store, fresh, moved));
     RETURN_IF_ERROR(transaction->EnterGate(GateSide::kBatch));
-    if (opens_) RETURN_IF_ERROR(store.LockMarks(LeasedAmong(fresh, subjects_)));
+    RETURN_IF_ERROR(StopLeasesInSql(*transaction, fresh));
     RETURN_IF_ERROR(Rejudge(store, fresh));
     RETURN_IF_ERROR(Check(fresh, inspection));
     ASSIGN_OR_RETURN(outcome_.objections, ConfirmChainsNotHeld(store, batch_, plan_));
@@ -106,6 +114,7 @@ class Attempter {
     ASSIGN_OR_RETURN(const std::vector<Oid> schemas_now, FindSchemas(*transaction));
     if (schemas_now != schemas) return SchemaRenamed();
     RETURN_IF_ERROR(WriteMarks(store, plan_, batch_, run_.id, fresh, moved));
+    RETURN_IF_ERROR(RemoveSchemas(*transaction, fresh, moved));
     // A dump that has listed these tables would fail to lock them.
     ASSIGN_OR_RETURN(const int dump, transaction->catalog().DumpPid());
     if (dump != 0) return GiveUp(Ending::kPutOff, "pg_dump has started");
@@ -136,7 +145,15 @@ class Attempter {
     }
     for (Oid oid : tables_) {
       const auto found = present.find(oid);
-      names_.push_back(found == present.end() ? plan_.survey.Find(oid)->table.name : found->second);
+      const Entry& planned = *plan_.survey.Find(oid);
+      names_.push_back(found == present.end() ? planned.table.name : found->second);
+      const bool only_renamed = Moves(batch_.step) && planned.is_schema_member();
+      if (only_renamed || planned.table.kind == Kind::kOther) continue;
+      if (TraitsOf(planned.table.kind).lockable) {
+        lockable_.push_back(names_.back());
+      } else {
+        unlockable_.push_back(oid);
+      }
     }
     return absl::OkStatus();
   }
@@ -156,9 +173,21 @@ class Attempter {
     return GiveUpIfObjected();
   }
 
+  // No lock on a table protects its schema, so no live table need wait while that is read.
+  absl::Status SurveyTheirSchemas(Transaction& transaction, Survey& fresh) const {
+    std::vector<Oid> witnesses = WitnessesOf(batch_, plan_);
+    std::erase_if(witnesses, std::not_fn(IsSchema));
+    return SurveyMore(transaction, fresh, witnesses);
+  }
+
   absl::Status CheckUnderLock(Transaction& transaction, Survey& fresh, Inspection& inspection) {
-    // RESTRICT refuses for the other dependents itself; moving a table does not.
-    const Depth depth = Moves(batch_.step) ? Depth::kDependents : Depth::kSilent;
+    // RESTRICT refuses for the other dependents itself; moving a table does not. And where kinds
+    // mix, the dependents give the order.
+    const bool plain = !Moves(batch_.step) && unlockable_.empty() &&
+                       std::ranges::none_of(tables_, [this](Oid oid) {
+                         return IsSchema(plan_.survey.Find(oid)->root);
+                       });
+    const Depth depth = plain ? Depth::kSilent : Depth::kDependents;
     ASSIGN_OR_RETURN(inspection, Resurvey(transaction, depth, fresh));
     RETURN_IF_ERROR(Check(fresh, inspection));
     for (size_t i = 0; i < tables_.size(); ++i) {
@@ -170,7 +199,7 @@ class Attempter {
   absl::Status Lock(Transaction& transaction) {
     if (batch_.patient) {
       RETURN_IF_ERROR(Bound(transaction, PatientWait(plan_.server)));
-      RETURN_IF_ERROR(transaction.Lock(names_, LockMode::kAgainstVacuum));
+      RETURN_IF_ERROR(transaction.Lock(lockable_, LockMode::kAgainstVacuum));
     }
     if (!live_.empty()) {
       // Queueing behind a long transaction would stall the application for nothing.
@@ -188,21 +217,70 @@ class Attempter {
     }
     suspect_ = 0;
     RETURN_IF_ERROR(Bound(transaction, brief_));
-    return transaction.Lock(names_, LockMode::kExclusiveNoWait);
+    RETURN_IF_ERROR(transaction.Lock(lockable_, LockMode::kExclusiveNoWait));
+    // LOCK on a view would take the live tables that it reads. Its DROP or its move is its lock,
+    // and must not queue behind a reader.
+    std::vector<Oid> relations;
+    std::ranges::copy_if(unlockable_, std::back_inserter(relations), IsRelation);
+    return GiveUpIfLocked(transaction.catalog(), relations);
+  }
+
+  // Autovacuum is no user. The statement that meets it fails, and the batch then gets a patient
+  // try.
+  absl::Status GiveUpIfLocked(Catalog& catalog, Oids objects) {
+    if (objects.empty()) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const std::vector<Blocker> blockers, catalog.Blockers(objects));
+    for (const Blocker& blocker : blockers) {
+      if (!blocker.autovacuum) outcome_.objections.push_back(MakeObjection(plan_, blocker));
+    }
+    return GiveUpIfObjected();
+  }
+
+  // A table's lock does that already, for the tables that the batch has locked.
+  absl::Status StopLeasesInSql(Transaction& transaction, const Survey& fresh) const {
+    if (!unlockable_.empty()) RETURN_IF_ERROR(transaction.ShutOutLeases(unlockable_));
+    if (!opens_ && lockable_.size() == tables_.size()) return absl::OkStatus();
+    return transaction.store().LockMarks(LeasedAmong(fresh, subjects_));
+  }
+
+  // This comes last, since from here on it can keep others waiting who create something there.
+  absl::Status RemoveSchemas(Transaction& transaction, const Survey& fresh,
+                             std::span<const MarkedTable> moved) {
+    std::vector<Schema> schemas;
+    std::vector<Oid> oids;
+    for (Oid oid : tables_) {
+      if (!IsSchema(oid)) continue;
+      schemas.push_back({oid, fresh.Find(oid)->table.name.schema});
+      oids.push_back(oid);
+    }
+    if (schemas.empty() || batch_.step == Step::kBeginDrop) return absl::OkStatus();
+    RETURN_IF_ERROR(Bound(transaction, brief_));
+    if (batch_.step == Step::kDrop) return DropSchemas(transaction, schemas);
+    RETURN_IF_ERROR(RenameSchemas(transaction, fresh, moved));
+    // A transaction that is inside would go on, and could commit rows afterwards.
+    return GiveUpIfLocked(transaction.catalog(), oids);
   }
 
   absl::StatusOr<Inspection> Resurvey(Transaction& transaction, Depth depth, Survey& fresh) const {
-    ASSIGN_OR_RETURN(fresh, SurveyTables(transaction, policy_, WitnessesOf(batch_, plan_),
-                                         {.usage = Moves(batch_.step)}));
+    std::vector<Oid> witnesses = WitnessesOf(batch_, plan_);
+    std::vector<Oid> schemas;
+    std::ranges::copy_if(subjects_, std::back_inserter(schemas), IsSchema);
+    if (!schemas.empty()) {
+      ASSIGN_OR_RETURN(const std::vector<Oid> contents,
+                       transaction.catalog().List(listing::ContentsOf{schemas}));
+      witnesses.insert(witnesses.end(), contents.begin(), contents.end());
+    }
+    RETURN_IF_ERROR(SurveyMore(transaction, fresh, witnesses, {.usage = Moves(batch_.step)}));
     ASSIGN_OR_RETURN(Inspection inspection, transaction.catalog().Inspect(subjects_, depth));
     RETURN_IF_ERROR(SurveyDependents(transaction, fresh, inspection.ties));
+    CompleteTies(fresh, inspection.ties);
     return inspection;
   }
 
   absl::StatusOr<std::vector<Oid>> FindSchemas(Transaction& transaction) const {
     std::set<TableName> names;
     for (const TableName& name : names_) names.insert({name.schema});
-    return transaction.catalog().Find(Kind::kSchema, std::vector(names.begin(), names.end()));
+    return transaction.catalog().Find(Lookup::kObject, std::vector(names.begin(), names.end()));
   }
 
   absl::Status Check(Survey& fresh, const Inspection& inspection) {
@@ -233,7 +311,7 @@ class Attempter {
     std::vector<const Group*> groups;
     groups.reserve(batch_.groups.size());
     for (int index : batch_.groups) groups.push_back(&plan_.groups.all[index]);
-    RETURN_IF_ERROR(DropGroups(transaction, fresh, groups, checkpoint));
+    RETURN_IF_ERROR(DropGroups(transaction, fresh, groups, ties, checkpoint));
     return std::vector<MarkedTable>();
   }
 
@@ -260,7 +338,7 @@ class Attempter {
 
   // Looks for the tables behind a failure, after the rollback.
   absl::Status Diagnose(Transaction& transaction) {
-    Survey fresh;
+    Survey fresh = {.policy = policy_};
     ASSIGN_OR_RETURN(const Inspection inspection, Resurvey(transaction, Depth::kDependents, fresh));
     outcome_.objections = Confirm(batch_, plan_, fresh, inspection.ties);
     if (!outcome_.objections.empty()) return absl::OkStatus();
@@ -318,10 +396,12 @@ class Attempter {
   const std::vector<LiveTable>& live_;
   const absl::Duration brief_;
 
-  std::vector<TableName> names_;  // By which it locks `tables_`.
+  std::vector<TableName> names_;  // Of `tables_`, as it expects them.
+  std::vector<TableName> lockable_;
+  std::vector<Oid> unlockable_;  // Those of its own that can have a lease all the same.
   absl::Time deadline_ = absl::InfiniteFuture();
   Oid suspect_ = 0;  // The live table that we were locking.
-  bool unwanted_ = false;
+
   bool committing_ = false;
   Outcome outcome_;
 };

@@ -29,6 +29,7 @@ struct Handover {
 //  5. Write the ledger.
 //  6. Enter the gate and confirm the schemas and verdicts once more, so that a hold or renewal
 //     acknowledged before now wins, and none is acknowledged between now and the commit.
+//  7. Drop or rename its whole schemas.
 //
 // A batch that opens a chain confirms all of the chain's tables, of which it locks only its own. It
 // does that before step 2, so that no live table waits for it; each later batch checks its own

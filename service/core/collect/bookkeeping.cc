@@ -1,5 +1,6 @@
 #include "service/core/collect/bookkeeping.h"
 
+#include "common/chunks.h"
 #include "common/status.h"
 #include "service/core/collect/confirm.h"
 #include "service/core/marks/quarantine.h"
@@ -7,27 +8,17 @@
 namespace tablegc {
 namespace {
 
-// The batch has locked these tables, so nobody is renewing a lease on one in SQL just now.
+// The batch has locked these tables or their leases, so nobody is renewing one in SQL just now.
 absl::Status ClearMarks(Store& store, const Survey& fresh, Oids tables) {
   std::vector<MarkedTable> cleared;
   for (Oid oid : tables) {
     const Table& table = fresh.Find(oid)->table;
-    if (table.stored_marks) cleared.push_back({table.id, table.name});
+    if (table.marks().lease || (table.stored_marks && !table.went_with_schema()))
+      cleared.push_back({table.id, table.name});
   }
   if (cleared.empty()) return absl::OkStatus();
   RETURN_IF_ERROR(store.Write(record::SaveMarks{MarkKind::kLease, cleared}));
   return store.Write(record::SaveMarks{MarkKind::kQuarantine, cleared});
-}
-
-absl::Status MarkAsMoved(Store& store, const Survey& fresh, std::span<const MarkedTable> moved) {
-  std::vector<StoredSighting> baselines;  // Any use from here on is use in quarantine.
-  for (const MarkedTable& table : moved) {
-    const absl::Time since = table.marks.quarantine->since;
-    baselines.push_back(
-        {table.id, table.name, {since, since, fresh.Find(table.id.oid)->table.usage}});
-  }
-  RETURN_IF_ERROR(store.Write(record::SaveSightings{baselines}));
-  return store.Write(record::SaveMarks{MarkKind::kQuarantine, moved});
 }
 
 absl::Status MarkAsDropping(Store& store, const Survey& fresh, Oids chain) {
@@ -40,7 +31,7 @@ absl::Status MarkAsDropping(Store& store, const Survey& fresh, Oids chain) {
     table.marks.quarantine->unit_size = std::ssize(fresh.TablesWith(entry));
     table.marks.quarantine->lost = entry.root ? fresh.units.at(entry.root).lost : 0;
   }
-  return store.Write(record::SaveMarks{MarkKind::kQuarantine, marked});
+  return SaveQuarantines(store, marked);
 }
 
 }  // namespace
@@ -74,20 +65,33 @@ absl::Status WriteLedger(Store& store, const Plan& plan, const Batch& batch, con
   for (Oid oid : TablesOf(batch, plan)) {
     const Entry& planned = *plan.survey.Find(oid);
     Cause cause = CauseOf(*fresh.Find(oid));
-    LedgerEntry& entry =
-        entries.emplace_back(LedgerEntry{.event = *event,
-                                         .oid = oid,
-                                         .name = planned.table.known_as(),
-                                         .run = run.id,
-                                         .caller = run.caller,
-                                         .reason = cause.reason,
-                                         .source = std::move(cause.source),
-                                         .bytes = planned.table.pages * kPageBytes});
+    LedgerEntry& entry = entries.emplace_back(LedgerEntry{.event = *event,
+                                                          .oid = oid,
+                                                          .name = planned.table.known_as(),
+                                                          .run = run.id,
+                                                          .caller = run.caller,
+                                                          .reason = cause.reason,
+                                                          .source = std::move(cause.source),
+                                                          .bytes = planned.table.pages * kPageBytes,
+                                                          .kind = planned.table.kind});
     if (const Entry* root = plan.survey.Find(planned.root)) {
       entry.root = {root->oid(), root->table.known_as()};
     }
   }
   return store.Write(record::Append{entries});
+}
+
+absl::Status WriteBaselines(Store& store, const Survey& fresh, std::span<const MarkedTable> moved) {
+  for (std::span<const MarkedTable> chunk : Chunks(moved)) {
+    std::vector<StoredSighting> baselines;
+    for (const MarkedTable& table : chunk) {
+      const absl::Time since = table.marks.quarantine->since;
+      baselines.push_back(
+          {table.id, table.name, {since, since, fresh.Find(table.id.oid)->table.usage}});
+    }
+    RETURN_IF_ERROR(store.Write(record::SaveSightings{baselines}));
+  }
+  return absl::OkStatus();
 }
 
 absl::Status WriteMarks(Store& store, const Plan& plan, const Batch& batch, RunId run,
@@ -103,9 +107,9 @@ absl::Status WriteMarks(Store& store, const Plan& plan, const Batch& batch, RunI
     for (Oid oid : LeasedAmong(fresh, chain)) unleased.push_back({fresh.Find(oid)->table.id});
     RETURN_IF_ERROR(store.Write(record::SaveMarks{MarkKind::kLease, unleased}));
     const std::vector<MarkedTable> leaving = MarkAsLeaving(fresh, chain, run);
-    RETURN_IF_ERROR(store.Write(record::SaveMarks{MarkKind::kQuarantine, leaving}));
+    RETURN_IF_ERROR(SaveQuarantines(store, leaving));
   }
-  return moved.empty() ? absl::OkStatus() : MarkAsMoved(store, fresh, moved);
+  return moved.empty() ? absl::OkStatus() : SaveQuarantines(store, moved);
 }
 
 }  // namespace tablegc

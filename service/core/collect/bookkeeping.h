@@ -18,6 +18,9 @@ absl::Status WriteLedger(Store& store, const Plan& plan, const Batch& batch, con
 
 std::vector<Oid> LeasedAmong(const Survey& survey, Oids tables);
 
+// Stores the counts at the move. Any use from there on is use in quarantine.
+absl::Status WriteBaselines(Store& store, const Survey& fresh, std::span<const MarkedTable> moved);
+
 // Call it inside the gate; for a batch that opens a chain, with the chain's leases locked.
 // `moved` is what MoveToQuarantine() returned, if the batch moves tables.
 absl::Status WriteMarks(Store& store, const Plan& plan, const Batch& batch, RunId run,

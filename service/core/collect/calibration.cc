@@ -1,5 +1,6 @@
 #include "service/core/collect/calibration.h"
 
+#include <algorithm>
 #include <array>
 
 #include "service/core/collect/pacer.h"
@@ -33,7 +34,7 @@ absl::StatusOr<Sample> DropProbes(ManagedDatabase& database, const std::vector<T
   ASSIGN_OR_RETURN(const std::unique_ptr<Transaction> transaction,
                    database.Begin(TransactionMode::kWrite));
   Catalog& catalog = transaction->catalog();
-  ASSIGN_OR_RETURN(const std::vector<Oid> oids, catalog.Find(Kind::kTable, names));
+  ASSIGN_OR_RETURN(const std::vector<Oid> oids, catalog.Find(Lookup::kObject, names));
   ASSIGN_OR_RETURN(const Inspection inspection, catalog.Inspect(oids, Depth::kMeasured));
   Load load;
   std::vector<Group> groups;
@@ -49,9 +50,10 @@ absl::StatusOr<Sample> DropProbes(ManagedDatabase& database, const std::vector<T
   const absl::Time started = clock.Now();
   RETURN_IF_ERROR(transaction->Lock(names, LockMode::kExclusiveNoWait));
   ASSIGN_OR_RETURN(Survey survey, SurveyTables(*transaction, database.policy(), oids));
-  if (survey.entries.size() != groups.size()) return absl::AbortedError("a probe has vanished");
+  if (std::ranges::any_of(oids, [&](Oid oid) { return !survey.Find(oid); }))
+    return absl::AbortedError("a probe has vanished");
   RETURN_IF_ERROR(catalog.Inspect(oids, Depth::kSilent).status());
-  RETURN_IF_ERROR(DropGroups(*transaction, survey, order, [] { return absl::OkStatus(); }));
+  RETURN_IF_ERROR(DropGroups(*transaction, survey, order, {}, [] { return absl::OkStatus(); }));
   RETURN_IF_ERROR(Rejudge(transaction->store(), survey));
   ASSIGN_OR_RETURN(const int dump, catalog.DumpPid());
   if (dump != 0) return absl::CancelledError("pg_dump has started");

@@ -174,7 +174,7 @@ void Collector::TakeBack(const Batch& batch, const Outcome& outcome) {
 void Collector::Report(const Batch& batch, const Outcome& outcome, const CostModel& model) {
   const std::string tables = text::Plural(batch.load.footprint.tables, "table");
   if (outcome.ending == Ending::kPutOff && outcome.error.ok()) return;
-  if (outcome.ending == Ending::kNoTurn) return;
+  if (outcome.ending == Ending::kUnwanted || outcome.ending == Ending::kNoTurn) return;
   if (outcome.ending != Ending::kCommitted) {
     if (!outcome.error.ok()) database_.observer().Failed(outcome.error);
     Log(LogLevel::kDebug, "{}: a batch of {} rolled back: {}", database_.name(), tables,
@@ -241,7 +241,7 @@ Allowance Collector::Left(const Limits& limits) const {
   const Run& run = progress_.run();
   const int64_t max_tables =
       std::min(request_.max_tables, limits.stop_after_tables.value_or(request_.max_tables));
-  return {.tables = max_tables - run.dropped - run.quarantined - tables_out_,
+  return {.tables = max_tables - progress_.counted() - tables_out_,
           .bytes = request_.stop_after_bytes - run.freed_bytes - bytes_out_};
 }
 
@@ -325,13 +325,18 @@ void Collector::RemoveEmptiedSchemas() {
     const absl::Status status =
         database_.Transact(TransactionMode::kWrite, [&](Transaction& transaction) {
           transaction.SetBounds({.lock_wait = policy->limits.max_stall / 2});
-          RETURN_IF_ERROR(DropSchema(transaction, schema));
+          RETURN_IF_ERROR(transaction.EnterGate(GateSide::kBatch));
+          RETURN_IF_ERROR(transaction.ShutOutLeases({&schema.oid, 1}));
+          ASSIGN_OR_RETURN(const auto marks, transaction.store().ReadMarks({&schema.oid, 1}));
+          if (!marks.empty()) return Refused("it has a hold or a lease");
+          RETURN_IF_ERROR(DropSchemas(transaction, {&schema, 1}));
           const LedgerEntry entry = {.event = Event::kSchemaDropped,
                                      .oid = schema.oid,
                                      .name = {schema.name, ""},
                                      .run = heading_.id,
                                      .caller = heading_.caller,
-                                     .source = vacated->second->name};
+                                     .source = vacated->second->name,
+                                     .kind = Kind::kSchema};
           return transaction.store().Write(record::Append{{&entry, 1}});
         });
     if (!status.ok() && !absl::IsFailedPrecondition(status)) {

@@ -15,6 +15,25 @@
 namespace tablegc {
 namespace {
 
+// Whatever its age, a schema that is being written has a user.
+bool WasWrittenInSchema(const Entry& fresh, const Table& planned) {
+  return fresh.is_schema_member() && planned.usage && fresh.table.usage &&
+         fresh.table.usage->writes > planned.usage->writes;
+}
+
+// Nobody has seen in a plan, or approved, what has come into a schema since.
+void BlockSchemasThatGrew(Survey& fresh, Oids subjects) {
+  if (std::ranges::none_of(subjects, IsSchema)) return;
+  const absl::flat_hash_set<Oid> planned(subjects.begin(), subjects.end());
+  for (const Entry& entry : fresh.entries) {
+    if (planned.contains(entry.oid()) || !planned.contains(entry.table.schema)) continue;
+    Verdict& verdict = fresh.Find(entry.table.schema)->verdict;
+    if (!verdict.due()) continue;
+    verdict.Block(Reason::kChanged,
+                  Display(entry.table.known_as()) + " has come into it since the plan was made");
+  }
+}
+
 void BlockIfChanged(Entry& fresh, const Entry& planned) {
   Verdict& verdict = fresh.verdict;
   if (fresh.table.name != planned.table.name) {
@@ -26,6 +45,8 @@ void BlockIfChanged(Entry& fresh, const Entry& planned) {
              (verdict.action != planned.verdict.action ||
               fresh.table.parents != planned.table.parents || fresh.root != planned.root)) {
     verdict.Block(Reason::kChanged, "its action or its tree has changed since the plan was made");
+  } else if (verdict.due() && WasWrittenInSchema(fresh, planned.table)) {
+    verdict.Block(Reason::kChanged, "it has been written since the plan was made");
   }
 }
 
@@ -59,6 +80,7 @@ void BlockIfLockingUnplanned(const Batch& batch, const Plan& plan, Survey& fresh
   for (const Tie& tie : ties) {
     if (!tie.stalls() || expected.contains(tie.other) || !own.contains(tie.table)) continue;
     Entry* entry = fresh.Find(tie.table);
+
     if (entry && entry->verdict.due() && Stalls(fresh, *entry, tie, batch.step, false)) {
       entry->verdict.Block(Reason::kChanged, "dropping it would lock " + Display(tie.other_name) +
                                                  ", which the plan did not expect to stay");
@@ -94,10 +116,12 @@ std::vector<Oid> WitnessesOf(const Batch& batch, const Plan& plan) {
     for (Oid up : entry->table.parents) {
       if (seen.insert(up).second) line.push_back(up);
     }
+    if (seen.insert(entry->table.schema).second) line.push_back(entry->table.schema);
     if (const auto parted = survey.parted.find(entry->oid()); parted != survey.parted.end()) {
       others.insert(parted->second.witnesses.begin(), parted->second.witnesses.end());
     }
-    if (!entry->verdict.rule || entry->verdict.rule->keep_last == 0) continue;
+    if (!entry->verdict.rule || entry->verdict.rule->keep_last == 0 || entry->is_schema_member())
+      continue;
     if (const auto newest = survey.newest.find(FamilyOf(*entry)); newest != survey.newest.end()) {
       others.insert(newest->second.begin(), newest->second.end());
     }
@@ -135,11 +159,14 @@ std::vector<Objection> Confirm(const Batch& batch, const Plan& plan, Survey& fre
       BlockIfChanged(*entry, planned);
     }
   }
+  BlockSchemasThatGrew(fresh, present);
   BlockIfLockingUnplanned(batch, plan, fresh, ties);
   // What needs a member was looked at when its root left. Moving it now takes nothing from anyone.
   std::vector<Tie> binding;
   std::ranges::copy_if(ties, std::back_inserter(binding), [&](const Tie& tie) {
-    return !Moves(batch.step) || !under_way.contains(tie.table);
+    if (!under_way.contains(tie.table)) return true;
+    // What two schemas share binds them only until the first drop: one of the two ends goes first.
+    return !Moves(batch.step) && (batch.step != Step::kDrop || tie.kind != TieKind::kShared);
   });
   BlockByTies(fresh, present, binding, plan.server);
   for (Oid oid : present) {
@@ -181,8 +208,7 @@ Objection MakeObjection(const Plan& plan, Oid table, Reason reason, std::string 
 }
 
 Objection MakeObjection(const Plan& plan, const Blocker& blocker) {
-  return MakeObjection(plan, blocker.table, Reason::kLocked,
-                       Describe(blocker) + " holds a lock on it");
+  return MakeObjection(plan, blocker.table, Reason::kLocked, Obstacle(blocker));
 }
 
 }  // namespace tablegc

@@ -20,9 +20,10 @@ struct Objection {
 // How a batch's transaction ended. After any but the first two it has changed nothing.
 enum class Ending : uint8_t {
   kCommitted,
-  kInDoubt,  // The server went away, perhaps after the commit. Only the ledger can tell.
-  kPutOff,   // The run was paused or stopped, a dump has started, or its tables had to be read.
-  kNoTurn,   // Another instance's batch, or a lost one of ours, has kept the turn.
+  kInDoubt,   // The server went away, perhaps after the commit. Only the ledger can tell.
+  kUnwanted,  // The run was paused or stopped.
+  kPutOff,    // A dump has started, or its tables had to be read.
+  kNoTurn,    // Another instance's batch, or a lost one of ours, has kept the turn.
   kObjected,
   kLiveTableBusy,
   kLockTableFull,

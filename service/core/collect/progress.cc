@@ -36,6 +36,10 @@ Progress::Progress(const Plan& plan, Run run, Observer& observer)
   run_.predicted = plan.forecast.predicted;
   run_.planned = plan.tables();
   run_.remaining = plan.tables() + plan.tally.Of(State::kBlocked).tables;
+  for (const KindCounts& counts : {plan.groups.others_dropping, plan.groups.others_quarantining,
+                                   plan.tally.OthersIn(State::kBlocked)}) {
+    for (const auto& [kind, count] : counts) run_.others[Figure::kRemaining][kind] += count;
+  }
   for (const Entry& entry : plan.survey.entries) {
     const Reason reason = entry.verdict.reason;
     if (entry.verdict.state != State::kBlocked || IsListedWithItsRoot(entry, plan.survey)) continue;
@@ -52,14 +56,23 @@ void Progress::List(const SetAside& table) {
 }
 
 std::optional<std::string> Progress::Failure() const {
-  return run_.dropped + run_.quarantined == 0 ? first_error_ : std::nullopt;
+  return counted_ == 0 ? first_error_ : std::nullopt;
 }
 
 void Progress::Collect(int index) {
   const Group& group = plan_.groups.all[index];
   schedule_.Finish(index);
   if (!IsFinal(group.step)) return;
-  observer_.Collected(CostedAs(group.step), group.footprint);
+  counted_ += group.counted();
+  KindCounts others;
+  for (Oid oid : group.tables) {
+    if (const Kind kind = plan_.survey.Find(oid)->table.kind; kind != Kind::kTable) ++others[kind];
+  }
+  for (const auto& [kind, count] : others) {
+    run_.others[group.step == Step::kDrop ? Figure::kDropped : Figure::kQuarantined][kind] += count;
+    run_.others[Figure::kRemaining][kind] -= count;
+  }
+  observer_.Collected(CostedAs(group.step), group.footprint, others);
   run_.remaining -= group.footprint.tables;
   if (group.step == Step::kQuarantine) run_.quarantined += group.footprint.tables;
   if (group.step != Step::kDrop) return;
@@ -74,10 +87,20 @@ void Progress::Collect(int index) {
 
 void Progress::GiveUp(int index, Reason reason) {
   schedule_.Finish(index);
-  const int64_t tables = plan_.groups.all[index].counted();
-  run_.set_aside += tables;
-  if (!IsBlocking(reason)) run_.remaining -= tables;
-  for (int64_t i = 0; i < tables; ++i) observer_.SetAside(reason);
+  const Group& group = plan_.groups.all[index];
+  if (!IsFinal(group.step)) return;
+  for (Oid oid : group.tables) CountAsLeft(oid, reason);
+}
+
+void Progress::CountAsLeft(Oid oid, Reason reason) {
+  const bool no_longer_due = !IsBlocking(reason);
+  if (const Kind kind = plan_.survey.Find(oid)->table.kind; kind != Kind::kTable) {
+    run_.others[Figure::kRemaining][kind] -= no_longer_due;
+    return;
+  }
+  ++run_.set_aside;
+  run_.remaining -= no_longer_due;
+  observer_.SetAside(reason);
 }
 
 void Progress::SetAsideGroup(int index, std::span<const Objection> objections) {
@@ -106,9 +129,7 @@ void Progress::SetAsideGroup(int index, std::span<const Objection> objections) {
             ? *own[oid]
             : MakeObjection(plan_, oid, Reason::kChanged,
                             "it goes together with another table, and " + first.explanation);
-    ++run_.set_aside;
-    if (!IsBlocking(objection.reason)) --run_.remaining;
-    observer_.SetAside(objection.reason);
+    CountAsLeft(oid, objection.reason);
     const Entry& entry = *plan_.survey.Find(oid);
     if (entry.root == 0 || entry.root == oid) {
       List({entry.table.known_as(), objection.reason, objection.explanation});
@@ -145,6 +166,7 @@ void Progress::Settle(const Batch& batch, const Outcome& outcome, const Limits& 
     case Ending::kInDoubt:
       SuspectIfRepeated(batch.groups, outcome.error, now);
       break;
+    case Ending::kUnwanted:
     case Ending::kPutOff:
     case Ending::kNoTurn:
       break;  // The pacer decides when it is tried again.

@@ -25,6 +25,9 @@ class Progress {
   Schedule& schedule() { return schedule_; }
   Sizer::Caution caution() const { return caution_; }
 
+  // Group::counted() of all that it has collected.
+  int64_t counted() const { return counted_; }
+
   // Takes the batch back, and decides what becomes of each of its groups.
   void Settle(const Batch& batch, const Outcome& outcome, const Limits& limits, absl::Time now);
 
@@ -54,6 +57,7 @@ class Progress {
   void Collect(int index);
   void SetAsideGroup(int index, std::span<const Objection> objections);
   void GiveUp(int index, Reason reason);
+  void CountAsLeft(Oid oid, Reason reason);
   void SetAsideGroup(int group, Reason reason, const std::string& obstacle);
   void List(const SetAside& table);
   void SettleObjections(const Batch& batch, const Outcome& outcome, const Limits& limits,
@@ -71,6 +75,7 @@ class Progress {
   Run run_;
   Schedule schedule_;
   Sizer::Caution caution_;
+  int64_t counted_ = 0;
   absl::flat_hash_map<int, Backoff> group_backoff_;
   absl::flat_hash_map<Oid, Backoff> live_backoff_;
   absl::flat_hash_map<int, int> outages_;  // How many attempts on each group have met one.

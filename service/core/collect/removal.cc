@@ -1,9 +1,11 @@
 #include "service/core/collect/removal.h"
 
-#include <map>
+#include <algorithm>
 
 #include "absl/container/flat_hash_set.h"
+#include "common/chunks.h"
 #include "common/status.h"
+#include "service/core/plan/drop_order.h"
 
 namespace tablegc {
 namespace {
@@ -11,43 +13,106 @@ namespace {
 // One statement is quadratic in its objects, and each walks all of the transaction's locks.
 constexpr int64_t kObjectsPerStatement = 150;
 
-}  // namespace
+// Gathers clumps, which must not be split, into statements of a good size.
+class Dropper {
+ public:
+  Dropper(Transaction& transaction, const Survey& survey, Oids all, Checkpoint checkpoint)
+      : transaction_(transaction),
+        survey_(survey),
+        all_(all.begin(), all.end()),
+        checkpoint_(checkpoint) {}
 
-absl::Status DropGroups(Transaction& transaction, const Survey& survey,
-                        const std::vector<const Group*>& groups, Checkpoint checkpoint) {
-  std::vector<Oid> all;
-  for (const Group* group : groups)
-    all.insert(all.end(), group->tables.begin(), group->tables.end());
-
-  std::vector<TableName> names;
-  int64_t objects = 0;
-  const absl::flat_hash_set<Oid> members(all.begin(), all.end());
-  for (const Group* group : groups) {
+  absl::Status Add(Oids clump, int64_t objects) {
     // A partition that goes with its parent is not named. So N names must account for N tables,
     // and if one of them hit a stranger, its own table is left over to show that.
-    for (Oid oid : group->tables) {
-      const Table& table = survey.Find(oid)->table;
-      if (!table.is_partition() || !members.contains(table.parent())) names.push_back(table.name);
+    for (Oid oid : clump) {
+      const Table& table = survey_.Find(oid)->table;
+      if (table.is_partition() && all_.contains(table.parent())) continue;
+      if (first_ != nullptr && !ShareStatement(*first_, table)) RETURN_IF_ERROR(Flush());
+      if (first_ == nullptr) first_ = &table;
+      oids_.push_back(oid);
+      names_.push_back(table.name);
     }
-    objects += group->footprint.objects;
-    if (!names.empty() && (objects >= kObjectsPerStatement || group == groups.back())) {
-      RETURN_IF_ERROR(checkpoint());
-      RETURN_IF_ERROR(transaction.Apply(ddl::Drop{Kind::kTable, names}));
-      names.clear();
-      objects = 0;
-    }
+    objects_ += objects;
+    return objects_ >= kObjectsPerStatement ? Flush() : absl::OkStatus();
   }
-  ASSIGN_OR_RETURN(const std::vector<Oid> left,
-                   transaction.catalog().List(listing::StillThere{Kind::kTable, all}));
+
+  absl::Status Flush() {
+    if (first_ == nullptr) return absl::OkStatus();
+    RETURN_IF_ERROR(checkpoint_());
+    RETURN_IF_ERROR(first_->kind == Kind::kOther
+                        ? transaction_.Apply(ddl::DropObjects{oids_})
+                        : transaction_.Apply(ddl::Drop{first_->kind, names_}));
+    first_ = nullptr;
+    oids_.clear();
+    names_.clear();
+    objects_ = 0;
+    return absl::OkStatus();
+  }
+
+ private:
+  Transaction& transaction_;
+  const Survey& survey_;
+  const absl::flat_hash_set<Oid> all_;
+  const Checkpoint checkpoint_;
+
+  const Table* first_ = nullptr;  // This and the rest are of the next statement.
+  std::vector<Oid> oids_;
+  std::vector<TableName> names_;
+  int64_t objects_ = 0;
+};
+
+absl::Status ConfirmGone(Catalog& catalog, Oids objects) {
+  ASSIGN_OR_RETURN(const std::vector<Oid> left, catalog.List(listing::StillThere{objects}));
   return left.empty() ? absl::OkStatus() : SchemaRenamed();
 }
 
-absl::Status DropSchema(Transaction& transaction, const Schema& schema) {
-  const TableName name = {schema.name};
-  RETURN_IF_ERROR(transaction.Apply(ddl::Drop{Kind::kSchema, {&name, 1}}));
-  ASSIGN_OR_RETURN(const std::vector<Oid> left, transaction.catalog().List(listing::StillThere{
-                                                    Kind::kSchema, {&schema.oid, 1}}));
-  return left.empty() ? absl::OkStatus() : absl::AbortedError("it has been renamed");
+}  // namespace
+
+absl::Status DropGroups(Transaction& transaction, const Survey& survey,
+                        const std::vector<const Group*>& groups, std::span<const Tie> ties,
+                        Checkpoint checkpoint) {
+  std::vector<Oid> all;
+  int64_t objects = 0;
+  for (const Group* group : groups) {
+    std::ranges::remove_copy_if(group->tables, std::back_inserter(all), IsSchema);
+    objects += group->footprint.objects;
+  }
+  if (all.empty()) return absl::OkStatus();
+  Dropper dropper(transaction, survey, all, checkpoint);
+  const auto is_loose_table = [&](Oid oid) {
+    const Entry& entry = *survey.Find(oid);
+    return entry.table.kind == Kind::kTable && !entry.is_schema_member();
+  };
+  const auto is_ordered = [&](const Group* group) {
+    return std::ranges::all_of(group->tables, is_loose_table);
+  };
+  if (std::ranges::all_of(groups, is_ordered)) {
+    for (const Group* group : groups)
+      RETURN_IF_ERROR(dropper.Add(group->tables, group->footprint.objects));
+  } else {
+    const DropOrder order = OrderDrops(survey, all, ties);
+    RETURN_IF_ERROR(checkpoint());
+    if (!order.parts.empty()) RETURN_IF_ERROR(transaction.Apply(ddl::DropParts{order.parts}));
+    for (const std::vector<Oid>& clump : order.clumps) {
+      RETURN_IF_ERROR(dropper.Add(clump, objects * std::ssize(clump) / std::ssize(all)));
+    }
+  }
+  RETURN_IF_ERROR(dropper.Flush());
+  return ConfirmGone(transaction.catalog(), all);
+}
+
+absl::Status DropSchemas(Transaction& transaction, std::span<const Schema> schemas) {
+  std::vector<Oid> oids;
+  std::vector<TableName> names;
+  for (const Schema& schema : schemas) {
+    oids.push_back(schema.oid);
+    names.push_back({schema.name});
+  }
+  for (std::span<const TableName> some : Chunks<TableName>(names, kObjectsPerStatement)) {
+    RETURN_IF_ERROR(transaction.Apply(ddl::Drop{Kind::kSchema, some}));
+  }
+  return ConfirmGone(transaction.catalog(), oids);
 }
 
 }  // namespace tablegc

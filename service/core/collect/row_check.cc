@@ -15,6 +15,7 @@ constexpr absl::Duration kReadingAtOnce = absl::Seconds(1);
 
 bool IsDueAsUnused(const Entry& entry) {
   const auto& [table, verdict, root] = entry;
+  if (!TraitsOf(table.kind).counts_use) return false;
   if (table.quarantine() && table.quarantine()->released) return false;
   return verdict.reason == Reason::kQuarantineEnded ||
          (verdict.rule != nullptr && verdict.rule->idle_for > absl::ZeroDuration());
@@ -29,8 +30,12 @@ Outcome Objected(std::vector<Objection> objections) {
   return {.ending = Ending::kObjected, .objections = std::move(objections)};
 }
 
-absl::Status RecordUse(Store& store, Oid table) {
-  ASSIGN_OR_RETURN(std::vector<StoredSighting> sightings, store.ReadSightings({&table, 1}));
+// In a schema that is only on its way to being dropped, a table's own counts stop nothing, since
+// they may be late reports of older work. The schema's sighting says that a row came afterwards.
+absl::Status RecordUse(Store& store, const Entry& entry) {
+  std::vector<Oid> used = {entry.oid()};
+  if (entry.is_schema_member()) used.push_back(entry.root);
+  ASSIGN_OR_RETURN(std::vector<StoredSighting> sightings, store.ReadSightings(used));
   ASSIGN_OR_RETURN(const ControlState control, store.ReadControlState());
   for (StoredSighting& stored : sightings) {
     stored.sighting.idle_since = control.now;
@@ -42,8 +47,10 @@ absl::Status RecordUse(Store& store, Oid table) {
 }  // namespace
 
 std::optional<Outcome> RowCheck::Check(const Batch& batch) {
-  if (!plan_.server.loses_counts()) return std::nullopt;
-  const std::vector<Oid> unread = Unread(batch);
+  absl::StatusOr<std::vector<Oid>> written = WrittenAfterRename(batch);
+  if (!written.ok()) return Outcome{.ending = Ending::kInDoubt, .error = written.status()};
+  std::vector<Oid> unread = plan_.server.loses_counts() ? Unread(batch) : std::vector<Oid>();
+  unread.insert(unread.end(), written->begin(), written->end());
   if (unread.empty()) return std::nullopt;
 
   absl::StatusOr<std::vector<Objection>> locked = FindLocked(unread);
@@ -61,10 +68,10 @@ std::optional<Outcome> RowCheck::Check(const Batch& batch) {
       return Outcome{.ending = Ending::kPutOff};
     }
     if (!status.ok()) {
-      return Objected({MakeObjection(
-          plan_, table, ReasonFor(status),
-          "before PostgreSQL 15 only its rows show that it is unused, and reading them failed: " +
-              Message(status))});
+      return Objected(
+          {MakeObjection(plan_, table, ReasonFor(status),
+                         "only its rows can show that it is unused, and reading them failed: " +
+                             Message(status))});
     }
     if (clock.Now() > until) return Outcome{.ending = Ending::kPutOff};
   }
@@ -83,6 +90,36 @@ std::vector<Oid> RowCheck::Unread(const Batch& batch) const {
   const std::lock_guard lock(mutex_);
   std::erase_if(tables, [this](Oid oid) {
     return read_.contains(oid) || !IsDueAsUnused(*plan_.survey.Find(oid));
+  });
+  return tables;
+}
+
+// The tables of a renamed schema whose counters show writes that no earlier reading has covered.
+absl::StatusOr<std::vector<Oid>> RowCheck::WrittenAfterRename(const Batch& batch) {
+  std::vector<Oid> tables;
+  if (Moves(batch.step)) return tables;
+  const bool in_chain = std::ranges::any_of(
+      batch.groups, [this](int group) { return plan_.groups.all[group].chain != 0; });
+  std::ranges::copy_if(SubjectsOf(batch, plan_), std::back_inserter(tables), [&](Oid oid) {
+    const Entry& entry = *plan_.survey.Find(oid);
+    const Quarantine* mark = entry.table.quarantine();
+    return entry.is_schema_member() && TraitsOf(entry.table.kind).counts_use &&
+           (mark ? Destroys(mark->action) && !mark->released : in_chain);
+  });
+  if (tables.empty()) return tables;
+  ASSIGN_OR_RETURN(const Survey fresh,
+                   database_.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
+                     return SurveyTables(transaction, database_.policy(), tables);
+                   }));
+  const std::lock_guard lock(mutex_);
+  std::erase_if(tables, [&](Oid oid) {
+    const Entry* entry = fresh.Find(oid);
+    if (!entry || !entry->table.went_with_schema() || !entry->table.sighting.used ||
+        !entry->table.usage)
+      return true;
+    const int64_t writes = entry->table.usage->writes;
+    if (std::exchange(writes_[oid], writes) != writes) read_.erase(oid);
+    return writes == 0 || read_.contains(oid);
   });
   return tables;
 }
@@ -116,7 +153,7 @@ absl::Status RowCheck::Read(Oid table) {
 
   if (written) {
     RETURN_IF_ERROR(database_.Transact(TransactionMode::kWrite, [&](Transaction& transaction) {
-      return RecordUse(transaction.store(), table);
+      return RecordUse(transaction.store(), *plan_.survey.Find(table));
     }));
   }
   const std::lock_guard lock(mutex_);

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <optional>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "service/core/collect/outcome.h"
 #include "service/core/managed/managed_database.h"
@@ -12,7 +13,8 @@
 
 namespace tablegc {
 
-// On a server that loses counts, reads the tables of one run that are due for having been unused.
+// Reads the tables of one run whose counters leave a doubt: on a server that loses counts, those
+// that are due for having been unused; and those with writes in a schema that is being dropped.
 // It records a row that was written meanwhile as use, and the batch's own checks then keep the
 // table. Borrows the database and the plan. Thread-safe.
 class RowCheck {
@@ -29,6 +31,7 @@ class RowCheck {
 
  private:
   std::vector<Oid> Unread(const Batch& batch) const;
+  absl::StatusOr<std::vector<Oid>> WrittenAfterRename(const Batch& batch);
   absl::StatusOr<std::vector<Objection>> FindLocked(Oids tables);
   absl::Status Read(Oid table);
 
@@ -38,6 +41,7 @@ class RowCheck {
 
   mutable std::mutex mutex_;
   absl::flat_hash_set<Oid> read_;
+  absl::flat_hash_map<Oid, int64_t> writes_;  // As last seen, in a renamed schema.
 };
 
 }  // namespace tablegc

@@ -52,6 +52,7 @@ struct Footprint {
   int64_t files = 0;
   int64_t pages = 0;
   int64_t siblings = 0;  // Detaching a partition reads the bounds of all that its parent has.
+  int64_t renamed = 0;  // Those of the tables that a move leaves in their schema, and renames that.
 
   Footprint& operator+=(const Footprint& other) {
     tables += other.tables;
@@ -59,22 +60,26 @@ struct Footprint {
     files += other.files;
     pages += other.pages;
     siblings += other.siblings;
+    renamed += other.renamed;
     return *this;
   }
   friend Footprint operator+(Footprint a, const Footprint& b) { return a += b; }
 };
 
 enum class TieKind : uint8_t {
-  kDependent,   // Something needs the table. If that is part of another table, `other` is set.
-  kChild,       // `other` is its partition, or inherits from it.
-  kExtension,   // An extension owns or works on it.
-  kFeedsLive,   // An extension's trigger on a live table writes to it.
-  kReplicated,  // It is published by name, or a subscription writes to it.
-  kLocks,       // Dropping it keeps the users of `other` waiting.
-  kParent,      // So does detaching it: `other` is its parent, or the parent's default partition.
+  kDependent,    // Something needs the table. `other` is that, or what it is a part of, if known.
+  kChild,        // `other` is its partition, or inherits from it.
+  kExtension,    // An extension owns or works on it.
+  kFeedsLive,    // An extension's trigger on a live table writes to it.
+  kReplicated,   // It is published by name, or a subscription writes to it.
+  kShared,       // Dropping either it or `other` would silently take something from the other.
+  kUnsupported,  // No statement without CASCADE that we know would drop it.
+  kLocks,        // Dropping it keeps the users of `other` waiting.
+  kParent,       // So does detaching it: `other` is its parent, or the parent's default partition.
 };
 constexpr auto NamesOf(TieKind) {
-  return Names("dependent", "child", "extension", "feeds_live", "replicated", "locks", "parent");
+  return Names("dependent", "child", "extension", "feeds_live", "replicated", "shared",
+               "unsupported", "locks", "parent");
 }
 
 struct Tie {
@@ -84,6 +89,8 @@ struct Tie {
   Oid other = 0;
   TableName other_name;   // If it stalls().
   bool lockable = false;  // DROP will lock `other`, and we may do so beforehand.
+  Oid part =
+      0;  // With kDependent: what needs the table, if ddl::DropParts can take it off `other`.
 
   // It is no obstacle, but makes the users of `other` wait.
   bool stalls() const { return kind == TieKind::kLocks || kind == TieKind::kParent; }
@@ -171,18 +178,29 @@ struct Health {
 
 // What Catalog::List() returns.
 namespace listing {
+// Relations of every kind.
 struct TablesIn {
+  Oids schemas;
+};
+// All that must be dropped before the schemas can be, except for kinds that we do not know.
+struct ContentsOf {
   Oids schemas;
 };
 struct ChildrenOf {
   Oids parents;
 };
 struct StillThere {
-  Kind kind;
   Oids among;
 };
 }  // namespace listing
-using Listing = std::variant<listing::TablesIn, listing::ChildrenOf, listing::StillThere>;
+using Listing =
+    std::variant<listing::TablesIn, listing::ContentsOf, listing::ChildrenOf, listing::StillThere>;
+
+// What Catalog::Find() looks for. A name without a `table` always means a schema.
+enum class Lookup : uint8_t {
+  kObject,      // A relation of a kind that rules select.
+  kNameHolder,  // Whatever keeps a table from having its name, such as an index.
+};
 
 // Reads the server's catalog and statistics, within one Transaction. No call waits for a lock on a
 // user's table, or costs a query for each. Tables that do not exist are left out of the results.
@@ -195,16 +213,17 @@ class Catalog {
   virtual absl::StatusOr<Health> ReadHealth() = 0;
 
   virtual absl::StatusOr<std::vector<Schema>> Schemas() = 0;
-  // One OID for each name: 0 where nothing of this kind bears it.
-  virtual absl::StatusOr<std::vector<Oid>> Find(Kind kind, std::span<const TableName> names) = 0;
+  // One OID for each name: 0 where no such thing bears it.
+  virtual absl::StatusOr<std::vector<Oid>> Find(Lookup lookup,
+                                                std::span<const TableName> names) = 0;
   virtual absl::StatusOr<std::vector<Oid>> List(const Listing& listing) = 0;
 
-  // Without marks and sightings.
+  // Of any kind, without marks and sightings. In a quarantine schema, usage is always read.
   virtual absl::StatusOr<std::vector<Table>> Tables(Oids tables, Wanted wanted) = 0;
 
   virtual absl::StatusOr<Inspection> Inspect(Oids tables, Depth depth) = 0;
 
-  // The oldest transaction comes first.
+  // The oldest transaction comes first. A lock on anything in a schema counts for the schema.
   virtual absl::StatusOr<std::vector<Blocker>> Blockers(Oids tables) = 0;
 
   // As ServerLoad::dump_pid, at this very moment.

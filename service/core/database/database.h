@@ -77,6 +77,10 @@ class Transaction {
   // Locks these tables only, not their children.
   virtual absl::Status Lock(std::span<const TableName> tables, LockMode mode) = 0;
 
+  // A lease in SQL locks its table. For the kinds that have no such lock, this stands in: Aborted
+  // if an open transaction has leased one of these, and none can until this transaction ends.
+  virtual absl::Status ShutOutLeases(Oids objects) = 0;
+
   virtual absl::Status Apply(const Ddl& change) = 0;
 
   // Returns the name of a new schema, which the same roles may use as may use `like`.

@@ -26,7 +26,23 @@ struct Drop {
   std::span<const TableName> names;
 };
 
-// With their indexes and sequences.
+// The same for objects of Kind::kOther from one catalog, whose names alone do not identify them.
+struct DropObjects {
+  Oids objects;
+};
+
+// Takes each Tie::part off the object that it belongs to, which is about to be dropped.
+struct DropParts {
+  Oids parts;
+};
+
+// Gives each schema in `from` the name that has its place in `to`. It locks nothing in them.
+struct RenameSchemas {
+  std::span<const TableName> from;
+  std::span<const TableName> to;
+};
+
+// Relations of any kind, with their indexes and sequences.
 struct Move {
   std::span<const TableName> tables;
   const std::string& schema;
@@ -81,8 +97,9 @@ struct CreateProbes {
 
 }  // namespace ddl
 
-using Ddl = std::variant<ddl::Drop, ddl::Move, ddl::MoveStatistics, ddl::Rename, ddl::Detach,
-                         ddl::Attach, ddl::AddBoundProof, ddl::CheckBoundProof,
-                         ddl::DropBoundProofs, ddl::Reserve, ddl::CreateProbes>;
+using Ddl =
+    std::variant<ddl::Drop, ddl::DropObjects, ddl::DropParts, ddl::RenameSchemas, ddl::Move,
+                 ddl::MoveStatistics, ddl::Rename, ddl::Detach, ddl::Attach, ddl::AddBoundProof,
+                 ddl::CheckBoundProof, ddl::DropBoundProofs, ddl::Reserve, ddl::CreateProbes>;
 
 }  // namespace tablegc

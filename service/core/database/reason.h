@@ -44,6 +44,7 @@ enum class Reason : uint8_t {
   kChanged,
   kServerError,
   kUnreadableName,
+  kUnsupported,
 };
 constexpr auto NamesOf(Reason) {
   return Names("unmanaged", "held", "leased", "lease_grace", "excluded", "no_rule", "too_young",
@@ -51,7 +52,7 @@ constexpr auto NamesOf(Reason) {
                "used_in_quarantine", "gone", "returning", "busy_session", "rule", "lease_ended",
                "quarantine_ended", "unfinished", "dependent", "parent_kept", "partition_in_use",
                "extension", "replicated", "no_privilege", "too_large", "locked", "live_table_busy",
-               "changed", "server_error", "unreadable_name");
+               "changed", "server_error", "unreadable_name", "unsupported");
 }
 
 // Whether a table that stays for this reason is still garbage.

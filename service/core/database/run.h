@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,10 @@ struct SetAside {
   std::string explanation;
 };
 
+// What a run does to things other than tables.
+enum class Figure : uint8_t { kDropped, kQuarantined, kRemaining };
+constexpr auto NamesOf(Figure) { return Names("dropped", "quarantined", "remaining"); }
+
 // The record of one run. proto/tablegc/v1/run.proto describes the fields.
 struct Run {
   static constexpr size_t kMaxListed = 1000;
@@ -51,6 +56,7 @@ struct Run {
   int64_t freed_bytes = 0;
   int64_t batches = 0;
   std::vector<SetAside> listed;
+  std::map<Figure, KindCounts> others;
 
   bool ended() const { return state != RunState::kRunning; }
 };
@@ -68,7 +74,7 @@ constexpr auto NamesOf(Event) {
   return Names("dropped", "quarantined", "restored", "schema_dropped", "moved_aside", "none");
 }
 
-// The tree that a table went or came back with.
+// The tree or the schema that a table went or came back with.
 struct LedgerRoot {
   Oid oid = 0;  // 0 for a table on its own.
   TableName name;
@@ -91,6 +97,8 @@ struct LedgerEntry {
   // Set in an entry that HistoryQuery::fold has made of a tree's rows.
   int64_t members = 0;
   bool members_only = false;  // The root's own row is not among them.
+
+  Kind kind = Kind::kTable;
 };
 
 }  // namespace tablegc

@@ -5,6 +5,10 @@
 namespace tablegc {
 namespace {
 
+bool WasReplaced(const Table& table, const Sighting& earlier) {
+  return TraitsOf(table.kind).replaceable && table.usage != earlier.usage;
+}
+
 // A count that fell has begun again from zero, so all of it is new.
 int64_t Rise(int64_t before, int64_t after) { return after >= before ? after - before : after; }
 
@@ -37,13 +41,13 @@ Oid Table::former_parent() const {
 void Observe(Table& table, const StoredSighting* stored, absl::Time now, absl::Time missed_at) {
   const bool known = stored != nullptr;
   Sighting& seen = table.sighting;
-  if (!known || stored->name != table.name) {
+  if (!known || stored->name != table.name || WasReplaced(table, stored->sighting)) {
     // If it may have existed when a survey missed it, it had another name then.
     const bool created_since =
         table.created.evidence != Evidence::kNone && table.created.since >= missed_at;
     const bool renamed = known || (missed_at != absl::InfinitePast() && !created_since);
     seen = {.first_seen = now, .idle_since = now, .usage = table.usage, .renamed = renamed};
-    // Whoever renames a table in quarantine has a use for it.
+    // Whoever renames or replaces a table in quarantine has a use for it.
     const Quarantine* mark = table.quarantine();
     seen.used = known && mark && mark->moved() && stored->sighting.first_seen >= mark->since;
     table.sighting_stored = false;

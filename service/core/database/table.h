@@ -15,12 +15,12 @@
 #include "common/enum_names.h"
 #include "common/name.h"
 #include "service/core/database/action.h"
+#include "service/core/database/kind.h"
+#include "service/core/database/oid.h"
 #include "service/core/database/reason.h"
 
 namespace tablegc {
 
-using Oid = uint32_t;  // 0 is no object.
-using Oids = std::span<const Oid>;
 using RunId = int64_t;
 
 inline constexpr int64_t kPageBytes = 8192;
@@ -31,14 +31,14 @@ inline constexpr absl::Duration kDefaultKeepFor = absl::Hours(24);
 // A name can pass to another table, and so in time can an OID; the pair of OIDs hardly can.
 struct TableId {
   Oid oid = 0;
-  Oid row_type = 0;
+  uint32_t row_type = 0;  // 0 for what is no relation.
 
   friend bool operator==(TableId, TableId) = default;
 };
 
 // What goes with a table that a rule or a lease selects, whatever its own name.
-enum class TakeAlong : uint8_t { kPartitions };
-constexpr auto NamesOf(TakeAlong) { return Names("partitions"); }
+enum class TakeAlong : uint8_t { kPartitions, kViews };
+constexpr auto NamesOf(TakeAlong) { return Names("partitions", "views"); }
 
 struct Hold {
   absl::Time since;
@@ -59,7 +59,8 @@ struct Lease {
   std::vector<TakeAlong> take_along;
 };
 
-// How a table hung under its parent before quarantine detached it.
+// How a table hung under its parent before quarantine detached it. For a view that was taken along,
+// `parent` is the root that it went with.
 struct Attachment {
   Oid parent = 0;
   TableName parent_name;
@@ -104,6 +105,7 @@ struct Quarantine {
   int64_t lost = 0;       // Those that it had lost before that, or before a restore began.
   Return back;            // With kReturning.
   std::optional<Attachment> attachment;
+  bool inherited = false;  // It is derived from the mark of the table's schema, and never stored.
 
   bool moved() const { return schema.starts_with(kQuarantinePrefix); }
 };
@@ -119,7 +121,8 @@ enum class MarkKind : uint8_t { kHold, kLease, kQuarantine };
 constexpr auto NamesOf(MarkKind) { return Names("hold", "lease", "quarantine"); }
 
 // Scans and changed rows so far. Counts are comparable only within one epoch, which a reset of the
-// statistics, a crash, a failover or a rewrite of the table ends.
+// statistics, a crash, a failover or a rewrite of the table ends. A replaceable kind has no counts,
+// and an epoch for each of its definitions.
 struct Usage {
   int64_t count = 0;
   int64_t epoch = 0;
@@ -190,8 +193,8 @@ struct KeyRange {
   std::optional<double> rank;  // Rises with the bound. Empty for keys such as text.
 };
 
-// The facts about one table. Its size and the Verdict's set the service's memory, and a Cord is
-// half as large as a string.
+// The facts about one table, or about an object of another kind: one mechanism serves them all. Its
+// size and the Verdict's set the service's memory, and a Cord is half as large as a string.
 struct Table {
   TableId id;
   TableName name;
@@ -203,9 +206,12 @@ struct Table {
   bool sighting_stored : 1 = false;
   bool has_children : 1 = false;  // Or had some, not long ago.
   bool has_rows : 1 = false;      // It is a child, and is known to have some. Only if asked for.
-  Link link = Link::kNone;        // How it hangs under its parents.
+  Kind kind = Kind::kTable;
+  Link link = Link::kNone;  // How it hangs under its parents.
   absl::InlinedVector<Oid, 2> parents;
-  std::shared_ptr<const KeyRange> range;  // Null unless it is a partition by range.
+  Oid schema = 0;                 // 0 for a schema itself.
+  Boxed<std::vector<Oid>> reads;  // The relations that a view names.
+  Boxed<KeyRange> range;          // Empty unless it is a partition by range.
   int64_t pages = 0;
   Age created;         // The server's best proof, if that was asked for.
   Boxed<Usage> usage;  // Empty if not asked for, or unknown.
@@ -219,11 +225,17 @@ struct Table {
   Oid parent() const { return parents.empty() ? 0 : parents.front(); }
   bool is_partition() const { return link != Link::kNone && link != Link::kInherits; }
 
+  // What a rule's patterns are matched against.
+  const std::string& own_name() const { return kind == Kind::kSchema ? name.schema : name.table; }
+
   // Null unless it still is where quarantine put it.
   const Quarantine* quarantine() const;
 
   // The parent that quarantine detached it from and that a restore would attach it to, or 0.
   Oid former_parent() const;
+
+  // It is in quarantine only because its schema is.
+  bool went_with_schema() const { return quarantine() && quarantine()->inherited; }
 
   // The name that people know it by.
   const TableName& known_as() const { return quarantine() ? quarantine()->origin : name; }

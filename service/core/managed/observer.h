@@ -31,7 +31,8 @@ class Observer {
   virtual void RunEnded(const Run& /*run*/) {}
   virtual void Paced(const Pace& /*pace*/, int64_t /*lock_budget*/) {}
   virtual void Committed(const Load& /*load*/, Timing /*predicted*/, Timing /*actual*/) {}
-  virtual void Collected(Action /*action*/, const Footprint& /*footprint*/) {}
+  virtual void Collected(Action /*action*/, const Footprint& /*footprint*/,
+                         const KindCounts& /*others*/) {}
   virtual void SetAside(Reason /*reason*/) {}
 };
 

@@ -89,6 +89,7 @@ class Returner {
     std::vector<Part> parts;
     for (Oids unit : units_) {
       for (const Entry* entry : Returning(unit)) {
+        if (IsView(entry->table.kind)) continue;
         if (!ReturningMark(survey_.Find(entry->table.former_parent()))) continue;
         parts.push_back({{entry->oid()}, unit.front(), entry->oid(), /*attaches=*/true});
       }
@@ -106,8 +107,9 @@ class Returner {
       const std::vector<const Entry*> entries = Returning(unit);
       if (entries.empty()) continue;
       const Entry& root = *entries.front();
-      Part last = {
-          .unit = unit.front(), .blamed = root.oid(), .attaches = root.table.former_parent() != 0};
+      Part last = {.unit = unit.front(),
+                   .blamed = root.oid(),
+                   .attaches = root.table.former_parent() != 0 && !IsView(root.table.kind)};
       const bool whole = Locks(unit) <= budget_ && !last.attaches && !RefersToLive(unit);
       for (const Entry* entry : std::views::reverse(entries)) {
         if (whole || IsTop(survey_, *entry)) {
@@ -237,7 +239,8 @@ class Returner {
     std::vector<TableName> names;
     for (const Table& table : unlocked) {
       // Any other has been brought back meanwhile, and may have users again.
-      if (table.name == survey_.Find(table.id.oid)->table.name) names.push_back(table.name);
+      const bool unchanged = table.name == survey_.Find(table.id.oid)->table.name;
+      if (unchanged && TraitsOf(table.kind).lockable) names.push_back(table.name);
     }
     if (stalls) {
       const Limits& limits = survey_.policy->limits;

@@ -20,13 +20,14 @@ using Change = absl::FunctionRef<absl::StatusOr<MarkKind>(const Table&, Marks&, 
 
 absl::StatusOr<std::vector<Oid>> Resolve(Transaction& transaction, const Target& target) {
   if (target.names.empty()) return transaction.store().FindMarked({MarkKind::kLease, target.owner});
-  ASSIGN_OR_RETURN(std::vector<Oid> oids, transaction.catalog().Find(Kind::kTable, target.names));
+  ASSIGN_OR_RETURN(std::vector<Oid> oids,
+                   transaction.catalog().Find(Lookup::kObject, target.names));
   for (size_t i = 0; i < oids.size(); ++i) {
     if (oids[i] != 0) continue;
     ASSIGN_OR_RETURN(const std::vector<Oid> quarantined, FindKnownAs(transaction, target.names[i]));
     if (quarantined.size() > 1) {
-      return Refused("{} quarantined tables were named {}; use the name that `tablegc list` shows",
-                     quarantined.size(), Display(target.names[i]));
+      return Refused("{} quarantined {}s were named {}; use the name that `tablegc list` shows",
+                     quarantined.size(), NounFor(target.names[i]), Display(target.names[i]));
     }
     oids[i] = quarantined.front();
   }
@@ -61,16 +62,18 @@ void EndQuarantine(Quarantine& mark) {
 
 using Edits = std::map<MarkKind, std::map<Oid, MarkedTable>>;  // In one order for all callers.
 
-// A lease that takes partitions along is a lease on them too, and needs access to them. Ending the
-// quarantine of a root ends that of its members.
+// A lease on a schema, or one that takes partitions along, needs access to all that it covers.
+// Ending the quarantine of a root ends that of its members.
 absl::Status ExtendToMembers(const Call& call, Survey& survey, Edits& edits) {
   std::vector<Oid> takers;
   std::vector<Oid> released;
+  std::set<Oid> schemas;
   for (const auto& [kind, tables] : edits) {
     for (const auto& [oid, table] : tables) {
       const std::optional<Lease>& lease = table.marks.lease;
       if (kind == MarkKind::kLease && lease && !lease->take_along.empty()) takers.push_back(oid);
-      if (kind != MarkKind::kQuarantine) continue;
+      if (kind == MarkKind::kLease && lease && IsSchema(oid)) schemas.insert(oid);
+      if (kind != MarkKind::kQuarantine || IsSchema(oid)) continue;
       const Entry& entry = *survey.Find(oid);
       const Oids members = IsTop(survey, entry) ? survey.TablesWith(entry) : Oids();
       released.insert(released.end(), members.begin(), members.end());
@@ -78,6 +81,9 @@ absl::Status ExtendToMembers(const Call& call, Survey& survey, Edits& edits) {
   }
   for (Oid oid : Descendants(survey, takers)) {
     RETURN_IF_ERROR(CheckLeaseAccess(call, survey.Find(oid)->table));
+  }
+  for (const Entry& entry : survey.entries) {
+    if (schemas.contains(entry.table.schema)) RETURN_IF_ERROR(CheckLeaseAccess(call, entry.table));
   }
   for (Oid oid : released) {
     Table& table = survey.Find(oid)->table;
@@ -144,7 +150,16 @@ absl::StatusOr<Changed> EditInGate(ManagedDatabase& database, Transaction& trans
     RETURN_IF_ERROR(locked);
     transaction.SetBounds({});
   }
-  ASSIGN_OR_RETURN(changed.survey, SurveyUnits(transaction, database.policy(), changed.tables));
+  std::vector<Oid> covered = changed.tables;
+  if (call.scope) {  // A schema is no unit until it has its lease, and its contents need checking
+                     // now.
+    std::vector<Oid> schemas;
+    std::ranges::copy_if(changed.tables, std::back_inserter(schemas), IsSchema);
+    ASSIGN_OR_RETURN(const std::vector<Oid> contents,
+                     transaction.catalog().List(listing::ContentsOf{schemas}));
+    covered.insert(covered.end(), contents.begin(), contents.end());
+  }
+  ASSIGN_OR_RETURN(changed.survey, SurveyUnits(transaction, database.policy(), covered));
   if (earlier || target.names.empty()) {
     std::erase_if(changed.tables, [&](Oid oid) { return !changed.survey.Find(oid); });
   }
@@ -196,23 +211,41 @@ absl::Status NoLease(const Table& table) {
 
 }  // namespace
 
+absl::StatusOr<std::vector<Oid>> FindQuarantined(Transaction& transaction, const TableName& name) {
+  ASSIGN_OR_RETURN(std::vector<Oid> found, transaction.store().FindMarked({.origin = name}));
+  if (name.table.empty()) return found;
+  ASSIGN_OR_RETURN(const std::vector<Oid> schemas,
+                   transaction.store().FindMarked({.origin = TableName{name.schema}}));
+  if (schemas.empty()) return found;
+  ASSIGN_OR_RETURN(const std::vector<Table> renamed, transaction.catalog().Tables(schemas, {}));
+  std::vector<TableName> names;
+  for (const Table& schema : renamed) {
+    if (schema.name.schema.starts_with(kQuarantinePrefix))
+      names.push_back({schema.name.schema, name.table});
+  }
+  ASSIGN_OR_RETURN(const std::vector<Oid> members,
+                   transaction.catalog().Find(Lookup::kObject, names));
+  std::ranges::remove_copy(members, std::back_inserter(found), 0);
+  return found;
+}
+
 absl::StatusOr<std::vector<Oid>> FindKnownAs(Transaction& transaction, const TableName& name) {
-  ASSIGN_OR_RETURN(std::vector<Oid> found, transaction.catalog().Find(Kind::kTable, {&name, 1}));
+  ASSIGN_OR_RETURN(std::vector<Oid> found, transaction.catalog().Find(Lookup::kObject, {&name, 1}));
   if (found.front() != 0) return found;
-  ASSIGN_OR_RETURN(found, transaction.store().FindMarked({.origin = name}));
+  ASSIGN_OR_RETURN(found, FindQuarantined(transaction, name));
   if (!found.empty()) return found;
 
   for (const std::string& part : {name.schema, name.table}) {
     if (const absl::Status fits = CheckLength(part); !fits.ok()) {
-      return Invalid("there is no table {}: {}", Display(name), Message(fits));
+      return Invalid("there is no {} {}: {}", NounFor(name), Display(name), Message(fits));
     }
   }
   ASSIGN_OR_RETURN(const auto last, transaction.store().History({.table = name}));
   if (last.empty() || last.front().event != Event::kDropped) {
-    return NotFound("there is no table {}", Display(name));
+    return NotFound("there is no {} {}", NounFor(name), Display(name));
   }
-  return NotFound("there is no table {}: run {} dropped it at {}", Display(name), last.front().run,
-                  FormatUtc(last.front().time));
+  return NotFound("there is no {} {}: run {} dropped it at {}", NounFor(name), Display(name),
+                  last.front().run, FormatUtc(last.front().time));
 }
 
 std::vector<std::string> LossesOf(const Survey& survey, Oids tables) {
@@ -231,6 +264,8 @@ absl::StatusOr<Changed> Register(ManagedDatabase& database, const Call& call,
   const auto lease = [&](const Table& table, Marks& marks,
                          absl::Time now) -> absl::StatusOr<MarkKind> {
     RETURN_IF_ERROR(CheckManaged(table, *database.policy()));
+    if (table.name == TableName{"public"})
+      return Refused("schema public never goes, so it takes no lease");
     Lease& own = marks.lease ? *marks.lease : marks.lease.emplace();
     own.name = table.name;
     own.end = now + terms.ttl;
@@ -279,12 +314,16 @@ absl::StatusOr<Changed> Release(ManagedDatabase& database, const Call& call, con
                            absl::Time now) -> absl::StatusOr<MarkKind> {
     if (table.quarantine()) {
       // A job that releases its table late must not destroy the only way back.
+      if (table.went_with_schema()) {
+        return Refused("{} is in quarantine with its whole schema. To end that early, release {}",
+                       Display(table.known_as()), AsArgument({table.name.schema}));
+      }
       if (!table.quarantine()->moved()) {
         return Refused("{} is on its way into quarantine already", Display(table.name));
       }
       if (std::ranges::count(target.names, table.name) == 0) {
         return Refused("{} is in quarantine already. To end that early, release {}",
-                       Display(table.known_as()), Display(table.name));
+                       Display(table.known_as()), AsArgument(table.name));
       }
       EndQuarantine(*marks.quarantine);
       return MarkKind::kQuarantine;

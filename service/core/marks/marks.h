@@ -14,7 +14,7 @@
 
 namespace tablegc {
 
-// Tables by name, or else those under an owner's lease that the caller has access to.
+// Tables and schemas by name, or else those under an owner's lease that the caller has access to.
 struct Target {
   std::vector<TableName> names;
   std::string owner;
@@ -56,6 +56,13 @@ absl::StatusOr<Changed> PutHold(ManagedDatabase& database, const Call& call,
                                 const std::vector<TableName>& names, const std::string& note);
 absl::StatusOr<Changed> LiftHold(ManagedDatabase& database, const Call& call,
                                  const std::vector<TableName>& names);
+
+// What is in quarantine and bore the name, also as a member of a whole schema.
+absl::StatusOr<std::vector<Oid>> FindQuarantined(Transaction& transaction, const TableName& name);
+
+inline std::string_view NounFor(const TableName& name) {
+  return name.table.empty() ? "schema" : "table";
+}
 
 // The table that bears the name, or else the quarantined ones that bore it, newest first.
 absl::StatusOr<std::vector<Oid>> FindKnownAs(Transaction& transaction, const TableName& name);

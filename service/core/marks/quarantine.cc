@@ -5,6 +5,7 @@
 
 #include "common/chunks.h"
 #include "common/status.h"
+#include "fmt/format.h"
 #include "service/core/survey/judge.h"
 #include "service/core/survey/lineage.h"
 
@@ -95,7 +96,11 @@ std::vector<MarkedTable> MarkAsLeaving(const Survey& survey, Oids tables, RunId 
                        .stage = Stage::kLeaving,
                        .action = entry.verdict.action,
                        .cause = CauseOfTerm(entry, *survey.policy),
-                       .unit_size = term->second.size};
+                       .unit_size = term->second.size,
+                       .inherited = entry.is_schema_member()};
+    if (IsView(entry.table.kind) && !IsTop(survey, entry) && !mark.inherited) {
+      mark.attachment = {entry.root, survey.Find(entry.root)->table.known_as()};
+    }
     marked.push_back({entry.table.id, entry.table.name, {.quarantine = std::move(mark)}});
   }
   // A unit with no term of its own is quarantined for the sake of a ring, and waits for the rest.
@@ -122,7 +127,14 @@ absl::StatusOr<std::vector<MarkedTable>> MoveToQuarantine(Transaction& transacti
   }
 
   std::map<std::string, std::vector<TableName>> by_origin;
-  for (const MarkedTable& table : moved) by_origin[table.name.schema].push_back(table.name);
+  const auto whole_schemas = std::ranges::stable_partition(
+      moved, [&](const MarkedTable& table) { return !IsSchema(survey.Find(table.id.oid)->root); });
+  const std::span<const MarkedTable> one_by_one(moved.begin(), whole_schemas.begin());
+  std::vector<Oid> oids;
+  for (const MarkedTable& table : one_by_one) {
+    by_origin[table.name.schema].push_back(table.name);
+    oids.push_back(table.id.oid);
+  }
   std::map<std::string, std::string> destinations;
   for (const auto& [origin, names] : by_origin) {
     ASSIGN_OR_RETURN(destinations[origin], transaction.CreateQuarantineSchema(origin));
@@ -130,15 +142,42 @@ absl::StatusOr<std::vector<MarkedTable>> MoveToQuarantine(Transaction& transacti
   }
   for (MarkedTable& table : moved) {
     Quarantine& mark = *table.marks.quarantine;
-    table.name.schema = mark.schema = destinations[table.name.schema];
+    const Oid root = survey.Find(table.id.oid)->root;
+    mark.schema = IsSchema(root) ? fmt::format("{}{}_{}", kQuarantinePrefix, run, Bare(root))
+                                 : destinations[table.name.schema];
+    table.name.schema = mark.schema;
     mark.stage = Stage::kQuarantined;
     mark.run = run;
     mark.since = survey.control.now;
   }
-  RETURN_IF_ERROR(ConfirmNames(transaction.catalog(), moved));
+  if (oids.empty()) return moved;
+  RETURN_IF_ERROR(ConfirmNames(transaction.catalog(), one_by_one));
   RETURN_IF_ERROR(checkpoint());
-  RETURN_IF_ERROR(transaction.Apply(ddl::MoveStatistics{tables}));
+  RETURN_IF_ERROR(transaction.Apply(ddl::MoveStatistics{oids}));
   return moved;
+}
+
+absl::Status RenameSchemas(Transaction& transaction, const Survey& survey,
+                           std::span<const MarkedTable> renamed) {
+  std::vector<MarkedTable> schemas;
+  std::vector<TableName> from;
+  std::vector<TableName> to;
+  for (const MarkedTable& schema : renamed) {
+    if (!IsSchema(schema.id.oid)) continue;
+    schemas.push_back({schema.id, schema.name});
+    from.push_back(survey.Find(schema.id.oid)->table.name);
+    to.push_back(schema.name);
+  }
+  if (schemas.empty()) return absl::OkStatus();
+  RETURN_IF_ERROR(transaction.Apply(ddl::RenameSchemas{from, to}));
+  return ConfirmNames(transaction.catalog(), schemas);
+}
+
+absl::Status SaveQuarantines(Store& store, std::span<const MarkedTable> tables) {
+  std::vector<MarkedTable> own;
+  std::ranges::copy_if(tables, std::back_inserter(own),
+                       [](const MarkedTable& table) { return !table.marks.quarantine->inherited; });
+  return store.Write(record::SaveMarks{MarkKind::kQuarantine, own});
 }
 
 absl::Status MoveTables(Transaction& transaction, std::span<const TableName> tables,
@@ -157,7 +196,7 @@ absl::Status ConfirmNames(Catalog& catalog, std::span<const MarkedTable> tables)
     names.push_back(table.name);
     intended.push_back(table.id.oid);
   }
-  ASSIGN_OR_RETURN(const std::vector<Oid> found, catalog.Find(Kind::kTable, names));
+  ASSIGN_OR_RETURN(const std::vector<Oid> found, catalog.Find(Lookup::kObject, names));
   return found == intended ? absl::OkStatus() : SchemaRenamed();
 }
 

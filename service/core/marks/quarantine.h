@@ -23,11 +23,19 @@ Cause CauseOf(const Entry& entry);
 std::vector<MarkedTable> MarkAsLeaving(const Survey& survey, Oids tables, RunId run);
 
 // Moves the tables into new schemas, one for each schema that they come from, so that no name
-// collides. Only a root is detached from its parent. Returns the marks to store.
+// collides. Only a root is detached from its parent. Returns the marks to store, under the new
+// names. Whole schemas are among those, but it leaves them to RenameSchemas().
 absl::StatusOr<std::vector<MarkedTable>> MoveToQuarantine(Transaction& transaction,
                                                           const Survey& survey, Oids tables,
                                                           std::span<const Tie> ties, RunId run,
                                                           Checkpoint checkpoint);
+
+// Gives the schemas among `renamed` the names that they have there.
+absl::Status RenameSchemas(Transaction& transaction, const Survey& survey,
+                           std::span<const MarkedTable> renamed);
+
+// Stores these marks, except those that follow from a schema's.
+absl::Status SaveQuarantines(Store& store, std::span<const MarkedTable> tables);
 
 // Moves the tables, which are in one schema or several, a few in each statement.
 absl::Status MoveTables(Transaction& transaction, std::span<const TableName> tables,

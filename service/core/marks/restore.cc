@@ -7,6 +7,7 @@
 #include "common/advice.h"
 #include "common/text/units.h"
 #include "service/core/marks/bring_back.h"
+#include "service/core/survey/explain.h"
 #include "service/core/survey/lineage.h"
 
 namespace tablegc {
@@ -24,8 +25,15 @@ struct Choice {
   std::vector<std::string> notes;
 };
 
+// How a command picks it out from others that bore its name.
+std::string Pick(const Survey& survey, Oid oid) {
+  const Entry& entry = *survey.Find(oid);
+  return IsSchema(entry.root) ? AsArgument({entry.table.name.schema}) : advice::ById(Bare(oid));
+}
+
 absl::Status NotInQuarantine(const MarkQuery& which) {
-  return NotFound("no table {} is in quarantine; `tablegc history` shows what was dropped",
+  return NotFound("no {} {} is in quarantine; `tablegc history` shows what was dropped",
+                  which.origin ? NounFor(*which.origin) : "table",
                   which.origin ? Display(*which.origin)
                   : which.run  ? fmt::format("of run {}", which.run)
                                : fmt::format("with id {}", which.oid));
@@ -35,11 +43,12 @@ absl::Status Ambiguous(const Survey& survey, Oids generations) {
   std::string choices;
   for (Oid oid : generations) {
     const Quarantine& mark = *survey.Find(oid)->table.quarantine();
-    choices += fmt::format("{}{} (run {}, {})", choices.empty() ? "" : ", ", advice::ById(oid),
+    choices += fmt::format("{}{} (run {}, {})", choices.empty() ? "" : ", ", Pick(survey, oid),
                            mark.run, FormatUtc(mark.since));
   }
-  return Refused("{} quarantined tables were named {}. Choose one: {}", generations.size(),
-                 Display(survey.Find(generations.front())->table.known_as()), choices);
+  const TableName& name = survey.Find(generations.front())->table.known_as();
+  return Refused("{} quarantined {}s were named {}. Choose one: {}", generations.size(),
+                 NounFor(name), Display(name), choices);
 }
 
 // Those of the tables that are in quarantine, in order of OID.
@@ -97,7 +106,7 @@ absl::StatusOr<Choice> ChooseAround(ManagedDatabase& database, Transaction& tran
                                     const MarkQuery& which) {
   std::vector<Oid> tree = {which.oid};
   if (which.origin) {
-    ASSIGN_OR_RETURN(tree, transaction.catalog().Find(Kind::kTable, {&*which.origin, 1}));
+    ASSIGN_OR_RETURN(tree, transaction.catalog().Find(Lookup::kObject, {&*which.origin, 1}));
   }
   const Oid live = tree.front();
   Choice choice;
@@ -118,7 +127,13 @@ absl::StatusOr<Choice> Choose(ManagedDatabase& database, Transaction& transactio
                               const RestoreRequest& request) {
   const MarkQuery& which = request.which;
   Choice choice;
-  ASSIGN_OR_RETURN(std::vector<Oid> found, transaction.store().FindMarked(which));
+  const bool by_name_in_quarantine =
+      which.origin && which.origin->schema.starts_with(kQuarantinePrefix);
+  ASSIGN_OR_RETURN(std::vector<Oid> found,
+                   by_name_in_quarantine
+                       ? transaction.catalog().Find(Lookup::kObject, {&*which.origin, 1})
+                   : which.origin ? FindQuarantined(transaction, *which.origin)
+                                  : transaction.store().FindMarked(which));
   ASSIGN_OR_RETURN(choice.survey, SurveyUnits(transaction, database.policy(), found));
   Survey& survey = choice.survey;
   found = InQuarantine(survey, std::move(found));
@@ -133,10 +148,10 @@ absl::StatusOr<Choice> Choose(ManagedDatabase& database, Transaction& transactio
 
   choice.named = found.front();
   const Entry& named = *survey.Find(choice.named);
-  if (!IsTop(survey, named) && !named.table.parents.empty()) {
+  if (named.is_schema_member() || (!IsTop(survey, named) && !named.table.parents.empty())) {
     return Refused("{} is a member of {}, and returns with it. Give the new name to that: {} {}",
                    Display(named.table.known_as()),
-                   Display(survey.Find(named.root)->table.known_as()), advice::ById(named.root),
+                   Display(survey.Find(named.root)->table.known_as()), Pick(survey, named.root),
                    advice::kNewName);
   }
   if (!IsTop(survey, named)) {  // It was detached before its parent came, and can leave without it.
@@ -153,7 +168,7 @@ absl::StatusOr<std::vector<bool>> FindTaken(Catalog& catalog, std::span<const Ma
     const Quarantine& mark = *table.marks.quarantine;
     targets.push_back(mark.back.new_name.value_or(mark.origin));
   }
-  ASSIGN_OR_RETURN(const std::vector<Oid> holders, catalog.Find(Kind::kNameHolder, targets));
+  ASSIGN_OR_RETURN(const std::vector<Oid> holders, catalog.Find(Lookup::kNameHolder, targets));
   std::set<TableName> claimed;
   std::vector<bool> taken(tables.size());
   // A tree's own member has a better claim than an older partition that was detached from it.
@@ -172,8 +187,10 @@ absl::StatusOr<std::vector<bool>> FindTaken(Catalog& catalog, std::span<const Ma
 absl::Status GiveNewNames(Catalog& catalog, const Choice& choice, const std::string& new_name,
                           std::span<MarkedTable> tables) {
   const TableName& old_root = choice.survey.Find(choice.named)->table.known_as();
-  ASSIGN_OR_RETURN(const TableName new_root, ParseTableName(new_name, old_root.schema));
-  if (new_root.table.size() > kMaxIdentifierBytes) {
+  const bool schema = IsSchema(choice.named);
+  ASSIGN_OR_RETURN(const TableName new_root,
+                   schema ? ParseSchemaName(new_name) : ParseTableName(new_name, old_root.schema));
+  if ((schema ? new_root.schema : new_root.table).size() > kMaxIdentifierBytes) {
     return Invalid("a new name has at most {} bytes", kMaxIdentifierBytes);
   }
   if (new_root.schema != old_root.schema && !choice.survey.policy->Manages(new_root.schema)) {
@@ -209,7 +226,7 @@ absl::Status CheckTargets(Catalog& catalog, const Survey& survey, std::span<Mark
   for (size_t i = 0; i < tables.size(); ++i) {
     Quarantine& mark = *tables[i].marks.quarantine;
     const TableName target = mark.back.new_name.value_or(mark.origin);
-    if (!taken[i] && existing.contains(target.schema)) continue;
+    if (!taken[i] && (target.table.empty() || existing.contains(target.schema))) continue;
     const Entry& entry = *survey.Find(tables[i].id.oid);
     const bool among_others =
         !IsTop(survey, entry) || survey.TablesWith(entry).size() < tables.size();
@@ -220,11 +237,11 @@ absl::Status CheckTargets(Catalog& catalog, const Survey& survey, std::span<Mark
     const Oid renamable =
         entry.table.parents.empty() ? entry.oid() : survey.TablesWith(entry).front();
     const std::string choice =
-        fmt::format("restore with {} {}", advice::ById(renamable), advice::kNewName);
+        fmt::format("restore with {} {}", Pick(survey, renamable), advice::kNewName);
     if (!taken[i])
       return Refused("schema {} does not exist. Create it, or {}", Display(target.schema), choice);
-    return absl::AlreadyExistsError(
-        fmt::format("the name {} is taken. Rename that table, or {}", Display(target), choice));
+    return absl::AlreadyExistsError(fmt::format("the name {} is taken. Rename that {}, or {}",
+                                                Display(target), NounFor(target), choice));
   }
   return absl::OkStatus();
 }
@@ -242,7 +259,7 @@ absl::StatusOr<Restored> Repeat(ManagedDatabase& database, Transaction& transact
   std::vector<MarkedTable> refused;
   for (Oid oid : InQuarantine(survey, {tables.begin(), tables.end()})) {
     const Table& table = survey.Find(oid)->table;
-    if (table.quarantine()->back.refusal.empty()) continue;
+    if (table.went_with_schema() || table.quarantine()->back.refusal.empty()) continue;
     refused.push_back({table.id, table.name, table.marks()});
     refused.back().marks.quarantine->back.refusal.clear();
   }
@@ -264,6 +281,7 @@ absl::StatusOr<Restored> MarkAsReturning(ManagedDatabase& database, Transaction&
   std::vector<MarkedTable> marked;
   for (Oid oid : choice.tables) {
     const Table& table = choice.survey.Find(oid)->table;
+    if (table.went_with_schema()) continue;
     Quarantine& mark =
         *marked.emplace_back(MarkedTable{table.id, table.name, table.marks()}).marks.quarantine;
     mark.stage = Stage::kReturning;
@@ -313,7 +331,8 @@ absl::Status Unfinished(const std::vector<BroughtBack::Failure>& failures,
         failure.refused
             ? fmt::format(
                   "Remove the cause and restore it again, or bring it back on its own with {} {}.",
-                  advice::ById(failure.table), advice::kNewName)
+                  changed.survey.Find(failure.table) ? Pick(changed.survey, failure.table) : "",
+                  advice::kNewName)
             : "Restore it again, or leave that to the next run.";
   }
   if (failures.size() > kMaxFailuresNamed) {
@@ -351,7 +370,8 @@ absl::StatusOr<Restored> Restore(ManagedDatabase& database, const Call& call,
   for (Oid oid : InQuarantine(changed.survey, changed.tables)) {
     const Table& table = changed.survey.Find(oid)->table;
     const std::string& refusal = table.quarantine()->back.refusal;
-    if (refusal.empty() || std::ranges::count(back.failures, oid, &BroughtBack::Failure::table) > 0)
+    if (table.went_with_schema() || refusal.empty() ||
+        std::ranges::count(back.failures, oid, &BroughtBack::Failure::table) > 0)
       continue;
     failures.push_back({oid, table.known_as(), absl::FailedPreconditionError(refusal), true});
   }

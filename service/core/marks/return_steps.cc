@@ -5,6 +5,7 @@
 
 #include "common/status.h"
 #include "service/core/marks/quarantine.h"
+#include "service/core/survey/lineage.h"
 
 namespace tablegc {
 namespace {
@@ -13,8 +14,9 @@ const TableName& TargetOf(const Quarantine& mark) {
   return mark.back.new_name ? *mark.back.new_name : mark.origin;
 }
 
+// Then a hold on its root will cover it.
 bool HasParentInQuarantine(const Survey& survey, const Table& table) {
-  return std::ranges::any_of(table.parents, [&](Oid up) {
+  return std::ranges::any_of(IsView(table.kind) ? Above(table) : table.parents, [&](Oid up) {
     const Entry* parent = survey.Find(up);
     return parent != nullptr && parent->table.quarantine() != nullptr;
   });
@@ -34,7 +36,8 @@ LedgerEntry LedgerEntryFor(const Table& table, const Survey& whole) {
                        .name = TargetOf(mark),
                        .caller = mark.back.caller,
                        .reason = Reason::kHeld,
-                       .bytes = table.pages * kPageBytes};
+                       .bytes = table.pages * kPageBytes,
+                       .kind = table.kind};
   const Entry* root = whole.Find(whole.Find(table.id.oid)->root);
   if (const Quarantine* roots = ReturningMark(root))
     entry.root = {root->oid(), TargetOf(*roots), roots->run};
@@ -47,6 +50,7 @@ absl::Status GiveNamesBack(Transaction& transaction, const std::vector<const Tab
   for (const Table* table : tables) {
     const Quarantine& mark = *table->quarantine();
     const TableName& target = TargetOf(mark);
+    if (IsSchema(table->id.oid)) continue;
     if (table->name == target) continue;  // It had not followed its root yet.
     if (mark.back.new_name || table->name.table != target.table) {
       RETURN_IF_ERROR(transaction.Apply(ddl::Rename{*table, target}));
@@ -64,7 +68,7 @@ absl::Status GiveNamesBack(Transaction& transaction, const std::vector<const Tab
 
 const Quarantine* ReturningMark(const Entry* entry) {
   const Quarantine* mark = entry ? entry->table.quarantine() : nullptr;
-  return mark && mark->stage == Stage::kReturning ? mark : nullptr;
+  return mark && mark->stage == Stage::kReturning && !mark->inherited ? mark : nullptr;
 }
 
 absl::StatusOr<Notes> AttachPieces(Transaction& transaction, const Survey& fresh,
@@ -97,21 +101,26 @@ absl::StatusOr<Notes> MoveBack(Transaction& transaction, const Survey& fresh, co
     returning.push_back(&table);
     restored.push_back({table.id, TargetOf(*mark)});
     ledger.push_back(LedgerEntryFor(table, whole));
+    for (Oid member : IsSchema(oid) ? whole.TablesWith(*whole.Find(oid)).subspan(1) : Oids()) {
+      ledger.push_back(LedgerEntryFor(whole.Find(member)->table, whole));
+    }
     if (HasParentInQuarantine(fresh, table)) continue;
     const Hold hold = {fresh.control.now, mark->back.caller, "restored from quarantine",
                        mark->lost};
     held.push_back({table.id, TargetOf(*mark), {.hold = hold}});
   }
-  RETURN_IF_ERROR(GiveNamesBack(transaction, returning));
-  RETURN_IF_ERROR(ConfirmNames(transaction.catalog(), restored));
+
   Store& store = transaction.store();
   RETURN_IF_ERROR(store.Write(record::SaveMarks{MarkKind::kQuarantine, restored}));
   RETURN_IF_ERROR(store.Write(record::SaveMarks{MarkKind::kHold, held}));
   RETURN_IF_ERROR(store.Write(record::Append{ledger}));
+  RETURN_IF_ERROR(RenameSchemas(transaction, fresh, restored));
+  RETURN_IF_ERROR(GiveNamesBack(transaction, returning));
+  RETURN_IF_ERROR(ConfirmNames(transaction.catalog(), restored));
 
   Notes notes;
   for (const Table* table : returning) {
-    if (table->former_parent() == 0) continue;
+    if (table->former_parent() == 0 || IsView(table->kind)) continue;
     const Quarantine& mark = *table->quarantine();
     const Entry* parent = fresh.Find(table->former_parent());
     if (parent == nullptr) {

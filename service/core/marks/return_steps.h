@@ -28,7 +28,7 @@ absl::StatusOr<Notes> MoveBack(Transaction& transaction, const Survey& fresh, co
 absl::Status RecordRefusal(Transaction& transaction, std::shared_ptr<const Policy> policy,
                            Oid table, const std::string& refusal);
 
-// Null unless there is such an entry, and it is marked as returning.
+// Null unless there is such an entry, and it has a mark of its own that says it is returning.
 const Quarantine* ReturningMark(const Entry* entry);
 
 }  // namespace tablegc

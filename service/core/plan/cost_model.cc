@@ -24,6 +24,7 @@ constexpr std::array<TermInfo, NamesOf(Term{}).size()> kTerms = {{
     {100, 1e-6, "us a table tied to a live one"},
     {100, 1e-6, "us a table or file moved"},
     {3, 1e-6, "us for each partition of a parent, when one is detached"},
+    {80, 1e-6, "us a table of a schema that is renamed"},
     {1, 1e-3, "ms a commit"},
     {5, 1e-9, "ns a buffer"},
     {0.7, 1e-9, "ns a buffer and file, up to 20 files"},
@@ -104,7 +105,8 @@ CostModel::Terms CostModel::Costs(const Load& load) const {
     case Action::kReport:
       return costs;
     case Action::kQuarantine:
-      charge(Term::kMove, size.tables + size.files);
+      charge(Term::kMove, size.tables - size.renamed + size.files);
+      charge(Term::kRenamed, size.renamed);
       charge(Term::kSibling, size.siblings);
       return costs;
     case Action::kDrop:

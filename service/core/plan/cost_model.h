@@ -20,6 +20,7 @@ enum class Term : uint8_t {
   kLiveTie,
   kMove,
   kSibling,
+  kRenamed,
   kCommit,
   kScan,
   kScanLinear,
@@ -31,9 +32,9 @@ enum class Term : uint8_t {
   kTailContention,
 };
 constexpr auto NamesOf(Term) {
-  return Names("batch", "table", "object", "live_batch", "live_tie", "move", "sibling", "commit",
-               "scan", "scan_linear", "scan_search", "file", "companion", "page", "contention",
-               "tail_contention");
+  return Names("batch", "table", "object", "live_batch", "live_tie", "move", "sibling", "renamed",
+               "commit", "scan", "scan_linear", "scan_search", "file", "companion", "page",
+               "contention", "tail_contention");
 }
 
 // Predicts how long a batch takes on one server, and learns from those that ran. A value type.

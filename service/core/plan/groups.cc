@@ -17,6 +17,14 @@ namespace {
 
 constexpr int64_t kLocksOfAMove = 16;  // Besides one for each file, and generously.
 
+// A rename locks nothing in its schema, and takes no longer for large tables.
+Footprint WhenRenamed(const Entry& entry, const Footprint& own) {
+  return {.tables = own.tables,
+          .objects = entry.is_schema_member() ? 0 : own.objects,
+          .pages = own.pages,
+          .renamed = own.tables};
+}
+
 void SortUnique(auto& items) {
   std::sort(items.begin(), items.end());
   items.erase(std::unique(items.begin(), items.end()), items.end());
@@ -47,6 +55,7 @@ class Grouper {
   }
 
  private:
+  using ViewsByTable = absl::flat_hash_map<Oid, std::vector<Oid>>;
   using LiveSetKey = std::vector<std::tuple<Oid, bool, bool>>;
 
   std::span<const Tie* const> TiesOf(Oid oid) const {
@@ -116,7 +125,7 @@ class Grouper {
       const Quarantine* mark = table.quarantine();
       if (mark != nullptr && (!mark->moved() || Moves(group.step)))
         return false;  // It is half way.
-      has_tree |= root != 0;
+      has_tree |= root != 0 && !(IsSchema(root) && Moves(group.step));
     }
     const int64_t tables = group.footprint.tables;
     const Load load = {group.footprint, CostedAs(group.step), group.live_set != 0};
@@ -141,7 +150,7 @@ class Grouper {
     AddDrops(whole.tables, chain, Add(std::move(begin)));
   }
 
-  // The tops first, unless they have gone already, and then each of the other tables.
+  // The tops and whole schemas first, unless they have gone already, and then each other table.
   std::vector<int> AddMoves(const Group& whole, Step step, int chain) {
     std::vector<Oid> tops;
     std::vector<Oid> members;
@@ -149,7 +158,8 @@ class Grouper {
       const Entry& entry = *survey_.Find(oid);
       const Quarantine* mark = entry.table.quarantine();
       if (mark != nullptr && mark->moved()) continue;
-      (mark == nullptr && IsTop(survey_, entry) ? tops : members).push_back(oid);
+      (mark == nullptr && (IsSchema(entry.root) || IsTop(survey_, entry)) ? tops : members)
+          .push_back(oid);
     }
     std::vector<int> added;
     if (!tops.empty()) {
@@ -167,29 +177,38 @@ class Grouper {
   }
 
   // Each table after those that need it, and after any that were detached from it. What holds
-  // several tops together goes with them, so that the rest of a unit is always one unit.
+  // several tops together goes with them, so that the rest of a unit is always one unit. Schemas
+  // go last, since one may contain a part of a table in another.
   void AddDrops(Oids tables, int chain, int begin) {
     const auto place = [tables](Oid oid) {
       const auto found = std::ranges::lower_bound(tables, oid);
       return found != tables.end() && *found == oid ? static_cast<int>(found - tables.begin()) : -1;
     };
     std::vector<std::vector<int>> waits_for(tables.size());
+    ViewsByTable views_above;
     for (Oid oid : tables) {
-      for (int node : Needers(oid)) {
-        if (const int needer = place(due_[node]); needer >= 0)
-          waits_for[place(oid)].push_back(needer);
+      for (const Tie* tie : TiesOf(oid)) {
+        const int needer = tie->stalls() || tie->kind == TieKind::kShared ? -1 : place(tie->other);
+        if (needer >= 0) waits_for[place(oid)].push_back(needer);
+      }
+      if (IsSchema(oid)) continue;
+      for (Oid view : ViewsAbove(oid, views_above)) {
+        if (place(view) >= 0) waits_for[place(oid)].push_back(place(view));
       }
       if (const int former = place(survey_.Find(oid)->table.former_parent()); former >= 0) {
         waits_for[former].push_back(place(oid));
       }
       last_group_of_[Node(oid)] = begin;
     }
+    const int first = static_cast<int>(groups_.all.size());
     for (Oid oid : Linchpins(survey_, tables)) {
       for (Oid up : survey_.Find(oid)->table.parents) {
         if (place(up) >= 0) waits_for[place(oid)].push_back(place(up));
       }
     }
+    std::vector<Oid> schemas;
     ForEachStrongComponent(waits_for, [&](std::span<const int> places) {
+      if (IsSchema(tables[places.front()])) return schemas.push_back(tables[places.front()]);
       std::vector<Oid> together;
       std::vector<int> after = {begin};
       for (int own : places) {
@@ -201,6 +220,33 @@ class Grouper {
       group.after = std::move(after);
       Add(std::move(group));
     });
+    if (schemas.empty()) return;
+    SortUnique(schemas);
+    Group last = MakeGroup(schemas, Step::kDrop, chain);
+    last.after = {begin};
+    for (int earlier = first; earlier < std::ssize(groups_.all); ++earlier)
+      last.after.push_back(earlier);
+    Add(std::move(last));
+  }
+
+  // The views on the table's ancestors, which show its rows too. `known` has those of each parent.
+  std::vector<Oid> ViewsAbove(Oid oid, ViewsByTable& known) const {
+    std::vector<Oid> views;
+    for (Oid up : survey_.Find(oid)->table.parents) {
+      if (survey_.Find(up) == nullptr) continue;
+      if (!known.contains(up)) {
+        std::vector<Oid> of_parent = ViewsAbove(up, known);
+        for (const Tie* tie : TiesOf(up)) {
+          const Entry* needer =
+              tie->kind == TieKind::kDependent ? survey_.Find(tie->other) : nullptr;
+          if (needer && IsView(needer->table.kind)) of_parent.push_back(tie->other);
+        }
+        known[up] = std::move(of_parent);
+      }
+      views.insert(views.end(), known[up].begin(), known[up].end());
+    }
+    SortUnique(views);
+    return views;
   }
 
   std::vector<int> GroupsThatNeed(Oids tables) const {
@@ -219,6 +265,11 @@ class Grouper {
     SortUnique(group.after);
     if (group.step == Step::kDrop) groups_.dropping += group.footprint;
     if (group.step == Step::kQuarantine) groups_.quarantining += group.footprint;
+    for (Oid oid : group.tables) {
+      const Kind kind = survey_.Find(oid)->table.kind;
+      if (kind == Kind::kTable || !IsFinal(group.step)) continue;
+      ++(group.step == Step::kDrop ? groups_.others_dropping : groups_.others_quarantining)[kind];
+    }
     if (IsTooLarge(group)) too_large_.push_back(group);
     if (keeps_groups_) groups_.all.push_back(std::move(group));
     return index;
@@ -229,7 +280,9 @@ class Grouper {
     for (Oid oid : tables) {
       const Entry& entry = *survey_.Find(oid);
       Footprint own = inspection_.footprints.at(oid);
-      if (Moves(step) && entry.root != 0) {
+      if (Moves(step) && IsSchema(entry.root)) {
+        own = WhenRenamed(entry, own);
+      } else if (Moves(step) && entry.root != 0) {
         // Dropping a parent locks what each partition has from it. Moving it locks none of that.
         own.objects = std::min(own.objects, own.files + kLocksOfAMove);
       }
@@ -250,6 +303,7 @@ class Grouper {
     for (Oid oid : group.tables) {
       for (const Tie* tie : TiesOf(oid)) {
         const Entry& entry = *survey_.Find(oid);
+        if (Moves(group.step) && IsSchema(entry.root)) continue;
         if (!Stalls(survey_, entry, *tie, group.step, group.chain != 0)) {
           if (Moves(group.step) && tie->kind == TieKind::kLocks && Node(tie->other) < 0) {
             live.insert({{true, tie->other},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
@@ -30,8 +31,8 @@ struct Group {
   std::vector<Oid> touched;  // Due tables of other groups that dropping it locks.
   std::vector<int> after;    // Groups that go first.
 
-  // Towards a run's figures and limits.
-  int64_t counted() const { return IsFinal(step) ? footprint.tables : 0; }
+  // Towards a run's limit on tables. A group without any, such as a view, counts as one.
+  int64_t counted() const { return IsFinal(step) ? std::max<int64_t>(footprint.tables, 1) : 0; }
   int64_t freed_pages() const { return step == Step::kDrop ? footprint.pages : 0; }
 };
 
@@ -46,6 +47,8 @@ struct Groups {
 
   Footprint dropping;
   Footprint quarantining;
+  KindCounts others_dropping;
+  KindCounts others_quarantining;
 };
 
 // A plan that nobody will run needs only what its groups do to the verdicts, and their sums.

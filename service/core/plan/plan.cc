@@ -4,6 +4,7 @@
 #include <map>
 
 #include "common/status.h"
+#include "service/core/plan/drop_order.h"
 #include "service/core/plan/rings.h"
 #include "service/core/plan/schedule.h"
 #include "service/core/survey/ties.h"
@@ -35,6 +36,7 @@ absl::StatusOr<Inspection> Inspect(Transaction& transaction, Survey& survey, Dep
                        .obstacle = absl::Cord("someone else has dropped it")};
     }
   }
+  CompleteTies(survey, inspection.ties);
   SoftenRings(survey, inspection.ties);
   BlockByTies(survey, candidates, inspection.ties, server);
   return inspection;

@@ -41,6 +41,7 @@ struct Plan {
   Forecast forecast;
 
   int64_t tables() const { return groups.dropping.tables + groups.quarantining.tables; }
+  int64_t others() const { return Sum(groups.others_dropping) + Sum(groups.others_quarantining); }
 };
 
 // Surveys, judges and plans. Writes nothing.

@@ -25,7 +25,7 @@ void SoftenRings(Survey& survey, std::span<const Tie> ties) {
     return entry != nullptr && entry->verdict.due() && !entry->table.quarantine();
   };
   for (const Tie& tie : ties) {
-    if (tie.kind != TieKind::kDependent && tie.kind != TieKind::kChild) continue;
+    if (tie.stalls()) continue;
     const Entry* needed = survey.Find(tie.table);
     const Entry* needer = survey.Find(tie.other);
     if (!is_leaving(needed) || !is_leaving(needer)) continue;

@@ -15,6 +15,8 @@ constexpr double kHoldShareOfMoves = 0.5;
 // The pacer stops at half of `max_replica_lag`, and the batches under way come on top of that.
 constexpr double kReplayShare = 0.25;
 
+// Of a move's locked part. Getting the next batch ready takes about the remainder.
+constexpr double kRestShareOfMoves = 0.7;
 // What a further connection must gain.
 constexpr double kWorthAConnection = 1.05;
 
@@ -31,7 +33,7 @@ absl::Duration RestBetweenBatches(const Limits& limits) {
 
 absl::Duration RestAfter(const Load& load, Timing timing, const Limits& limits) {
   const absl::Duration full = RestBetweenBatches(limits);
-  return Quarantines(load.action) ? std::min(full, timing.work) : full;
+  return Quarantines(load.action) ? std::min(full, timing.work * kRestShareOfMoves) : full;
 }
 
 Sizer::Sizer(const CostModel& model, const Limits& limits, const Server& server,

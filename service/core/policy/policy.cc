@@ -8,6 +8,18 @@
 namespace tablegc {
 namespace {
 
+std::string DescribeSelection(const Rule& rule) {
+  if (rule.whole_schemas()) return fmt::format("the whole schemas {}", Join(rule.tables));
+  std::string kinds;
+  if (rule.kinds != std::vector{Kind::kTable}) {
+    for (Kind kind : rule.kinds)
+      kinds += fmt::format("{}{}s", kinds.empty() ? "" : ", ", TraitsOf(kind).noun);
+    kinds += " named ";
+  }
+  return fmt::format("{}{} in {}", kinds, Join(rule.tables),
+                     rule.schemas.empty() ? "managed schemas" : Join(rule.schemas));
+}
+
 std::string DescribeAgeSource(const Rule& rule) {
   switch (rule.age_from) {
     case AgeSource::kServer:
@@ -26,14 +38,14 @@ std::string DescribeAgeSource(const Rule& rule) {
 }  // namespace
 
 bool Rule::Selects(const Table& table) const {
-  return (schemas.empty() || AnyMatches(schemas, table.name.schema)) &&
-         AnyMatches(tables, table.name.table) &&
+  return std::ranges::count(kinds, table.kind) > 0 &&
+         (schemas.empty() || AnyMatches(schemas, table.name.schema)) &&
+         AnyMatches(tables, table.own_name()) &&
          (owners.empty() || AnyMatches(owners, std::string(table.owner)));
 }
 
 std::string Describe(const Rule& rule) {
-  std::string words = fmt::format("{} {} in {}", Name(rule.action), Join(rule.tables),
-                                  rule.schemas.empty() ? "managed schemas" : Join(rule.schemas));
+  std::string words = fmt::format("{} {}", Name(rule.action), DescribeSelection(rule));
   if (!rule.exclude.empty()) words += ", except " + Join(rule.exclude);
   if (!rule.owners.empty()) words += ", owned by " + Join(rule.owners);
   for (TakeAlong more : rule.take_along) words += fmt::format(", with all their {}", Name(more));

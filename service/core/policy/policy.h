@@ -31,6 +31,7 @@ struct Rule {
   std::vector<Pattern> exclude;
 
   std::vector<TakeAlong> take_along;
+  std::vector<Kind> kinds = {Kind::kTable};  // With kSchema alone, `tables` matches schemas' names.
 
   // When they are due: once all of these hold.
   absl::Duration older_than;
@@ -47,6 +48,7 @@ struct Rule {
   bool allow_replicated = false;
   bool allow_extension_tables = false;
 
+  bool whole_schemas() const { return kinds.front() == Kind::kSchema; }
   bool Selects(const Table& table) const;
 };
 

@@ -104,6 +104,17 @@ class Reviewer {
     }
   }
 
+  void ReviewWholeSchemas(const std::string& where, const Pattern& glob) {
+    if (glob.text() == "public") return Add(where, "schema public never goes");
+    const auto overlaps = [&](const Pattern& managed) {
+      return Covers(managed, glob) || Covers(glob, managed);
+    };
+    if (MayCompare(policy_.managed_schemas.size()) &&
+        std::ranges::none_of(policy_.managed_schemas, overlaps)) {
+      Add(where, fmt::format("only schemas in managed_schemas can go. Add {} there", glob.text()));
+    }
+  }
+
   void ReviewRule(const Rule& rule) {
     const std::string where = "rule " + rule.name;
     ReviewEach(where, rule.tables);
@@ -111,8 +122,22 @@ class Reviewer {
     ReviewEach(where, rule.owners);
     ReviewExclusions(where + ", exclude", rule.exclude);
     for (const Pattern& schema : rule.schemas) ReviewSchema(where, schema.text());
-    for (const Pattern& table : rule.tables) {
-      if (table.is_glob() && !Review(table)) ReviewDot(where, table.text());
+    for (const Pattern& name : rule.tables) {
+      if (!name.is_glob() || Review(name)) continue;
+      if (rule.whole_schemas()) {
+        ReviewWholeSchemas(where, name);
+      } else {
+        ReviewDot(where, name.text());
+      }
+    }
+    for (Kind kind : rule.kinds) {
+      if (rule.idle_for == absl::ZeroDuration() || rule.whole_schemas() ||
+          TraitsOf(kind).counts_use)
+        continue;
+      Add(where,
+          fmt::format("the server counts no use of a {0}, so under idle_for every {0} stays. "
+                      "Give them a rule without it",
+                      TraitsOf(kind).noun));
     }
     if (Covers(policy_.exclude, rule.tables) || Covers(rule.exclude, rule.tables)) {
       Add(where, "all of its tables are excluded, so it takes none");
@@ -129,7 +154,12 @@ class Reviewer {
 
   bool Shadows(const Rule& earlier, const Rule& later) {
     const Patterns schemas = later.schemas.empty() ? policy_.managed_schemas : later.schemas;
-    return Covers(earlier.tables, later.tables) &&
+    if (earlier.whole_schemas() && !later.whole_schemas()) {
+      return earlier.owners.empty() && earlier.exclude.empty() && !policy_.Manages("public") &&
+             Covers(earlier.tables, schemas);
+    }
+    const auto is_selected = [&](Kind kind) { return std::ranges::count(earlier.kinds, kind) > 0; };
+    return std::ranges::all_of(later.kinds, is_selected) && Covers(earlier.tables, later.tables) &&
            (earlier.schemas.empty() || Covers(earlier.schemas, schemas)) &&
            (earlier.owners.empty() || Covers(earlier.owners, later.owners));
   }

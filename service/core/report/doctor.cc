@@ -48,10 +48,9 @@ Finding CheckPrivileges(const Facts& facts) {
   std::set<std::string> grants;
   int64_t tables = 0;
   bool due = false;
-  for (const auto& [table, verdict, root] : facts.plan.survey.entries) {
-    if (verdict.reason == Reason::kUnmanaged ||
-        (table.may_drop && table.may_reach && table.may_lock))
-      continue;
+  for (const Entry& entry : facts.plan.survey.entries) {
+    const auto& [table, verdict, root] = entry;
+    if (!entry.is_tracked() || (table.may_drop && table.may_reach && table.may_lock)) continue;
     ++tables;
     due |= verdict.reason == Reason::kNoPrivilege;
     for (std::string& grant : MissingGrants(table, facts.plan.server)) {

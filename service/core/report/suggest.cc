@@ -46,7 +46,7 @@ std::vector<Family> FindFamilies(const Survey& survey) {
 
   std::map<std::pair<std::string, std::string>, Family> by_name;
   for (const auto& [table, verdict, root] : survey.entries) {
-    if (table.is_partition() || IsKnownLive(table.name)) continue;
+    if (table.kind != Kind::kTable || table.is_partition() || IsKnownLive(table.name)) continue;
     const auto preset = std::find_if(presets.begin(), presets.end(),
                                      [&](const Rule& rule) { return rule.Selects(table); });
     const bool known = preset != presets.end();

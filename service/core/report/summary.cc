@@ -38,6 +38,11 @@ std::vector<std::string> Notes(const Plan& plan) {
     notes.push_back(fmt::format("{} to look at: `{}`.", text::Plural(flagged, "flagged table"),
                                 advice::kListFlagged));
   }
+  if (const int64_t others = Sum(plan.tally.OthersIn(State::kFlagged));
+      others > 0 && plan.tally.Of(State::kFlagged).tables == 0) {
+    notes.push_back(fmt::format("{} to look at: `{}`.", text::Plural(others, "flagged object"),
+                                advice::kListFlagged));
+  }
   if (survey.control.paused) notes.emplace_back("Collection is paused: a run would drop nothing.");
   if (!IsOpen(survey.policy->windows, survey.control.now)) {
     notes.emplace_back("No maintenance window is open: a run would drop nothing.");
@@ -58,8 +63,10 @@ Summary Summarize(const Plan& plan) {
   for (const auto& [table, verdict, root] : survey.entries) {
     if (verdict.rule != nullptr) {
       Summary::OfRule& of_rule = summary.rules[verdict.rule - survey.policy->rules.data()];
-      ++of_rule.matched;
-      of_rule.due += verdict.state != State::kKept;
+      const bool is_table = table.kind == Kind::kTable;
+      ++(is_table ? of_rule.matched : of_rule.others_matched[table.kind]);
+      if (verdict.state != State::kKept)
+        ++(is_table ? of_rule.due : of_rule.others_due[table.kind]);
       if (verdict.age.evidence != Evidence::kNone) of_rule.evidence.insert(verdict.age.evidence);
     }
     if (!verdict.due()) continue;

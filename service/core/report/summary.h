@@ -16,6 +16,8 @@ struct Summary {
     int64_t matched = 0;
     int64_t due = 0;
     std::set<Evidence> evidence;
+    KindCounts others_matched;
+    KindCounts others_due;
   };
   struct LiveParent {
     TableName name;

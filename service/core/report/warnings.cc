@@ -48,7 +48,8 @@ void AddExclusionsInWrongCase(const Survey& survey, std::vector<std::string>& wa
   const auto names_any = [&](const Pattern& pattern) {
     return std::ranges::any_of(survey.entries, [&](const Entry& entry) {
       const TableName& name = entry.table.known_as();
-      return pattern.Matches(name.table) || pattern.Matches(name.schema + "." + name.table);
+      return pattern.Matches(name.table.empty() ? name.schema : name.table) ||
+             pattern.Matches(name.schema + "." + name.table);
     });
   };
   size_t checked = 0;

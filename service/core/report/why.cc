@@ -16,7 +16,7 @@ absl::Status BlockByLocks(Catalog& catalog, Plan& plan, Entry& entry) {
   ASSIGN_OR_RETURN(std::vector<Blocker> blockers, catalog.Blockers(survey.TablesWith(entry)));
   if (!blockers.empty()) {
     Entry& locked = *survey.Find(blockers.front().table);
-    locked.verdict.Block(Reason::kLocked, Describe(blockers.front()) + " holds a lock on it");
+    locked.verdict.Block(Reason::kLocked, Obstacle(blockers.front()));
     KeepUnitOf(survey, locked);
     return absl::OkStatus();
   }

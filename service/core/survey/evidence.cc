@@ -45,7 +45,7 @@ Age AgeByRule(const Table& table, const Rule& rule) {
     case AgeSource::kFirstSeen:
       return {table.sighting.first_seen, Evidence::kFirstSeen};
     case AgeSource::kName:
-      if (const auto date = rule.date_format->Find(table.name.table, rule.zone)) {
+      if (const auto date = rule.date_format->Find(table.own_name(), rule.zone)) {
         return {date->end, Evidence::kName};
       }
       break;

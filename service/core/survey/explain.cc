@@ -4,6 +4,7 @@
 #include "common/clock.h"
 #include "common/text/units.h"
 #include "fmt/format.h"
+#include "fmt/ranges.h"
 
 namespace tablegc {
 namespace {
@@ -27,8 +28,12 @@ std::string Dated(const Age& age) {
   return "nothing dates it";
 }
 
-std::string MissingEvidence(const Verdict& verdict) {
+std::string MissingEvidence(const Verdict& verdict, Kind kind) {
   if (verdict.rule == nullptr || verdict.age.evidence != Evidence::kNone) {
+    if (!TraitsOf(kind).counts_use) {
+      return fmt::format("the server counts no use of a {}, so nothing can prove it idle",
+                         TraitsOf(kind).noun);
+    }
     return "its use is unknown, because track_counts is off or a standby does not answer";
   }
   if (verdict.rule->age_from == AgeSource::kName) {
@@ -64,7 +69,8 @@ std::string Because(const Entry& entry) {
              "until " +
              FormatUtc(verdict.due_at);
     case Reason::kExcluded:
-      return "an exclusion names it";
+      return table.name == TableName{"public"} ? "tablegc never takes that schema"
+                                               : "an exclusion names it";
     case Reason::kTooYoung:
       return fmt::format("{}, and rule {} waits {}", Dated(verdict.age), verdict.rule->name,
                          text::SpellDuration(verdict.rule->older_than));
@@ -73,7 +79,7 @@ std::string Because(const Entry& entry) {
                          FormatUtc(table.sighting.idle_since), verdict.rule->name,
                          text::SpellDuration(verdict.rule->idle_for));
     case Reason::kNoEvidence:
-      return MissingEvidence(verdict);
+      return MissingEvidence(verdict, table.kind);
     case Reason::kAmongNewest:
       return fmt::format("rule {} keeps the last {} of its family", verdict.rule->name,
                          verdict.rule->keep_last);
@@ -82,7 +88,7 @@ std::string Because(const Entry& entry) {
     case Reason::kQuarantined:
       return "it is in quarantine until " + FormatUtc(verdict.due_at);
     case Reason::kRenamed:
-      if (marks.lease->name.table.empty())
+      if (marks.lease->name.schema.empty())
         return "since a restore, its lease may be another table's";
       return fmt::format("it was leased as {} and has been renamed, so it may be live data now",
                          Display(marks.lease->name));
@@ -122,6 +128,8 @@ std::string_view Remedy(const Verdict& verdict) {
       return "Exclude it, or remove it by the extension's own means.";
     case Reason::kReplicated:
       return "Exclude it; or take it out of the publication, and refresh the subscriptions.";
+    case Reason::kUnsupported:
+      return "Drop that by hand.";
     case Reason::kUnreadableName:
       return "Rename or drop it by hand.";
     case Reason::kBusySession:
@@ -156,12 +164,31 @@ std::string RemedyForMember(const Entry& root, const Entry& member, const Policy
                      Display(root.table.name));
 }
 
+std::string ExplainByLinks(const Table& schema, std::span<const std::string> links) {
+  constexpr size_t kMaxShown = 50;
+  const size_t shown = std::min(links.size(), kMaxShown);
+  return fmt::format(
+      "{} stays whole. {}{}", Mention(schema), fmt::join(links.first(shown), " "),
+      shown < links.size() ? fmt::format(" There are {} more.", links.size() - shown) : "");
+}
+
 std::string Remedy(const Entry& entry, const Survey& survey) {
   const Entry* keeper = survey.Find(entry.verdict.blocker);
   const bool by_member = entry.verdict.reason == Reason::kDependent && !entry.table.quarantine() &&
                          entry.root != 0 && keeper && keeper->root == entry.root &&
                          !IsBlocking(keeper->verdict.reason);
+  if (by_member && IsSchema(entry.root)) {
+    return "The schema goes once that is due, or has been moved out of it.";
+  }
   if (by_member) return RemedyForMember(*survey.Find(entry.root), *keeper, *survey.policy);
+  if (const Rule* rule = entry.verdict.rule; rule && keeper && keeper->table.kind == Kind::kView &&
+                                             keeper->verdict.reason == Reason::kNoRule &&
+                                             !entry.table.quarantine() && !IsSchema(entry.root) &&
+                                             !entry.verdict.Takes(TakeAlong::kViews)) {
+    return fmt::format("{} To take its views with it, {}.", Remedy(entry.verdict),
+                       survey.policy->guest ? fmt::format("add {}", advice::kTakeViews)
+                                            : "set take_along: [views] in rule " + rule->name);
+  }
   return std::string(Remedy(entry.verdict));
 }
 
@@ -169,26 +196,33 @@ std::string Remedy(const Entry& entry, const Survey& survey) {
 
 std::string DescribeLoss(const Survey& survey, const Entry& root) {
   const Unit& unit = survey.units.at(root.oid());
-  const std::string name = Display(root.table.known_as());
+  const bool schema = IsSchema(root.oid());
   return fmt::format(
       "{} is incomplete: {} of its {} had been dropped or detached. `{}` lists those that tablegc "
       "dropped.",
-      name, text::FormatCount(unit.lost),
-      text::Plural(unit.lost + std::ssize(unit.tables), "table"), advice::HistoryOfMembers(name));
+      Mention(root.table), text::FormatCount(unit.lost),
+      text::Plural(unit.lost + std::ssize(unit.tables) - schema, schema ? "object" : "table"),
+      advice::HistoryOfMembers(AsArgument(root.table.known_as())));
 }
 
 std::string Explain(const Entry& entry, const Survey& survey) {
   constexpr int kMaxLinks = 12;
   const Verdict& verdict = entry.verdict;
-  std::string sentence = fmt::format("{} {}: {}", Display(entry.table.known_as()),
+  if (const Unit* unit = survey.UnitUnder(entry); unit && !unit->links.empty()) {
+    return ExplainByLinks(entry.table, unit->links);
+  }
+  std::string sentence = fmt::format("{} {}: {}", Mention(entry.table),
                                      verdict.due() ? "is due" : "stays", Because(entry));
   const Entry* link = survey.Find(verdict.blocker);
   for (int links = 0; link != nullptr; link = survey.Find(link->verdict.blocker)) {
+    if (!link->is_tracked() && link->verdict.reason != Reason::kExcluded &&
+        link->table.kind != Kind::kTable)
+      break;
     if (++links > kMaxLinks) {
       sentence += "; and so on";
       break;
     }
-    sentence += fmt::format("; {} {} because {}", Display(link->table.known_as()),
+    sentence += fmt::format("; {} {} because {}", Mention(link->table),
                             link->verdict.due() ? "has yet to go," : "stays", Because(*link));
   }
   if (!sentence.ends_with(';') && !sentence.ends_with('.')) sentence += '.';
@@ -199,6 +233,36 @@ std::string Explain(const Entry& entry, const Survey& survey) {
   return sentence;
 }
 
+std::string Mention(const Table& table) {
+  return (table.kind == Kind::kSchema ? "schema " : "") + Display(table.known_as());
+}
+
+std::string AsArgument(const TableName& name) {
+  return name.table.empty() ? advice::WholeSchema(Display(name)) : Display(name);
+}
+
+std::string DescribeLink(const Tie& tie, const Table& member) {
+  const std::string name = Mention(member);
+  switch (tie.kind) {
+    case TieKind::kDependent:
+      return fmt::format(
+          "Outside it, {0} needs {1}: drop or change that, or move {1} to a schema that stays.",
+          tie.what, name);
+    case TieKind::kChild:
+      return fmt::format("Outside it, {} belongs to {}: detach it.", tie.what, name);
+    case TieKind::kShared:
+      return fmt::format("Across its edge, {}: part the two, or move one of them.", tie.what);
+    case TieKind::kExtension:
+    case TieKind::kFeedsLive:
+      return fmt::format("For {}, {}: drop the extension, or move it to another schema.", name,
+                         tie.what);
+    case TieKind::kReplicated:
+      return fmt::format("For {}, {}: take it out of the replication.", name, tie.what);
+    default:
+      return fmt::format("For {}, {}: drop that by hand.", name, tie.what);
+  }
+}
+
 std::string Describe(const Blocker& blocker) {
   if (blocker.pid == 0) return "a prepared transaction";
   std::string details = blocker.autovacuum ? "autovacuum" : blocker.application;
@@ -207,6 +271,11 @@ std::string Describe(const Blocker& blocker) {
                            text::FormatDuration(blocker.age));
   }
   return fmt::format("process {}{}", blocker.pid, details.empty() ? "" : " (" + details + ")");
+}
+
+std::string Obstacle(const Blocker& blocker) {
+  return Describe(blocker) +
+         (IsSchema(blocker.table) ? " is at work in it" : " holds a lock on it");
 }
 
 std::string LocksLiveTable(const TableName& live, const std::string& which) {

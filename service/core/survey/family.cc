@@ -23,7 +23,7 @@ std::optional<double> RankOf(const Entry* entry) {
 // File times are no guide here: a vacuum makes the oldest table of a family look the newest.
 auto ByName(const Entry* entry) {
   const Age& age = entry->verdict.age;
-  const std::string_view name = entry->table.name.table;
+  const std::string_view name = entry->table.own_name();
   return std::tuple(age.evidence == Evidence::kName ? age.since : absl::InfinitePast(), name.size(),
                     name);
 }
@@ -50,7 +50,7 @@ std::string_view WhyNotCounted(const Entry& entry, bool ahead_of_rows, absl::Tim
   if (table.range && table.range->from == absl::InfiniteFuture()) return "its bound cannot be read";
   std::optional<absl::Time> start = RangeStart(table, rule.zone);
   const bool goes_by_clock = start ? table.range->is_column : rule.date_format.has_value();
-  if (!start) start = StartByName(table.name.table, rule);
+  if (!start) start = StartByName(table.own_name(), rule);
   if (start && now < *start) return "its time has not come";
   if (table.link == Link::kNone || table.has_rows || (goes_by_clock && !ahead_of_rows)) return "";
   return "it is not known to have rows, so it may have been made ahead of time";
@@ -104,9 +104,10 @@ std::string Stem(const std::string& name, const Rule& rule) {
 
 std::string FamilyOf(const Entry& entry) {
   const Rule& rule = *entry.verdict.rule;
-  const TableName& name = entry.table.name;
-  return fmt::format("{}{}{}", Quote(rule.name), Quote({name.schema, Stem(name.table, rule)}),
-                     entry.table.parent());
+  const Table& table = entry.table;
+  return fmt::format("{}{}{}{}{}", Quote(rule.name), Name(table.kind),
+                     Quote(rule.whole_schemas() ? "" : table.name.schema),
+                     Quote(Stem(table.own_name(), rule)), table.parent());
 }
 
 bool NamesAGeneration(const Entry& entry) {

@@ -26,7 +26,9 @@ const Rule* FirstMatch(const Table& table, const Policy& policy) {
 }
 
 Table AsItWas(const Table& quarantined) {
-  return {.name = quarantined.quarantine()->origin, .owner = quarantined.owner};
+  return {.name = quarantined.quarantine()->origin,
+          .owner = quarantined.owner,
+          .kind = quarantined.kind};
 }
 
 // Returns whether it has kept the table.
@@ -47,6 +49,9 @@ bool KeepIfUseMayBeHidden(const Table& table, const Quiet& quiet, absl::Time now
 Verdict JudgeUnfinished(const Table& table, const Quarantine& mark, const Policy& policy) {
   const Rule* rule =
       mark.cause.reason == Reason::kRule ? policy.FindRule(mark.cause.source) : nullptr;
+  if (table.kind == Kind::kSchema && table.sighting.used && !mark.released) {
+    return Keep(Reason::kUsedInQuarantine, State::kFlagged);
+  }
   const bool needs_idleness = rule != nullptr && rule->idle_for > absl::ZeroDuration();
   if (needs_idleness && !mark.moved() && !mark.released && table.sighting.idle_since > mark.since) {
     return Keep(Reason::kUsedInQuarantine, State::kFlagged);
@@ -75,8 +80,8 @@ Verdict JudgeQuarantined(const Table& table, const Quarantine& mark, const Polic
                          .needed = TermOf(table, policy),
                          .may_begin_later = false};
     verdict.due_at = quiet.since + quiet.needed;
-    if (!table.usage) verdict.reason = Reason::kNoEvidence;
-    if (!table.usage || now < verdict.due_at) return verdict;
+    if (!table.usage && TraitsOf(table.kind).counts_use) verdict.reason = Reason::kNoEvidence;
+    if (verdict.reason == Reason::kNoEvidence || now < verdict.due_at) return verdict;
     const bool decided = mark.stage == Stage::kDropping;
     if (!decided && KeepIfUseMayBeHidden(table, quiet, now, verdict)) return verdict;
   }
@@ -117,7 +122,10 @@ Verdict JudgeByRule(const Table& table, const Rule& rule, const Age& age, absl::
   Verdict verdict = {
       .reason = Reason::kNoEvidence, .action = rule.action, .rule = &rule, .age = age};
   const bool needs_idleness = rule.idle_for > absl::ZeroDuration();
-  if (verdict.age.evidence == Evidence::kNone || (needs_idleness && !table.usage)) return verdict;
+  // In a whole schema, what has no counters is idle while it stays the same. The tables do the
+  // rest.
+  const bool shows_use = TraitsOf(table.kind).counts_use ? bool{table.usage} : rule.whole_schemas();
+  if (verdict.age.evidence == Evidence::kNone || (needs_idleness && !shows_use)) return verdict;
 
   const absl::Time old_at = verdict.age.since + rule.older_than;
   verdict.due_at =
@@ -140,15 +148,23 @@ Verdict JudgeByRule(const Table& table, const Rule& rule, const Age& age, absl::
   return verdict;
 }
 
-bool NamesIt(const std::vector<Pattern>& exclusions, const TableName& name) {
-  return !exclusions.empty() && (AnyMatches(exclusions, name.table) ||
-                                 AnyMatches(exclusions, name.schema + "." + name.table));
+bool NamesIt(const std::vector<Pattern>& exclusions, const Table& table) {
+  return !exclusions.empty() &&
+         (AnyMatches(exclusions, table.own_name()) ||
+          AnyMatches(exclusions, table.name.schema + "." + table.name.table));
+}
+
+// For what a rule reaches by way of another table. Empty if the rule may take it.
+std::optional<Verdict> Spare(const Table& table, const Rule& rule) {
+  if (NamesIt(rule.exclude, table)) return Keep(Reason::kExcluded);
+  if (rule.owners.empty() || AnyMatches(rule.owners, std::string(table.owner))) return std::nullopt;
+  return Keep(Reason::kNoRule);
 }
 
 bool IsExcluded(const Table& table, const Policy& policy) {
-  return NamesIt(policy.exclude, table.name) ||
+  return table.name == TableName{"public"} || NamesIt(policy.exclude, table) ||
          std::any_of(policy.rules.begin(), policy.rules.end(), [&](const Rule& rule) {
-           return NamesIt(rule.exclude, table.name) && rule.Selects(table);
+           return NamesIt(rule.exclude, table) && rule.Selects(table);
          });
 }
 
@@ -184,10 +200,7 @@ bool ClaimsDescendants(const Entry& entry) {
 }
 
 bool TakesPartitions(const Entry& entry) {
-  if (!ClaimsDescendants(entry)) return false;
-  const Verdict& verdict = entry.verdict;
-  return std::ranges::count(verdict.rule ? verdict.rule->take_along : verdict.lease->take_along,
-                            TakeAlong::kPartitions) > 0;
+  return ClaimsDescendants(entry) && entry.verdict.Takes(TakeAlong::kPartitions);
 }
 
 std::optional<Verdict> JudgeTakenAlong(const Entry& entry, const Entry& taker, absl::Time now) {
@@ -202,12 +215,37 @@ std::optional<Verdict> JudgeTakenAlong(const Entry& entry, const Entry& taker, a
     return taker.verdict;
   }
   if (own.rule != nullptr && own.rule != rule) return std::nullopt;
-  if (NamesIt(rule->exclude, table.name)) return Keep(Reason::kExcluded);
-  if (!rule->owners.empty() && !AnyMatches(rule->owners, std::string(table.owner))) {
-    return std::nullopt;
-  }
+  if (std::optional<Verdict> spared = Spare(table, *rule)) return spared;
   const Age age = AgeByRule(table, *rule);
   return JudgeByRule(table, *rule, age.evidence == Evidence::kNone ? taker.verdict.age : age, now);
+}
+
+std::optional<Verdict> JudgeInSchema(const Entry& entry, const Entry& schema, absl::Time now) {
+  const auto& [table, own, root] = entry;
+  if (table.quarantine() || (own.rule == nullptr && own.reason != Reason::kNoRule))
+    return std::nullopt;
+  const Rule* rule = schema.verdict.rule;
+  if (own.rule != nullptr && (rule ? own.rule < rule : Acts(own.rule->action))) return std::nullopt;
+  if (rule == nullptr) return schema.verdict;
+  if (std::optional<Verdict> spared = Spare(table, *rule)) return spared;
+  return JudgeByRule(
+      table, *rule,
+      rule->age_from == AgeSource::kName ? schema.verdict.age : AgeByRule(table, *rule), now);
+}
+
+bool MayTakeView(const Entry& entry, const Entry& taker) {
+  const auto& [view, own, root] = entry;
+  const bool unclaimed =
+      own.rule ? own.reason != Reason::kAmongNewest : own.reason == Reason::kNoRule;
+  if (!unclaimed || root != 0 || view.quarantine()) return false;
+  // A materialized view has rows of its own, which nothing could compute again.
+  if (const Rule* rule = taker.verdict.rule) {
+    return !Spare(view, *rule) &&
+           (view.kind == Kind::kView || std::ranges::count(rule->kinds, view.kind) > 0);
+  }
+  // A configured caller's rights were checked for the table's schema only.
+  return view.kind == Kind::kView && view.owner == taker.table.owner &&
+         (taker.verdict.lease->caller.empty() || view.schema == taker.table.schema);
 }
 
 Fate EndOfLease(const Table& table, const Policy& policy) {

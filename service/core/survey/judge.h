@@ -24,6 +24,13 @@ bool TakesPartitions(const Entry& entry);
 // The verdict for a descendant of such a table. Empty if the descendant's own verdict stands.
 std::optional<Verdict> JudgeTakenAlong(const Entry& entry, const Entry& taker, absl::Time now);
 
+// The verdict for something in a schema that a rule or an ended lease selects. Empty if its own
+// stands: it has a mark or an exclusion, or an earlier rule selects it.
+std::optional<Verdict> JudgeInSchema(const Entry& entry, const Entry& schema, absl::Time now);
+
+// Whether a due table that takes its views along may take this one, which is not due by itself.
+bool MayTakeView(const Entry& entry, const Entry& taker);
+
 // What becomes of a table when its lease ends. Where the lease does not say, it is no harsher than
 // the rule that selects the table.
 struct Fate {

@@ -85,6 +85,8 @@ std::vector<Oid> Linchpins(const Survey& survey, Oids tables) {
 }
 
 bool IsTop(const Survey& survey, const Entry& entry) {
+  if (entry.root != 0 && (IsSchema(entry.root) || IsView(entry.table.kind)))
+    return entry.root == entry.oid();
   return entry.root == 0 || std::ranges::none_of(Above(entry.table), [&](Oid up) {
            const Entry* parent = survey.Find(up);
            return parent != nullptr && parent->root == entry.root;

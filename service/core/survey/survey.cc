@@ -8,6 +8,7 @@
 #include "common/status.h"
 #include "service/core/survey/judge.h"
 #include "service/core/survey/lineage.h"
+#include "service/core/survey/schemas.h"
 #include "service/core/survey/units.h"
 
 namespace tablegc {
@@ -16,7 +17,7 @@ namespace {
 Wanted WantedBy(const Policy& policy, Wanted wanted) {
   for (const Rule& rule : policy.rules) {
     wanted.created |= rule.age_from == AgeSource::kServer && rule.older_than > absl::ZeroDuration();
-    wanted.usage |= rule.idle_for > absl::ZeroDuration();
+    wanted.usage |= rule.idle_for > absl::ZeroDuration() || rule.whole_schemas();
     wanted.rows |= rule.keep_last > 0;
   }
   return wanted;
@@ -110,6 +111,7 @@ absl::Status Extend(Survey& survey, Transaction& transaction, Oids tables, Wante
     next.clear();
     for (const Entry& entry : std::span(survey.entries).subspan(known)) {
       for (Oid up : Above(entry.table)) ask(up);
+      ask(entry.table.schema);
     }
   }
   return absl::OkStatus();
@@ -125,23 +127,38 @@ absl::Status SortAndJudge(Survey& survey, Store& store) {
   return absl::OkStatus();
 }
 
-// The children of those entries that are `wanted` or in quarantine, and what was detached from the
-// latter. Each entry is looked at once.
+bool MayHaveMembers(const Table& table, const Policy& policy) {
+  if (table.kind != Kind::kSchema) return table.has_children;
+  return table.stored_marks ||
+         std::ranges::any_of(policy.rules, [&](const Rule& rule) { return rule.Selects(table); });
+}
+
+// The children or contents of those entries that are `wanted` or in quarantine, and what was
+// detached from the latter. Each entry is looked at once.
 absl::StatusOr<std::vector<Oid>> NextGeneration(Transaction& transaction, const Survey& survey,
                                                 const absl::flat_hash_set<Oid>& wanted,
                                                 absl::flat_hash_set<Oid>& done) {
   std::vector<Oid> parents;
   std::vector<Oid> quarantined;
+  std::vector<Oid> schemas;
   for (const Entry& entry : survey.entries) {
     const bool in_quarantine = entry.table.quarantine() != nullptr;
-    if (!in_quarantine && (!entry.table.has_children || !wanted.contains(entry.oid()))) continue;
+    if (!in_quarantine &&
+        (!MayHaveMembers(entry.table, *survey.policy) || !wanted.contains(entry.oid())))
+      continue;
     if (!done.insert(entry.oid()).second) continue;
     if (entry.table.has_children) parents.push_back(entry.oid());
-    if (in_quarantine) quarantined.push_back(entry.oid());
+    if (IsSchema(entry.oid())) schemas.push_back(entry.oid());
+    if (in_quarantine && IsRelation(entry.oid())) quarantined.push_back(entry.oid());
   }
   std::vector<Oid> below;
   if (!parents.empty()) {
     ASSIGN_OR_RETURN(below, transaction.catalog().List(listing::ChildrenOf{parents}));
+  }
+  if (!schemas.empty()) {
+    ASSIGN_OR_RETURN(const std::vector<Oid> contents,
+                     transaction.catalog().List(listing::ContentsOf{schemas}));
+    below.insert(below.end(), contents.begin(), contents.end());
   }
   if (quarantined.empty()) return below;
   ASSIGN_OR_RETURN(const std::vector<Oid> detached,
@@ -161,9 +178,15 @@ const Unit* Survey::UnitUnder(const Entry& entry) const {
 }
 
 const Entry* Survey::Find(Oid oid) const {
-  const auto found = std::partition_point(entries.begin(), entries.end(),
-                                          [oid](const Entry& entry) { return entry.oid() < oid; });
-  return found != entries.end() && found->oid() == oid ? &*found : nullptr;
+  if (oid == 0) return nullptr;
+  // Most callers go through the tables in order, and a search misses the cache at every step.
+  thread_local size_t last = 0;
+  for (const size_t near : {last, last + 1}) {
+    if (near < entries.size() && entries[near].oid() == oid) return &entries[last = near];
+  }
+  const auto found = std::ranges::lower_bound(entries, oid, {}, &Entry::oid);
+  if (found == entries.end() || found->oid() != oid) return nullptr;
+  return &entries[last = found - entries.begin()];
 }
 
 Entry* Survey::Find(Oid oid) { return const_cast<Entry*>(std::as_const(*this).Find(oid)); }
@@ -171,10 +194,14 @@ Entry* Survey::Find(Oid oid) { return const_cast<Entry*>(std::as_const(*this).Fi
 absl::StatusOr<Survey> SurveyTables(Transaction& transaction, std::shared_ptr<const Policy> policy,
                                     Oids tables, Wanted extra) {
   Survey survey = {.policy = std::move(policy)};
+  RETURN_IF_ERROR(SurveyMore(transaction, survey, tables, extra));
+  return survey;
+}
+
+absl::Status SurveyMore(Transaction& transaction, Survey& survey, Oids tables, Wanted extra) {
   ASSIGN_OR_RETURN(survey.control, transaction.store().ReadControlState());
   RETURN_IF_ERROR(Extend(survey, transaction, tables, extra));
-  RETURN_IF_ERROR(SortAndJudge(survey, transaction.store()));
-  return survey;
+  return SortAndJudge(survey, transaction.store());
 }
 
 absl::StatusOr<Survey> SurveyUnits(Transaction& transaction, std::shared_ptr<const Policy> policy,
@@ -201,6 +228,7 @@ absl::Status SurveyDependents(Transaction& transaction, Survey& survey, std::spa
   std::vector<Entry>& entries = survey.entries;
   const size_t known = entries.size();
   RETURN_IF_ERROR(Extend(survey, transaction, missing, {}));
+  InheritQuarantine(survey);
   for (auto& [table, verdict, root] : std::span(entries).subspan(known)) {
     verdict = Judge(table, *survey.policy, survey.control);
     if (verdict.due()) verdict.Block(Reason::kChanged, "its turn has not come");
@@ -217,8 +245,8 @@ absl::StatusOr<Survey> SurveySchemas(Transaction& transaction, std::shared_ptr<c
   for (const Schema& schema : all) {
     if (wanted(schema.name)) schemas.push_back(schema.oid);
   }
-  ASSIGN_OR_RETURN(const std::vector<Oid> tables,
-                   transaction.catalog().List(listing::TablesIn{schemas}));
+  ASSIGN_OR_RETURN(std::vector<Oid> tables, transaction.catalog().List(listing::TablesIn{schemas}));
+  tables.insert(tables.end(), schemas.begin(), schemas.end());
   ASSIGN_OR_RETURN(Survey survey, SurveyUnits(transaction, std::move(policy), tables, extra));
   survey.schemas = std::move(all);
   return survey;

@@ -14,24 +14,26 @@
 
 namespace tablegc {
 
-// A tree that gets one verdict, and goes or returns as one thing. docs/trees.md has the rules.
+// What gets one verdict, and goes or returns as one thing: a tree, a table with the views that it
+// takes along, or a schema. docs/trees.md and docs/schemas.md have the rules.
 struct Unit {
   std::vector<Oid> tables;  // Each after its parents, so the root is the first.
   int64_t lost = 0;  // Tables that have been dropped already, if the survey has all the rest.
+  std::vector<std::string> links;  // For a blocked schema: all that keeps it, as sentences.
 };
 
-// A parent that is selected, but does not take all of its descendants as members.
+// A parent or a schema that is selected, but does not take all of its descendants as members.
 struct PartedTree {
   std::vector<Oid> witnesses;  // The descendants that show why.
   bool due = false;            // By its own facts.
 };
 
-// Some tables at one moment, with their verdicts. It includes the ancestors of each, managed or
-// not.
+// Some tables at one moment, with their verdicts. It includes the ancestors and the schema of each,
+// managed or not.
 struct Survey {
   std::shared_ptr<const Policy> policy;
   ControlState control;
-  std::vector<Schema> schemas;  // All that there are, if it is a survey of whole schemas.
+  std::vector<Schema> schemas;  // All that there are, after SurveySchemas().
   std::vector<Entry> entries;   // In order of OID.
 
   absl::btree_map<Oid, Unit> units;         // By root.
@@ -53,7 +55,11 @@ struct Survey {
 absl::StatusOr<Survey> SurveyTables(Transaction& transaction, std::shared_ptr<const Policy> policy,
                                     Oids tables, Wanted extra = {});
 
-// The same, with the tables' descendants, and with the whole of any unit in quarantine.
+// Adds tables to a survey, and judges all anew.
+absl::Status SurveyMore(Transaction& transaction, Survey& survey, Oids tables, Wanted extra = {});
+
+// Like SurveyTables(), with the tables' descendants, the contents of those schemas that may be
+// units, and the whole of any unit in quarantine.
 absl::StatusOr<Survey> SurveyUnits(Transaction& transaction, std::shared_ptr<const Policy> policy,
                                    Oids tables, Wanted extra = {});
 

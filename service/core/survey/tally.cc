@@ -4,12 +4,26 @@
 
 namespace tablegc {
 
+namespace {
+
+bool HasOnlyViews(const Survey& survey, Oid root) {
+  const Oids members = Oids(survey.units.at(root).tables).subspan(1);
+  return !members.empty() && std::ranges::all_of(members, [&](Oid oid) {
+    return IsView(survey.Find(oid)->table.kind);
+  });
+}
+
+}  // namespace
+
 Tally::Tally(const Survey& survey) : at(survey.control.now) {
-  for (const auto& [table, verdict, root] : survey.entries) {
-    if (verdict.reason == Reason::kUnmanaged) continue;
-    Count& count = counts[{verdict.state, verdict.reason}];
+  for (const Entry& entry : survey.entries) {
+    if (!entry.is_tracked()) continue;
+    const auto& [table, verdict, root] = entry;
+    Count& count = table.kind == Kind::kTable ? counts[{verdict.state, verdict.reason}]
+                                              : others[{table.kind, verdict.state, verdict.reason}];
     ++count.tables;
-    count.trees += root == table.id.oid;
+    count.trees +=
+        root == table.id.oid && table.kind == Kind::kTable && !HasOnlyViews(survey, root);
     count.bytes += table.pages * kPageBytes;
     if (verdict.state == State::kDue || verdict.state == State::kBlocked) {
       oldest_overdue = std::max(oldest_overdue, at - verdict.due_at);
@@ -26,6 +40,14 @@ Tally::Count Tally::Of(State state) const {
     sum.trees += count.trees;
   }
   return sum;
+}
+
+KindCounts Tally::OthersIn(State state) const {
+  KindCounts sums;
+  for (const auto& [key, count] : others) {
+    if (std::get<State>(key) == state) sums[std::get<Kind>(key)] += count.tables;
+  }
+  return sums;
 }
 
 int64_t Tally::managed() const {

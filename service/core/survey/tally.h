@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <tuple>
 #include <utility>
 
 #include "service/core/survey/survey.h"
@@ -20,11 +21,13 @@ struct Tally {
   explicit Tally(const Survey& survey);
 
   Count Of(State state) const;
+  KindCounts OthersIn(State state) const;
   int64_t managed() const;
 
   absl::Time at;
   absl::Duration oldest_overdue;
-  std::map<std::pair<State, Reason>, Count> counts;
+  std::map<std::pair<State, Reason>, Count> counts;  // Of tables.
+  std::map<std::tuple<Kind, State, Reason>, Count> others;
 };
 
 }  // namespace tablegc

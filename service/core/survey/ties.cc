@@ -8,6 +8,7 @@
 #include "fmt/format.h"
 #include "fmt/ranges.h"
 #include "service/core/survey/evidence.h"
+#include "service/core/survey/explain.h"
 #include "service/core/survey/judge.h"
 #include "service/core/survey/lineage.h"
 #include "service/core/survey/unit_verdict.h"
@@ -17,6 +18,17 @@ namespace {
 
 // The back end puts this character in the place of bytes that are not valid in their encoding.
 bool IsUnreadable(std::string_view text) { return text.find("\uFFFD") != std::string_view::npos; }
+
+Reason ReasonFor(TieKind kind) {
+  if (kind == TieKind::kExtension || kind == TieKind::kFeedsLive) return Reason::kExtension;
+  if (kind == TieKind::kReplicated) return Reason::kReplicated;
+  return kind == TieKind::kUnsupported ? Reason::kUnsupported : Reason::kDependent;
+}
+
+std::string AsObstacle(const Tie& tie) {
+  const bool needs = tie.kind == TieKind::kDependent || tie.kind == TieKind::kChild;
+  return needs ? tie.what + " depends on it" : tie.what;
+}
 
 // Starts from the hope that all candidates go, and withdraws it until nothing changes. That lets
 // tables which only need each other go together.
@@ -54,8 +66,10 @@ class Resolver {
       Entry* entry = survey_.Find(oid);
       if (entry == nullptr || !candidates_.contains(oid)) continue;
       if (!entry->verdict.due() && entry->verdict.state != State::kQuarantined) continue;
+      const bool dropping = IsDropping(entry->verdict);
       if (!FindObstacle(*entry)) continue;
       const bool first = entry->root != 0 && stopped_.insert(entry->root).second;
+      if (first && IsSchema(entry->root)) ListLinks(survey_.units.at(entry->root), dropping);
       if (first) KeepUnitOf(survey_, *entry);
       for (Oid staying : first ? survey_.TablesWith(*entry) : Oids(&oid, 1)) {
         for (const Tie* tie : needs_[staying]) unsettled_.push_back(tie->table);
@@ -68,6 +82,10 @@ class Resolver {
     if (!entry.verdict.due()) return BlockByTie(entry);
     return BlockByTie(entry) || BlockByAncestor(entry) || BlockByName(entry) ||
            BlockByPrivilege(entry);
+  }
+
+  static bool IsDropping(const Verdict& verdict) {
+    return verdict.due() && Destroys(verdict.action);
   }
 
   static bool Allows(const Rule* rule, const Tie& tie) {
@@ -89,14 +107,23 @@ class Resolver {
     return false;
   }
 
-  // Whether the table `needer` is out of the way by the time that `entry` goes.
-  bool GivesWay(Oid needer, const Entry& entry) const {
-    const Entry* other = survey_.Find(needer);
+  // Whether what the tie leads to is out of the way by the time that `entry` goes.
+  bool GivesWay(const Tie& tie, const Entry& entry, bool dropping) const {
+    if (tie.other == entry.oid()) return entry.is_schema_member();  // A cast of its type.
+    const Entry* other = survey_.Find(tie.other);
     if (other == nullptr) return false;
-    const bool goes = other->verdict.due() && candidates_.contains(needer);
-    const bool dropping = entry.verdict.due() && Destroys(entry.verdict.action);
+    // Rows that a schema shares with a tree outside it go only if another whole schema has those.
+    const bool shares = tie.kind == TieKind::kShared || tie.kind == TieKind::kChild;
+    if (shares && IsSchema(entry.root) && !IsSchema(other->root) &&
+        !other->table.went_with_schema())
+      return false;
+    const bool goes = other->verdict.due() && candidates_.contains(tie.other);
     if (dropping) return goes && Destroys(other->verdict.action);
     return goes || other->table.quarantine() != nullptr;
+  }
+
+  bool Obstructs(const Tie& tie, const Entry& entry, bool dropping) const {
+    return !Allows(entry.verdict.rule, tie) && !GivesWay(tie, entry, dropping);
   }
 
   bool BlockByTie(Entry& entry) {
@@ -104,23 +131,39 @@ class Resolver {
     if (own == ties_.end()) return false;
     Verdict& verdict = entry.verdict;
     for (const Tie* tie : own->second) {
-      if (Allows(verdict.rule, *tie)) continue;
-      if (tie->kind == TieKind::kExtension || tie->kind == TieKind::kFeedsLive) {
-        verdict.Block(Reason::kExtension, tie->what);
-      } else if (tie->kind == TieKind::kReplicated) {
-        verdict.Block(Reason::kReplicated, tie->what);
-      } else if (GivesWay(tie->other, entry)) {
-        continue;
-      } else {
-        verdict.Block(Reason::kDependent, tie->what + " depends on it", tie->other);
-      }
+      if (!Obstructs(*tie, entry, IsDropping(verdict))) continue;
+      verdict.Block(ReasonFor(tie->kind), AsObstacle(*tie),
+                    tie->other == entry.oid() ? 0 : tie->other);
       const Entry* needer = survey_.Find(tie->other);
       const bool from_outside = needer == nullptr || needer->table.quarantine() == nullptr;
       if (entry.table.quarantine() && from_outside) verdict.state = State::kFlagged;
-
       return true;
     }
     return false;
+  }
+
+  // One obstacle is enough to keep a schema, but whoever wants it gone needs to know them all.
+  void ListLinks(Unit& schema, bool dropping) const {
+    absl::flat_hash_set<std::string> told;
+    schema.links.clear();
+    for (Oid oid : schema.tables) {
+      const Entry& member = *survey_.Find(oid);
+      const std::vector<std::string> grants = MissingGrants(member.table, server_);
+      if (!grants.empty() && told.insert(grants.front()).second) {
+        schema.links.push_back(fmt::format("Role {} may not drop {}. Run: {}",
+                                           Display(server_.role), Mention(member.table),
+                                           fmt::join(grants, " ")));
+      }
+      const auto own = ties_.find(oid);
+      if (own == ties_.end()) continue;
+      for (const Tie* tie : own->second) {
+        const Entry* other = survey_.Find(tie->other);
+        if ((other && other->root == member.root) || !Obstructs(*tie, member, dropping)) continue;
+        std::string link = DescribeLink(*tie, member.table);
+        if (told.insert(tie->kind == TieKind::kExtension ? tie->what : link).second)
+          schema.links.push_back(std::move(link));
+      }
+    }
   }
 
   // Looks at all that is above the entry's unit, by every path.
@@ -190,7 +233,9 @@ std::vector<std::string> MissingGrants(const Table& table, const Server& server)
   const std::string role = Display(server.role);
   std::vector<std::string> grants;
   if (!table.may_drop && table.owner_is_superuser) {  // Its members could become it.
-    grants.push_back(fmt::format("ALTER TABLE {} OWNER TO {};", Display(table.name), role));
+    grants.push_back(fmt::format("ALTER {} {} OWNER TO {};",
+                                 table.kind == Kind::kOther ? "..." : TraitsOf(table.kind).keyword,
+                                 Display(table.name), role));
   } else if (!table.may_drop) {
     // From version 16 on each grant says whether it is inherited, and before that the role does.
     const bool by_grant = server.major >= 16;

@@ -34,7 +34,7 @@ void JudgeUnmarkedMembers(Survey& survey, const Unit& unit) {
   for (Oid oid : unit.tables) {
     auto& [table, verdict, in] = *survey.Find(oid);
     if (table.quarantine() || verdict.reason == Reason::kUnmanaged) continue;
-    if (verdict.state == State::kHeld || verdict.state == State::kLeased) continue;
+    if (verdict.wanted()) continue;
     if (returning) {
       verdict = {.state = State::kQuarantined, .reason = Reason::kReturning};
     } else {

@@ -9,7 +9,9 @@
 #include "service/core/survey/family.h"
 #include "service/core/survey/judge.h"
 #include "service/core/survey/lineage.h"
+#include "service/core/survey/schemas.h"
 #include "service/core/survey/unit_verdict.h"
+#include "service/core/survey/views.h"
 
 namespace tablegc {
 namespace {
@@ -50,16 +52,12 @@ void SpareNewestOfEachFamily(Survey& survey, const absl::flat_hash_set<Oid>& tak
     survey.newest[name] = SpareNewest(family, survey.control.now);
 }
 
-bool IsWanted(const Verdict& verdict) {
-  return verdict.state == State::kHeld || verdict.state == State::kLeased;
-}
-
 // A hold or a live lease covers all that is below the table, by every path.
 void CoverDescendants(const Entries& top_down) {
   absl::flat_hash_map<Oid, Verdict> below;  // The verdict for the children of each table.
   for (Entry* entry : top_down) {
     auto& [table, verdict, root] = *entry;
-    if (table.marks().hold || IsWanted(verdict)) {  // A hold counts even outside managed_schemas.
+    if (table.marks().hold || verdict.wanted()) {  // A hold counts even outside managed_schemas.
       below[entry->oid()] = {
           .state = table.marks().hold ? State::kHeld : State::kLeased,
           .reason = Reason::kParentKept,
@@ -93,7 +91,7 @@ class UnitFinder {
 
  private:
   bool GathersDescendants(const Entry& entry) const {
-    return entry.table.quarantine() != nullptr || IsWanted(entry.verdict) ||
+    return entry.table.quarantine() != nullptr || entry.verdict.wanted() ||
            (ClaimsDescendants(entry) && !live_parents_.contains(entry.oid()));
   }
 
@@ -213,7 +211,9 @@ void AddUnit(Survey& survey, const Entries& tables) {
     const Quarantine* mark = entry->table.quarantine();
     if (mark != nullptr && mark->unit_size > 0) ++left_by_size[mark->unit_size];
   }
-  for (const auto& [size, left] : left_by_size) unit.lost += (size - left % size) % size;
+  for (const auto& [size, left] : left_by_size) {
+    unit.lost += IsSchema(root) ? std::max<int64_t>(0, size - left) : (size - left % size) % size;
+  }
 }
 
 }  // namespace
@@ -222,13 +222,17 @@ void JudgeAll(Survey& survey) {
   survey.units.clear();
   survey.parted.clear();
   survey.newest.clear();
+  InheritQuarantine(survey);
   for (Entry& entry : survey.entries) {
     entry.verdict = Judge(entry.table, *survey.policy, survey.control);
     entry.root = 0;
   }
-  const Entries top_down = TopDown(survey);
+  Entries top_down = TopDown(survey);
   SpareNewestOfEachFamily(survey, TakePartitionsAlong(top_down, survey.control.now));
+  JudgeContents(survey);
   CoverDescendants(top_down);
+  for (const Entries& schema : FindSchemaUnits(survey)) AddUnit(survey, schema);
+  std::erase_if(top_down, [](const Entry* entry) { return entry->root != 0; });
 
   for (const Entries& tree : UnitFinder(survey, top_down).Find()) AddUnit(survey, tree);
   for (Entry& entry : survey.entries) {  // A root is still one when it has lost all its members.
@@ -239,6 +243,7 @@ void JudgeAll(Survey& survey) {
   }
   for (Entry* entry : top_down) StopIfShared(survey, *entry);
   for (const auto& [root, unit] : survey.units) GiveOneVerdict(survey, unit);
+  TakeViewsAlong(survey);
 }
 
 }  // namespace tablegc

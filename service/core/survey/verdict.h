@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 
@@ -7,10 +8,9 @@
 #include "common/enum_names.h"
 #include "service/core/database/reason.h"
 #include "service/core/database/table.h"
+#include "service/core/policy/policy.h"
 
 namespace tablegc {
-
-struct Rule;
 
 enum class State : uint8_t {
   kKept,
@@ -38,6 +38,13 @@ struct Verdict {
   absl::Cord obstacle;  // What stands in its way, as a clause.
 
   bool due() const { return state == State::kDue; }
+  bool wanted() const { return state == State::kHeld || state == State::kLeased; }
+
+  // Whether the rule or the lease that decides has this in its `take_along`.
+  bool Takes(TakeAlong more) const {
+    return (rule || lease) &&
+           std::ranges::count(rule ? rule->take_along : lease->take_along, more) > 0;
+  }
 
   void Block(Reason why, std::string what, Oid by = 0) {
     state = State::kBlocked;
@@ -53,6 +60,15 @@ struct Entry {
   Oid root = 0;  // Of its unit; 0 for a table on its own.
 
   Oid oid() const { return table.id.oid; }
+
+  // Whether it goes or stays with its whole schema. The schema itself is no member.
+  bool is_schema_member() const { return IsSchema(root) && root != oid(); }
+
+  // Lists and counts have every managed table, but other kinds only once something concerns them.
+  bool is_tracked() const {
+    return verdict.reason != Reason::kUnmanaged &&
+           (table.kind == Kind::kTable || root != 0 || verdict.rule || table.stored_marks);
+  }
 };
 
 }  // namespace tablegc

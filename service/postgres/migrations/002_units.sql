@@ -1,4 +1,4 @@
--- Trees go and return as units. Each column of a mark has one meaning, and the cost model's numbers
+-- Trees and schemas go and return as units. Each column of a mark has one meaning, and the cost model's numbers
 -- have names. Only the role that code runs as can lease a table.
 --
 -- Where there are event triggers, this runs with the role's own search_path after pg_catalog. So
@@ -64,6 +64,46 @@ WHERE NOT d.in_doubt
                   WHERE c.oid = m.relid::oid
                     AND (n.nspname, c.relname) <> (m.seen_schema, m.seen_name));
 
+-- A schema's mark has 0 for relid and row_type, and the schema's OID in bound_relid. pg_upgrade
+-- refuses columns of type regnamespace, and like a restore it gives schemas new OIDs. So bound_home
+-- has this number, which changes with either, and a mark from another home goes by the schema's name.
+CREATE FUNCTION tablegc.schema_home() RETURNS oid LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT hashtext(concat_ws(' ', 'tablegc.marks'::regclass::oid, 'tablegc'::regnamespace::oid,
+                            current_setting('server_version_num')::int / 10000))::oid
+$$;
+
+CREATE FUNCTION tablegc.bind_schema_marks() RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  home oid := tablegc.schema_home();
+  mark tablegc.marks;
+BEGIN
+  FOR mark IN DELETE FROM tablegc.marks WHERE relid = 0 AND bound_home <> home RETURNING * LOOP
+    mark.bound_relid := (SELECT oid FROM pg_namespace WHERE nspname = mark.seen_schema);
+    CONTINUE WHEN mark.bound_relid IS NULL;
+    mark.bound_home := home;
+    IF mark.kind = 'lease' THEN
+      mark.schema_name := '';  -- It may be another schema's, so it never makes this one due.
+    END IF;
+    INSERT INTO tablegc.marks SELECT mark.* ON CONFLICT DO NOTHING;
+  END LOOP;
+END $$;
+
+-- The upper half of an id is the OID of pg_namespace for a schema, and 0 for a relation.
+CREATE VIEW tablegc.schema_marks AS
+SELECT (2615::bigint << 32) + (CASE WHEN d.in_doubt THEN (SELECT oid FROM pg_namespace WHERE nspname = m.seen_schema)
+                                    ELSE m.bound_relid END)::bigint AS id,
+       m.*, d.in_doubt
+FROM tablegc.marks m, LATERAL (SELECT m.bound_home <> (SELECT tablegc.schema_home())) d(in_doubt)
+WHERE m.relid::oid = 0::oid;
+
+-- The marks of all that still exists.
+CREATE VIEW tablegc.present_marks AS
+SELECT relid::oid::bigint AS id, * FROM tablegc.valid_marks m
+WHERE (SELECT reltype FROM pg_class WHERE oid = m.relid::oid) = m.row_type::oid
+UNION ALL
+SELECT * FROM tablegc.schema_marks m
+WHERE (SELECT true FROM pg_namespace WHERE oid = (m.id & 4294967295)::oid);
+
 -- The way from tablegc.lease() into the marks. It never keeps a row. A SECURITY DEFINER function
 -- cannot know which role called it, so a first trigger checks each row as that role, and a second
 -- then records it with our rights.
@@ -73,20 +113,34 @@ CREATE TABLE tablegc.lease_requests (
   ttl interval,
   owner text,        -- This and the next two leave an existing lease's as they are if they are null.
   keep_for interval,
-  take_along text[]
+  take_along text[],
+  is_schema boolean NOT NULL DEFAULT false
 );
 
 CREATE FUNCTION tablegc.check_lease_request()
 RETURNS trigger LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  tbl regclass := NEW.relid;
-  table_owner oid := (SELECT relowner FROM pg_class WHERE oid = tbl AND relkind IN ('r', 'p'));
+  what text := CASE WHEN NEW.is_schema THEN 'schema ' || NEW.relid::regnamespace ELSE NEW.relid::regclass::text END;
+  its_owner oid;
+  lockable boolean;
 BEGIN
-  IF table_owner IS NULL THEN
-    RAISE wrong_object_type USING MESSAGE = format('%s is not a table', tbl);
+  SELECT nspowner, false FROM pg_namespace WHERE NEW.is_schema AND oid = NEW.relid
+  UNION ALL
+  SELECT relowner, relkind IN ('r', 'p') FROM pg_class
+  WHERE NOT NEW.is_schema AND oid = NEW.relid AND relkind IN ('r', 'p', 'v', 'm', 'f')
+  INTO its_owner, lockable;
+  IF its_owner IS NULL THEN
+    RAISE wrong_object_type USING MESSAGE = format('%s is not a table or a view', what);
   END IF;
-  IF NOT pg_has_role(table_owner, 'USAGE') THEN
-    RAISE insufficient_privilege USING MESSAGE = format('only the owner of %s can lease it', tbl);
+  IF NOT pg_has_role(its_owner, 'USAGE') THEN
+    RAISE insufficient_privilege USING MESSAGE = format('only the owner of %s can lease it', what);
+  END IF;
+  -- Either a batch that has it finishes first and this fails, or the batch sees the lease. LOCK
+  -- takes nothing but tables on their own, so for the rest batches respect an advisory lock.
+  IF lockable THEN
+    EXECUTE format('LOCK TABLE ONLY %s IN ACCESS SHARE MODE', what);
+  ELSE
+    PERFORM pg_advisory_xact_lock_shared(x'74626763'::int + 1 + NEW.is_schema::int, NEW.relid::int);
   END IF;
   IF (NEW.ttl > '0' AND NEW.ttl <= '100 years' AND NEW.ends_at - now() BETWEEN '-1 day' AND '102 years'
       AND coalesce(NEW.keep_for, '0') BETWEEN '0' AND '100 years') IS NOT TRUE THEN
@@ -96,8 +150,8 @@ BEGIN
   IF octet_length(NEW.owner) > 256 THEN
     RAISE invalid_parameter_value USING MESSAGE = 'owner must not be longer than 256 bytes';
   END IF;
-  IF NOT NEW.take_along <@ ARRAY['partitions'] THEN
-    RAISE invalid_parameter_value USING MESSAGE = 'take_along may list only: partitions';
+  IF NOT NEW.take_along <@ ARRAY['partitions', 'views'] THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'take_along may list only: partitions, views';
   END IF;
   RETURN NEW;
 END $$;
@@ -111,29 +165,45 @@ BEGIN
   IF TG_RELID <> 'tablegc.lease_requests'::regclass THEN
     RAISE insufficient_privilege;
   END IF;
-  SELECT c.oid, c.reltype, n.nspname, c.relname INTO STRICT t
-  FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.oid = NEW.relid;
+  -- Taking a lock brings the session's cache of the catalog up to date, whatever its snapshot.
+  LOCK tablegc.marks IN ROW EXCLUSIVE MODE;
+  SELECT c.oid AS relid, c.reltype, 'tablegc.marks'::regclass::oid AS home, n.nspname, c.relname, c.oid::regclass::text AS what
+  FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+  WHERE NOT NEW.is_schema AND c.oid = NEW.relid AND c.oid::regclass::text = format('%I.%I', n.nspname, c.relname)
+  UNION ALL
+  SELECT 0::oid, 0::oid, tablegc.schema_home(), nspname, '', 'schema ' || oid::regnamespace
+  FROM pg_namespace WHERE NEW.is_schema AND oid = NEW.relid AND oid::regnamespace::text = quote_ident(nspname)
+  INTO t;
+  IF NOT FOUND THEN
+    RAISE undefined_object USING MESSAGE = 'it has just been dropped or moved';
+  END IF;
+  IF NEW.is_schema AND t.nspname = 'public' THEN
+    RAISE insufficient_privilege USING MESSAGE = 'schema public never goes, so it takes no lease';
+  END IF;
   IF t.nspname ~ '^(pg_|tablegc_quarantine_|(tablegc|information_schema)$)' OR NOT EXISTS (
        SELECT FROM tablegc.control, unnest(managed_schemas) glob
        WHERE t.nspname LIKE translate(regexp_replace(glob, E'([\\\\%_])', E'\\\\\\1', 'g'), '*?', '%_'))
   THEN
     RAISE insufficient_privilege USING MESSAGE =
-      format('%s is outside managed_schemas, so tablegc leaves it alone', t.oid::regclass);
+      format('%s is outside managed_schemas, so tablegc leaves it alone', t.what);
   END IF;
 
+  IF NEW.is_schema THEN
+    PERFORM tablegc.bind_schema_marks();
+  END IF;
   -- A lease that came through a restore has another key. One of an earlier table does not count.
   DELETE FROM tablegc.marks m
-  WHERE m.relid = t.oid AND m.kind = 'lease'
-    AND (m.row_type <> t.reltype OR m.bound_relid = t.oid AND EXISTS (
+  WHERE NOT NEW.is_schema AND m.relid = t.relid AND m.kind = 'lease'
+    AND (m.row_type <> t.reltype OR m.bound_relid = t.relid AND EXISTS (
            SELECT FROM tablegc.marks moved
-           WHERE moved.relid = t.oid AND moved.kind = 'lease' AND moved.bound_relid <> t.oid
+           WHERE moved.relid = t.relid AND moved.kind = 'lease' AND moved.bound_relid <> t.relid
              AND moved.row_type = t.reltype));
-  UPDATE tablegc.marks m SET bound_relid = t.oid
-  WHERE m.relid = t.oid AND m.kind = 'lease' AND m.bound_relid <> t.oid;
+  UPDATE tablegc.marks m SET bound_relid = t.relid
+  WHERE NOT NEW.is_schema AND m.relid = t.relid AND m.kind = 'lease' AND m.bound_relid <> t.relid;
   INSERT INTO tablegc.marks AS m (relid, kind, row_type, bound_relid, bound_home, seen_schema,
                                   seen_name, schema_name, table_name, ends_at, owner, ttl, action,
                                   keep_for, take_along)
-  VALUES (t.oid, 'lease', t.reltype, t.oid, 'tablegc.marks'::regclass, t.nspname, t.relname,
+  VALUES (t.relid, 'lease', t.reltype, NEW.relid, t.home, t.nspname, t.relname,
           t.nspname, t.relname, NEW.ends_at, coalesce(NEW.owner, ''), NEW.ttl,
           CASE WHEN NEW.keep_for IS NOT NULL THEN 'quarantine' END, NEW.keep_for,
           ARRAY(SELECT DISTINCT unnest(NEW.take_along)))
@@ -162,17 +232,32 @@ CREATE FUNCTION tablegc.lease(tbl regclass, ttl interval, take_along text[],
                               keep_for interval DEFAULT NULL, owner text DEFAULT NULL)
 RETURNS timestamptz LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  lease_end timestamptz;
+  lease_end timestamptz := clock_timestamp() + ttl;
 BEGIN
-  -- Either a batch that has the table finishes first and this fails, or it sees the lease.
-  EXECUTE format('LOCK TABLE ONLY %s IN ACCESS SHARE MODE', tbl);
-  lease_end := clock_timestamp() + ttl;
+  
   INSERT INTO tablegc.lease_requests VALUES (tbl, lease_end, ttl, owner, keep_for, take_along);
   RETURN lease_end;
 END $$;
 GRANT EXECUTE ON FUNCTION tablegc.lease(regclass, interval, text[], interval, text) TO PUBLIC;
 
--- What the other tablegc.lease() calls once it has the lock.
+-- Leases a whole schema, or renews its lease, and returns the end. The name is read as in SQL.
+CREATE FUNCTION tablegc.lease_schema(schema_name text, ttl interval, owner text DEFAULT NULL,
+                                     keep_for interval DEFAULT NULL)
+RETURNS timestamptz LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  lease_end timestamptz := clock_timestamp() + ttl;
+BEGIN
+  INSERT INTO tablegc.lease_requests VALUES (schema_name::regnamespace, lease_end, ttl, owner, keep_for, NULL, true);
+  RETURN lease_end;
+END $$;
+GRANT EXECUTE ON FUNCTION tablegc.lease_schema(text, interval, text, interval) TO PUBLIC;
+
+CREATE OR REPLACE FUNCTION tablegc.lease(tbl regclass, ttl interval, owner text DEFAULT NULL,
+                                         keep_for interval DEFAULT NULL)
+RETURNS timestamptz LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+  SELECT tablegc.record_lease(tbl, ttl, owner, keep_for)
+$$;
+
 CREATE OR REPLACE FUNCTION tablegc.record_lease(tbl regclass, ttl interval, owner text, keep_for interval)
 RETURNS timestamptz LANGUAGE plpgsql SECURITY INVOKER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -182,12 +267,22 @@ BEGIN
   RETURN lease_end;
 END $$;
 
-ALTER TABLE tablegc.sightings ADD usage_writes bigint;
+ALTER TABLE tablegc.sightings
+  ADD usage_writes bigint,
+  ADD catalog oid NOT NULL DEFAULT 0,  -- Of relid. 0 for a table or a view.
+  DROP CONSTRAINT sightings_pkey,
+  ADD PRIMARY KEY (relid, catalog);
+
+ALTER TABLE tablegc.requests ALTER relids TYPE bigint[];
+
+-- What it has done to things other than tables: a figure, a kind and a count each.
+ALTER TABLE tablegc.runs ADD others jsonb NOT NULL DEFAULT '[]';
 
 -- No transaction with this id or a later one had ended when idle_since was stored, or in quarantine
--- at the move.
+-- when the batch that moved it began its checks.
 ALTER TABLE tablegc.sightings
-  ADD idle_xid xid8 NOT NULL DEFAULT pg_catalog.pg_snapshot_xmax(pg_catalog.pg_current_snapshot());
+  ADD idle_xid xid8 NOT NULL DEFAULT coalesce(pg_catalog.pg_current_xact_id_if_assigned(),
+                                              pg_catalog.pg_snapshot_xmax(pg_catalog.pg_current_snapshot()));
 
 -- Every table that was in the schemas that match the glob at that time has a sighting.
 CREATE TABLE tablegc.surveys (
@@ -208,8 +303,9 @@ CREATE TABLE tablegc.moved_statistics (
   PRIMARY KEY (moved_to, moved_as)
 );
 
--- The tree that a table went or came back with.
+-- The tree or the schema that a table went or came back with. A schema's own name has no table.
 ALTER TABLE tablegc.ledger
+  ADD kind text NOT NULL DEFAULT 'table',
   ADD root oid NOT NULL DEFAULT 0,  -- 0 for a table on its own.
   ADD root_schema text COLLATE "C" NOT NULL DEFAULT '',
   ADD root_name text COLLATE "C" NOT NULL DEFAULT '',

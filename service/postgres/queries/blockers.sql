@@ -1,10 +1,11 @@
--- Other sessions' locks on the tables $1, or on their TOAST tables, indexes and sequences.
-WITH held AS MATERIALIZED (
-  SELECT DISTINCT relation, pid FROM pg_locks
-  WHERE locktype = 'relation' AND granted AND mode <> 'SIReadLock'
-    AND pid IS DISTINCT FROM pg_backend_pid()
+-- Other sessions' locks on the relations $1, or on their TOAST tables, indexes and sequences; and on
+-- the schemas $2, or on anything in them. That includes the locks of leases, whose keys follow $3.
+WITH locks AS MATERIALIZED (
+  SELECT locktype, relation, classid, objid, pid FROM pg_locks
+  WHERE granted AND mode <> 'SIReadLock' AND pid IS DISTINCT FROM pg_backend_pid()
     AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
 ),
+held AS MATERIALIZED (SELECT DISTINCT relation, pid FROM locks WHERE locktype = 'relation'),
 parts(root, relation) AS (
   SELECT oid, oid FROM unnest($1::oid[]) t(oid)
   UNION ALL
@@ -16,10 +17,24 @@ parts(root, relation) AS (
     -- In this order, since a parent has thousands of partitions, and few of them are locked.
     AND CASE WHEN d.objid IN (SELECT relation FROM held) THEN
           NOT (SELECT relispartition AND relkind NOT IN ('i', 'I') FROM pg_class WHERE oid = d.objid) END
+),
+found(root, pid) AS (
+  SELECT root::bigint, pid FROM parts JOIN held USING (relation)
+  UNION ALL
+  SELECT objid::bigint, pid FROM locks
+  WHERE locktype = 'advisory' AND classid = ($3::int + 1)::oid AND objid = ANY ($1::oid[])
+  UNION ALL
+  SELECT ('pg_namespace'::regclass::oid::bigint << 32) + schema::bigint, pid
+  FROM (SELECT (SELECT relnamespace FROM pg_class WHERE oid = relation), pid FROM held
+        UNION ALL
+        SELECT objid, pid FROM locks
+        WHERE (locktype, classid) IN (('object', 'pg_namespace'::regclass::oid), ('advisory', ($3::int + 2)::oid))
+       ) s(schema, pid)
+  WHERE cardinality($2::oid[]) > 0 AND schema = ANY ($2::oid[])
 )
-SELECT DISTINCT p.root, h.pid, a.application_name,
+SELECT DISTINCT h.root, h.pid, a.application_name,
        date_part('epoch', statement_timestamp() - a.xact_start) AS age,
        a.pid IS NOT NULL AND a.usesysid IS NULL AS autovacuum,
        a.pid IS NOT NULL AND a.usesysid IS NULL AND a.query NOT LIKE '%to prevent wraparound%'
-FROM parts p JOIN held h USING (relation) LEFT JOIN pg_stat_get_activity(NULL) a ON a.pid = h.pid
+FROM found h LEFT JOIN pg_stat_get_activity(NULL) a ON a.pid = h.pid
 ORDER BY age DESC NULLS LAST, h.pid

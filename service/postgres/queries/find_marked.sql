@@ -1,12 +1,12 @@
--- The tables with a mark of kind $1, by owner ($2), old name ($3, $4), OID ($5), run ($6), stage
+-- What has a mark of kind $1, by owner ($2), old name ($3, $4), OID ($5), run ($6), stage
 -- ($7) or former parent ($8).
-SELECT relid::oid FROM marks m
+SELECT id FROM marks
 WHERE kind = $1 AND NOT (kind = 'lease' AND released)
   AND ($2::text IS NULL OR owner = $2::text)
   AND ($3::name = '' OR (schema_name, table_name) = ($3::name, $4::name))
-  AND ($5::oid = 0 OR relid = $5::oid)
+  AND ($5::bigint = 0 OR id = $5::bigint)
   AND ($6::bigint = 0 OR run_id = $6::bigint)
   AND ($7::text IS NULL OR stage = $7::text)
   AND (cardinality($8::oid[]) = 0 OR parent = ANY (ARRAY(SELECT unnest($8::oid[]))))
-  AND (SELECT reltype FROM pg_class WHERE oid = m.relid) = m.row_type
+  
 ORDER BY since DESC

@@ -1,7 +1,10 @@
--- A cast to name cuts a long one short, and the rest could be another table's.
-SELECT (SELECT oid FROM pg_class
-        WHERE relname = t.name::name AND relname = t.name AND relkind IN ('r', 'p')
-          AND relnamespace = (SELECT oid FROM pg_namespace
-                              WHERE nspname = t.schema::name AND nspname = t.schema))
+-- The relations named $2 in the schemas $1, or the schema itself where that name is empty. A cast
+-- to name cuts a long one short, and the rest could be another's.
+SELECT CASE WHEN t.name = '' THEN (n.tableoid::bigint << 32) + n.oid::bigint
+            ELSE (SELECT oid::bigint FROM pg_class
+                  WHERE relname = t.name::name AND relname = t.name AND relnamespace = n.oid
+                    AND relkind IN ('r', 'p', 'v', 'm', 'f')) END
 FROM unnest($1::text[], $2::text[]) WITH ORDINALITY t(schema, name, place)
+LEFT JOIN LATERAL (SELECT tableoid, oid FROM pg_namespace
+                   WHERE nspname = t.schema::name AND nspname = t.schema OFFSET 0) n ON true
 ORDER BY place

@@ -5,7 +5,9 @@ SELECT id, date_part('epoch', at), event,
        CASE WHEN folded THEN root_name ELSE table_name END,
        run_id, caller, reason, source, coalesce(tree.bytes, l.bytes),
        CASE WHEN NOT folded AND relid <> root THEN root END, root_schema, root_name, root_run,
-       tree.members, tree.members_only
+       tree.members, tree.members_only,
+       CASE WHEN (CASE WHEN folded THEN root_name ELSE table_name END) = '' THEN 'schema'
+            WHEN folded THEN tree.kind ELSE l.kind END
 FROM (
   SELECT * FROM (
     SELECT *, $7::boolean AND root <> 0
@@ -29,7 +31,7 @@ FROM (
   LIMIT $6) l,
 LATERAL (
   SELECT sum(bytes) AS bytes, count(*) FILTER (WHERE relid <> root) AS members,
-         bool_and(relid <> root) AS members_only
+         bool_and(relid <> root) AS members_only, min(kind) FILTER (WHERE relid = root) AS kind
   FROM tablegc.ledger m
   WHERE l.folded AND m.root <> 0
     AND (m.root, m.run_id, m.root_run, m.event) = (l.root, l.run_id, l.root_run, l.event)) tree

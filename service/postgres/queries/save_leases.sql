@@ -1,7 +1,8 @@
 INSERT INTO tablegc.marks (kind, bound_home, relid, bound_relid, row_type, seen_schema, seen_name,
                            schema_name, table_name, owner, ends_at, ttl, action, keep_for, released,
                            caller, take_along)
-SELECT 'lease', 'tablegc.marks'::regclass, relid, relid, row_type, seen_schema, seen_name,
+SELECT 'lease', CASE row_type WHEN 0 THEN tablegc.schema_home() ELSE 'tablegc.marks'::regclass::oid END,
+       CASE row_type WHEN 0 THEN 0 ELSE relid END, relid, row_type, seen_schema, seen_name,
        schema_name, table_name, owner, ends_at, ttl, action, keep_for, released, caller,
        take_along::text[]
 FROM unnest($1::oid[], $2::oid[], $3::name[], $4::name[], $5::name[], $6::name[], $7::text[],

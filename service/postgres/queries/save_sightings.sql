@@ -1,9 +1,10 @@
--- The condition is MayReplace(), with the prefix of the quarantine schemas in $13.
-INSERT INTO tablegc.sightings AS s
+-- The condition is MayReplace(), with the prefix of the quarantine schemas in $14.
+INSERT INTO tablegc.sightings AS s (relid, row_type, schema_name, table_name, first_seen, idle_since, usage_count,
+                                    usage_epoch, usage_dumps, renamed, used, usage_writes, catalog)
 SELECT * FROM unnest($1::oid[], $2::oid[], $3::name[], $4::name[], $5::timestamptz[],
                      $6::timestamptz[], $7::bigint[], $8::bigint[], $9::bigint[], $10::boolean[],
-                     $11::boolean[], $12::bigint[])
-ON CONFLICT (relid) DO UPDATE
+                     $11::boolean[], $12::bigint[], $13::oid[])
+ON CONFLICT (relid, catalog) DO UPDATE
 SET (row_type, schema_name, table_name, first_seen, usage_count, usage_epoch, usage_dumps,
      usage_writes, renamed)
   = (excluded.row_type, excluded.schema_name, excluded.table_name, excluded.first_seen,
@@ -13,11 +14,11 @@ SET (row_type, schema_name, table_name, first_seen, usage_count, usage_epoch, us
   = (SELECT excluded.used OR same AND s.used,
             CASE WHEN same AND no_later THEN s.idle_since ELSE excluded.idle_since END,
             -- In quarantine every row since the move is use, however often its time starts again.
-            CASE WHEN same AND (no_later OR starts_with(s.schema_name, $13)) THEN s.idle_xid
+            CASE WHEN same AND (no_later OR starts_with(s.schema_name, $14)) THEN s.idle_xid
                  ELSE excluded.idle_xid END
      FROM (SELECT (s.row_type, s.schema_name, s.table_name)
                   = (excluded.row_type, excluded.schema_name, excluded.table_name),
                   excluded.idle_since <= s.idle_since) t(same, no_later))
-WHERE CASE WHEN s.row_type <> excluded.row_type OR NOT starts_with(s.schema_name, $13) THEN true
-           WHEN s.schema_name <> excluded.schema_name THEN starts_with(excluded.schema_name, $13)
+WHERE CASE WHEN s.row_type <> excluded.row_type OR NOT starts_with(s.schema_name, $14) THEN true
+           WHEN s.schema_name <> excluded.schema_name THEN starts_with(excluded.schema_name, $14)
            ELSE s.first_seen = excluded.first_seen END

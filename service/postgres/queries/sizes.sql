@@ -5,7 +5,7 @@ SELECT oid, pg_total_relation_size(oid) / current_setting('block_size')::int
 FROM (SELECT oid
       FROM unnest($1::oid[], $2::oid[]) s(low, high),
            LATERAL (SELECT oid, reltuples FROM pg_class
-                    WHERE oid BETWEEN low AND high AND relkind = 'r'
+                    WHERE oid BETWEEN low AND high AND relkind IN ('r', 'm')
                       AND ($4 OR relpages > 0
                            OR pg_stat_get_tuples_inserted(oid) > 0) OFFSET 0) c
       WHERE (oid IN (SELECT unnest($3::oid[]))) IS TRUE

@@ -1,17 +1,16 @@
--- The tables in the spans from $1 to $2.
+-- The relations in the spans from $1 to $2. Most values are null for a plain table, which is faster.
 WITH spans AS (SELECT * FROM unnest($1::oid[], $2::oid[]) s(low, high))
-SELECT c.oid, c.reltype,
-       (SELECT nspname FROM pg_namespace WHERE oid = c.relnamespace), c.relname,
-       pg_get_userbyid(c.relowner),
-       pg_has_role(c.relowner, 'USAGE'), has_schema_privilege(c.relnamespace, 'USAGE'),
-       -- For an owner, only a REVOKE can make this false. The call is slow.
-       c.relacl IS NULL OR has_table_privilege(c.oid, 'UPDATE, DELETE, TRUNCATE'),
-       c.relowner IN (SELECT oid FROM pg_roles WHERE rolsuper),
-       c.relhassubclass, c.relispartition,
+SELECT c.oid, c.reltype, c.relnamespace, c.relname, c.relowner,
+       CASE c.relkind WHEN 'v' THEN 'view' WHEN 'm' THEN 'materialized_view' WHEN 'f' THEN 'foreign_table' END,
+       -- Whether LOCK would fail. For an owner, only a REVOKE can do that. The call is slow.
+       CASE WHEN c.relacl IS NOT NULL AND c.relkind IN ('r', 'p')
+            THEN NOT has_table_privilege(c.oid, 'UPDATE, DELETE, TRUNCATE') END,
+       nullif(c.relhassubclass, false), nullif(c.relispartition, false),
        CASE WHEN c.oid IN (SELECT unnest(ARRAY(
                    SELECT inhrelid FROM spans, LATERAL (
                      SELECT inhrelid FROM pg_inherits WHERE inhrelid BETWEEN low AND high OFFSET 0) i)))
             THEN ARRAY(SELECT inhparent FROM pg_inherits WHERE inhrelid = c.oid ORDER BY inhseqno) END,
-       greatest(c.relpages, 0)
+       CASE WHEN c.relpages > 0 THEN c.relpages END
 FROM spans,
-     LATERAL (SELECT * FROM pg_class WHERE oid BETWEEN low AND high AND relkind IN ('r', 'p') OFFSET 0) c
+     LATERAL (SELECT * FROM pg_class
+              WHERE oid BETWEEN low AND high AND relkind IN ('r', 'p', 'v', 'm', 'f') OFFSET 0) c

@@ -1,12 +1,21 @@
--- Forgets the marks of tables that are gone, and binds those that came through a restore.
+-- Forgets the marks of what is gone, and binds those that came through a restore.
+SELECT tablegc.bind_schema_marks();
+
 DELETE FROM tablegc.marks m
-WHERE (SELECT reltype FROM pg_class WHERE oid = m.relid) IS DISTINCT FROM m.row_type
+WHERE relid = 0 AND (SELECT true FROM pg_namespace WHERE oid = m.bound_relid) IS NULL;
+
+UPDATE tablegc.marks m SET seen_schema = n.nspname
+FROM pg_namespace n WHERE m.relid = 0 AND n.oid = m.bound_relid AND n.nspname <> m.seen_schema;
+
+DELETE FROM tablegc.marks m
+WHERE relid <> 0 AND (
+      (SELECT reltype FROM pg_class WHERE oid = m.relid) IS DISTINCT FROM m.row_type
    OR m.bound_home <> 'tablegc.marks'::regclass
       AND NOT EXISTS (SELECT FROM tablegc.valid_marks v
                       WHERE (v.relid, v.kind, v.bound_relid) = (m.relid, m.kind, m.bound_relid))
    OR m.bound_relid = m.relid
       AND EXISTS (SELECT FROM tablegc.marks moved
-                  WHERE (moved.relid, moved.kind) = (m.relid, m.kind) AND moved.bound_relid <> m.relid);
+                  WHERE (moved.relid, moved.kind) = (m.relid, m.kind) AND moved.bound_relid <> m.relid));
 
 UPDATE tablegc.marks m
 SET bound_relid = m.relid, bound_home = 'tablegc.marks'::regclass,
@@ -23,19 +32,6 @@ WHERE (m.relid, m.kind) = (now.relid, now.kind);
 
 DELETE FROM tablegc.heartbeats h
 WHERE ends_at < now() AND NOT EXISTS (SELECT FROM tablegc.marks WHERE kind = 'lease' AND owner = h.owner);
-
-WITH outdated AS MATERIALIZED (
-  SELECT s.relid, s.schema_name, c.relname IS NULL AS gone
-  FROM tablegc.sightings s
-  LEFT JOIN LATERAL (SELECT relname, (SELECT nspname FROM pg_namespace WHERE oid = relnamespace)
-                     FROM pg_class WHERE oid = s.relid OFFSET 0) c ON true
-  WHERE c.relname IS NULL OR s.schema_name <> '' AND (s.schema_name, s.table_name) <> (c.nspname, c.relname)
-), forgotten AS (
-  DELETE FROM tablegc.sightings WHERE relid = ANY (ARRAY(SELECT relid FROM outdated WHERE gone))
-)
--- A batch may be giving it a sighting in quarantine just now. The comparison leaves that one alone.
-UPDATE tablegc.sightings s SET schema_name = ''
-FROM outdated o WHERE NOT o.gone AND s.relid = o.relid AND s.schema_name = o.schema_name;
 
 DELETE FROM tablegc.moved_statistics m
 WHERE (SELECT true FROM pg_statistic_ext

@@ -4,7 +4,7 @@ WITH RECURSIVE spans AS (SELECT * FROM unnest($1::oid[], $2::oid[]) s(low, high)
 t AS MATERIALIZED (
   SELECT c.* FROM spans, LATERAL (
     SELECT oid, relname, relnamespace, relkind, relispartition, relhassubclass, relhastriggers
-    FROM pg_class WHERE oid BETWEEN low AND high AND relkind IN ('r', 'p') OFFSET 0) c
+    FROM pg_class WHERE oid BETWEEN low AND high AND relkind IN ('r', 'p', 'v', 'm', 'f') OFFSET 0) c
   WHERE (NOT relispartition OR oid IN (SELECT unnest($4::oid[]))) IS TRUE
 ),
 waits(oid, kind, bound, other, locked) AS (
@@ -14,7 +14,7 @@ waits(oid, kind, bound, other, locked) AS (
        LATERAL (SELECT inhrelid, inhparent FROM pg_inherits
                 WHERE inhrelid BETWEEN low AND high
                   AND (inhrelid IN (SELECT unnest($4::oid[]))) IS TRUE OFFSET 0) i,
-       LATERAL (SELECT * FROM pg_class WHERE oid = inhrelid AND relkind IN ('r', 'p') OFFSET 0) c,
+       LATERAL (SELECT * FROM pg_class WHERE oid = inhrelid AND relkind IN ('r', 'p', 'f') OFFSET 0) c,
        unnest(ARRAY[inhparent,
                     (SELECT partdefid FROM pg_partitioned_table WHERE partrelid = inhparent)]) other
   UNION
@@ -38,7 +38,7 @@ above(oid, ancestor) AS (
   FROM above a, LATERAL (SELECT inhparent FROM pg_inherits WHERE inhrelid = a.ancestor OFFSET 0) i
 ),
 views_above AS MATERIALIZED (
-  SELECT DISTINCT ancestor, pg_describe_object('pg_class'::regclass, ev_class, 0) AS what
+  SELECT DISTINCT ancestor, ev_class, pg_describe_object('pg_class'::regclass, ev_class, 0) AS what
   FROM (SELECT DISTINCT ancestor FROM above) a,
        LATERAL (SELECT classid, objid FROM pg_depend
                 WHERE refclassid = 'pg_class'::regclass AND refobjid = a.ancestor OFFSET 0) d,
@@ -46,8 +46,6 @@ views_above AS MATERIALIZED (
   WHERE d.classid = 'pg_rewrite'::regclass
 ),
 others(oid, kind, what) AS (
-  SELECT oid, 'dependent', what FROM above JOIN views_above USING (ancestor)
-  UNION ALL
   -- pg_repack names its log and its copy after the table that its trigger is on.
   SELECT t.oid, 'feeds_live', format('a trigger of pg_repack on %s needs it', tgrelid::regclass)
   FROM t, LATERAL (SELECT tgrelid FROM pg_trigger
@@ -97,5 +95,7 @@ FROM spans,
                 AND refobjsubid = 0 AND deptype = 'a' OFFSET 0) d,
      LATERAL (SELECT tgrelid FROM pg_trigger WHERE oid = d.objid AND NOT tgisinternal OFFSET 0) g
 WHERE d.classid = 'pg_trigger'::regclass AND tgrelid <> refobjid
+UNION ALL
+SELECT oid, 'dependent', what, ev_class, NULL, NULL, false FROM above JOIN views_above USING (ancestor)
 UNION ALL
 SELECT oid, kind, what, NULL, NULL, NULL, false FROM others

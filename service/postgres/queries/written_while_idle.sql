@@ -14,4 +14,5 @@ SELECT format($$
   WHERE is_new OR random() < 0.002$$, idle_xid, relid::regclass),
        has_table_privilege(relid, 'SELECT') AND NOT row_security_active(relid)
 FROM tablegc.sightings
-WHERE relid = $1 AND row_type = (SELECT reltype FROM pg_class WHERE oid = relid AND relkind = 'r')
+WHERE relid = $1 AND catalog = 0
+  AND row_type = (SELECT reltype FROM pg_class WHERE oid = relid AND relkind IN ('r', 'm') AND relispopulated)

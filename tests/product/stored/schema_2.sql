@@ -14,19 +14,51 @@ CREATE SCHEMA tablegc;
 ALTER SCHEMA tablegc OWNER TO gc;
 CREATE SCHEMA tablegc_quarantine_1;
 ALTER SCHEMA tablegc_quarantine_1 OWNER TO gc;
+CREATE FUNCTION tablegc.bind_schema_marks() RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$
+DECLARE
+  home oid := tablegc.schema_home();
+  mark tablegc.marks;
+BEGIN
+  FOR mark IN DELETE FROM tablegc.marks WHERE relid = 0 AND bound_home <> home RETURNING * LOOP
+    mark.bound_relid := (SELECT oid FROM pg_namespace WHERE nspname = mark.seen_schema);
+    CONTINUE WHEN mark.bound_relid IS NULL;
+    mark.bound_home := home;
+    IF mark.kind = 'lease' THEN
+      mark.schema_name := '';  -- It may be another schema's, so it never makes this one due.
+    END IF;
+    INSERT INTO tablegc.marks SELECT mark.* ON CONFLICT DO NOTHING;
+  END LOOP;
+END $$;
+ALTER FUNCTION tablegc.bind_schema_marks() OWNER TO gc;
 CREATE FUNCTION tablegc.check_lease_request() RETURNS trigger
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'pg_temp'
     AS $$
 DECLARE
-  tbl regclass := NEW.relid;
-  table_owner oid := (SELECT relowner FROM pg_class WHERE oid = tbl AND relkind IN ('r', 'p'));
+  what text := CASE WHEN NEW.is_schema THEN 'schema ' || NEW.relid::regnamespace ELSE NEW.relid::regclass::text END;
+  its_owner oid;
+  lockable boolean;
 BEGIN
-  IF table_owner IS NULL THEN
-    RAISE wrong_object_type USING MESSAGE = format('%s is not a table', tbl);
+  SELECT nspowner, false FROM pg_namespace WHERE NEW.is_schema AND oid = NEW.relid
+  UNION ALL
+  SELECT relowner, relkind IN ('r', 'p') FROM pg_class
+  WHERE NOT NEW.is_schema AND oid = NEW.relid AND relkind IN ('r', 'p', 'v', 'm', 'f')
+  INTO its_owner, lockable;
+  IF its_owner IS NULL THEN
+    RAISE wrong_object_type USING MESSAGE = format('%s is not a table or a view', what);
   END IF;
-  IF NOT pg_has_role(table_owner, 'USAGE') THEN
-    RAISE insufficient_privilege USING MESSAGE = format('only the owner of %s can lease it', tbl);
+  IF NOT pg_has_role(its_owner, 'USAGE') THEN
+    RAISE insufficient_privilege USING MESSAGE = format('only the owner of %s can lease it', what);
+  END IF;
+  -- Either a batch that has it finishes first and this fails, or the batch sees the lease. LOCK
+  -- takes nothing but tables on their own, so for the rest batches respect an advisory lock.
+  IF lockable THEN
+    EXECUTE format('LOCK TABLE ONLY %s IN ACCESS SHARE MODE', what);
+  ELSE
+    PERFORM pg_advisory_xact_lock_shared(x'74626763'::int + 1 + NEW.is_schema::int, NEW.relid::int);
   END IF;
   IF (NEW.ttl > '0' AND NEW.ttl <= '100 years' AND NEW.ends_at - now() BETWEEN '-1 day' AND '102 years'
       AND coalesce(NEW.keep_for, '0') BETWEEN '0' AND '100 years') IS NOT TRUE THEN
@@ -36,36 +68,42 @@ BEGIN
   IF octet_length(NEW.owner) > 256 THEN
     RAISE invalid_parameter_value USING MESSAGE = 'owner must not be longer than 256 bytes';
   END IF;
-  IF NOT NEW.take_along <@ ARRAY['partitions'] THEN
-    RAISE invalid_parameter_value USING MESSAGE = 'take_along may list only: partitions';
+  IF NOT NEW.take_along <@ ARRAY['partitions', 'views'] THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'take_along may list only: partitions, views';
   END IF;
   RETURN NEW;
 END $$;
 ALTER FUNCTION tablegc.check_lease_request() OWNER TO gc;
 CREATE FUNCTION tablegc.lease(tbl regclass, ttl interval, owner text DEFAULT NULL::text, keep_for interval DEFAULT NULL::interval) RETURNS timestamp with time zone
-    LANGUAGE plpgsql
+    LANGUAGE sql
     SET search_path TO 'pg_catalog', 'pg_temp'
     AS $$
-BEGIN
-  -- Either a batch that has the table finishes first and this fails, or it sees the lease.
-  EXECUTE format('LOCK TABLE ONLY %s IN ACCESS SHARE MODE', tbl);
-  RETURN tablegc.record_lease(tbl, ttl, owner, keep_for);
-END $$;
+  SELECT tablegc.record_lease(tbl, ttl, owner, keep_for)
+$$;
 ALTER FUNCTION tablegc.lease(tbl regclass, ttl interval, owner text, keep_for interval) OWNER TO gc;
 CREATE FUNCTION tablegc.lease(tbl regclass, ttl interval, take_along text[], keep_for interval DEFAULT NULL::interval, owner text DEFAULT NULL::text) RETURNS timestamp with time zone
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'pg_temp'
     AS $$
 DECLARE
-  lease_end timestamptz;
+  lease_end timestamptz := clock_timestamp() + ttl;
 BEGIN
-  -- Either a batch that has the table finishes first and this fails, or it sees the lease.
-  EXECUTE format('LOCK TABLE ONLY %s IN ACCESS SHARE MODE', tbl);
-  lease_end := clock_timestamp() + ttl;
+  
   INSERT INTO tablegc.lease_requests VALUES (tbl, lease_end, ttl, owner, keep_for, take_along);
   RETURN lease_end;
 END $$;
 ALTER FUNCTION tablegc.lease(tbl regclass, ttl interval, take_along text[], keep_for interval, owner text) OWNER TO gc;
+CREATE FUNCTION tablegc.lease_schema(schema_name text, ttl interval, owner text DEFAULT NULL::text, keep_for interval DEFAULT NULL::interval) RETURNS timestamp with time zone
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$
+DECLARE
+  lease_end timestamptz := clock_timestamp() + ttl;
+BEGIN
+  INSERT INTO tablegc.lease_requests VALUES (schema_name::regnamespace, lease_end, ttl, owner, keep_for, NULL, true);
+  RETURN lease_end;
+END $$;
+ALTER FUNCTION tablegc.lease_schema(schema_name text, ttl interval, owner text, keep_for interval) OWNER TO gc;
 CREATE FUNCTION tablegc.record_lease(tbl regclass, ttl interval, owner text, keep_for interval) RETURNS timestamp with time zone
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'pg_temp'
@@ -88,28 +126,44 @@ BEGIN
   IF TG_RELID <> 'tablegc.lease_requests'::regclass THEN
     RAISE insufficient_privilege;
   END IF;
-  SELECT c.oid, c.reltype, n.nspname, c.relname INTO STRICT t
-  FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.oid = NEW.relid;
+  -- Taking a lock brings the session's cache of the catalog up to date, whatever its snapshot.
+  LOCK tablegc.marks IN ROW EXCLUSIVE MODE;
+  SELECT c.oid AS relid, c.reltype, 'tablegc.marks'::regclass::oid AS home, n.nspname, c.relname, c.oid::regclass::text AS what
+  FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+  WHERE NOT NEW.is_schema AND c.oid = NEW.relid AND c.oid::regclass::text = format('%I.%I', n.nspname, c.relname)
+  UNION ALL
+  SELECT 0::oid, 0::oid, tablegc.schema_home(), nspname, '', 'schema ' || oid::regnamespace
+  FROM pg_namespace WHERE NEW.is_schema AND oid = NEW.relid AND oid::regnamespace::text = quote_ident(nspname)
+  INTO t;
+  IF NOT FOUND THEN
+    RAISE undefined_object USING MESSAGE = 'it has just been dropped or moved';
+  END IF;
+  IF NEW.is_schema AND t.nspname = 'public' THEN
+    RAISE insufficient_privilege USING MESSAGE = 'schema public never goes, so it takes no lease';
+  END IF;
   IF t.nspname ~ '^(pg_|tablegc_quarantine_|(tablegc|information_schema)$)' OR NOT EXISTS (
        SELECT FROM tablegc.control, unnest(managed_schemas) glob
        WHERE t.nspname LIKE translate(regexp_replace(glob, E'([\\\\%_])', E'\\\\\\1', 'g'), '*?', '%_'))
   THEN
     RAISE insufficient_privilege USING MESSAGE =
-      format('%s is outside managed_schemas, so tablegc leaves it alone', t.oid::regclass);
+      format('%s is outside managed_schemas, so tablegc leaves it alone', t.what);
+  END IF;
+  IF NEW.is_schema THEN
+    PERFORM tablegc.bind_schema_marks();
   END IF;
   -- A lease that came through a restore has another key. One of an earlier table does not count.
   DELETE FROM tablegc.marks m
-  WHERE m.relid = t.oid AND m.kind = 'lease'
-    AND (m.row_type <> t.reltype OR m.bound_relid = t.oid AND EXISTS (
+  WHERE NOT NEW.is_schema AND m.relid = t.relid AND m.kind = 'lease'
+    AND (m.row_type <> t.reltype OR m.bound_relid = t.relid AND EXISTS (
            SELECT FROM tablegc.marks moved
-           WHERE moved.relid = t.oid AND moved.kind = 'lease' AND moved.bound_relid <> t.oid
+           WHERE moved.relid = t.relid AND moved.kind = 'lease' AND moved.bound_relid <> t.relid
              AND moved.row_type = t.reltype));
-  UPDATE tablegc.marks m SET bound_relid = t.oid
-  WHERE m.relid = t.oid AND m.kind = 'lease' AND m.bound_relid <> t.oid;
+  UPDATE tablegc.marks m SET bound_relid = t.relid
+  WHERE NOT NEW.is_schema AND m.relid = t.relid AND m.kind = 'lease' AND m.bound_relid <> t.relid;
   INSERT INTO tablegc.marks AS m (relid, kind, row_type, bound_relid, bound_home, seen_schema,
                                   seen_name, schema_name, table_name, ends_at, owner, ttl, action,
                                   keep_for, take_along)
-  VALUES (t.oid, 'lease', t.reltype, t.oid, 'tablegc.marks'::regclass, t.nspname, t.relname,
+  VALUES (t.relid, 'lease', t.reltype, NEW.relid, t.home, t.nspname, t.relname,
           t.nspname, t.relname, NEW.ends_at, coalesce(NEW.owner, ''), NEW.ttl,
           CASE WHEN NEW.keep_for IS NOT NULL THEN 'quarantine' END, NEW.keep_for,
           ARRAY(SELECT DISTINCT unnest(NEW.take_along)))
@@ -123,6 +177,14 @@ BEGIN
   RETURN NULL;
 END $_$;
 ALTER FUNCTION tablegc.record_lease_request() OWNER TO gc;
+CREATE FUNCTION tablegc.schema_home() RETURNS oid
+    LANGUAGE sql STABLE
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$
+  SELECT hashtext(concat_ws(' ', 'tablegc.marks'::regclass::oid, 'tablegc'::regnamespace::oid,
+                            current_setting('server_version_num')::int / 10000))::oid
+$$;
+ALTER FUNCTION tablegc.schema_home() OWNER TO gc;
 SET default_tablespace = '';
 SET default_table_access_method = heap;
 CREATE TABLE scratch.tmp_needed (
@@ -164,7 +226,8 @@ CREATE TABLE tablegc.lease_requests (
     ttl interval,
     owner text,
     keep_for interval,
-    take_along text[]
+    take_along text[],
+    is_schema boolean DEFAULT false NOT NULL
 );
 ALTER TABLE tablegc.lease_requests OWNER TO gc;
 CREATE TABLE tablegc.ledger (
@@ -179,6 +242,7 @@ CREATE TABLE tablegc.ledger (
     caller text NOT NULL,
     reason text NOT NULL,
     source text NOT NULL,
+    kind text DEFAULT 'table'::text NOT NULL,
     root oid DEFAULT 0 NOT NULL,
     root_schema text DEFAULT ''::text NOT NULL COLLATE pg_catalog."C",
     root_name text DEFAULT ''::text NOT NULL COLLATE pg_catalog."C",
@@ -259,83 +323,53 @@ CREATE TABLE tablegc.moved_statistics (
     name name NOT NULL
 );
 ALTER TABLE tablegc.moved_statistics OWNER TO gc;
-CREATE SEQUENCE tablegc.quarantine_numbers
-    START WITH 1
-    INCREMENT BY 1
-    NO MINVALUE
-    NO MAXVALUE
-    CACHE 1;
-ALTER TABLE tablegc.quarantine_numbers OWNER TO gc;
-CREATE TABLE tablegc.requests (
-    id text NOT NULL,
-    at timestamp with time zone DEFAULT now() NOT NULL,
-    relids oid[]
-);
-ALTER TABLE tablegc.requests OWNER TO gc;
-CREATE UNLOGGED TABLE tablegc.reserve (
-    repeat text
-)
-WITH (fillfactor='10', autovacuum_enabled=off);
-ALTER TABLE tablegc.reserve OWNER TO gc;
-CREATE TABLE tablegc.runs (
-    id bigint NOT NULL,
-    request_id text,
-    caller text NOT NULL,
-    instance text NOT NULL,
-    state text DEFAULT 'running'::text NOT NULL,
-    message text DEFAULT ''::text NOT NULL,
-    cancel_requested boolean DEFAULT false NOT NULL,
-    started_at timestamp with time zone NOT NULL,
-    saved_at timestamp with time zone DEFAULT now() NOT NULL,
-    predicted interval NOT NULL,
-    actual interval DEFAULT '00:00:00'::interval NOT NULL,
-    planned bigint NOT NULL,
-    dropped bigint DEFAULT 0 NOT NULL,
-    quarantined bigint DEFAULT 0 NOT NULL,
-    set_aside bigint DEFAULT 0 NOT NULL,
-    remaining bigint NOT NULL,
-    freed_bytes bigint DEFAULT 0 NOT NULL,
-    batches bigint DEFAULT 0 NOT NULL
-);
-ALTER TABLE tablegc.runs OWNER TO gc;
-ALTER TABLE tablegc.runs ALTER COLUMN id ADD GENERATED BY DEFAULT AS IDENTITY (
-    SEQUENCE NAME tablegc.runs_id_seq
-    START WITH 1
-    INCREMENT BY 1
-    NO MINVALUE
-    NO MAXVALUE
-    CACHE 1
-);
-CREATE TABLE tablegc.set_aside (
-    run_id bigint NOT NULL,
-    place bigint NOT NULL,
-    schema_name text NOT NULL,
-    table_name text NOT NULL,
-    reason text NOT NULL,
-    explanation text NOT NULL
-);
-ALTER TABLE tablegc.set_aside OWNER TO gc;
-CREATE TABLE tablegc.sightings (
-    relid oid NOT NULL,
-    row_type oid NOT NULL,
-    schema_name name NOT NULL,
-    table_name name NOT NULL,
-    first_seen timestamp with time zone NOT NULL,
-    idle_since timestamp with time zone NOT NULL,
-    usage_count bigint,
-    usage_epoch bigint,
-    usage_dumps bigint,
-    renamed boolean NOT NULL,
-    used boolean NOT NULL,
-    usage_writes bigint,
-    idle_xid xid8 DEFAULT pg_snapshot_xmax(pg_current_snapshot()) NOT NULL
-);
-ALTER TABLE tablegc.sightings OWNER TO gc;
-CREATE TABLE tablegc.surveys (
-    schema_glob text NOT NULL,
-    at timestamp with time zone NOT NULL
-);
-ALTER TABLE tablegc.surveys OWNER TO gc;
+CREATE VIEW tablegc.schema_marks AS
+ SELECT (((2615)::bigint << 32) + (
+        CASE
+            WHEN d.in_doubt THEN ( SELECT pg_namespace.oid
+               FROM pg_namespace
+              WHERE (pg_namespace.nspname = m.seen_schema))
+            ELSE m.bound_relid
+        END)::bigint) AS id,
+    m.relid,
+    m.kind,
+    m.row_type,
+    m.bound_relid,
+    m.bound_home,
+    m.seen_schema,
+    m.seen_name,
+    m.schema_name,
+    m.table_name,
+    m.note,
+    m.ttl,
+    m.action,
+    m.keep_for,
+    m.released,
+    m.run_id,
+    m.parent,
+    m.parent_schema,
+    m.parent_name,
+    m.parent_bound,
+    m.since,
+    m.caller,
+    m.ends_at,
+    m.owner,
+    m.take_along,
+    m.moved_to,
+    m.stage,
+    m.reason,
+    m.source,
+    m.unit_size,
+    m.lost,
+    m.new_schema,
+    m.new_name,
+    m.alone,
+    m.refusal,
+    d.in_doubt
+   FROM tablegc.marks m,
+    LATERAL ( SELECT (m.bound_home <> ( SELECT tablegc.schema_home() AS schema_home)) AS "?column?") d(in_doubt)
+  WHERE ((m.relid)::oid = (0)::oid);
+ALTER TABLE tablegc.schema_marks OWNER TO gc;
 CREATE VIEW tablegc.valid_marks AS
  SELECT m.relid,
     m.kind,
@@ -379,6 +413,168 @@ CREATE VIEW tablegc.valid_marks AS
              JOIN pg_namespace n ON ((n.oid = c.relnamespace)))
           WHERE ((c.oid = (m.relid)::oid) AND ((n.nspname <> m.seen_schema) OR (c.relname <> m.seen_name)))))));
 ALTER TABLE tablegc.valid_marks OWNER TO gc;
+CREATE VIEW tablegc.present_marks AS
+ SELECT ((m.relid)::oid)::bigint AS id,
+    m.relid,
+    m.kind,
+    m.row_type,
+    m.bound_relid,
+    m.bound_home,
+    m.seen_schema,
+    m.seen_name,
+    m.schema_name,
+    m.table_name,
+    m.note,
+    m.ttl,
+    m.action,
+    m.keep_for,
+    m.released,
+    m.run_id,
+    m.parent,
+    m.parent_schema,
+    m.parent_name,
+    m.parent_bound,
+    m.since,
+    m.caller,
+    m.ends_at,
+    m.owner,
+    m.take_along,
+    m.moved_to,
+    m.stage,
+    m.reason,
+    m.source,
+    m.unit_size,
+    m.lost,
+    m.new_schema,
+    m.new_name,
+    m.alone,
+    m.refusal,
+    m.in_doubt
+   FROM tablegc.valid_marks m
+  WHERE (( SELECT pg_class.reltype
+           FROM pg_class
+          WHERE (pg_class.oid = (m.relid)::oid)) = (m.row_type)::oid)
+UNION ALL
+ SELECT m.id,
+    m.relid,
+    m.kind,
+    m.row_type,
+    m.bound_relid,
+    m.bound_home,
+    m.seen_schema,
+    m.seen_name,
+    m.schema_name,
+    m.table_name,
+    m.note,
+    m.ttl,
+    m.action,
+    m.keep_for,
+    m.released,
+    m.run_id,
+    m.parent,
+    m.parent_schema,
+    m.parent_name,
+    m.parent_bound,
+    m.since,
+    m.caller,
+    m.ends_at,
+    m.owner,
+    m.take_along,
+    m.moved_to,
+    m.stage,
+    m.reason,
+    m.source,
+    m.unit_size,
+    m.lost,
+    m.new_schema,
+    m.new_name,
+    m.alone,
+    m.refusal,
+    m.in_doubt
+   FROM tablegc.schema_marks m
+  WHERE ( SELECT true
+           FROM pg_namespace
+          WHERE (pg_namespace.oid = ((m.id & '4294967295'::bigint))::oid));
+ALTER TABLE tablegc.present_marks OWNER TO gc;
+CREATE SEQUENCE tablegc.quarantine_numbers
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+ALTER TABLE tablegc.quarantine_numbers OWNER TO gc;
+CREATE TABLE tablegc.requests (
+    id text NOT NULL,
+    at timestamp with time zone DEFAULT now() NOT NULL,
+    relids bigint[]
+);
+ALTER TABLE tablegc.requests OWNER TO gc;
+CREATE UNLOGGED TABLE tablegc.reserve (
+    repeat text
+)
+WITH (fillfactor='10', autovacuum_enabled=off);
+ALTER TABLE tablegc.reserve OWNER TO gc;
+CREATE TABLE tablegc.runs (
+    id bigint NOT NULL,
+    request_id text,
+    caller text NOT NULL,
+    instance text NOT NULL,
+    state text DEFAULT 'running'::text NOT NULL,
+    message text DEFAULT ''::text NOT NULL,
+    cancel_requested boolean DEFAULT false NOT NULL,
+    started_at timestamp with time zone NOT NULL,
+    saved_at timestamp with time zone DEFAULT now() NOT NULL,
+    predicted interval NOT NULL,
+    actual interval DEFAULT '00:00:00'::interval NOT NULL,
+    planned bigint NOT NULL,
+    dropped bigint DEFAULT 0 NOT NULL,
+    quarantined bigint DEFAULT 0 NOT NULL,
+    set_aside bigint DEFAULT 0 NOT NULL,
+    remaining bigint NOT NULL,
+    freed_bytes bigint DEFAULT 0 NOT NULL,
+    batches bigint DEFAULT 0 NOT NULL,
+    others jsonb DEFAULT '[]'::jsonb NOT NULL
+);
+ALTER TABLE tablegc.runs OWNER TO gc;
+ALTER TABLE tablegc.runs ALTER COLUMN id ADD GENERATED BY DEFAULT AS IDENTITY (
+    SEQUENCE NAME tablegc.runs_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+CREATE TABLE tablegc.set_aside (
+    run_id bigint NOT NULL,
+    place bigint NOT NULL,
+    schema_name text NOT NULL,
+    table_name text NOT NULL,
+    reason text NOT NULL,
+    explanation text NOT NULL
+);
+ALTER TABLE tablegc.set_aside OWNER TO gc;
+CREATE TABLE tablegc.sightings (
+    relid oid NOT NULL,
+    row_type oid NOT NULL,
+    schema_name name NOT NULL,
+    table_name name NOT NULL,
+    first_seen timestamp with time zone NOT NULL,
+    idle_since timestamp with time zone NOT NULL,
+    usage_count bigint,
+    usage_epoch bigint,
+    usage_dumps bigint,
+    renamed boolean NOT NULL,
+    used boolean NOT NULL,
+    usage_writes bigint,
+    catalog oid DEFAULT 0 NOT NULL,
+    idle_xid xid8 DEFAULT COALESCE(pg_current_xact_id_if_assigned(), pg_snapshot_xmax(pg_current_snapshot())) NOT NULL
+);
+ALTER TABLE tablegc.sightings OWNER TO gc;
+CREATE TABLE tablegc.surveys (
+    schema_glob text NOT NULL,
+    at timestamp with time zone NOT NULL
+);
+ALTER TABLE tablegc.surveys OWNER TO gc;
 CREATE TABLE tablegc_quarantine_1.tmp_quarantined (
     id integer NOT NULL,
     note text
@@ -401,53 +597,54 @@ COPY scratch.leased  FROM stdin;
 COPY scratch.tmp_needed  FROM stdin;
 \.
 COPY tablegc.control (singleton, paused, pause_note, managed_schemas, alive_at, away_since, away_until, server_started) FROM stdin;
-t	t	by unix socket: for the record	{scratch}	2026-12-29 20:00:04.754638+00	2026-12-29 19:59:59.047409+00	2026-12-29 19:59:59.163968+00	2026-12-29 19:59:56.207056+00
+t	t	by unix socket: for the record	{scratch}	2026-12-30 10:58:41.721348+00	2026-12-30 10:58:36.237921+00	2026-12-30 10:58:36.278085+00	2026-12-30 10:58:33.811938+00
 \.
 COPY tablegc.gate  FROM stdin;
 \.
 COPY tablegc.heartbeats (owner, ends_at) FROM stdin;
-job	2125-07-23 20:00:04.334561+00
+job	2125-07-24 10:58:41.550295+00
 \.
-COPY tablegc.lease_requests (relid, ends_at, ttl, owner, keep_for, take_along) FROM stdin;
+COPY tablegc.lease_requests (relid, ends_at, ttl, owner, keep_for, take_along, is_schema) FROM stdin;
 \.
-COPY tablegc.ledger (id, at, run_id, bytes, relid, event, schema_name, table_name, caller, reason, source, root, root_schema, root_name, root_run) FROM stdin;
-1	2026-12-29 20:00:04.711179+00	1	32768	16405	quarantined	scratch	tmp_quarantined	unix socket	rule	tmp	0			0
-2	2026-12-29 20:00:04.738442+00	1	0	16394	dropped	scratch	released	unix socket	lease_ended		0			0
+COPY tablegc.ledger (id, at, run_id, bytes, relid, event, schema_name, table_name, caller, reason, source, kind, root, root_schema, root_name, root_run) FROM stdin;
+1	2026-12-30 10:58:41.70187+00	1	32768	16405	quarantined	scratch	tmp_quarantined	unix socket	rule	tmp	table	0			0
+2	2026-12-30 10:58:41.714142+00	1	0	16394	dropped	scratch	released	unix socket	lease_ended		table	0			0
 \.
 COPY tablegc.marks (relid, kind, row_type, bound_relid, bound_home, seen_schema, seen_name, schema_name, table_name, note, ttl, action, keep_for, released, run_id, parent, parent_schema, parent_name, parent_bound, since, caller, ends_at, owner, take_along, moved_to, stage, reason, source, unit_size, lost, new_schema, new_name, alone, refusal) FROM stdin;
-scratch.held	hold	scratch.held	16388	16438	scratch	held	\N	\N	audit	\N	\N	\N	f	\N	\N	\N	\N	\N	2026-12-29 20:00:04.268714+00	unix socket	\N	\N	\N	\N	\N	\N	\N	\N	0	\N	\N	\N	\N
-scratch.leased	lease	scratch.leased	16391	16438	scratch	leased	scratch	leased	\N	864000:00:00	\N	\N	f	\N	\N	\N	\N	\N	\N		2125-07-23 20:00:04.327427+00	job	{}	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-tablegc_quarantine_1.tmp_quarantined	quarantine	tablegc_quarantine_1.tmp_quarantined	16405	16438	tablegc_quarantine_1	tmp_quarantined	scratch	tmp_quarantined	\N	\N	quarantine	864000:00:00	f	1	-				2026-12-29 20:00:04.686732+00		\N	\N	\N	tablegc_quarantine_1	quarantined	rule	tmp	1	0			f	
+scratch.held	hold	scratch.held	16388	16438	scratch	held	\N	\N	audit	\N	\N	\N	f	\N	\N	\N	\N	\N	2026-12-30 10:58:41.510093+00	unix socket	\N	\N	\N	\N	\N	\N	\N	\N	0	\N	\N	\N	\N
+scratch.leased	lease	scratch.leased	16391	16438	scratch	leased	scratch	leased	\N	864000:00:00	\N	\N	f	\N	\N	\N	\N	\N	\N		2125-07-24 10:58:41.548353+00	job	{}	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+tablegc_quarantine_1.tmp_quarantined	quarantine	tablegc_quarantine_1.tmp_quarantined	16405	16438	tablegc_quarantine_1	tmp_quarantined	scratch	tmp_quarantined	\N	\N	quarantine	864000:00:00	f	1	-				2026-12-30 10:58:41.695217+00		\N	\N	\N	tablegc_quarantine_1	quarantined	rule	tmp	1	0			f	
 \.
 COPY tablegc.migrations (version, applied_at) FROM stdin;
-1	2026-12-29 19:59:59.047409+00
-2	2026-12-29 19:59:59.047409+00
+1	2026-12-30 10:58:36.237921+00
+2	2026-12-30 10:58:36.237921+00
 \.
 COPY tablegc.model (singleton, fingerprint, samples, coefficients, timings) FROM stdin;
-t	PostgreSQL 15.20, 16384 buffers, 7808 locks	11	{"file": 17.89046696004723, "move": 114.18958819059738, "page": 1.6283899214524435, "scan": 3.8736868948661476, "batch": 8.672501267053304, "table": 27.645179886503644, "commit": 0.2642700611059396, "object": 35.585155104854834, "live_tie": 100, "companion": 13.81354494399697, "contention": 0.3, "scan_linear": 0.40707657950230836, "scan_search": 0.7894835727408862}	[{"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "parallel": 1, "work_seconds": 0.008665879, "commit_seconds": 0.000361094}, {"live": false, "files": 150, "pages": 0, "probe": true, "action": "drop", "tables": 150, "objects": 450, "parallel": 1, "work_seconds": 0.043613741, "commit_seconds": 0.003153758}, {"live": false, "files": 200, "pages": 80, "probe": true, "action": "drop", "tables": 40, "objects": 400, "parallel": 1, "work_seconds": 0.02101802, "commit_seconds": 0.004410895}, {"live": false, "files": 20, "pages": 0, "probe": true, "action": "drop", "tables": 20, "objects": 60, "parallel": 1, "work_seconds": 0.009869146, "commit_seconds": 0.000558192}, {"live": false, "files": 21, "pages": 0, "probe": true, "action": "drop", "tables": 21, "objects": 63, "parallel": 1, "work_seconds": 0.007619145, "commit_seconds": 0.000510914}, {"live": false, "files": 2, "pages": 2000, "probe": true, "action": "drop", "tables": 2, "objects": 6, "parallel": 1, "work_seconds": 0.008574349, "commit_seconds": 0.003678036}, {"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "parallel": 1, "work_seconds": 0.01560836, "commit_seconds": 0.000316982}, {"live": false, "files": 400, "pages": 160, "probe": true, "action": "drop", "tables": 80, "objects": 800, "parallel": 1, "work_seconds": 0.07012356, "commit_seconds": 0.012433022}, {"live": false, "files": 400, "pages": 0, "probe": true, "action": "drop", "tables": 400, "objects": 1200, "parallel": 1, "work_seconds": 0.060503061, "commit_seconds": 0.011324392}, {"live": false, "files": 5, "pages": 4, "probe": false, "action": "quarantine", "tables": 1, "objects": 9, "parallel": 1, "work_seconds": 0.037557929, "commit_seconds": 0.00489533}, {"live": false, "files": 1, "pages": 0, "probe": false, "action": "drop", "tables": 1, "objects": 3, "parallel": 1, "work_seconds": 0.015371879, "commit_seconds": 0.000442817}]
+t	PostgreSQL 15.20, 16384 buffers, 7808 locks	11	{"file": 14.485041358180997, "move": 130.48644427530272, "page": 1.2781050365802713, "scan": 4.750807634404844, "batch": 9.512286385804614, "table": 17.4397257438788, "commit": 0.140540131747127, "object": 33.406245095852285, "renamed": 80, "sibling": 3, "live_tie": 100, "companion": 7.953759143522008, "contention": 0.1, "live_batch": 10, "scan_linear": 0.4788048234227011, "scan_search": 1.101714386814789, "tail_contention": 0.3}	[{"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.009626527, "commit_seconds": 0.000249267}, {"live": false, "files": 150, "pages": 0, "probe": true, "action": "drop", "tables": 150, "objects": 450, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.024004202, "commit_seconds": 0.002485905}, {"live": false, "files": 200, "pages": 80, "probe": true, "action": "drop", "tables": 40, "objects": 400, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.025291533, "commit_seconds": 0.004495058}, {"live": false, "files": 20, "pages": 0, "probe": true, "action": "drop", "tables": 20, "objects": 60, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.012875181, "commit_seconds": 0.000639938}, {"live": false, "files": 21, "pages": 0, "probe": true, "action": "drop", "tables": 21, "objects": 63, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.011243335, "commit_seconds": 0.000618408}, {"live": false, "files": 2, "pages": 2000, "probe": true, "action": "drop", "tables": 2, "objects": 6, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.009587274, "commit_seconds": 0.002839587}, {"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.009790384, "commit_seconds": 0.00025111}, {"live": false, "files": 400, "pages": 160, "probe": true, "action": "drop", "tables": 80, "objects": 800, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.040847824, "commit_seconds": 0.008550572}, {"live": false, "files": 400, "pages": 0, "probe": true, "action": "drop", "tables": 400, "objects": 1200, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.043211962, "commit_seconds": 0.00641885}, {"live": false, "files": 5, "pages": 4, "probe": false, "action": "quarantine", "tables": 1, "objects": 9, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.015057097, "commit_seconds": 0.000130885}, {"live": false, "files": 1, "pages": 0, "probe": false, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.009038546, "commit_seconds": 0.000234629}]
 \.
 COPY tablegc.moved_statistics (moved_to, moved_as, schema_name, name) FROM stdin;
 \.
 COPY tablegc.requests (id, at, relids) FROM stdin;
-HoldTablesRequest 120034ab98054909 :31b19fdca8c45638a27b3392ce73290d	2026-12-29 20:00:04.254754+00	{16388}
-RegisterTablesRequest 66d945762245183a :7bf0f4b319ed8b10197138bc5b6ecd8f	2026-12-29 20:00:04.322496+00	{16391}
-RegisterTablesRequest 3f432978658cf2ee :8941091295974bf9ade0c5c744cc54a7	2026-12-29 20:00:04.387324+00	{16394}
-ReleaseLeasesRequest a69555600790c353 :c3a4c9dd90499816e5cd620ac57ed49b	2026-12-29 20:00:04.447867+00	{16394}
+HoldTablesRequest 53b66ed0f7d4de9e :a588cfa334129ef1832d70e0980c0520	2026-12-30 10:58:41.497102+00	{16388}
+RegisterTablesRequest 2b0995eaec0e3e26 :98d9347fd2976d92c2962259239911dc	2026-12-30 10:58:41.541716+00	{16391}
+RegisterTablesRequest 36a24ac376de2f23 :236cb48632ce671de00160f5b8a572be	2026-12-30 10:58:41.56875+00	{16394}
+ReleaseLeasesRequest 2b235a8ce64bd57d :a8c85a676d87ab71d6533f2005c2810c	2026-12-30 10:58:41.59241+00	{16394}
 \.
-COPY tablegc.runs (id, request_id, caller, instance, state, message, cancel_requested, started_at, saved_at, predicted, actual, planned, dropped, quarantined, set_aside, remaining, freed_bytes, batches) FROM stdin;
-1	f01534be4b57c29aab69e9a9adf56bf2	unix socket	db-0 unix:/tmp/tmp.G16XAkqU3i/socket	succeeded		f	2026-12-29 20:00:04.669991+00	2026-12-29 20:00:04.745734+00	00:00:00.017761	00:00:00.075687	2	1	1	0	1	0	2
+COPY tablegc.runs (id, request_id, caller, instance, state, message, cancel_requested, started_at, saved_at, predicted, actual, planned, dropped, quarantined, set_aside, remaining, freed_bytes, batches, others) FROM stdin;
+1	dc4dc2658979abca53478be6b1f3716c	unix socket	db-0 unix:/tmp/tmp.O9q3cT9bBo/socket	succeeded		f	2026-12-30 10:58:41.6871+00	2026-12-30 10:58:41.718182+00	00:00:00.020138	00:00:00.031057	2	1	1	0	1	0	2	[]
 \.
 COPY tablegc.set_aside (run_id, place, schema_name, table_name, reason, explanation) FROM stdin;
 1	1	scratch	tmp_needed	dependent	scratch.tmp_needed stays: view public.report depends on it. Remove what depends on it, or hold the table.
 \.
-COPY tablegc.sightings (relid, row_type, schema_name, table_name, first_seen, idle_since, usage_count, usage_epoch, usage_dumps, renamed, used, usage_writes, idle_xid) FROM stdin;
-16405	16407	tablegc_quarantine_1	tmp_quarantined	2026-12-29 20:00:04.686732+00	2026-12-29 20:00:04.686732+00	2	-1264189719	0	f	f	1	760
-16388	16390	scratch	held	2026-12-29 19:59:59.180369+00	2026-12-29 20:00:04.764118+00	0	-1264189736	0	f	f	0	764
-16391	16393	scratch	leased	2026-12-29 19:59:59.180369+00	2026-12-29 20:00:04.764118+00	0	-1264189733	0	f	f	0	764
-16397	16399	scratch	tmp_needed	2026-12-29 19:59:59.180369+00	2026-12-29 20:00:04.764118+00	0	-1264189727	0	f	f	0	764
+COPY tablegc.sightings (relid, row_type, schema_name, table_name, first_seen, idle_since, usage_count, usage_epoch, usage_dumps, renamed, used, usage_writes, catalog, idle_xid) FROM stdin;
+16387	0	scratch		2026-12-30 10:58:36.285592+00	2026-12-30 10:58:36.285592+00	\N	\N	\N	f	f	\N	2615	731
+16405	16407	tablegc_quarantine_1	tmp_quarantined	2026-12-30 10:58:41.695217+00	2026-12-30 10:58:41.695217+00	2	773871170	0	f	f	1	0	760
+16388	16390	scratch	held	2026-12-30 10:58:36.285592+00	2026-12-30 10:58:41.724871+00	0	773871153	0	f	f	0	0	764
+16391	16393	scratch	leased	2026-12-30 10:58:36.285592+00	2026-12-30 10:58:41.724871+00	0	773871156	0	f	f	0	0	764
+16397	16399	scratch	tmp_needed	2026-12-30 10:58:36.285592+00	2026-12-30 10:58:41.724871+00	0	773871162	0	f	f	0	0	764
 \.
 COPY tablegc.surveys (schema_glob, at) FROM stdin;
-scratch	2026-12-29 20:00:04.740032+00
+scratch	2026-12-30 10:58:41.712646+00
 \.
 COPY tablegc_quarantine_1.tmp_quarantined (id, note) FROM stdin;
 1	precious
@@ -479,7 +676,7 @@ ALTER TABLE ONLY tablegc.runs
 ALTER TABLE ONLY tablegc.set_aside
     ADD CONSTRAINT set_aside_pkey PRIMARY KEY (run_id, place);
 ALTER TABLE ONLY tablegc.sightings
-    ADD CONSTRAINT sightings_pkey PRIMARY KEY (relid);
+    ADD CONSTRAINT sightings_pkey PRIMARY KEY (relid, catalog);
 ALTER TABLE ONLY tablegc.surveys
     ADD CONSTRAINT surveys_pkey PRIMARY KEY (schema_glob);
 ALTER TABLE ONLY tablegc_quarantine_1.tmp_quarantined
@@ -514,6 +711,9 @@ GRANT SELECT ON TABLE tablegc.marks TO app;
 GRANT SELECT ON TABLE tablegc.migrations TO app;
 GRANT SELECT ON TABLE tablegc.model TO app;
 GRANT SELECT ON TABLE tablegc.moved_statistics TO app;
+GRANT SELECT ON TABLE tablegc.schema_marks TO app;
+GRANT SELECT ON TABLE tablegc.valid_marks TO app;
+GRANT SELECT ON TABLE tablegc.present_marks TO app;
 GRANT SELECT ON SEQUENCE tablegc.quarantine_numbers TO app;
 GRANT SELECT ON TABLE tablegc.requests TO app;
 GRANT SELECT ON TABLE tablegc.reserve TO app;
@@ -522,4 +722,3 @@ GRANT SELECT ON SEQUENCE tablegc.runs_id_seq TO app;
 GRANT SELECT ON TABLE tablegc.set_aside TO app;
 GRANT SELECT ON TABLE tablegc.sightings TO app;
 GRANT SELECT ON TABLE tablegc.surveys TO app;
-GRANT SELECT ON TABLE tablegc.valid_marks TO app;

@@ -1,0 +1,181 @@
+#include "service/core/survey/schemas.h"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "service/core/survey/judge.h"
+#include "service/core/survey/unit_verdict.h"
+
+namespace tablegc {
+namespace {
+
+using Entries = std::vector<Entry*>;
+
+// Each schema that meets the condition, followed by what the survey has of its contents.
+std::vector<Entries> WithContents(Survey& survey, bool (*condition)(const Entry&)) {
+  std::vector<Entries> schemas;
+  absl::flat_hash_map<Oid, size_t> places;
+  for (Entry& entry : survey.entries) {
+    if (!IsSchema(entry.oid()) || !condition(entry)) continue;
+    places[entry.oid()] = schemas.size();
+    schemas.push_back({&entry});
+  }
+  if (schemas.empty()) return schemas;
+  for (Entry& entry : survey.entries) {
+    const auto place = places.find(entry.table.schema);
+    if (place != places.end()) schemas[place->second].push_back(&entry);
+  }
+  return schemas;
+}
+
+// A hold counts even outside managed_schemas.
+bool Covers(const Entry& schema) { return schema.table.marks().hold || schema.verdict.wanted(); }
+
+bool ClaimsContents(const Entry& schema) {
+  const auto& [table, verdict, root] = schema;
+  return Covers(schema) || verdict.rule || verdict.reason == Reason::kLeaseEnded ||
+         (table.quarantine() && verdict.reason != Reason::kUnmanaged);
+}
+
+void Cover(const Entry& schema, std::span<Entry* const> contents) {
+  const Verdict covered = {
+      .state = schema.table.marks().hold ? State::kHeld : State::kLeased,
+      .reason = Reason::kParentKept,
+      .blocker = schema.oid(),
+      .obstacle = absl::Cord("it is in schema " + Display(schema.table.known_as()))};
+  for (Entry* entry : contents) {
+    if (!entry->verdict.wanted() && entry->verdict.reason != Reason::kUnmanaged)
+      entry->verdict = covered;
+  }
+}
+
+// The rename gave the schema and all that was checked with it one time of first sight.
+void FlagNewcomers(const Table& schema, std::span<Entry* const> contents) {
+  if (schema.quarantine()->released || schema.quarantine()->stage == Stage::kReturning) return;
+  for (Entry* entry : contents) {
+    if (entry->verdict.wanted() || entry->table.sighting.first_seen <= schema.sighting.first_seen)
+      continue;
+    entry->verdict = {.state = State::kFlagged,
+                      .reason = Reason::kUsedInQuarantine,
+                      .obstacle = absl::Cord(
+                          "it was created, replaced or renamed after its schema was taken away")};
+  }
+}
+
+void Select(Entry& schema, std::span<Entry* const> contents, absl::Time now) {
+  Verdict& verdict = schema.verdict;
+  const auto counts_use = [](const Entry* entry) { return TraitsOf(entry->table.kind).counts_use; };
+  if (verdict.rule && verdict.rule->idle_for > absl::ZeroDuration() && !contents.empty() &&
+      std::ranges::none_of(contents, counts_use)) {
+    verdict.state = State::kKept;
+    verdict.reason = Reason::kNoEvidence;
+    verdict.due_at = absl::InfiniteFuture();
+    verdict.obstacle = "it has no table whose counters could show that the schema is idle";
+  }
+  for (Entry* entry : contents) {
+    std::optional<Verdict> in_schema = JudgeInSchema(*entry, schema, now);
+    if (in_schema)
+      entry->verdict = verdict.reason == Reason::kNoEvidence ? verdict : *std::move(in_schema);
+  }
+}
+
+bool IsDecidedApart(const Entry& entry, const Verdict& of_schema) {
+  const auto& [table, verdict, root] = entry;
+  return table.quarantine() || (verdict.rule && verdict.rule != of_schema.rule) ||
+         (verdict.due() && verdict.lease && verdict.lease != of_schema.lease);
+}
+
+void WaitFor(const Entry& content, Verdict& of_schema) {
+  of_schema.Block(Reason::kDependent, "it contains " + Display(content.table.name), content.oid());
+  if (!IsYoung(content.verdict)) return;
+  of_schema.state = State::kKept;
+  of_schema.reason = content.verdict.reason;
+  of_schema.due_at = content.verdict.due_at;
+}
+
+// From each table that has a child in another schema, to one such child.
+absl::flat_hash_map<Oid, Oid> ChildrenElsewhere(const Survey& survey) {
+  absl::flat_hash_map<Oid, Oid> children;
+  for (const Entry& entry : survey.entries) {
+    for (Oid up : entry.table.parents) {
+      const Entry* parent = survey.Find(up);
+      if (parent && parent->table.schema != entry.table.schema) children[up] = entry.oid();
+    }
+  }
+  return children;
+}
+
+// What is decided apart goes with the schema only if all can go now. A tree that is half way into
+// quarantine, or reaches into another schema, has to go as a tree first.
+void LeaveOutOthers(Survey& survey, Entries& unit, const absl::flat_hash_map<Oid, Oid>& elsewhere) {
+  Entry& schema = *unit.front();
+  const auto is_apart = [&](const Entry* entry) { return IsDecidedApart(*entry, schema.verdict); };
+  const auto keeper = std::ranges::find_if(unit, [&](const Entry* entry) {
+    return !entry->verdict.due() || entry->table.quarantine() ||
+           (is_apart(entry) && elsewhere.contains(entry->oid()));
+  });
+  if (keeper == unit.end() || std::ranges::none_of(unit, is_apart)) return;
+  const Entry& staying = **keeper;
+  std::vector<Oid>& witnesses = survey.parted[schema.oid()].witnesses = {staying.oid()};
+  if (elsewhere.contains(staying.oid())) witnesses.push_back(elsewhere.at(staying.oid()));
+  if (is_apart(&staying)) WaitFor(staying, schema.verdict);
+  std::erase_if(unit, is_apart);
+}
+
+}  // namespace
+
+void InheritQuarantine(Survey& survey) {
+  for (Entry& entry : survey.entries) {
+    if (!entry.table.went_with_schema()) continue;
+    Marks own = entry.table.marks();
+    own.quarantine.reset();
+    entry.table.stored_marks = std::make_shared<const Marks>(std::move(own));
+  }
+  const auto in_quarantine = [](const Entry& schema) {
+    return schema.table.quarantine() != nullptr;
+  };
+  for (const Entries& unit : WithContents(survey, in_quarantine)) {
+    for (Entry* entry : std::span(unit).subspan(1)) {
+      Marks marks = entry->table.marks();
+      Quarantine& mark = marks.quarantine.emplace(*unit.front()->table.quarantine());
+      mark.inherited = true;
+      mark.origin.table = entry->table.name.table;
+      if (mark.back.new_name) mark.back.new_name->table = mark.origin.table;
+      entry->table.stored_marks = std::make_shared<const Marks>(std::move(marks));
+    }
+  }
+}
+
+void JudgeContents(Survey& survey) {
+  for (const Entries& unit : WithContents(survey, ClaimsContents)) {
+    Entry& schema = *unit.front();
+    const std::span<Entry* const> contents = std::span(unit).subspan(1);
+    if (Covers(schema)) {
+      Cover(schema, contents);
+    } else if (schema.table.quarantine()) {
+      FlagNewcomers(schema.table, contents);
+    } else {
+      Select(schema, contents, survey.control.now);
+    }
+  }
+}
+
+std::vector<std::vector<Entry*>> FindSchemaUnits(Survey& survey) {
+  std::vector<Entries> units = WithContents(survey, ClaimsContents);
+  if (units.empty()) return units;
+  const absl::flat_hash_map<Oid, Oid> elsewhere = ChildrenElsewhere(survey);
+  for (Entries& unit : units) {
+    const Entry& schema = *unit.front();
+    if (schema.table.quarantine()) continue;
+    if (Covers(schema)) {  // A tree that is half way into quarantine remains a tree.
+      std::erase_if(unit, [](const Entry* entry) { return entry->table.quarantine() != nullptr; });
+    } else {
+      LeaveOutOthers(survey, unit, elsewhere);
+    }
+  }
+  return units;
+}
+
+}  // namespace tablegc

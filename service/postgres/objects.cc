@@ -1,0 +1,54 @@
+#include "service/postgres/objects.h"
+
+#include <algorithm>
+#include <iterator>
+
+#include "common/status.h"
+#include "fmt/format.h"
+#include "service/postgres/sql.h"
+
+namespace tablegc::postgres {
+
+std::vector<Oid> Relations(Oids oids) {
+  std::vector<Oid> relations;
+  std::ranges::copy_if(oids, std::back_inserter(relations), IsRelation);
+  return relations;
+}
+
+std::vector<Oid> BareSchemas(Oids oids) {
+  std::vector<Oid> schemas;
+  for (Oid oid : oids) {
+    if (IsSchema(oid)) schemas.push_back(Bare(oid));
+  }
+  return schemas;
+}
+
+Columns ByCatalog(Oids oids) {
+  Columns columns(2);
+  for (Oid oid : oids) columns.AddRow(CatalogOf(oid), Bare(oid));
+  return columns;
+}
+
+absl::Status QueryObjects(Session& session, Oids oids, RowReader read) {
+  // Every batch reads its schemas, and should not have to open and lock a dozen catalogs for that.
+  if (const std::vector<Oid> schemas = BareSchemas(oids); !schemas.empty()) {
+    RETURN_IF_ERROR(session.Query(sql::kSchemaObjects, {schemas}, read));
+  }
+  std::vector<Oid> others;
+  std::ranges::copy_if(oids, std::back_inserter(others),
+                       [](Oid oid) { return !IsRelation(oid) && !IsSchema(oid); });
+  return others.empty() ? absl::OkStatus()
+                        : session.Query(WithObjects(sql::kObjects), {ByCatalog(others)}, read);
+}
+
+std::string WithObjects(std::string_view query) {
+  // A query has one WITH, so its own has to go on from ours.
+  constexpr std::string_view kWith = "\nWITH ";
+  const size_t own = query.find(kWith);
+  return fmt::format(
+      "WITH objects(catalog, keyword, oid, name, schema, owner) AS NOT MATERIALIZED ({}){}{}",
+      sql::kObjectCatalogs, own == std::string_view::npos ? "\n" : ",\n",
+      own == std::string_view::npos ? query : query.substr(own + kWith.size()));
+}
+
+}  // namespace tablegc::postgres

@@ -1,3 +1,0 @@
-SELECT (SELECT oid FROM pg_namespace WHERE nspname = t.schema)
-FROM unnest($1::name[], $2::name[]) WITH ORDINALITY t(schema, name, place)
-ORDER BY place
