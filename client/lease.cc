@@ -28,6 +28,14 @@ Lease::Lease(Client client, LeaseOptions options)
 Lease::~Lease() { Release().IgnoreError(); }
 
 absl::Status Lease::Add(const std::vector<std::string>& tables) {
+  return Register(tables, /*whole_schemas=*/false);
+}
+
+absl::Status Lease::AddSchemas(const std::vector<std::string>& schemas) {
+  return Register(schemas, /*whole_schemas=*/true);
+}
+
+absl::Status Lease::Register(const std::vector<std::string>& names, bool whole_schemas) {
   const auto ended = [this] {
     return absl::FailedPreconditionError(
         fmt::format("the lease of {} has ended. Take a new one.", owner()));
@@ -41,9 +49,10 @@ absl::Status Lease::Add(const std::vector<std::string>& tables) {
     *request.mutable_keep_for() = ToProto(*options_.keep_for);
   }
   for (v1::TakeAlong more : options_.take_along) request.add_take_along(more);
-  for (const std::span<const std::string> part : SplitIntoCalls(tables)) {
+  for (const std::span<const std::string> part : SplitIntoCalls(names)) {
     if (const std::lock_guard lock(mutex_); released_ || Expired()) return ended();
-    request.mutable_tables()->Assign(part.begin(), part.end());
+    (whole_schemas ? request.mutable_whole_schemas() : request.mutable_tables())
+        ->Assign(part.begin(), part.end());
     const absl::Duration sent = stopwatch_.elapsed();
     if (absl::Status status = client_.RegisterTables(request).status(); !status.ok()) return status;
     const std::lock_guard lock(mutex_);

@@ -47,6 +47,9 @@ class Lease {
   // FailedPrecondition once the lease is lost or released.
   absl::Status Add(const std::vector<std::string>& tables);
 
+  // The same for whole schemas, each with all that is in it.
+  absl::Status AddSchemas(const std::vector<std::string>& schemas);
+
   // True from when the service no longer knows the lease, or a whole ttl has passed with no
   // acknowledged renewal. The tables may then go at any time.
   bool lost() const;
@@ -59,6 +62,8 @@ class Lease {
   const std::string& owner() const { return options_.owner; }
 
  private:
+  absl::Status Register(const std::vector<std::string>& names, bool whole_schemas);
+
   // Renews until the lease is released (OK) or lost (the cause).
   absl::Status KeepAlive();
   absl::Status Renew(absl::Duration timeout) const;

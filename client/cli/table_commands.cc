@@ -30,8 +30,10 @@ Lines ListView(const v1::ListTablesResponse& list, bool members) {
   if (list.tables().empty()) return {"No tables."};
   Grid grid = {"TABLE", "KIND", "STATE", "REASON", ">SIZE", "DUE", "RULE", "OWNER", "WAS"};
   bool trees = false;
+  bool only_tables = true;
   for (const v1::Table& table : list.tables()) {
     trees |= table.member_count() > 0;
+    only_tables &= UnlessTable(table.kind()).empty();
     grid.Add({WithMembers(table.name(), table.member_count()), UnlessTable(table.kind()),
               Word(table.state()), Word(table.reason()), SizeIn(table.state(), table.size_bytes()),
               When(table.due_time()), table.rule(), table.lease().owner(),
@@ -40,8 +42,10 @@ Lines ListView(const v1::ListTablesResponse& list, bool members) {
   Lines lines = grid.Render();
   AddSection(lines, "",
              {If(list.tables_size() < list.total_size(), FormatCount(list.tables_size()) + " of ") +
-              Plural(list.total_size(), "table") +
-              If(trees && !members, ", counting each tree as one; --members lists them all")});
+              Plural(list.total_size(), only_tables ? "table" : "object") +
+              If(trees && !members,
+                 only_tables ? ", counting each tree as one; --members lists them all"
+                             : ", counting each tree or schema as one; --members lists them all")});
   AddPagingHint(lines, list.next_page_token());
   return lines;
 }

@@ -94,6 +94,15 @@ class EmbeddedStore final : public Store {
     return absl::UnimplementedError("test mode has no rows, and loses no counts");
   }
 
+  absl::StatusOr<std::vector<Oid>> FindSmall(Oids /*tables*/) override {
+    return std::vector<Oid>();
+  }
+
+  // Only tables and views can be added here, and the check of a schema's contents finds those.
+  absl::StatusOr<std::vector<Oid>> FindAddedTo(Oids /*objects*/) override {
+    return std::vector<Oid>();
+  }
+
   absl::StatusOr<std::map<std::string, absl::Time>> ReadSurveyTimes() override {
     return session_.Look().records.surveys;
   }

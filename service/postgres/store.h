@@ -27,6 +27,8 @@ class PostgresStore final : public Store {
   absl::StatusOr<std::vector<StoredSighting>> ReadSightings(Oids tables) override;
   absl::StatusOr<bool> WasWrittenWhileIdle(Oid table,
                                            absl::FunctionRef<absl::Status()> checkpoint) override;
+  absl::StatusOr<std::vector<Oid>> FindSmall(Oids tables) override;
+  absl::StatusOr<std::vector<Oid>> FindAddedTo(Oids objects) override;
   absl::StatusOr<std::map<std::string, absl::Time>> ReadSurveyTimes() override;
   absl::StatusOr<std::optional<std::vector<Oid>>> ClaimRequest(const std::string& id) override;
 

@@ -3,6 +3,7 @@
 #include "common/status.h"
 #include "fmt/format.h"
 #include "service/postgres/migrations.h"
+#include "service/postgres/objects.h"
 #include "service/postgres/spans.h"
 #include "service/postgres/sql.h"
 #include "service/postgres/store.h"
@@ -85,6 +86,14 @@ absl::StatusOr<bool> PostgresStore::WasWrittenWhileIdle(
     if (in_the_way) return absl::AbortedError("another session wanted its lock");
     next_look = clock.Now() + session_.bounds().lock_wait;
   }
+}
+
+absl::StatusOr<std::vector<Oid>> PostgresStore::FindSmall(Oids tables) {
+  return session_.All(sql::kSmallTables, {tables}, &Row::Id);
+}
+
+absl::StatusOr<std::vector<Oid>> PostgresStore::FindAddedTo(Oids objects) {
+  return session_.All(sql::kAddedTo, {ByCatalog(objects)}, &Row::Id);
 }
 
 absl::StatusOr<std::map<std::string, absl::Time>> PostgresStore::ReadSurveyTimes() {

@@ -146,6 +146,7 @@ TEST_P(TreeContractTest, TheCatalogSaysHowEachTableHangsAndWhatItsDropWouldLock)
   std::vector<std::string> facts;
   const auto plan = rig_.MakePlan();
   for (const Entry& entry : plan->survey.entries) {
+    if (entry.table.kind == Kind::kSchema) continue;
     const Oid oid = entry.oid();
     const std::string& name = entry.table.name.table;
     const Inspection all = Begin()->catalog().Inspect({&oid, 1}, Depth::kDependents).value();

@@ -83,7 +83,8 @@ TEST_F(EvidenceTest, TheLeaseFunctionGivesNoOtherPower) {
               HasSubstr("outside managed_schemas"));
   EXPECT_THAT(error(app_, "SELECT tablegc.lease('jobx.t', '1 ms')"),
               HasSubstr("outside managed_schemas"));
-  EXPECT_THAT(error(app_, "SELECT tablegc.lease('scratch.v', '1 ms')"), HasSubstr("not a table"));
+  EXPECT_THAT(error(app_, "CREATE SEQUENCE scratch.s; SELECT tablegc.lease('scratch.s', '1 ms')"),
+              HasSubstr("not a table"));
   EXPECT_THAT(error(app_, "SELECT tablegc.lease('scratch.t', NULL)"),
               HasSubstr("ttl must be positive"));
 

@@ -1,5 +1,6 @@
 // How a whole schema leaves, is dropped and returns, and what may come between.
 
+#include "client/lease.h"
 #include "tests/server/schema_fixture.h"
 #include "tests/server/traffic.h"
 #include "tests/server/upgrade.h"
@@ -70,6 +71,17 @@ TEST_F(SchemaStepsTest, WhatIsWrittenOrCreatedInQuarantineFlagsAllOfIt) {
   EXPECT_THAT(service.Cli({"release", "job_2.t_1"}).err, HasSubstr("with its whole schema"));
   service.Ask({"release", "--whole-schema", NameInQuarantine("job_2")});
   EXPECT_EQ(Collect().Int("runs.0.dropped_count"), 3);
+}
+
+TEST_F(SchemaStepsTest, TheClientsLeaseKeepsItWhileInScope) {
+  MakeSchema("job_1");
+  const Service& service = Serve(kDropJobs);
+  {
+    client::Lease lease(client::Client(service.address()), {});
+    ASSERT_TRUE(lease.AddSchemas({"job_1"}).ok());
+    EXPECT_EQ(Collect().Int("runs.0.dropped_count"), 0);
+  }
+  EXPECT_EQ(Collect().Int("runs.0.dropped_count"), 2);
 }
 
 TEST_F(SchemaStepsTest, ATransactionThatIsInsideKeepsItInPlace) {
@@ -155,15 +167,53 @@ TEST_F(SchemaStepsTest, ARowThatIsWrittenWhileItIsBeingDroppedIsNotLost) {
   EXPECT_EQ(Rows(fmt::format("job_1.t_{}", kMany)), 2);
 }
 
-TEST_F(SchemaStepsTest, LateCountsOfEarlierWritesDoNotStopTheDrop) {
+TEST_F(SchemaStepsTest, ARowWhoseCountHasNotComeIsNotLost) {
+  MakeSchema("job_1");
+  Service& service = Serve(kDropJobs);
+  service.Ask({"plan"});
+  const Process late(Psql("INSERT INTO job_1.t_2 VALUES (0); COMMIT; SELECT pg_sleep(60)"));
+  ASSERT_TRUE(SomeSession("wait_event = 'PgSleep'"));
+
+  EXPECT_THAT(Collect(3).Each("runs.0.set_aside", "reason"), ::testing::Contains("REASON_CHANGED"));
+  EXPECT_THAT(Schemas(), ElementsAre("job_1"));
+}
+
+TEST_F(SchemaStepsTest, WhatIsAddedToAMemberInQuarantineFlagsIt) {
+  const std::vector<std::string> additions = {"CREATE POLICY p ON {}.t_2 USING (true)",
+                                              "ALTER TABLE {}.t_2 ADD c int DEFAULT 5",
+                                              "ALTER TYPE {}.mood ADD VALUE 'new'"};
+  for (size_t i = 0; i < additions.size(); ++i) {
+    MakeSchema(fmt::format("job_{}", i));
+    Make(fmt::format("CREATE TYPE job_{}.mood AS ENUM ('old')", i));
+  }
+  Serve(JobRule("older_than: 0s, action: quarantine, keep_for: 1ms"));
+  Collect();
+  for (size_t i = 0; i < additions.size(); ++i) {
+    Make(fmt::format(fmt::runtime(additions[i]), NameInQuarantine(fmt::format("job_{}", i))));
+  }
+
+  EXPECT_EQ(Collect().Int("runs.0.dropped_count"), 0);
+  EXPECT_EQ(SchemaState("job_2"), "TABLE_STATE_FLAGGED");
+}
+
+TEST_F(SchemaStepsTest, ATableThatIsCreatedWhileItIsBeingDroppedStopsTheNextBatch) {
   MakeSchema("job_1", kMany);
   Serve(kDropJobs + "limits: {lock_share: 0.01, connections: 1}");
+  Interrupt({"run", "--yes"}, "DROP TABLE", 1,
+            [&] { Make(fmt::format("CREATE TABLE {}.late ()", Schemas("tablegc_q%").at(0))); });
+
+  EXPECT_GT(std::ssize(Tables(Schemas("tablegc_q%").at(0))), kMany / 2);
+}
+
+TEST_F(SchemaStepsTest, LateCountsOfEarlierWritesDoNotStopTheDrop) {
+  MakeSchema("job_1", kMany);
   Sql gate = server_.Connect("postgres");
   gate("SELECT pg_advisory_lock(1)");
   // It reports nothing before it ends, since it does not go idle.
   Process late(Psql(
       fmt::format("INSERT INTO job_1.t_{} VALUES (0); COMMIT; SELECT pg_advisory_lock(1)", kMany)));
   ASSERT_TRUE(SomeSession("wait_event = 'advisory'"));
+  Serve(kDropJobs + "limits: {lock_share: 0.01, connections: 1}");
   const std::string last = admin_.Text(fmt::format("SELECT 'job_1.t_{}'::regclass::oid", kMany));
 
   const Ended run = Interrupt({"run", "--yes"}, "DROP TABLE", 1, [&] {

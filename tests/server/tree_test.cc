@@ -157,9 +157,8 @@ TEST_F(TreeTest, TakeAlongSparesATreeWithAMemberThatIsNotItsToTake) {
   app_("SELECT tablegc.lease('foreign_', '1 ms', take_along => '{partitions}')");
 
   EXPECT_EQ(Collect(3).Int("runs.0.dropped_count"), 0);
-  EXPECT_THAT(
-      app_.Try("SELECT tablegc.lease('foreign_', '1h', take_along => '{views}')").ToString(),
-      HasSubstr("take_along may list only: partitions"));
+  EXPECT_THAT(app_.Try("SELECT tablegc.lease('foreign_', '1h', take_along => '{keys}')").ToString(),
+              HasSubstr("take_along may list only: partitions"));
   EXPECT_TRUE(absl::IsPermissionDenied(
       app_.Try("SELECT tablegc.lease('of_foreign_1', '1h', take_along => '{partitions}')")));
   for (const char* more :

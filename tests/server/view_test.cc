@@ -116,6 +116,16 @@ TEST_F(ViewTest, ATableTakesItsViewsAlongAndBringsThemBack) {
   EXPECT_EQ(Ledger("dropped"), 3);
 }
 
+TEST_F(ViewTest, AnEarlierRuleThatOnlyReportsAViewKeepsItFromBeingTakenAlong) {
+  Make("CREATE TABLE tmp_a (); CREATE VIEW report AS TABLE tmp_a");
+  Serve(
+      "rules: [{name: watch, tables: report, kinds: view, action: report},"
+      " {name: tmp, tables: 'tmp_*', older_than: 0s, take_along: views, action: drop}]");
+
+  EXPECT_EQ(Collect(3).Int("runs.0.dropped_count"), 0);
+  EXPECT_THAT(Relations(), ElementsAre("report", "tmp_a"));
+}
+
 TEST_F(ViewTest, ALargeTreeTakesItsViewsAlongInSteps) {
   CreateTree(60);
   Make("CREATE VIEW whole AS TABLE tmp_p; CREATE VIEW piece AS TABLE tmp_p_30");

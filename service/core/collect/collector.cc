@@ -282,7 +282,7 @@ absl::Time Collector::Idle(const Limits& limits, int64_t allowance, absl::Time n
     if (std::max<int64_t>(group.counted(), 1) <= allowance) continue;
     std::string why = "it reached its limit on the number of tables";
     if (allowance > 0) {
-      why += fmt::format(": {} is one of {} that go together",
+      why += fmt::format(": {} is one of {} that go together, so the limit must be at least that",
                          Display(plan_->survey.Find(group.tables.front())->table.known_as()),
                          text::FormatCount(group.counted()));
     }

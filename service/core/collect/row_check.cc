@@ -1,5 +1,6 @@
 #include "service/core/collect/row_check.h"
 
+#include <set>
 #include <vector>
 
 #include "common/log.h"
@@ -47,7 +48,7 @@ absl::Status RecordUse(Store& store, const Entry& entry) {
 }  // namespace
 
 std::optional<Outcome> RowCheck::Check(const Batch& batch) {
-  absl::StatusOr<std::vector<Oid>> written = WrittenAfterRename(batch);
+  absl::StatusOr<std::vector<Oid>> written = MaybeWrittenInSchemas(batch);
   if (!written.ok()) return Outcome{.ending = Ending::kInDoubt, .error = written.status()};
   std::vector<Oid> unread = plan_.server.loses_counts() ? Unread(batch) : std::vector<Oid>();
   unread.insert(unread.end(), written->begin(), written->end());
@@ -60,7 +61,8 @@ std::optional<Outcome> RowCheck::Check(const Batch& batch) {
   const Clock& clock = database_.context().clock;
   const absl::Time until = clock.Now() + kReadingAtOnce;
   for (Oid table : unread) {
-    const absl::Status status = Read(table);
+    const absl::StatusOr<bool> has_new_rows = Read(table);
+    const absl::Status& status = has_new_rows.status();
     if (absl::IsUnavailable(status)) return Outcome{.ending = Ending::kInDoubt, .error = status};
     if (absl::IsCancelled(status)) {
       Log(LogLevel::kInfo, "{}: {} is not read to its end, so its batch has to wait",
@@ -72,6 +74,10 @@ std::optional<Outcome> RowCheck::Check(const Batch& batch) {
           {MakeObjection(plan_, table, ReasonFor(status),
                          "only its rows can show that it is unused, and reading them failed: " +
                              Message(status))});
+    }
+    const Entry& entry = *plan_.survey.Find(table);
+    if (*has_new_rows && entry.is_schema_member() && !IsRenamed(entry, batch)) {
+      return Objected({MakeObjection(plan_, table, Reason::kChanged, "it has just been written")});
     }
     if (clock.Now() > until) return Outcome{.ending = Ending::kPutOff};
   }
@@ -94,32 +100,47 @@ std::vector<Oid> RowCheck::Unread(const Batch& batch) const {
   return tables;
 }
 
-// The tables of a renamed schema whose counters show writes that no earlier reading has covered.
-absl::StatusOr<std::vector<Oid>> RowCheck::WrittenAfterRename(const Batch& batch) {
+bool RowCheck::IsRenamed(const Entry& member, const Batch& batch) const {
+  return member.table.quarantine() ||
+         (!Moves(batch.step) && plan_.groups.all[batch.groups.front()].chain != 0);
+}
+
+// The tables of the schemas that the batch destroys, or begins to, that no reading has covered:
+// those whose counters show writes, and the small ones, since counts may come ten seconds late.
+// What was added to a renamed schema is recorded as use on the way.
+absl::StatusOr<std::vector<Oid>> RowCheck::MaybeWrittenInSchemas(const Batch& batch) {
   std::vector<Oid> tables;
-  if (Moves(batch.step)) return tables;
-  const bool in_chain = std::ranges::any_of(
-      batch.groups, [this](int group) { return plan_.groups.all[group].chain != 0; });
-  std::ranges::copy_if(SubjectsOf(batch, plan_), std::back_inserter(tables), [&](Oid oid) {
+  if (batch.step == Step::kQuarantine) return tables;
+  std::set<Oid> renamed;
+  for (Oid oid : SubjectsOf(batch, plan_)) {
     const Entry& entry = *plan_.survey.Find(oid);
     const Quarantine* mark = entry.table.quarantine();
-    return entry.is_schema_member() && TraitsOf(entry.table.kind).counts_use &&
-           (mark ? Destroys(mark->action) && !mark->released : in_chain);
-  });
-  if (tables.empty()) return tables;
-  ASSIGN_OR_RETURN(const Survey fresh,
-                   database_.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
-                     return SurveyTables(transaction, database_.policy(), tables);
-                   }));
+    if (!entry.is_schema_member() || (mark && mark->released)) continue;
+    if (TraitsOf(entry.table.kind).counts_use) tables.push_back(oid);
+    if (IsRenamed(entry, batch)) renamed.insert({oid, entry.root});
+  }
+  if (tables.empty() && renamed.empty()) return tables;
+  std::vector<Oid> small;
+  Survey fresh;
+  RETURN_IF_ERROR(
+      database_.Transact(TransactionMode::kWrite, [&](Transaction& transaction) -> absl::Status {
+        Store& store = transaction.store();
+        ASSIGN_OR_RETURN(small, store.FindSmall(tables));
+        if (renamed.empty()) return absl::OkStatus();
+        ASSIGN_OR_RETURN(const std::vector<Oid> added_to,
+                         store.FindAddedTo(std::vector(renamed.begin(), renamed.end())));
+        for (Oid oid : added_to) RETURN_IF_ERROR(RecordUse(store, *plan_.survey.Find(oid)));
+        ASSIGN_OR_RETURN(fresh, SurveyTables(transaction, database_.policy(), tables));
+        return absl::OkStatus();
+      }));
+  std::ranges::sort(small);
   const std::lock_guard lock(mutex_);
   std::erase_if(tables, [&](Oid oid) {
     const Entry* entry = fresh.Find(oid);
-    if (!entry || !entry->table.went_with_schema() || !entry->table.sighting.used ||
-        !entry->table.usage)
-      return true;
-    const int64_t writes = entry->table.usage->writes;
-    if (std::exchange(writes_[oid], writes) != writes) read_.erase(oid);
-    return writes == 0 || read_.contains(oid);
+    const bool used = entry && entry->table.sighting.used && entry->table.usage;
+    const Seen seen = {used ? entry->table.usage->writes : 0, batch.step == Step::kDrop};
+    if (std::exchange(seen_[oid], seen) != seen) read_.erase(oid);
+    return read_.contains(oid) || (seen.writes == 0 && !std::ranges::binary_search(small, oid));
   });
   return tables;
 }
@@ -139,7 +160,7 @@ absl::StatusOr<std::vector<Objection>> RowCheck::FindLocked(Oids tables) {
   return objections;
 }
 
-absl::Status RowCheck::Read(Oid table) {
+absl::StatusOr<bool> RowCheck::Read(Oid table) {
   // Read-only and rolled back, since planning a query may run a function of the table's owner.
   ASSIGN_OR_RETURN(std::unique_ptr<Transaction> reader, database_.Begin(TransactionMode::kRead));
   reader->SetBounds(
@@ -158,7 +179,7 @@ absl::Status RowCheck::Read(Oid table) {
   }
   const std::lock_guard lock(mutex_);
   read_.insert(table);
-  return absl::OkStatus();
+  return written;
 }
 
 }  // namespace tablegc

@@ -14,9 +14,9 @@
 namespace tablegc {
 
 // Reads the tables of one run whose counters leave a doubt: on a server that loses counts, those
-// that are due for having been unused; and those with writes in a schema that is being dropped.
-// It records a row that was written meanwhile as use, and the batch's own checks then keep the
-// table. Borrows the database and the plan. Thread-safe.
+// that are due for having been unused; and those that may have writes in a schema that is being
+// dropped. It records a row that was written meanwhile as use, and the batch's own checks then keep
+// the table. Borrows the database and the plan. Thread-safe.
 class RowCheck {
  public:
   RowCheck(ManagedDatabase& database, const Plan& plan, std::function<bool()> run_is_over)
@@ -30,10 +30,19 @@ class RowCheck {
   void Forget(std::span<const Objection> objections);
 
  private:
+  // Of a table in a schema that is being dropped. When it changes, the table is read again.
+  struct Seen {
+    int64_t writes = 0;
+    bool about_to_go = false;
+
+    friend bool operator==(const Seen&, const Seen&) = default;
+  };
+
   std::vector<Oid> Unread(const Batch& batch) const;
-  absl::StatusOr<std::vector<Oid>> WrittenAfterRename(const Batch& batch);
+  bool IsRenamed(const Entry& member, const Batch& batch) const;
+  absl::StatusOr<std::vector<Oid>> MaybeWrittenInSchemas(const Batch& batch);
   absl::StatusOr<std::vector<Objection>> FindLocked(Oids tables);
-  absl::Status Read(Oid table);
+  absl::StatusOr<bool> Read(Oid table);
 
   ManagedDatabase& database_;
   const Plan& plan_;
@@ -41,7 +50,7 @@ class RowCheck {
 
   mutable std::mutex mutex_;
   absl::flat_hash_set<Oid> read_;
-  absl::flat_hash_map<Oid, int64_t> writes_;  // As last seen, in a renamed schema.
+  absl::flat_hash_map<Oid, Seen> seen_;
 };
 
 }  // namespace tablegc

@@ -88,6 +88,10 @@ class Store {
   // Once for each transaction.
   virtual absl::StatusOr<bool> WasWrittenWhileIdle(
       Oid table, absl::FunctionRef<absl::Status()> checkpoint) = 0;
+  // Those that WasWrittenWhileIdle() can read at once, and that have rows.
+  virtual absl::StatusOr<std::vector<Oid>> FindSmall(Oids tables) = 0;
+  // Those that something has been added to in the same time: a member, a trigger, a label.
+  virtual absl::StatusOr<std::vector<Oid>> FindAddedTo(Oids objects) = 0;
   // The latest SaveSurvey for each glob.
   virtual absl::StatusOr<std::map<std::string, absl::Time>> ReadSurveyTimes() = 0;
 

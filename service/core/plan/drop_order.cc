@@ -140,7 +140,7 @@ void AddInseparable(const Survey& survey, std::vector<Tie>& ties) {
   graph.BreakRings();
   for (const auto& [one, other] : graph.Inseparable()) {
     ties.push_back({one->id.oid, TieKind::kUnsupported,
-                    fmt::format("it and {} need each other in a way that only CASCADE can part",
+                    fmt::format("only CASCADE can part it from {}, since each needs the other",
                                 Display(other->known_as()))});
   }
 }

@@ -121,6 +121,7 @@ std::string_view Remedy(const Verdict& verdict) {
     case Reason::kReturning:
       return "It does not expire. Restore it again.";
     case Reason::kDependent:
+
       return "Remove what depends on it, or hold the table.";
     case Reason::kPartitionInUse:
       return "It goes with its parent, or once its range is over.";
@@ -188,6 +189,12 @@ std::string Remedy(const Entry& entry, const Survey& survey) {
     return fmt::format("{} To take its views with it, {}.", Remedy(entry.verdict),
                        survey.policy->guest ? fmt::format("add {}", advice::kTakeViews)
                                             : "set take_along: [views] in rule " + rule->name);
+  }
+  if (IsSchema(entry.oid()) && entry.verdict.reason == Reason::kDependent) {
+    if (keeper && keeper->table.quarantine() && !entry.table.quarantine()) {
+      return "What keeps it is in quarantine. Restore that, or wait until it is dropped.";
+    }
+    return "Remove what keeps it, or hold the schema.";
   }
   return std::string(Remedy(entry.verdict));
 }

@@ -238,6 +238,8 @@ bool MayTakeView(const Entry& entry, const Entry& taker) {
   const bool unclaimed =
       own.rule ? own.reason != Reason::kAmongNewest : own.reason == Reason::kNoRule;
   if (!unclaimed || root != 0 || view.quarantine()) return false;
+  const bool comes_first = own.rule && (!taker.verdict.rule || own.rule < taker.verdict.rule);
+  if (comes_first && !Acts(own.rule->action)) return false;
   // A materialized view has rows of its own, which nothing could compute again.
   if (const Rule* rule = taker.verdict.rule) {
     return !Spare(view, *rule) &&
