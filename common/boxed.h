@@ -25,6 +25,9 @@ class Boxed {
   const T& operator*() const { return *value_; }
   const T* operator->() const { return value_.get(); }
 
+  // Makes a value if there is none.
+  T& Ensure() { return value_ ? *value_ : *(value_ = std::make_unique<T>()); }
+
   friend bool operator==(const Boxed& a, const Boxed& b) { return a && b ? *a == *b : !a && !b; }
 
  private:

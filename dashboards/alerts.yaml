@@ -137,6 +137,26 @@ groups:
           summary: "So much is due in {{ $labels.database }} at {{ $labels.instance }} that no run collects it without approval."
           runbook_url: docs/runbook.md#tablegcbreakertripped
 
+      - alert: TablegcRuleInDoubt
+        expr: |
+          tablegc_rules_in_doubt > 0
+          and ignoring (state) tablegc_database_state{state="ready"} == 1
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "A rule in {{ $labels.database }} at {{ $labels.instance }} cannot trust its registry."
+          runbook_url: docs/runbook.md#tablegcruleindoubt
+
+      - alert: TablegcArchiveFailing
+        expr: |
+          tablegc_archive_failing == 1
+          and ignoring (state) tablegc_database_state{state="ready"} == 1
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "Tables of {{ $labels.database }} at {{ $labels.instance }} cannot be archived."
+          runbook_url: docs/runbook.md#tablegcarchivefailing
+
       - alert: TablegcPaused
         expr: |
           tablegc_paused == 1

@@ -239,6 +239,26 @@ tests:
       - {eval_time: 14m, expr: *firing, exp_samples: []}
       - {eval_time: 60m, expr: *firing, exp_samples: [{labels: '{alertname="TablegcBreakerTripped"}', value: 1}]}
 
+  - name: a registry is in doubt for long
+    interval: 1m
+    input_series:
+      - *running
+      - *ready
+      - {series: 'tablegc_rules_in_doubt{job="gc", instance="a", database="app"}', values: 1x100}
+    promql_expr_test:
+      - {eval_time: 50m, expr: *firing, exp_samples: []}
+      - {eval_time: 70m, expr: *firing, exp_samples: [{labels: '{alertname="TablegcRuleInDoubt"}', value: 1}]}
+
+  - name: an archive fails once, and later for good
+    interval: 1m
+    input_series:
+      - *running
+      - *ready
+      - {series: 'tablegc_archive_failing{job="gc", instance="a", database="app"}', values: 1x10 0x10 1x60}
+    promql_expr_test:
+      - {eval_time: 45m, expr: *firing, exp_samples: []}
+      - {eval_time: 60m, expr: *firing, exp_samples: [{labels: '{alertname="TablegcArchiveFailing"}', value: 1}]}
+
   - name: a pause is forgotten
     interval: 1m
     input_series:

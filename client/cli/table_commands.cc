@@ -68,10 +68,11 @@ std::string InWords(const v1::Hold& hold) {
 
 std::string InWords(const v1::Quarantine& quarantine) {
   return fmt::format(
-      "was {}; moved by run {} on {}, for {}{}", quarantine.original_name(), quarantine.run_id(),
+      "was {}; moved by run {} on {}, for {}{}{}", quarantine.original_name(), quarantine.run_id(),
       When(quarantine.start_time()), text::SpellDuration(client::FromProto(quarantine.keep_for())),
       If(quarantine.stage() != v1::STAGE_UNSPECIFIED && quarantine.stage() != v1::STAGE_QUARANTINED,
-         "; " + Word(quarantine.stage())));
+         "; " + Word(quarantine.stage())),
+      If(quarantine.archived(), "; archived"));
 }
 
 Lines WhyView(const v1::ExplainTableResponse& response) {
@@ -103,8 +104,8 @@ Lines WhyView(const v1::ExplainTableResponse& response) {
 
 Lines HistoryView(const v1::ListHistoryResponse& history) {
   if (history.entries().empty()) return {"Nothing on record."};
-  Grid grid = {"TIME",  "EVENT", "TABLE",  "KIND",   ">ID",
-               ">SIZE", ">RUN",  "REASON", "SOURCE", "CALLER"};
+  Grid grid = {"TIME", "EVENT",  "TABLE",  "KIND",   ">ID",    ">SIZE",
+               ">RUN", "REASON", "SOURCE", "CALLER", "ARCHIVE"};
   for (const v1::LedgerEntry& entry : history.entries()) {
     const std::string what = entry.members_only()
                                  ? Plural(entry.member_count(), "member") + " of " + entry.table()
@@ -112,7 +113,7 @@ Lines HistoryView(const v1::ListHistoryResponse& history) {
     grid.Add({When(entry.time()), Word(entry.event()), what, UnlessTable(entry.kind()),
               std::to_string(entry.table_id()), FormatBytes(entry.size_bytes()),
               If(entry.run_id() != 0, std::to_string(entry.run_id())), Word(entry.reason()),
-              entry.source(), entry.caller()});
+              entry.source(), entry.caller(), entry.archive()});
   }
   Lines lines = grid.Render();
   AddPagingHint(lines, history.next_page_token());

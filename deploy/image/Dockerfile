@@ -14,6 +14,8 @@ COPY . .
 RUN --mount=type=cache,target=/ccache CCACHE_DIR=/ccache ./dev package
 
 FROM ${BASE}
+# For archives: "postgresql-client", and for object storage "postgresql-client rclone".
+ARG EXTRA_PACKAGES=""
 # The package, and not its files, so that a scanner finds every library in dpkg's list. The
 # client library stays out.
 COPY --from=build /src/build/tablegc_*.deb /tmp/
@@ -21,7 +23,7 @@ RUN apt-get update -qq \
     && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
         -o 'DPkg::Options::=--path-exclude=/usr/include/tablegc/*' \
         -o 'DPkg::Options::=--path-exclude=/usr/lib/*libtablegc_*.a' \
-        /tmp/tablegc_*.deb ca-certificates \
+        /tmp/tablegc_*.deb ca-certificates ${EXTRA_PACKAGES} \
     && apt-get clean \
     && rm -rf /var/lib/apt/lists/* /tmp/tablegc_*.deb \
     && useradd --uid 65532 --user-group --no-log-init --home-dir /nonexistent \

@@ -79,6 +79,8 @@ Keys LimitKeys(Config& config) {
       Set("ignore_replicas", limits.ignore_replicas, ListOf(ReadGlob)),
       Set("retry_for", limits.retry_for, kAnyDuration),
       Set("max_wait", limits.max_wait, kAnyDuration),
+      Set("registry_timeout", limits.registry_timeout,
+          DurationIn{absl::Milliseconds(10), absl::Hours(1)}),
       Set("stop_after", limits.stop_after, kPeriod),
       Set("stop_after_tables", limits.stop_after_tables, CountIn{1}),
       Set("max_tables_per_run", limits.max_tables_per_run, CountIn{1}),

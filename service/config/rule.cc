@@ -1,9 +1,11 @@
 #include "service/config/rule.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <initializer_list>
 #include <map>
 
+#include "re2/re2.h"
 #include "service/config/scalars.h"
 #include "service/core/policy/presets.h"
 
@@ -24,11 +26,11 @@ bool HasAny(const Value& mapping, std::initializer_list<std::string_view> keys) 
   return std::ranges::any_of(keys, [&](auto key) { return mapping.Find(key).has_value(); });
 }
 
-absl::StatusOr<Rule> ReadPreset(const Value& value) {
+absl::StatusOr<Rule> ReadPreset(const Value& value, bool extended) {
   std::vector<std::string_view> names;
   for (const Preset& preset : Presets()) names.push_back(preset.name);
   ASSIGN_OR_RETURN(const size_t index, ReadChoice(value, names));
-  return Presets()[index].ToRule();
+  return Presets()[index].ToRule(extended);
 }
 
 absl::StatusOr<Kind> ReadKind(const Value& value) {
@@ -65,16 +67,59 @@ absl::Status SettleAgeSource(const Value& value, Rule& rule) {
   } else if (rule.age_from == AgeSource::kName) {
     if (!rule.date_format) return age_from->Error(R"(name needs a date_format, like "%Y%m%d")");
   } else {
-    if (has_format) return age_from->Error("with a date_format, it can only be name");
-    rule.date_format.reset();  // A preset's.
+    if (has_format && rule.age_from != AgeSource::kPartitionBound) {
+      return age_from->Error("with a date_format, it can only be name or partition_bound");
+    }
+    if (has_format) rule.bound_format = rule.date_format;
+    rule.date_format.reset();  // Perhaps a preset's.
+  }
+  if (!rule.bound_column.empty() && rule.age_from != AgeSource::kPartitionBound) {
+    return value.Find("bound_column")->Error("it needs age_from: partition_bound");
   }
   return absl::OkStatus();
 }
 
+// Without the semicolon that ends it in psql, since it is put inside a query of ours.
+absl::StatusOr<std::string> ReadSql(const Value& value) {
+  ASSIGN_OR_RETURN(std::string sql, ReadText(value));
+  sql.erase(sql.find_last_not_of("; \t\r\n") + 1);
+  if (sql.empty()) return value.Error("it is empty");
+  return sql;
+}
+
+// A folder, or what rclone calls remote:path.
+absl::StatusOr<std::string> ReadDestination(const Value& value) {
+  static constexpr LazyRE2 kRemote = {R"(\w[\w.+@ -]*:.*)"};
+  ASSIGN_OR_RETURN(const std::string text, ReadSecret(value));
+  const size_t colon = text.find(':');
+  if (colon == std::string::npos || text.find('/') < colon) {
+    ASSIGN_OR_RETURN(const std::string path, ReadPath(value));
+    return std::filesystem::absolute(path).lexically_normal().string();
+  }
+  if (RE2::FullMatch(text, *kRemote) && text.find("://") == std::string::npos) return text;
+  return value.Error(
+      "write a folder, or remote:path with a remote from rclone's own configuration. A URL or "
+      "options here could put a password on a command line");
+}
+
+// Only what is in quarantine can be archived, so a drop goes by way of it.
+absl::Status SettleArchives(const Value& value, Rule& rule) {
+  if (rule.archive_to.empty()) {
+    const std::optional<Value> term = value.Find("keep_archives_for");
+    return term ? term->Error("it needs archive_to") : absl::OkStatus();
+  }
+  if (!Destroys(rule.action)) return absl::OkStatus();
+  rule.action = Action::kQuarantine;
+  rule.keep_for = absl::ZeroDuration();
+  return absl::OkStatus();
+}
+
 absl::Status CheckAction(const Value& value, const Rule& rule) {
-  if (Acts(rule.action) && !HasAny(value, {"older_than", "idle_for", "keep_last", "preset"})) {
+  if (Acts(rule.action) && !HasAny(value, {"older_than", "idle_for", "keep_last", "keep_size",
+                                           "unless_in", "only_in", "preset"})) {
     return value.Error(
-        "to {} tables, a rule needs older_than, idle_for, keep_last or a preset "
+        "to {} tables, a rule needs older_than, idle_for, keep_last or a preset, or else keep_size "
+        "or a registry "
         "(older_than: 0s means any age)",
         Name(rule.action));
   }
@@ -84,7 +129,8 @@ absl::Status CheckAction(const Value& value, const Rule& rule) {
                                  {"allow_extension_tables", rule.allow_extension_tables}}) {
     if (set) {
       return value.Find(key)->Error(
-          "it cannot go with action: quarantine, since a restore could not undo it. Remove it, or "
+          "it cannot go with action: quarantine or with archive_to, since a restore could not undo "
+          "it. Remove it, or "
           "use action: drop");
     }
   }
@@ -93,8 +139,11 @@ absl::Status CheckAction(const Value& value, const Rule& rule) {
 
 absl::StatusOr<Rule> ReadRule(const Value& value) {
   Rule rule;
+  const std::optional<Value> extended = value.Find("extended");
+  if (extended && !value.Find("preset")) return extended->Error("it goes only with a preset");
   if (const std::optional<Value> preset = value.Find("preset")) {
-    ASSIGN_OR_RETURN(rule, ReadPreset(*preset));
+    ASSIGN_OR_RETURN(const bool more, extended ? ReadBool(*extended) : false);
+    ASSIGN_OR_RETURN(rule, ReadPreset(*preset, more));
     if (HasAny(value, {"tables", "regex"})) rule.tables.clear();
   }
   const bool names_are_reused = rule.idle_for > absl::ZeroDuration();
@@ -111,6 +160,7 @@ absl::StatusOr<Rule> ReadRule(const Value& value) {
   }
   RETURN_IF_ERROR(SettleWholeSchemas(value, rule));
   RETURN_IF_ERROR(SettleAgeSource(value, rule));
+  RETURN_IF_ERROR(SettleArchives(value, rule));
   RETURN_IF_ERROR(CheckAction(value, rule));
   return rule;
 }
@@ -121,6 +171,7 @@ Keys RuleKeys(Rule& rule) {
   return {
       Set("name", rule.name, ReadText),
       {"preset", [](const Value&) { return absl::OkStatus(); }},  // Read before what overrides it.
+      Set("extended", rule.extended, ReadBool),
       Set("schemas", rule.schemas, SomeOf(ReadGlob)),
       Add("tables", rule.tables, SomeOf(ReadGlob)),
       Add("regex", rule.tables, SomeOf(ReadRegex)),
@@ -132,11 +183,19 @@ Keys RuleKeys(Rule& rule) {
       Set("older_than", rule.older_than, kAnyDuration),
       Set("idle_for", rule.idle_for, kAnyDuration),
       Set("keep_last", rule.keep_last, CountIn{1}),
+      Set("keep_size", rule.keep_size, BytesIn{1, int64_t{1} << 60}),
+      Set("unless_in", rule.unless_in, ReadSql),
+      Set("only_in", rule.only_in, ReadSql),
+      Set("allow_empty_registry", rule.allow_empty_registry, ReadBool),
       Set("age_from", rule.age_from, ReadEnum<AgeSource>),
       Set("date_format", rule.date_format, ReadDateFormat),
+      Set("bound_column", rule.bound_column, ReadName),
       Set("time_zone", rule.zone, ReadTimeZone),
       Set("action", rule.action, ReadEnum<Action>),
       Set("keep_for", rule.keep_for, kAnyDuration),
+      Set("on_collect", rule.on_collect, ReadSql),
+      Set("archive_to", rule.archive_to, ReadDestination),
+      Set("keep_archives_for", rule.keep_archives_for, DurationIn{absl::Seconds(1)}),
       Set("drop_empty_schemas", rule.drop_empty_schemas, ReadBool),
       Set("allow_replicated", rule.allow_replicated, ReadBool),
       Set("allow_extension_tables", rule.allow_extension_tables, ReadBool),

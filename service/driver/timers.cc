@@ -7,6 +7,7 @@
 #include "common/log.h"
 #include "service/core/collect/calibration.h"
 #include "service/core/collect/upkeep.h"
+#include "service/core/marks/archive.h"
 #include "service/driver/memory.h"
 
 namespace tablegc {
@@ -34,6 +35,7 @@ void Timers::Set(const Intervals& intervals) {
     threads_.emplace_back([this] { KeepUp(); });
     threads_.emplace_back([this] { RunOnSchedule(); });
     threads_.emplace_back([this] { Tick(); });
+    threads_.emplace_back([this] { ArchiveAfterSurveys(); });
   }
   changed_.notify_all();
 }
@@ -75,7 +77,11 @@ std::vector<ManagedDatabase*> Timers::SurveyAndVacuum() {
         availability == Availability::kUnavailable || availability == Availability::kStandby;
 
     lock.lock();
-    if (ok) survey_times_[database.get()] = took;
+    if (ok) {
+      survey_times_[database.get()] = took;
+      to_archive_.insert(database.get());
+      changed_.notify_all();
+    }
     absl::Duration pause = SurveyInterval();
     if (!ok) pause = std::min(pause, away ? kReconnectInterval : kRetryInterval);
     due.survey = std::min(due.survey, clock_.Now() + pause);
@@ -118,6 +124,23 @@ void Timers::KeepUp() {
   }
   keeping_up_ = false;
   changed_.notify_all();
+}
+
+void Timers::ArchiveAfterSurveys() {
+  std::unique_lock lock(mutex_);
+  while (true) {
+    changed_.wait(lock, [this] { return stopped_ || !to_archive_.empty(); });
+    if (stopped_) return;
+    const std::set<ManagedDatabase*> databases = std::exchange(to_archive_, {});
+    lock.unlock();
+    for (ManagedDatabase* database : databases) {
+      const absl::Status status =
+          ArchiveQuarantine(*database, [&] { return stopped() || database->retired(); });
+      if (!status.ok())
+        Log(LogLevel::kWarning, "{}: archiving is put off: {}", database->name(), Message(status));
+    }
+    lock.lock();
+  }
 }
 
 void Timers::Tick() {

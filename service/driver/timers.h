@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <thread>
 #include <vector>
 
@@ -15,7 +16,8 @@
 namespace tablegc {
 
 // What the service does unasked. One thread surveys, calibrates and vacuums; another starts the
-// scheduled runs; and a third only ticks, so that a frozen process knows afterwards. Thread-safe.
+// scheduled runs; a third writes archives; and a fourth only ticks, so that a frozen process knows
+// afterwards. Thread-safe.
 class Timers {
  public:
   struct Intervals {
@@ -52,6 +54,7 @@ class Timers {
   std::vector<ManagedDatabase*> SurveyAndVacuum();
   absl::Duration SurveyInterval() const;  // Needs `mutex_`.
   void Tick();
+  void ArchiveAfterSurveys();
   void RunOnSchedule();
   void RunOnce(ManagedDatabase& database);
   bool stopped() const;
@@ -66,6 +69,7 @@ class Timers {
   Intervals intervals_ = {absl::InfiniteDuration()};
   std::map<ManagedDatabase*, Due> due_;
   std::map<ManagedDatabase*, absl::Duration> survey_times_;
+  std::set<ManagedDatabase*> to_archive_;
   bool stopped_ = false;
   bool keeping_up_ = false;
   std::vector<std::jthread> threads_;

@@ -163,7 +163,7 @@ class EmbeddedCatalog final : public Catalog {
       if (wanted.rows) table.has_rows = HasPages(view.relations, table.id.oid);
       if (relation->view) {
         table.kind = Kind::kView;
-        table.reads = view.relations.Needs(table.id.oid);
+        table.rare.Ensure().reads = view.relations.Needs(table.id.oid);
       } else if (wanted.usage || table.name.schema.starts_with(kQuarantinePrefix)) {
         table.usage =
             Usage{.count = relation->uses, .epoch = node_.restarts, .writes = relation->writes};

@@ -12,6 +12,7 @@ bool Matches(const Quarantine& mark, const MarkQuery& query,
              const absl::flat_hash_set<Oid>& former_parents) {
   return (!query.origin || query.origin == mark.origin) &&
          (query.run == 0 || query.run == mark.run) && (!query.stage || query.stage == mark.stage) &&
+         (!query.to_be_archived || !mark.archive_to.empty()) &&
          (former_parents.empty() ||
           (mark.attachment && former_parents.contains(mark.attachment->parent)));
 }

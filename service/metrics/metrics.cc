@@ -170,6 +170,13 @@ class Recorder final : public Observer {
     freed_.Increment(bytes);
   }
 
+  void Archived(const ArchiveFile& file) override {
+    archives_.Increment();
+    archived_bytes_.Increment(file.bytes);
+  }
+
+  void ArchivingEnded(bool with_failures) override { archive_failing_.Set(with_failures ? 1 : 0); }
+
   void SetAside(Reason reason) override { set_aside_.at(reason)->Increment(); }
 
  private:
@@ -191,11 +198,15 @@ class Recorder final : public Observer {
       const auto count = tally.counts.find({State::kBlocked, reason});
       gauge->Set(count == tally.counts.end() ? 0 : count->second.tables);
     }
-    int64_t unproven = 0;
-    for (const auto& [key, count] : tally.counts) {
-      if (key.second == Reason::kBusySession) unproven += count.tables;
-    }
-    unproven_.Set(unproven);
+    std::map<Reason, int64_t> by_reason;
+    for (const auto& [key, count] : tally.counts) by_reason[key.second] += count.tables;
+    unproven_.Set(by_reason[Reason::kBusySession]);
+    registered_.Set(by_reason[Reason::kRegistered]);
+    unarchived_.Set(by_reason[Reason::kNotArchived]);
+    rules_in_doubt_.Set(tally.rules_in_doubt);
+    int64_t budgeted = 0;
+    for (const auto& [rule, bytes] : tally.budgeted_bytes) budgeted += bytes;
+    budgeted_.Set(budgeted);
     oldest_overdue_.Set(Seconds(tally.oldest_overdue));
   }
 
@@ -238,6 +249,16 @@ class Recorder final : public Observer {
       "blocked_tables", "Due tables that the last survey found blocked.", "reason", IsBlocking);
   Gauge& unproven_ = NewGauge("busy_session_tables",
                               "Tables that stay only because a busy session may hide their use.");
+  Gauge& registered_ =
+      NewGauge("registered_tables", "Tables that stay because of a registry's answer.");
+  Gauge& rules_in_doubt_ = NewGauge(
+      "rules_in_doubt", "Rules that take nothing because their SQL fails or finds nothing.");
+  Gauge& budgeted_ = NewGauge("budgeted_bytes", "Size of what the rules with keep_size select.");
+  Gauge& unarchived_ = NewGauge("unarchived_tables", "Tables that only wait for their archive.");
+  Gauge& archive_failing_ =
+      NewGauge("archive_failing", "1 while the latest round of archiving had a failure.");
+  Counter& archives_ = NewCounter("archives_total", "Archives written.");
+  Counter& archived_bytes_ = NewCounter("archive_bytes_total", "Size of the archives written.");
   Gauge& oldest_overdue_ =
       NewGauge("oldest_overdue_seconds", "How long the longest-due table has been due.");
   Gauge& paused_ = NewGauge("paused", "1 while collection is paused.");

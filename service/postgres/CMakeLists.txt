@@ -2,10 +2,12 @@ include(embed_sql.cmake)
 embed_sql(${CMAKE_CURRENT_BINARY_DIR}/generated/service/postgres/sql.h)
 
 tablegc_library(postgres
-  SOURCES bound_proof.cc catalog.cc closure.cc cluster.cc connection.cc conninfo.cc encoding.cc
+  SOURCES archive/contents.cc archive/dumper.cc archive/file.cc archive/program.cc archive/shelf.cc
+    archive_records.cc bound_proof.cc catalog.cc checks.cc closure.cc cluster.cc connection.cc
+    conninfo.cc encoding.cc registry.cc
     headroom.cc inspection.cc login.cc migrations.cc objects.cc pool.cc session.cc spans.cc
     standbys.cc store.cc store_history.cc store_marks.cc store_model.cc store_sightings.cc
     tables.cc transaction.cc usage.cc values.cc
   PUBLIC tablegc_core
-  PRIVATE ICU::uc PkgConfig::pqxx PkgConfig::re2 Threads::Threads absl::strings)
+  PRIVATE ICU::uc OpenSSL::Crypto PkgConfig::pqxx PkgConfig::re2 Threads::Threads absl::strings)
 target_include_directories(tablegc_postgres SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "service/postgres/archive/dumper.h"
 #include "service/postgres/session.h"
 #include "service/postgres/sql.h"
 #include "service/postgres/standbys.h"
@@ -12,8 +13,14 @@ namespace {
 
 class PostgresDatabase final : public Database {
  public:
-  PostgresDatabase(Pool& pool, std::string conninfo, const std::vector<std::string>& standbys)
-      : pool_(pool), conninfo_(std::move(conninfo)), standbys_(pool, standbys) {}
+  PostgresDatabase(Pool& pool, std::string conninfo, const std::vector<std::string>& standbys,
+                   std::unique_ptr<Dumper> dumper)
+      : pool_(pool),
+        conninfo_(std::move(conninfo)),
+        standbys_(pool, standbys),
+        dumper_(std::move(dumper)) {}
+
+  Dumper* dumper() override { return dumper_.get(); }
 
   absl::StatusOr<std::unique_ptr<Transaction>> Begin(TransactionMode mode) override {
     ASSIGN_OR_RETURN(std::unique_ptr<Session> session, Session::Begin(pool_, conninfo_, mode));
@@ -35,6 +42,7 @@ class PostgresDatabase final : public Database {
   Pool& pool_;
   const std::string conninfo_;
   Standbys standbys_;
+  const std::unique_ptr<Dumper> dumper_;
   HeadroomGauge gauge_;
   std::atomic<int64_t> version_ = 0;
 };
@@ -45,13 +53,17 @@ Cluster::Cluster(Conninfo primary, std::vector<Conninfo> standbys, int total_con
                  std::string password_file)
     : primary_(std::move(primary)),
       standbys_(std::move(standbys)),
+      password_file_(password_file),
       pool_(total_connections, standbys_.empty() ? 0 : 1, std::move(password_file)) {}
 
 std::unique_ptr<Database> Cluster::Open(const std::string& database) {
   std::vector<std::string> standbys;
   standbys.reserve(standbys_.size());
   for (const Conninfo& standby : standbys_) standbys.push_back(standby.For(database));
-  return std::make_unique<PostgresDatabase>(pool_, primary_.For(database), standbys);
+  return std::make_unique<PostgresDatabase>(
+      pool_, primary_.For(database), standbys,
+      MakeDumper(
+          {primary_.ForProgram(database, "tablegc archive"), primary_.password(), password_file_}));
 }
 
 }  // namespace tablegc::postgres

@@ -26,6 +26,7 @@ class Cluster {
  private:
   const Conninfo primary_;
   const std::vector<Conninfo> standbys_;
+  const std::string password_file_;
   Pool pool_;
 };
 

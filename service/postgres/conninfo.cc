@@ -82,4 +82,20 @@ std::string Conninfo::For(const std::string& database) const {
   return text;
 }
 
+std::string Conninfo::ForProgram(const std::string& database,
+                                 const std::string& application) const {
+  Conninfo visible = *this;
+  std::erase_if(visible.options_, [](const auto& option) {
+    return option.first.ends_with("password") || option.first.ends_with("secret") ||
+           option.first.starts_with("scram_");
+  });
+  visible.options_["application_name"] = application;
+  return visible.For(database);
+}
+
+std::string Conninfo::password() const {
+  const auto found = options_.find("password");
+  return found == options_.end() ? "" : found->second;
+}
+
 }  // namespace tablegc::postgres

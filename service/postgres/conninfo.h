@@ -24,6 +24,10 @@ class Conninfo {
   // A keyword string for `database`, with timeouts and keepalives where none were given.
   std::string For(const std::string& database) const;
 
+  // The same for another program, whose arguments anyone can see. It has no secret in it.
+  std::string ForProgram(const std::string& database, const std::string& application) const;
+  std::string password() const;  // Empty if it has none.
+
  private:
   std::map<std::string, std::string> options_;
 };

@@ -146,6 +146,19 @@ absl::Status Session::ExecuteEach(const std::string& sql, const Params& params) 
   return ExecuteDdl(std::move(statements));
 }
 
+absl::Status Session::Aside(absl::Duration time_limit, absl::Status& inner,
+                            absl::FunctionRef<absl::Status()> body) {
+  RETURN_IF_ERROR(Execute(fmt::format("SAVEPOINT aside; SET LOCAL transaction_read_only = on; {}",
+                                      sql::kRolesOwnSettings)));
+  const absl::Duration usual = std::exchange(bounds_.statement, time_limit);
+  inner = body();
+  bounds_.statement = usual;
+  bounds_sent_.clear();  // The rollback undoes those too.
+  const absl::Status undone = loan_.Query("ROLLBACK TO aside; RELEASE aside", {}, Ignore, kSlack);
+  failed_ = !undone.ok();
+  return failed_ && !inner.ok() ? absl::UnavailableError(inner.message()) : undone;
+}
+
 absl::Status Session::Commit() {
   // The server would answer COMMIT with a rollback, and no error.
   if (failed_) return absl::InternalError("a failed transaction cannot commit");

@@ -20,6 +20,7 @@ inline constexpr int kAdvisoryKey = 0x74626763;
 inline constexpr int kBatchSlot = 0;
 inline constexpr int kLastSharedSlot = 63;  // 0.1.0 gives each connection a slot, up to this one.
 inline constexpr int kRestoreSlot = 1 << 20;
+inline constexpr int kArchiveSlot = kRestoreSlot + 1;
 inline constexpr int kMigrationSlot = -1;
 
 // One open transaction on a borrowed connection. It rolls back unless it was committed.
@@ -42,6 +43,12 @@ class Session {
   // The same for statements that fire event triggers. Those get the role's own search_path after
   // pg_catalog, so the statements must name with its schema all that is not in pg_catalog.
   absl::Status ExecuteDdl(std::vector<std::string> statements);
+  // Runs `body` with the role's own settings, under a shorter limit on each statement, unable to
+  // write, and then undoes whatever it has done. Its own failure goes to `inner`, and leaves the
+  // transaction usable.
+  absl::Status Aside(absl::Duration time_limit, absl::Status& inner,
+                     absl::FunctionRef<absl::Status()> body);
+
   // Runs the DDL statements that a query returns.
   absl::Status ExecuteEach(const std::string& sql, const Params& params);
 

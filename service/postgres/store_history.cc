@@ -57,7 +57,10 @@ absl::StatusOr<std::vector<LedgerEntry>> PostgresStore::History(const HistoryQue
                              {row.Id(), row.Name(), row.Int()},
                              row.Int(),
                              row.Bool(),
-                             row.Enum<Kind>().value_or(Kind::kTable)};
+                             row.Enum<Kind>().value_or(Kind::kTable),
+                             row.Text(),
+                             row.Int(),
+                             row.Text()};
         if (entry.kind == Kind::kSchema) entry.oid = MakeOid(kSchemaCatalog, entry.oid);
         return entry;
       });

@@ -51,7 +51,9 @@ std::optional<Quarantine> ReadQuarantine(Row row) {
                      .cause = {*reason, row.Text()},
                      .unit_size = row.Int(),
                      .lost = row.Int(),
-                     .back = {.caller = row.Text(), .alone = row.Bool(), .refusal = row.Text()}};
+                     .back = {.caller = row.Text(), .alone = row.Bool(), .refusal = row.Text()},
+                     .archive_to = row.Text(),
+                     .archived_by = row.Text()};
   if (TableName name = row.Name(); !name.schema.empty()) mark.back.new_name = std::move(name);
   if (Attachment up = {row.Id(), row.Name(), row.Text()}; up.parent != 0) {
     mark.attachment = std::move(up);
@@ -109,7 +111,8 @@ bool AddMark(MarkKind kind, const MarkedTable& table, Columns& rows) {
                  mark.keep_for, mark.released, mark.stage, mark.action, mark.cause.reason,
                  mark.cause.source, mark.unit_size, mark.back.caller, mark.back.alone,
                  mark.back.refusal, new_name.schema, new_name.table, up.parent,
-                 up.parent_name.schema, up.parent_name.table, up.bound, mark.lost);
+                 up.parent_name.schema, up.parent_name.table, up.bound, mark.lost, mark.archive_to,
+                 mark.archived_by);
   }
   return false;
 }
@@ -163,7 +166,7 @@ absl::StatusOr<std::vector<Oid>> PostgresStore::FindMarked(const MarkQuery& quer
     return std::vector<Oid>();
   return AllIfInstalled(WithMarks(present, sql::kFindMarked),
                         {query.kind, query.owner, origin.schema, origin.table, query.oid, query.run,
-                         query.stage, Relations(query.detached_from)},
+                         query.stage, Relations(query.detached_from), query.to_be_archived},
                         &Row::Id);
 }
 

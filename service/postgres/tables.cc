@@ -1,10 +1,12 @@
 #include "service/postgres/tables.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
 #include "common/status.h"
+#include "service/postgres/checks.h"
 #include "service/postgres/objects.h"
 #include "service/postgres/spans.h"
 #include "service/postgres/sql.h"
@@ -92,7 +94,7 @@ absl::Status ReadDefinitions(Session& session, std::span<const Table> tables,
     if (TraitsOf(table.kind).replaceable) table.usage = Usage{.epoch = transaction};
     const bool dated = !row.IsNull();
     if (const absl::Time since = row.Time(); dated) table.created = {since, Evidence::kCommitTime};
-    if (IsView(table.kind)) table.reads = row.Ids();
+    if (IsView(table.kind)) table.rare.Ensure().reads = row.Ids();
   });
 }
 
@@ -108,7 +110,9 @@ absl::Status ReadBounds(Session& session, std::span<const Table> tables, const T
     table.link = row.Enum<Link>().value_or(Link::kCatchAll);
     if (!row.Bool()) return;
     KeyRange range = {row.Time(), row.Time(), row.Duration(), row.Bool()};
-    if (!row.IsNull()) range.rank = row.Real();
+    const bool ranked = !row.IsNull();
+    if (const double rank = row.Real(); ranked) range.rank = rank;
+    range.inclusive = row.Bool();
     table.range = range;
   });
 }
@@ -127,6 +131,19 @@ absl::Status ReadCreation(Session& session, Oids oids, const TableIndex& index) 
       session.One("SELECT has_function_privilege('pg_stat_file(text, boolean)', 'EXECUTE')", {},
                   &Row::Bool));
   return may_stat ? read(sql::kFileTimes, Evidence::kFileTime) : absl::OkStatus();
+}
+
+absl::Status ReadChecks(Session& session, std::span<const Table> tables, const TableIndex& index) {
+  std::vector<Oid> children;
+  for (const Table& table : tables) {
+    if (table.link == Link::kInherits) children.push_back(table.id.oid);
+  }
+  if (children.empty()) return absl::OkStatus();
+  return session.Query(sql::kChecks, {children}, [&](Row& row) {
+    std::vector<CheckedRange>& checks = index.at(row.Id())->rare.Ensure().checks;
+    const std::array texts = {row.Text(), row.Text(), row.Text()};
+    std::ranges::move(ParseCheck(texts[0], texts[1], texts[2]), std::back_inserter(checks));
+  });
 }
 
 absl::Status ReadWhichHaveRows(Session& session, std::span<const Table> tables,
@@ -167,6 +184,7 @@ absl::StatusOr<std::vector<Table>> ReadTables(Session& session, Standbys& standb
   RETURN_IF_ERROR(ReadBounds(session, tables, index));
   if (wanted.created) RETURN_IF_ERROR(ReadCreation(session, relations, index));
   if (wanted.usage) RETURN_IF_ERROR(ReadUsage(session, standbys, tables));
+  if (wanted.checks) RETURN_IF_ERROR(ReadChecks(session, tables, index));
   if (wanted.rows) RETURN_IF_ERROR(ReadWhichHaveRows(session, tables, index));
   return tables;
 }

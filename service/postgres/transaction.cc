@@ -1,9 +1,11 @@
 #include "service/postgres/transaction.h"
 
 #include "fmt/ranges.h"
+#include "service/postgres/archive_records.h"
 #include "service/postgres/bound_proof.h"
 #include "service/postgres/catalog.h"
 #include "service/postgres/objects.h"
+#include "service/postgres/registry.h"
 #include "service/postgres/sql.h"
 #include "service/postgres/store.h"
 
@@ -38,10 +40,14 @@ class PostgresTransaction final : public Transaction {
                       std::atomic<int64_t>& version)
       : session_(std::move(session)),
         catalog_(*session_, standbys, gauge),
-        store_(*session_, version) {}
+        store_(*session_, version),
+        registry_(*session_),
+        archives_(*session_, version) {}
 
   Catalog& catalog() override { return catalog_; }
   Store& store() override { return store_; }
+  Registry* registry() override { return &registry_; }
+  ArchiveRecords* archives() override { return &archives_; }
   void SetBounds(const Bounds& bounds) override { session_->SetBounds(bounds); }
   absl::Status Commit() override { return session_->Commit(); }
 
@@ -50,7 +56,9 @@ class PostgresTransaction final : public Transaction {
     // The transaction's id is taken before its checks, so that any later row has a greater one.
     RETURN_IF_ERROR(
         session_->Execute("SELECT pg_current_xact_id() FROM pg_advisory_xact_lock($1, $2)",
-                          {kAdvisoryKey, batch ? kBatchSlot : kRestoreSlot}));
+                          {kAdvisoryKey, batch                    ? kBatchSlot
+                                         : turn == Turn::kRestore ? kRestoreSlot
+                                                                  : kArchiveSlot}));
     return batch ? session_->Execute(sql::kTakeSharedSlots, {kAdvisoryKey, kLastSharedSlot})
                  : absl::OkStatus();
   }
@@ -153,6 +161,15 @@ class PostgresTransaction final : public Transaction {
     return DropBoundProofs(*session_, Relations(drop.tables));
   }
 
+  absl::Status Execute(const ddl::AdmitOwners& admit) {
+    return session_->ExecuteEach(sql::kAdmitOwners, {admit.schema, admit.owners, admit.admit});
+  }
+
+  absl::Status Execute(const ddl::AddKey& add) {
+    const auto& [table, name, statement] = add.key;
+    return session_->ExecuteEach(sql::kAddKey, {Quote(table), name, statement, add.check});
+  }
+
   absl::Status Execute(const ddl::Reserve& reserve) {
     if (!reserve.keep) return session_->ExecuteDdl({"DROP TABLE tablegc.reserve"});
     ASSIGN_OR_RETURN(std::vector<std::string> create,
@@ -182,6 +199,8 @@ class PostgresTransaction final : public Transaction {
   const std::unique_ptr<Session> session_;
   PostgresCatalog catalog_;
   PostgresStore store_;
+  PostgresRegistry registry_;
+  PostgresArchiveRecords archives_;
 };
 
 }  // namespace

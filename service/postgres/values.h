@@ -115,6 +115,8 @@ class Row {
  public:
   explicit Row(std::span<const char* const> fields) : fields_(fields) {}
 
+  size_t fields_left() const { return fields_.size(); }
+
   // Looks at the next field without reading it.
   bool IsNull() const { return fields_.front() == nullptr; }
 

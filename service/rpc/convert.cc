@@ -33,6 +33,7 @@ void AddMarks(const Table& table, const Policy& policy, v1::Table& proto) {
     v1::Quarantine& out = *proto.mutable_quarantine();
     out.set_original_name(Display(quarantine->origin));
     out.set_run_id(quarantine->run);
+    out.set_archived(table.is_archived());
     out.set_stage(ToEnum<v1::Stage>(quarantine->stage));
     *out.mutable_start_time() = ToProto(quarantine->since);
     *out.mutable_keep_for() = ToProto(TermOf(table, policy));
@@ -164,6 +165,9 @@ v1::LedgerEntry ToProto(const LedgerEntry& entry) {
   proto.set_size_bytes(entry.bytes);
   proto.set_member_count(entry.members);
   proto.set_members_only(entry.members_only);
+  proto.set_archive(entry.archive);
+  proto.set_archive_bytes(entry.archive_bytes);
+  proto.set_archive_sha256(entry.archive_sha256);
   if (entry.root.oid != 0) proto.set_root(Display(entry.root.name));
   return proto;
 }

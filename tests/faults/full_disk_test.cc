@@ -1,7 +1,7 @@
 // A full disk is when a run is needed most.
 
 #include "tests/faults/small_disk.h"
-#include "tests/server/fixture.h"
+#include "tests/server/archive_fixture.h"
 
 namespace tablegc::testing {
 namespace {
@@ -36,6 +36,22 @@ TEST_F(FullDiskTest, ARunFreesSpace) {
 
   EXPECT_EQ(Collect().Int("runs.0.dropped_count"), 300);
   EXPECT_EQ(app_.Try("CREATE TABLE public.more AS SELECT 1"), absl::OkStatus());
+}
+
+TEST_F(ArchiveTest, AFullDiskLeavesNoFileAndTheTableInQuarantine) {
+  Make("CREATE TABLE tmp_a AS SELECT md5(i::text) FROM generate_series(1, 100000) i");
+  const SmallDisk disk(shelf_.path());
+  disk.Fill();
+  const size_t fillers = Files().size();
+  ServeArchiving(ArchiveRule());
+  Collect();
+
+  EXPECT_TRUE(ArchiveFailsWith("scratch.tmp_a", "No space left on device")) << Why("scratch.tmp_a");
+  EXPECT_TRUE(Eventually([&] { return Files().size() == fillers; }));
+  EXPECT_EQ(Collect().Int("runs.0.dropped_count"), 0);
+
+  disk.Free();
+  EXPECT_TRUE(CollectUntilDropped(1));
 }
 
 TEST_F(FullDiskTest, ASweepWithNoRoomToInstallItselfGivesAdviceThatWorks) {

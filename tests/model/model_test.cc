@@ -13,6 +13,7 @@
 #include "absl/strings/str_split.h"
 #include "fmt/format.h"
 #include "tests/model/play.h"
+#include "tests/model/registry.h"
 #include "tests/model/schemas.h"
 #include "tests/model/stories/story.h"
 
@@ -101,6 +102,16 @@ TEST(Model, WholeSchemasGoAndNothingElseChanges) {
   for (const auto& [event, count] : events) fmt::print("{:7} times {}\n", count, event);
   if (SeedsAreChosen()) return;
   EXPECT_EQ(std::ranges::count_if(events, [](const auto& event) { return event.second > 0; }), 6);
+}
+
+TEST(Model, ARegistryThatChangesDuringRunsLosesNothingLive) {
+  RegistryEvents events;
+  PlaySeeds("1-8",
+            [&](const Stage& stage, uint64_t seed) { return PlayRegistry(stage, seed, events); });
+  fmt::print("{} units went, and {} were claimed during a run.\n", events.dropped,
+             events.claimed_during_a_run);
+  EXPECT_GT(events.dropped, 0);
+  EXPECT_GT(events.claimed_during_a_run, 0);
 }
 
 TEST(Model, WeakEvidenceAndMissingRightsCostNoRows) {

@@ -30,6 +30,8 @@ class InterceptedTransaction final : public Transaction, Catalog, Store {
 
   Catalog& catalog() override { return *this; }
   Store& store() override { return *this; }
+  Registry* registry() override { return inner_->registry(); }
+  ArchiveRecords* archives() override { return inner_->archives(); }
   void SetBounds(const Bounds& bounds) override { inner_->SetBounds(bounds); }
 
   absl::Status Commit() override {
@@ -50,7 +52,7 @@ class InterceptedTransaction final : public Transaction, Catalog, Store {
     static constexpr auto kNames =
         Names("Drop", "DropObjects", "DropParts", "RenameSchemas", "Move", "MoveStatistics",
               "Rename", "Detach", "Attach", "AddBoundProof", "CheckBoundProof", "DropBoundProofs",
-              "Reserve", "CreateProbes");
+              "Reserve", "CreateProbes", "AdmitOwners", "AddKey");
     static_assert(kNames.size() == std::variant_size_v<Ddl>);
     RETURN_IF_ERROR(hook_(kNames.at(change.index())));
     return inner_->Apply(change);
@@ -161,6 +163,7 @@ class InterceptedDatabase final : public Database {
     return std::make_unique<InterceptedTransaction>(std::move(transaction), hook_);
   }
 
+  Dumper* dumper() override { return inner_->dumper(); }
   absl::Status VacuumCatalogs() override { TABLEGC_INTERCEPT(*inner_, VacuumCatalogs, ()); }
 
  private:

@@ -28,6 +28,11 @@ tls:
   secret: "" # Turns TLS on: a Secret with tls.crt, tls.key and ca.crt.
   mutual: false # Requires each caller to show a certificate that ca.crt has signed.
 
+# For rules with archive_to. The image must have pg_dump, and for a remote rclone: see docs/archives.md.
+archives:
+  claim: "" # A PersistentVolumeClaim, mounted at /var/lib/tablegc. Set podSecurityContext.fsGroup too.
+  rcloneSecret: "" # A Secret with the key rclone.conf.
+
 cronJob:
   enabled: false
   schedule: "17 * * * *"

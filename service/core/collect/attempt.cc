@@ -5,12 +5,15 @@
 #include <set>
 
 #include "absl/container/flat_hash_map.h"
+#include "fmt/format.h"
 #include "service/core/collect/bookkeeping.h"
 #include "service/core/collect/confirm.h"
 #include "service/core/collect/removal.h"
+#include "service/core/plan/budget.h"
 #include "service/core/plan/drop_order.h"
 #include "service/core/plan/stall.h"
 #include "service/core/survey/explain.h"
+#include "service/core/survey/registry.h"
 
 namespace tablegc {
 namespace {
@@ -98,6 +101,9 @@ class Attempter {
     ASSIGN_OR_RETURN(const std::vector<MarkedTable> moved,
                      Remove(*transaction, fresh, inspection.ties));
     handover.finishing();
+    // These had no lock when the registries were asked.
+    if (opens_ || !unlockable_.empty())
+      RETURN_IF_ERROR(ConsultRegistries(*transaction, fresh, Thoroughness::kQueries));
     RETURN_IF_ERROR(Bound(*transaction, live_.empty() ? absl::Seconds(1) : brief_));
     Store& store = transaction->store();
     RETURN_IF_ERROR(WriteLedger(store, plan_, batch_, run_, fresh));
@@ -114,6 +120,7 @@ class Attempter {
     ASSIGN_OR_RETURN(const std::vector<Oid> schemas_now, FindSchemas(*transaction));
     if (schemas_now != schemas) return SchemaRenamed();
     RETURN_IF_ERROR(WriteMarks(store, plan_, batch_, run_.id, fresh, moved));
+    RETURN_IF_ERROR(NotifyRegistries(*transaction, fresh));
     RETURN_IF_ERROR(RemoveSchemas(*transaction, fresh, moved));
     // A dump that has listed these tables would fail to lock them.
     ASSIGN_OR_RETURN(const int dump, transaction->catalog().DumpPid());
@@ -243,6 +250,22 @@ class Attempter {
     return transaction.store().LockMarks(LeasedAmong(fresh, subjects_));
   }
 
+  // Runs each rule's `on_collect`. The application waits for the rows that it locks until the
+  // commit.
+  absl::Status NotifyRegistries(Transaction& transaction, const Survey& fresh) {
+    for (const auto& [rule, names] : NamesTakenAway(fresh, subjects_)) {
+      if (transaction.registry() == nullptr)
+        return absl::UnimplementedError("test mode runs no on_collect");
+      deadline_ = std::min(deadline_, clock_.Now() + StallAllowance(policy_->limits));
+      RETURN_IF_ERROR(Bound(transaction, brief_));
+      const absl::Status status = transaction.registry()->Notify(rule->on_collect, names);
+      if (status.ok()) continue;
+      return {status.code(),
+              fmt::format("on_collect of rule {} failed: {}", rule->name, Message(status))};
+    }
+    return absl::OkStatus();
+  }
+
   // This comes last, since from here on it can keep others waiting who create something there.
   absl::Status RemoveSchemas(Transaction& transaction, const Survey& fresh,
                              std::span<const MarkedTable> moved) {
@@ -271,6 +294,8 @@ class Attempter {
       witnesses.insert(witnesses.end(), contents.begin(), contents.end());
     }
     RETURN_IF_ERROR(SurveyMore(transaction, fresh, witnesses, {.usage = Moves(batch_.step)}));
+    CarryOverBudgets(plan_.survey, fresh);
+    RETURN_IF_ERROR(ConsultRegistries(transaction, fresh, Thoroughness::kQueries));
     ASSIGN_OR_RETURN(Inspection inspection, transaction.catalog().Inspect(subjects_, depth));
     RETURN_IF_ERROR(SurveyDependents(transaction, fresh, inspection.ties));
     CompleteTies(fresh, inspection.ties);

@@ -4,6 +4,7 @@
 #include "common/status.h"
 #include "service/core/collect/confirm.h"
 #include "service/core/marks/quarantine.h"
+#include "service/core/survey/judge.h"
 
 namespace tablegc {
 namespace {
@@ -41,6 +42,17 @@ std::vector<Oid> LeasedAmong(const Survey& survey, Oids tables) {
   std::ranges::copy_if(tables, std::back_inserter(leased),
                        [&](Oid oid) { return survey.Find(oid)->table.marks().lease.has_value(); });
   return leased;
+}
+
+std::map<const Rule*, std::vector<TableName>> NamesTakenAway(const Survey& fresh, Oids tables) {
+  std::map<const Rule*, std::vector<TableName>> names;
+  for (Oid oid : tables) {
+    const auto& [table, verdict, root] = *fresh.Find(oid);
+    const Rule* rule = verdict.rule ? verdict.rule : FirstMatch(table, *fresh.policy);
+    if (rule == nullptr || rule->on_collect.empty() || table.quarantine()) continue;
+    if (rule->whole_schemas() == IsSchema(oid)) names[rule].push_back(table.name);
+  }
+  return names;
 }
 
 std::optional<Event> EventOf(Step step) {

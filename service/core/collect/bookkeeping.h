@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 
@@ -15,6 +16,10 @@ std::optional<Event> EventOf(Step step);
 
 absl::Status WriteLedger(Store& store, const Plan& plan, const Batch& batch, const Run& run,
                          const Survey& fresh);
+
+// Those of the tables that lose their names in this batch, for each rule with `on_collect`. That
+// includes a table whose lease has ended, since its row in the registry is the same.
+std::map<const Rule*, std::vector<TableName>> NamesTakenAway(const Survey& fresh, Oids tables);
 
 std::vector<Oid> LeasedAmong(const Survey& survey, Oids tables);
 

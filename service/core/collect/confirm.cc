@@ -126,6 +126,8 @@ std::vector<Oid> WitnessesOf(const Batch& batch, const Plan& plan) {
       others.insert(newest->second.begin(), newest->second.end());
     }
   }
+  for (const auto& [rule, consulted] : survey.registries)
+    others.insert(consulted.live.begin(), consulted.live.end());
   line.insert(line.end(), others.begin(), others.end());
   return line;
 }

@@ -50,7 +50,7 @@ absl::Status RecordUse(Store& store, const Entry& entry) {
 std::optional<Outcome> RowCheck::Check(const Batch& batch) {
   absl::StatusOr<std::vector<Oid>> written = MaybeWrittenInSchemas(batch);
   if (!written.ok()) return Outcome{.ending = Ending::kInDoubt, .error = written.status()};
-  std::vector<Oid> unread = plan_.server.loses_counts() ? Unread(batch) : std::vector<Oid>();
+  std::vector<Oid> unread = Unread(batch);
   unread.insert(unread.end(), written->begin(), written->end());
   if (unread.empty()) return std::nullopt;
 
@@ -95,7 +95,10 @@ std::vector<Oid> RowCheck::Unread(const Batch& batch) const {
   std::vector<Oid> tables = SubjectsOf(batch, plan_);
   const std::lock_guard lock(mutex_);
   std::erase_if(tables, [this](Oid oid) {
-    return read_.contains(oid) || !IsDueAsUnused(*plan_.survey.Find(oid));
+    const Entry& entry = *plan_.survey.Find(oid);
+    // An archive promises every row, and counts can be seconds late.
+    const bool in_doubt = plan_.server.loses_counts() || entry.table.archiving() != nullptr;
+    return read_.contains(oid) || !in_doubt || !IsDueAsUnused(entry);
   });
   return tables;
 }

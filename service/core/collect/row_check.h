@@ -14,9 +14,9 @@
 namespace tablegc {
 
 // Reads the tables of one run whose counters leave a doubt: on a server that loses counts, those
-// that are due for having been unused; and those that may have writes in a schema that is being
-// dropped. It records a row that was written meanwhile as use, and the batch's own checks then keep
-// the table. Borrows the database and the plan. Thread-safe.
+// that are due for having been unused; those that have been archived; and those that may have
+// writes in a schema that is being dropped. It records a row that was written meanwhile as use, and
+// the batch's own checks then keep the table. Borrows the database and the plan. Thread-safe.
 class RowCheck {
  public:
   RowCheck(ManagedDatabase& database, const Plan& plan, std::function<bool()> run_is_over)

@@ -43,6 +43,7 @@ struct Wanted {
   bool created = false;
   bool usage = false;
   bool rows = false;
+  bool checks = false;
 };
 
 // What it takes to drop some tables.

@@ -7,8 +7,10 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "service/core/database/archives.h"
 #include "service/core/database/catalog.h"
 #include "service/core/database/ddl.h"
+#include "service/core/database/registry.h"
 #include "service/core/database/store.h"
 
 // The seam between the collector and a database. Errors mean the same on every back end:
@@ -57,7 +59,7 @@ enum class GateSide : uint8_t { kCaller, kBatch };
 
 // Of each kind, one transaction of all instances has the turn. It passes on when that transaction's
 // locks go, which is before a commit scans the pool and unlinks files.
-enum class Turn : uint8_t { kBatch, kRestore };
+enum class Turn : uint8_t { kBatch, kRestore, kArchive };
 
 // One transaction at READ COMMITTED, for one thread. After any error it can only be destroyed,
 // which rolls it back.
@@ -67,6 +69,10 @@ class Transaction {
 
   virtual Catalog& catalog() = 0;
   virtual Store& store() = 0;
+
+  // Null on a back end that runs no SQL, and has no rows to archive.
+  virtual Registry* registry() { return nullptr; }
+  virtual ArchiveRecords* archives() { return nullptr; }
 
   // Applies to the calls that follow.
   virtual void SetBounds(const Bounds& bounds) = 0;
@@ -100,6 +106,8 @@ class Database {
   // Vacuums the catalogs that drops fill with dead rows, where our role may, without waiting for
   // locks or truncating.
   virtual absl::Status VacuumCatalogs() = 0;
+
+  virtual Dumper* dumper() { return nullptr; }  // As Transaction::archives().
 };
 
 }  // namespace tablegc

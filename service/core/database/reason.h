@@ -26,11 +26,17 @@ enum class Reason : uint8_t {
   kGone,
   kReturning,
   kBusySession,
+  kRegistered,
+  kRegistryInDoubt,
+  kWithinBudget,
+  kNotArchived,
   // Why it is due.
   kRule,
   kLeaseEnded,
   kQuarantineEnded,
   kUnfinished,
+  kUnregistered,
+  kOverBudget,
   // Why a due table is blocked.
   kDependent,
   kParentKept,
@@ -49,10 +55,18 @@ enum class Reason : uint8_t {
 constexpr auto NamesOf(Reason) {
   return Names("unmanaged", "held", "leased", "lease_grace", "excluded", "no_rule", "too_young",
                "not_idle", "no_evidence", "among_newest", "report_only", "quarantined", "renamed",
-               "used_in_quarantine", "gone", "returning", "busy_session", "rule", "lease_ended",
-               "quarantine_ended", "unfinished", "dependent", "parent_kept", "partition_in_use",
-               "extension", "replicated", "no_privilege", "too_large", "locked", "live_table_busy",
-               "changed", "server_error", "unreadable_name", "unsupported");
+               "used_in_quarantine", "gone", "returning", "busy_session", "registered",
+               "registry_in_doubt", "within_budget", "not_archived", "rule", "lease_ended",
+               "quarantine_ended", "unfinished", "unregistered", "over_budget", "dependent",
+               "parent_kept", "partition_in_use", "extension", "replicated", "no_privilege",
+               "too_large", "locked", "live_table_busy", "changed", "server_error",
+               "unreadable_name", "unsupported");
+}
+
+// Whether it is a rule that makes the table due.
+constexpr bool IsByRule(Reason reason) {
+  return reason == Reason::kRule || reason == Reason::kUnregistered ||
+         reason == Reason::kOverBudget;
 }
 
 // Whether a table that stays for this reason is still garbage.

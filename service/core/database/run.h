@@ -68,10 +68,12 @@ enum class Event : uint8_t {
   kRestored,
   kSchemaDropped,
   kMovedAside,
+  kArchived,
   kNone
 };
 constexpr auto NamesOf(Event) {
-  return Names("dropped", "quarantined", "restored", "schema_dropped", "moved_aside", "none");
+  return Names("dropped", "quarantined", "restored", "schema_dropped", "moved_aside", "archived",
+               "none");
 }
 
 // The tree or the schema that a table went or came back with.
@@ -99,6 +101,11 @@ struct LedgerEntry {
   bool members_only = false;  // The root's own row is not among them.
 
   Kind kind = Kind::kTable;
+
+  // With Event::kArchived.
+  std::string archive;
+  int64_t archive_bytes = 0;
+  std::string archive_sha256;
 };
 
 }  // namespace tablegc

@@ -39,6 +39,7 @@ struct MarkQuery {
   RunId run = 0;
   std::optional<Stage> stage;
   Oids detached_from;
+  bool to_be_archived = false;
 };
 
 struct RunQuery {

@@ -9,6 +9,14 @@ bool WasReplaced(const Table& table, const Sighting& earlier) {
   return TraitsOf(table.kind).replaceable && table.usage != earlier.usage;
 }
 
+// The earlier counts, as if the scans that are our own archive's had been among them.
+Usage WithOwnScans(Usage before, const Table& table) {
+  const Archiving* archiving = table.archiving();
+  if (archiving == nullptr || archiving->usage.epoch != table.usage->epoch) return before;
+  before.count = std::max(before.count, std::min(table.usage->count, archiving->usage.count));
+  return before;
+}
+
 // A count that fell has begun again from zero, so all of it is new.
 int64_t Rise(int64_t before, int64_t after) { return after >= before ? after - before : after; }
 
@@ -38,6 +46,14 @@ Oid Table::former_parent() const {
   return mark && mark->attachment && !mark->back.alone ? mark->attachment->parent : 0;
 }
 
+bool Table::is_archived() const {
+  const Archiving* latest = archiving();
+  if (latest == nullptr || !latest->complete) return false;
+  const Usage now = usage ? *usage : Usage{};
+  return (usage || !TraitsOf(kind).counts_use) && now.epoch == latest->usage.epoch &&
+         now.writes == latest->usage.writes;
+}
+
 void Observe(Table& table, const StoredSighting* stored, absl::Time now, absl::Time missed_at) {
   const bool known = stored != nullptr;
   Sighting& seen = table.sighting;
@@ -58,7 +74,7 @@ void Observe(Table& table, const StoredSighting* stored, absl::Time now, absl::T
     // Across a reset of the counters, nothing proves that it was idle.
     const bool comparable = seen.usage && seen.usage->epoch == table.usage->epoch &&
                             seen.usage->count <= table.usage->count;
-    const bool used = seen.usage && ShowsUse(*seen.usage, *table.usage);
+    const bool used = seen.usage && ShowsUse(WithOwnScans(*seen.usage, table), *table.usage);
     if (used || !comparable) seen.idle_since = now;
     seen.used |= used;
     seen.usage = table.usage;

@@ -105,6 +105,8 @@ struct Quarantine {
   int64_t lost = 0;       // Those that it had lost before that, or before a restore began.
   Return back;            // With kReturning.
   std::optional<Attachment> attachment;
+  std::string archive_to;  // As this rule said when it left, for any table of its unit.
+  std::string archived_by;
   bool inherited = false;  // It is derived from the mark of the table's schema, and never stored.
 
   bool moved() const { return schema.starts_with(kQuarantinePrefix); }
@@ -191,6 +193,28 @@ struct KeyRange {
   absl::Duration behind_utc;  // Of the database's own time zone, in which civil times may be meant.
   bool is_column = true;      // An expression says nothing about the rows' own times or order.
   std::optional<double> rank;  // Rises with the bound. Empty for keys such as text.
+  bool inclusive = false;      // For a number: rows may have the value in `rank` itself.
+};
+
+// The upper limit that a valid CHECK sets on one column of an inheritance child.
+struct CheckedRange {
+  std::string column;
+  Link link = Link::kPartition;  // As for a partition with that range.
+  KeyRange range;
+};
+
+// How far the latest attempt to archive a table has got.
+struct Archiving {
+  bool complete = false;  // And its definition is the same as before the dump.
+  Usage usage;            // As ArchivedTable::usage.
+  std::string error;
+};
+
+// What only a few tables have.
+struct Rarities {
+  std::vector<Oid> reads;  // The relations that a view names.
+  std::vector<CheckedRange> checks;
+  std::optional<Archiving> archiving;
 };
 
 // The facts about one table, or about an object of another kind: one mechanism serves them all. Its
@@ -206,12 +230,17 @@ struct Table {
   bool sighting_stored : 1 = false;
   bool has_children : 1 = false;  // Or had some, not long ago.
   bool has_rows : 1 = false;      // It is a child, and is known to have some. Only if asked for.
+  // A plan finds these out for its rule, and until then they keep the table.
+  bool registry_asked : 1 = false;
+  bool named_as_live : 1 = false;
+  bool named_as_garbage : 1 = false;
+  bool over_budget : 1 = false;
   Kind kind = Kind::kTable;
   Link link = Link::kNone;  // How it hangs under its parents.
   absl::InlinedVector<Oid, 2> parents;
-  Oid schema = 0;                 // 0 for a schema itself.
-  Boxed<std::vector<Oid>> reads;  // The relations that a view names.
-  Boxed<KeyRange> range;          // Empty unless it is a partition by range.
+  Oid schema = 0;  // 0 for a schema itself.
+  Boxed<Rarities> rare;
+  Boxed<KeyRange> range;  // Empty unless it is a partition by range.
   int64_t pages = 0;
   Age created;         // The server's best proof, if that was asked for.
   Boxed<Usage> usage;  // Empty if not asked for, or unknown.
@@ -233,6 +262,13 @@ struct Table {
 
   // The parent that quarantine detached it from and that a restore would attach it to, or 0.
   Oid former_parent() const;
+
+  // Null unless an archive of it has been begun.
+  const Archiving* archiving() const {
+    return rare && rare->archiving ? &*rare->archiving : nullptr;
+  }
+  // Whether an archive has it as it is now.
+  bool is_archived() const;
 
   // It is in quarantine only because its schema is.
   bool went_with_schema() const { return quarantine() && quarantine()->inherited; }

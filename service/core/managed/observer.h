@@ -4,6 +4,7 @@
 #include <string>
 
 #include "absl/status/status.h"
+#include "service/core/database/archives.h"
 #include "service/core/database/run.h"
 #include "service/core/managed/pace.h"
 #include "service/core/plan/cost_model.h"
@@ -34,6 +35,9 @@ class Observer {
   virtual void Collected(Action /*action*/, const Footprint& /*footprint*/,
                          const KindCounts& /*others*/) {}
   virtual void SetAside(Reason /*reason*/) {}
+
+  virtual void Archived(const ArchiveFile& /*file*/) {}
+  virtual void ArchivingEnded(bool /*with_failures*/) {}
 };
 
 // Hears of the calls to the API, from any thread.

@@ -30,6 +30,16 @@ std::optional<absl::Duration> KeepFor(const Survey& survey, const Entry& entry) 
   return longest;
 }
 
+// The first rule that wants a table of the entry's unit archived, or null.
+const Rule* Archiver(const Survey& survey, const Entry& entry) {
+  for (Oid oid : survey.TablesWith(entry)) {
+    const auto& [table, verdict, root] = *survey.Find(oid);
+    const Rule* rule = verdict.rule ? verdict.rule : FirstMatch(table, *survey.policy);
+    if (rule != nullptr && Quarantines(rule->action) && !rule->archive_to.empty()) return rule;
+  }
+  return nullptr;
+}
+
 // A lease that names no term leaves it to the table's rule, also if that is raised later.
 Cause CauseOfTerm(const Entry& entry, const Policy& policy) {
   const std::optional<Lease>& lease = entry.table.marks().lease;
@@ -78,6 +88,7 @@ std::vector<MarkedTable> MarkAsLeaving(const Survey& survey, Oids tables, RunId 
   struct OfUnit {
     std::optional<absl::Duration> keep_for;
     int64_t size = 0;
+    const Rule* archiver = nullptr;
   };
   std::map<Oid, OfUnit> units;  // By each one's first table.
   for (Oid oid : tables) {
@@ -87,7 +98,8 @@ std::vector<MarkedTable> MarkAsLeaving(const Survey& survey, Oids tables, RunId 
     if (added) {
       const auto is_new = [&](Oid member) { return !survey.Find(member)->table.quarantine(); };
       term->second = {KeepFor(survey, entry),
-                      std::ranges::count_if(survey.TablesWith(entry), is_new)};
+                      std::ranges::count_if(survey.TablesWith(entry), is_new),
+                      Archiver(survey, entry)};
     }
     Quarantine mark = {.origin = entry.table.name,
                        .schema = entry.table.name.schema,
@@ -110,7 +122,11 @@ std::vector<MarkedTable> MarkAsLeaving(const Survey& survey, Oids tables, RunId 
   for (MarkedTable& table : marked) {
     Quarantine& mark = *table.marks.quarantine;
     const OfUnit& unit = units.at(survey.TablesWith(*survey.Find(table.id.oid)).front());
-    if (Quarantines(mark.action)) mark.keep_for = unit.keep_for.value_or(longest);
+    if (!Quarantines(mark.action)) continue;
+    mark.keep_for = unit.keep_for.value_or(longest);
+    if (unit.archiver == nullptr) continue;
+    mark.archive_to = unit.archiver->archive_to;
+    mark.archived_by = unit.archiver->name;
   }
   return marked;
 }

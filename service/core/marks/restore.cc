@@ -7,6 +7,7 @@
 #include "common/advice.h"
 #include "common/text/units.h"
 #include "service/core/marks/bring_back.h"
+#include "service/core/marks/unarchive.h"
 #include "service/core/survey/explain.h"
 #include "service/core/survey/lineage.h"
 
@@ -306,6 +307,29 @@ absl::StatusOr<Restored> MarkAsReturning(ManagedDatabase& database, Transaction&
   return restored;
 }
 
+// What has been dropped comes back from its archive into quarantine first. A run may have tables of
+// both sorts. A name means the one in quarantine, if there is one.
+absl::StatusOr<Restored> Accept(ManagedDatabase& database, const Call& call,
+                                RestoreRequest request) {
+  const auto mark = [&] {
+    return database.Transact(TransactionMode::kDurable, [&](Transaction& transaction) {
+      return MarkAsReturning(database, transaction, call, request);
+    });
+  };
+  const MarkQuery which = request.which;
+  absl::StatusOr<Restored> restored = which.run == 0 ? mark() : absl::NotFoundError("");
+  if (!absl::IsNotFound(restored.status())) return restored;
+  ASSIGN_OR_RETURN(
+      const Unarchived loaded,
+      Unarchive(database, {which.origin, which.oid, which.run}, !request.new_name.empty()));
+  if (which.run == 0 && loaded.roots.empty()) return restored;
+  if (which.run == 0) request.which = {.oid = loaded.roots.front()};
+  restored = mark();
+  if (restored.ok())
+    restored->notes.insert(restored->notes.end(), loaded.notes.begin(), loaded.notes.end());
+  return restored;
+}
+
 // A durable commit makes all earlier ones durable, provided that it has written something itself.
 absl::Status AwaitDurability(ManagedDatabase& database) {
   return database.Transact(TransactionMode::kDurable, [&](Transaction& transaction) {
@@ -350,10 +374,7 @@ absl::StatusOr<Restored> Restore(ManagedDatabase& database, const Call& call,
   if (request.which.run != 0 && !request.new_name.empty()) {
     return Invalid("a new name is for one table, not for a whole run");
   }
-  ASSIGN_OR_RETURN(Restored restored,
-                   database.Transact(TransactionMode::kDurable, [&](Transaction& transaction) {
-                     return MarkAsReturning(database, transaction, call, request);
-                   }));
+  ASSIGN_OR_RETURN(Restored restored, Accept(database, call, request));
   Changed& changed = restored.changed;
   changed.survey = {};
   ASSIGN_OR_RETURN(const BroughtBack back, BringBack(database, changed.tables));

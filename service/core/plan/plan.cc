@@ -3,18 +3,24 @@
 #include <algorithm>
 #include <map>
 
+#include "absl/container/flat_hash_map.h"
+#include "common/chunks.h"
 #include "common/status.h"
+#include "service/core/plan/budget.h"
 #include "service/core/plan/drop_order.h"
 #include "service/core/plan/rings.h"
 #include "service/core/plan/schedule.h"
+#include "service/core/survey/registry.h"
 #include "service/core/survey/ties.h"
 
 namespace tablegc {
 namespace {
 
+using Sizes = absl::flat_hash_map<Oid, int64_t>;  // In pages.
+
 // Reads the footprints and ties of the tables that may go, or whose children may, and applies them.
 absl::StatusOr<Inspection> Inspect(Transaction& transaction, Survey& survey, Depth depth,
-                                   const Server& server) {
+                                   const Server& server, const Sizes& measured) {
   std::vector<Oid> candidates;
   for (const Entry& entry : survey.entries) {
     const State state = entry.verdict.state;
@@ -30,6 +36,7 @@ absl::StatusOr<Inspection> Inspect(Transaction& transaction, Survey& survey, Dep
   for (Oid oid : candidates) {
     Entry& entry = *survey.Find(oid);
     if (const auto found = inspection.footprints.find(oid); found != inspection.footprints.end()) {
+      if (measured.contains(oid)) found->second.pages = measured.at(oid);
       entry.table.pages = found->second.pages;
     } else {
       entry.verdict = {.reason = Reason::kGone,
@@ -40,6 +47,22 @@ absl::StatusOr<Inspection> Inspect(Transaction& transaction, Survey& survey, Dep
   SoftenRings(survey, inspection.ties);
   BlockByTies(survey, candidates, inspection.ties, server);
   return inspection;
+}
+
+// Returns the true sizes that it has read.
+absl::StatusOr<Sizes> ApplyBudgets(Transaction& transaction, Survey& survey, const Server& server) {
+  Sizes sizes;
+  const std::vector<Oid> counted = AssumeOverBudget(survey);
+  if (counted.empty()) return sizes;
+  for (Oids chunk : Chunks<Oid>(counted)) {  // No call measures more than a chunk.
+    ASSIGN_OR_RETURN(const Inspection inspection,
+                     transaction.catalog().Inspect(chunk, Depth::kThorough));
+    for (const auto& [oid, footprint] : inspection.footprints)
+      survey.Find(oid)->table.pages = sizes[oid] = footprint.pages;
+  }
+  RETURN_IF_ERROR(Inspect(transaction, survey, Depth::kDependents, server, sizes).status());
+  ChooseOverBudget(survey);
+  return sizes;
 }
 
 }  // namespace
@@ -86,8 +109,10 @@ absl::StatusOr<Plan> MakePlan(Transaction& transaction, const std::shared_ptr<co
   Plan plan;
   ASSIGN_OR_RETURN(plan.server, catalog.ReadServer());
   ASSIGN_OR_RETURN(plan.survey, SurveyManaged(transaction, policy));
+  RETURN_IF_ERROR(ConsultRegistries(transaction, plan.survey, Thoroughness::kAlsoStatements));
+  ASSIGN_OR_RETURN(const Sizes measured, ApplyBudgets(transaction, plan.survey, plan.server));
   ASSIGN_OR_RETURN(const Inspection inspection,
-                   Inspect(transaction, plan.survey, depth, plan.server));
+                   Inspect(transaction, plan.survey, depth, plan.server, measured));
   ASSIGN_OR_RETURN(plan.server_load, catalog.ReadServerLoad());
 
   const Sizer sizer(model, policy->limits, plan.server, plan.server_load);

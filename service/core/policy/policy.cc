@@ -30,7 +30,9 @@ std::string DescribeAgeSource(const Rule& rule) {
       return fmt::format(" by the date in the name ({}, {})", rule.date_format->text(),
                          rule.zone.name());
     case AgeSource::kPartitionBound:
-      return " by the partition's upper bound";
+      return fmt::format(" by the partition's upper bound{}{}",
+                         rule.bound_column.empty() ? "" : " or the CHECK on " + rule.bound_column,
+                         rule.bound_format ? ", read as " + rule.bound_format->text() : "");
   }
   return "";
 }
@@ -58,6 +60,16 @@ std::string Describe(const Rule& rule) {
     words += ", idle for " + text::SpellDuration(rule.idle_for);
   }
   if (rule.keep_last > 0) words += fmt::format(", sparing each family's last {}", rule.keep_last);
+  if (!rule.unless_in.empty()) words += ", unless named by (" + rule.unless_in + ")";
+  if (!rule.only_in.empty()) words += ", only if named by (" + rule.only_in + ")";
+  if (rule.keep_size)
+    words += ", least recently used first, down to " + text::FormatBytes(*rule.keep_size);
+  if (!rule.on_collect.empty()) words += "; with that, run (" + rule.on_collect + ")";
+  if (!rule.archive_to.empty()) {
+    words += "; archive them to " + rule.archive_to;
+    if (rule.keep_archives_for != absl::InfiniteDuration())
+      words += " for " + text::SpellDuration(rule.keep_archives_for);
+  }
   if (Quarantines(rule.action)) {
     words += "; drop them " + text::SpellDuration(rule.keep_for) + " later";
   }

@@ -37,17 +37,31 @@ struct Rule {
   absl::Duration older_than;
   absl::Duration idle_for;
   int keep_last = 0;
+  std::optional<int64_t> keep_size;  // In bytes.
+  std::string unless_in;             // Queries; empty if it has none.
+  std::string only_in;
+  bool allow_empty_registry = false;
 
   AgeSource age_from = AgeSource::kServer;
-  std::optional<DateFormat> date_format;  // Set with AgeSource::kName.
+  std::optional<DateFormat> date_format;   // Set with AgeSource::kName.
+  std::optional<DateFormat> bound_format;  // How to read a bound that is a number.
+  std::string bound_column;                // Whose CHECK is the bound of an inheritance child.
   absl::TimeZone zone;
 
   Action action = Action::kReport;
   absl::Duration keep_for = kDefaultKeepFor;
+  std::string on_collect;
+  std::string archive_to;
+  absl::Duration keep_archives_for = absl::InfiniteDuration();
   bool drop_empty_schemas = false;
   bool allow_replicated = false;
   bool allow_extension_tables = false;
 
+  std::string preset;
+  bool extended = false;  // It has what its preset has learned since the first release.
+
+  bool has_registry() const { return !unless_in.empty() || !only_in.empty(); }
+  bool runs_sql() const { return has_registry() || !on_collect.empty(); }
   bool whole_schemas() const { return kinds.front() == Kind::kSchema; }
   bool Selects(const Table& table) const;
 };
@@ -65,6 +79,7 @@ struct Limits {
   std::vector<Pattern> ignore_replicas;
   absl::Duration retry_for = absl::Seconds(15);
   absl::Duration max_wait = absl::Minutes(5);
+  absl::Duration registry_timeout = absl::Seconds(10);
 
   // Where a run stops.
   absl::Duration stop_after = absl::InfiniteDuration();

@@ -8,31 +8,48 @@ namespace {
 constexpr absl::Duration kDay = absl::Hours(24);
 
 constexpr std::array<Preset, 6> kPresets = {{
-    {.name = "dbt", .regex = ".+__dbt_(?:tmp|backup)", .older_than = kDay, .idle_for = kDay},
+    {.name = "dbt",
+     .regex = ".+__dbt_(?:tmp|backup)",
+     .older_than = kDay,
+     .idle_for = kDay,
+     .views = true},
     {.name = "airbyte",
      .regex = "_airbyte_tmp_[a-z]{3}_.+|.+_airbyte_tmp|.+_ab_soft_reset",
      .exclude = "_airbyte_raw_*",
      .older_than = absl::Hours(7 * 24),
-     .idle_for = absl::Hours(7 * 24)},
+     .idle_for = absl::Hours(7 * 24),
+     .more_names = R"(_airbyte_\d{13}_.+)"},
     {.name = "trino",
      .regex = "tmp_trino_(?:[0-9a-f]{8}_[0-9a-f]{8}|[0-9a-f]{32})",
      .older_than = kDay},
     // The time in these names may be cut short, so it does not date them.
-    {.name = "embulk", .regex = R"(.+_[0-9a-f]{4,16}_(?:embulk|bl_tmp)\d{3})", .older_than = kDay},
-    {.name = "rudderstack", .regex = "rudder_staging_.+_[0-9a-f]{32}", .older_than = kDay},
+    {.name = "embulk",
+     .regex = R"(.+_[0-9a-f]{4,16}_(?:embulk|bl_tmp)\d{3})",
+     .older_than = kDay,
+     .more_names = R"(.+_[0-9a-f]{8,16}_embulk\d{4,})"},
+    // It cuts long names to 63 bytes, and with them some or all of their random part.
+    {.name = "rudderstack",
+     .regex = "rudder_staging_.+_[0-9a-f]{32}",
+     .older_than = kDay,
+     .more_names = "rudder_staging_.{48}"},
     {.name = "airflow",
      .regex = R"(_airflow_deleted__.+__\d{14})",
      .older_than = absl::Hours(90 * 24),
-     .date_format = "%Y%m%d%H%M%S"},
+     .date_format = "%Y%m%d%H%M%S",
+     .more_names = R"(_airflow_deleted__.+__\d{14}__b\d+)"},
 }};
 
 }  // namespace
 
-Rule Preset::ToRule() const {
+Rule Preset::ToRule(bool extended) const {
   Rule rule = {.name = std::string(name),
                .tables = {*Pattern::Regex(regex)},
                .older_than = older_than,
-               .idle_for = idle_for};
+               .idle_for = idle_for,
+               .preset = std::string(name),
+               .extended = extended};
+  if (extended && !more_names.empty()) rule.tables.push_back(*Pattern::Regex(more_names));
+  if (extended && views) rule.kinds = {Kind::kTable, Kind::kView, Kind::kMaterializedView};
   if (!exclude.empty()) rule.exclude = {*Pattern::Glob(exclude)};
   if (!date_format.empty()) {
     rule.age_from = AgeSource::kName;

@@ -16,8 +16,12 @@ struct Preset {
   absl::Duration idle_for;  // Set where names are reused, so that age alone proves nothing.
   std::string_view date_format;
 
+  // What `extended: true` adds. A rule that is in use must not select more by itself.
+  std::string_view more_names;  // A regex.
+  bool views = false;
+
   // A rule that only reports.
-  Rule ToRule() const;
+  Rule ToRule(bool extended = false) const;
 };
 
 std::span<const Preset> Presets();

@@ -131,13 +131,22 @@ class Reviewer {
       }
     }
     for (Kind kind : rule.kinds) {
-      if (rule.idle_for == absl::ZeroDuration() || rule.whole_schemas() ||
+      if (rule.idle_for == absl::ZeroDuration() || rule.whole_schemas() || rule.extended ||
           TraitsOf(kind).counts_use)
         continue;
       Add(where,
           fmt::format("the server counts no use of a {0}, so under idle_for every {0} stays. "
                       "Give them a rule without it",
                       TraitsOf(kind).noun));
+    }
+    if (!rule.unless_in.empty() && Acts(rule.action) &&
+        rule.older_than + rule.idle_for == absl::ZeroDuration()) {
+      Add(where,
+          "a table that is created before its row in the registry commits would go at once. Give "
+          "it time with older_than");
+    }
+    if (!rule.archive_to.empty() && std::ranges::count(rule.kinds, Kind::kMaterializedView) > 0) {
+      Add(where, "an archive has the query of a materialized view, but not its rows");
     }
     if (Covers(policy_.exclude, rule.tables) || Covers(rule.exclude, rule.tables)) {
       Add(where, "all of its tables are excluded, so it takes none");

@@ -8,6 +8,7 @@
 #include "fmt/ranges.h"
 #include "service/core/plan/curve.h"
 #include "service/core/plan/plan.h"
+#include "service/core/policy/presets.h"
 #include "service/core/report/summary.h"
 #include "service/core/report/warnings.h"
 #include "service/core/survey/explain.h"
@@ -195,6 +196,58 @@ Finding CheckCatalogs(const Facts& facts) {
           ": VACUUM (SKIP_LOCKED, TRUNCATE false) pg_class, pg_attribute, pg_type, pg_depend;");
 }
 
+void CheckPresets(const Facts& facts, std::vector<Finding>& findings) {
+  for (const Rule& rule : facts.policy().rules) {
+    const auto preset = std::ranges::find(Presets(), rule.preset, &Preset::name);
+    if (preset == Presets().end() || rule.extended) continue;
+    const Rule plain = preset->ToRule();
+    Rule wider = preset->ToRule(/*extended=*/true);
+    wider.schemas = rule.schemas;
+    wider.owners = rule.owners;
+    const int64_t missed =
+        std::ranges::count_if(facts.plan.survey.entries, [&](const Entry& entry) {
+          return entry.verdict.reason == Reason::kNoRule && wider.Selects(entry.table) &&
+                 !plain.Selects(entry.table);
+        });
+    if (missed == 0) continue;
+    findings.push_back(Warn("presets",
+                            fmt::format("rule {} misses {} of {}", rule.name,
+                                        text::Plural(missed, "leftover"), rule.preset),
+                            fmt::format("Set extended: true in rule {}.", rule.name)));
+  }
+}
+
+void CheckRegistries(const Facts& facts, std::vector<Finding>& findings) {
+  for (const auto& [rule, consulted] : facts.plan.survey.registries) {
+    if (consulted.doubt.empty())
+      findings.push_back(Ok("registry", fmt::format("the SQL of rule {} works", rule)));
+  }
+}
+
+void CheckArchives(ManagedDatabase& database, const Facts& facts, std::vector<Finding>& findings) {
+  for (const Rule& rule : facts.policy().rules) {
+    if (rule.archive_to.empty()) continue;
+    const absl::Status status =
+        database.dumper() ? database.dumper()->Check(rule.archive_to, facts.plan.server.major)
+                          : absl::UnimplementedError("test mode writes no archives");
+    findings.push_back(
+        status.ok()
+            ? Ok("archives", rule.archive_to + " takes archives")
+            : Finding{"archives", Severity::kError,
+                      fmt::format("rule {} cannot archive, so its tables stay in quarantine: {}",
+                                  rule.name, Message(status))});
+  }
+  for (const Entry& entry : facts.plan.survey.entries) {
+    const Archiving* latest = entry.table.archiving();
+    if (latest == nullptr || latest->error.empty() || !entry.table.quarantine()) continue;
+    findings.push_back(
+        Warn("archives",
+             fmt::format("the archive of {} has failed: {}", Mention(entry.table), latest->error),
+             "Remove the cause. The service tries again after each survey."));
+    break;
+  }
+}
+
 absl::StatusOr<Facts> Gather(ManagedDatabase& database, Transaction& transaction) {
   Facts facts = {Display(database.name())};
   ASSIGN_OR_RETURN(facts.plan, MakePlan(transaction, database.policy(), database.model().Get()));
@@ -239,6 +292,9 @@ std::vector<Finding> Diagnose(ManagedDatabase& database) {
       CheckDumps(facts->health),
       CheckCatalogs(*facts),
   };
+  CheckRegistries(*facts, findings);
+  CheckPresets(*facts, findings);
+  CheckArchives(database, *facts, findings);
   for (std::string& doubt : ConfigurationWarnings(facts->plan.survey)) {
     findings.push_back(Warn("configuration", std::move(doubt), ""));
   }

@@ -32,6 +32,10 @@ std::vector<std::string> Notes(const Plan& plan) {
     notes.push_back(fmt::format("Evidence is missing for {}; `tablegc why TABLE` says which.",
                                 text::Plural(unknown, "table")));
   }
+  for (const auto& [rule, bytes] : survey.budgeted_bytes) {
+    notes.push_back(fmt::format("Rule {} selects {}, and keeps {}.", rule, text::FormatBytes(bytes),
+                                text::FormatBytes(*survey.policy->FindRule(rule)->keep_size)));
+  }
   if (std::string busy = DescribeBusySessions(survey); !busy.empty())
     notes.push_back(std::move(busy));
   if (const int64_t flagged = plan.tally.Of(State::kFlagged).tables; flagged > 0) {

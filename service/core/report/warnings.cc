@@ -76,6 +76,10 @@ std::vector<std::string> ServiceWarnings(const Policy& policy, const ServerLoad&
 
 std::vector<std::string> ConfigurationWarnings(const Survey& survey) {
   std::vector<std::string> warnings = survey.policy->doubts;
+  for (const auto& [rule, consulted] : survey.registries) {
+    if (!consulted.doubt.empty())
+      warnings.push_back(fmt::format("Rule {} takes nothing, because {}.", rule, consulted.doubt));
+  }
   AddMissingSchemas(survey, warnings);
   AddExclusionsInWrongCase(survey, warnings);
   return warnings;

@@ -5,14 +5,13 @@
 namespace tablegc {
 namespace {
 
-bool IsTimeRange(const Table& table) {
-  return table.link == Link::kTimeRange || table.link == Link::kLocalTimeRange;
-}
+bool IsOfTime(Link link) { return link == Link::kTimeRange || link == Link::kLocalTimeRange; }
+bool IsTimeRange(const Table& table) { return IsOfTime(table.link); }
 
-// When one of the ends of a time partition's range is reached in this zone.
-absl::Time InZone(const Table& table, absl::Time end, absl::TimeZone zone) {
+// When one of the ends of a range of time is reached in this zone.
+absl::Time InZone(Link link, absl::Time end, absl::TimeZone zone) {
   const bool finite = end != absl::InfinitePast() && end != absl::InfiniteFuture();
-  if (table.link == Link::kTimeRange || !finite) return end;
+  if (link == Link::kTimeRange || !finite) return end;
   return EndOfPeriod(
       absl::ToCivilSecond(absl::UnixEpoch() + absl::Ceil(end - absl::UnixEpoch(), absl::Seconds(1)),
                           absl::UTCTimeZone()),
@@ -21,7 +20,42 @@ absl::Time InZone(const Table& table, absl::Time end, absl::TimeZone zone) {
 
 // The same in the database's zone, if that is later: its sessions make civil times by that.
 absl::Time InEitherZone(const Table& table, absl::Time end, absl::TimeZone zone) {
-  return std::max(InZone(table, end, zone), end + table.range->behind_utc);
+  return std::max(InZone(table.link, end, zone), end + table.range->behind_utc);
+}
+
+// For a range of numbers such as 202403, which the rule's format must read whole.
+Age AgeByNumber(const KeyRange& range, const Rule& rule) {
+  if (!rule.bound_format || !range.rank || !(*range.rank >= 1 && *range.rank < 1e15)) return {};
+  const auto read = [&](int64_t number) {
+    const auto period = rule.bound_format->Find(std::to_string(number), rule.zone);
+    return period && period->rest == "*" ? period : std::nullopt;
+  };
+  const auto bound = static_cast<int64_t>(*range.rank);
+  const bool reached = range.inclusive || static_cast<double>(bound) < *range.rank;
+  if (const auto period = read(bound))
+    return {reached ? period->end : period->start, Evidence::kPartitionBound};
+  // A range up to 202413 ends with December.
+  if (const auto last = read(bound - 1); last && !reached)
+    return {last->end, Evidence::kPartitionBound};
+  return {};
+}
+
+Age AgeByRange(Link link, const KeyRange& range, const Rule& rule) {
+  if (!range.is_column || link == Link::kCatchAll) return {};
+  if (IsOfTime(link)) return {InZone(link, range.to, rule.zone), Evidence::kPartitionBound};
+  return AgeByNumber(range, rule);
+}
+
+// Every CHECK holds for every row, so the earliest counts.
+Age AgeByBound(const Table& table, const Rule& rule) {
+  if (table.range) return AgeByRange(table.link, *table.range, rule);
+  Age oldest;
+  if (!table.rare) return oldest;
+  for (const auto& [column, link, range] : table.rare->checks) {
+    const Age age = column == rule.bound_column ? AgeByRange(link, range, rule) : Age{};
+    if (age.since < oldest.since) oldest = age;
+  }
+  return oldest;
 }
 
 }  // namespace
@@ -50,10 +84,7 @@ Age AgeByRule(const Table& table, const Rule& rule) {
       }
       break;
     case AgeSource::kPartitionBound:
-      if (IsTimeRange(table) && table.range->is_column) {
-        return {InZone(table, table.range->to, rule.zone), Evidence::kPartitionBound};
-      }
-      break;
+      return AgeByBound(table, rule);
   }
   return {};
 }

@@ -39,6 +39,8 @@ std::string MissingEvidence(const Verdict& verdict, Kind kind) {
   if (verdict.rule->age_from == AgeSource::kName) {
     return "its name has no valid date of the form " + verdict.rule->date_format->text();
   }
+  if (verdict.rule->bound_format || !verdict.rule->bound_column.empty())
+    return "it has no bound that its rule can read";
   return "it is not a partition by a range of a date or time column";
 }
 
@@ -48,8 +50,29 @@ std::string WhyNotBack(const Table& table) {
   return "its restore failed: " + mark->back.refusal;
 }
 
+std::string DescribeDoubt(const Rule& rule, const Survey& survey) {
+  const auto consulted = survey.registries.find(rule.name);
+  if (consulted == survey.registries.end() || consulted->second.doubt.empty()) {
+    return fmt::format("rule {} goes by its SQL, which only plans and runs ask", rule.name);
+  }
+  return fmt::format("rule {} is in doubt: {}", rule.name, consulted->second.doubt);
+}
+
+std::string DescribeTotal(const Rule& rule, const Survey& survey) {
+  const auto total = survey.budgeted_bytes.find(rule.name);
+  return total == survey.budgeted_bytes.end() ? ""
+                                              : ", and selects " + text::FormatBytes(total->second);
+}
+
+std::string WhyNotArchived(const Table& table) {
+  const Archiving* latest = table.archiving();
+  if (latest != nullptr && !latest->error.empty())
+    return "its archive has failed: " + latest->error;
+  return "the service has yet to archive it as it is now";
+}
+
 // The cause, as a clause.
-std::string Because(const Entry& entry) {
+std::string Because(const Entry& entry, const Survey& survey) {
   const auto& [table, verdict, root] = entry;
   const Marks& marks = table.marks();
   if (!verdict.obstacle.empty()) return std::string(verdict.obstacle);
@@ -83,6 +106,28 @@ std::string Because(const Entry& entry) {
     case Reason::kAmongNewest:
       return fmt::format("rule {} keeps the last {} of its family", verdict.rule->name,
                          verdict.rule->keep_last);
+    case Reason::kRegistered:
+      return fmt::format(fmt::runtime(table.named_as_live ? "unless_in of rule {} names it as live"
+                                                          : "only_in of rule {} does not name it"),
+                         verdict.rule->name);
+    case Reason::kRegistryInDoubt:
+      return DescribeDoubt(*verdict.rule, survey);
+    case Reason::kWithinBudget:
+      return fmt::format("rule {} keeps {} of what was used last{}", verdict.rule->name,
+                         text::FormatBytes(*verdict.rule->keep_size),
+                         DescribeTotal(*verdict.rule, survey));
+    case Reason::kNotArchived:
+      return WhyNotArchived(table);
+    case Reason::kUnregistered:
+      return fmt::format(
+          "it meets rule {}, whose {}; {}", verdict.rule->name,
+          verdict.rule->only_in.empty() ? "unless_in does not name it" : "only_in names it",
+          Dated(verdict.age));
+    case Reason::kOverBudget:
+      return fmt::format("rule {} keeps {}{}; this was last seen in use at {} or before",
+                         verdict.rule->name, text::FormatBytes(*verdict.rule->keep_size),
+                         DescribeTotal(*verdict.rule, survey),
+                         FormatUtc(table.sighting.idle_since));
     case Reason::kReportOnly:
       return fmt::format("it meets rule {}, which only reports", verdict.rule->name);
     case Reason::kQuarantined:
@@ -131,6 +176,8 @@ std::string_view Remedy(const Verdict& verdict) {
       return "Exclude it; or take it out of the publication, and refresh the subscriptions.";
     case Reason::kUnsupported:
       return "Drop that by hand.";
+    case Reason::kNotArchived:
+      return "The service tries after each survey.";
     case Reason::kUnreadableName:
       return "Rename or drop it by hand.";
     case Reason::kBusySession:
@@ -219,7 +266,7 @@ std::string Explain(const Entry& entry, const Survey& survey) {
     return ExplainByLinks(entry.table, unit->links);
   }
   std::string sentence = fmt::format("{} {}: {}", Mention(entry.table),
-                                     verdict.due() ? "is due" : "stays", Because(entry));
+                                     verdict.due() ? "is due" : "stays", Because(entry, survey));
   const Entry* link = survey.Find(verdict.blocker);
   for (int links = 0; link != nullptr; link = survey.Find(link->verdict.blocker)) {
     if (!link->is_tracked() && link->verdict.reason != Reason::kExcluded &&
@@ -229,8 +276,9 @@ std::string Explain(const Entry& entry, const Survey& survey) {
       sentence += "; and so on";
       break;
     }
-    sentence += fmt::format("; {} {} because {}", Mention(link->table),
-                            link->verdict.due() ? "has yet to go," : "stays", Because(*link));
+    sentence +=
+        fmt::format("; {} {} because {}", Mention(link->table),
+                    link->verdict.due() ? "has yet to go," : "stays", Because(*link, survey));
   }
   if (!sentence.ends_with(';') && !sentence.ends_with('.')) sentence += '.';
   // An obstacle may quote another table's explanation, with the same remedy.

@@ -15,20 +15,18 @@ Verdict Keep(Reason reason, State state = State::kKept) {
   return {.state = state, .reason = reason};
 }
 
-const Rule* FirstMatch(const Table& table, const Policy& policy) {
-  if (policy.only && !std::binary_search(policy.only->begin(), policy.only->end(), table.name)) {
-    return nullptr;
-  }
-  for (const Rule& rule : policy.rules) {
-    if (rule.Selects(table)) return &rule;
-  }
-  return nullptr;
-}
-
 Table AsItWas(const Table& quarantined) {
   return {.name = quarantined.quarantine()->origin,
           .owner = quarantined.owner,
           .kind = quarantined.kind};
+}
+
+// The rule that has quarantined it, or else the one that would now. Null after a lease's own terms.
+const Rule* RuleOfQuarantine(const Table& quarantined, const Policy& policy) {
+  const Cause& cause = quarantined.quarantine()->cause;
+  if (!IsByRule(cause.reason)) return nullptr;
+  const Rule* rule = policy.FindRule(cause.source);
+  return rule ? rule : FirstMatch(AsItWas(quarantined), policy);
 }
 
 // Returns whether it has kept the table.
@@ -47,8 +45,7 @@ bool KeepIfUseMayBeHidden(const Table& table, const Quiet& quiet, absl::Time now
 
 // A run has begun to take the table's unit away, and the decision stands.
 Verdict JudgeUnfinished(const Table& table, const Quarantine& mark, const Policy& policy) {
-  const Rule* rule =
-      mark.cause.reason == Reason::kRule ? policy.FindRule(mark.cause.source) : nullptr;
+  const Rule* rule = IsByRule(mark.cause.reason) ? policy.FindRule(mark.cause.source) : nullptr;
   if (table.kind == Kind::kSchema && table.sighting.used && !mark.released) {
     return Keep(Reason::kUsedInQuarantine, State::kFlagged);
   }
@@ -85,6 +82,11 @@ Verdict JudgeQuarantined(const Table& table, const Quarantine& mark, const Polic
     const bool decided = mark.stage == Stage::kDropping;
     if (!decided && KeepIfUseMayBeHidden(table, quiet, now, verdict)) return verdict;
   }
+  if (mark.stage != Stage::kDropping && !table.is_archived() &&
+      !ArchiveOf(table, policy).to.empty()) {
+    verdict.reason = Reason::kNotArchived;
+    return verdict;
+  }
   verdict.state = State::kDue;
   verdict.reason = Reason::kQuarantineEnded;
   return verdict;
@@ -95,7 +97,7 @@ bool IsInCharge(const Table& table, const Policy& policy) {
   const Quarantine* mark = table.quarantine();
   if (mark == nullptr) return policy.Manages(table.name.schema);
   if (!policy.guest) return mark->moved() || policy.Manages(table.name.schema);
-  return Destroys(mark->action) && mark->cause.reason == Reason::kRule &&
+  return Destroys(mark->action) && IsByRule(mark->cause.reason) &&
          policy.FindRule(mark->cause.source) != nullptr && policy.Manages(mark->origin.schema);
 }
 
@@ -118,14 +120,32 @@ Verdict JudgeLease(const Table& table, const Policy& policy, const ControlState&
   return verdict;
 }
 
-Verdict JudgeByRule(const Table& table, const Rule& rule, const Age& age, absl::Time now) {
+// What the rule's registry and budget have against a table that meets its other conditions. Only a
+// root has to be named as garbage.
+std::optional<Reason> AskedToStay(const Table& table, const Rule& rule, bool is_root) {
+  if (rule.runs_sql() && is_root && !table.registry_asked) return Reason::kRegistryInDoubt;
+  if (table.named_as_live || (is_root && !rule.only_in.empty() && !table.named_as_garbage))
+    return Reason::kRegistered;
+  if (rule.keep_size && !table.over_budget) return Reason::kWithinBudget;
+  return std::nullopt;
+}
+
+Reason ReasonToGo(const Rule& rule) {
+  if (rule.keep_size) return Reason::kOverBudget;
+  return rule.has_registry() ? Reason::kUnregistered : Reason::kRule;
+}
+
+Verdict JudgeByRule(const Table& table, const Rule& rule, const Age& age, absl::Time now,
+                    bool is_root = false) {
   Verdict verdict = {
       .reason = Reason::kNoEvidence, .action = rule.action, .rule = &rule, .age = age};
   const bool needs_idleness = rule.idle_for > absl::ZeroDuration();
-  // In a whole schema, what has no counters is idle while it stays the same. The tables do the
-  // rest.
-  const bool shows_use = TraitsOf(table.kind).counts_use ? bool{table.usage} : rule.whole_schemas();
-  if (verdict.age.evidence == Evidence::kNone || (needs_idleness && !shows_use)) return verdict;
+  // What has no counters is idle while it stays the same: in a whole schema, whose tables do the
+  // rest, and for a preset, whose producer makes its views anew each time.
+  const bool shows_use =
+      TraitsOf(table.kind).counts_use ? bool{table.usage} : rule.whole_schemas() || rule.extended;
+  const bool needs_use = needs_idleness || (rule.keep_size && TraitsOf(table.kind).counts_use);
+  if (verdict.age.evidence == Evidence::kNone || (needs_use && !shows_use)) return verdict;
 
   const absl::Time old_at = verdict.age.since + rule.older_than;
   verdict.due_at =
@@ -138,12 +158,15 @@ Verdict JudgeByRule(const Table& table, const Rule& rule, const Age& age, absl::
              KeepIfUseMayBeHidden(table, {table.sighting.idle_since, rule.idle_for}, now,
                                   verdict)) {
     return verdict;
+  } else if (const std::optional<Reason> reason = AskedToStay(table, rule, is_root)) {
+    verdict.reason = *reason;
+    verdict.due_at = absl::InfiniteFuture();
   } else if (!Acts(rule.action)) {
     verdict.state = State::kReported;
     verdict.reason = Reason::kReportOnly;
   } else {
     verdict.state = State::kDue;
-    verdict.reason = Reason::kRule;
+    verdict.reason = ReasonToGo(rule);
   }
   return verdict;
 }
@@ -170,6 +193,16 @@ bool IsExcluded(const Table& table, const Policy& policy) {
 
 }  // namespace
 
+const Rule* FirstMatch(const Table& table, const Policy& policy) {
+  if (policy.only && !std::binary_search(policy.only->begin(), policy.only->end(), table.name)) {
+    return nullptr;
+  }
+  for (const Rule& rule : policy.rules) {
+    if (rule.Selects(table)) return &rule;
+  }
+  return nullptr;
+}
+
 Verdict Judge(const Table& table, const Policy& policy, const ControlState& control) {
   if (!IsInCharge(table, policy)) return Keep(Reason::kUnmanaged);
   if (table.marks().hold) return Keep(Reason::kHeld, State::kHeld);
@@ -184,7 +217,7 @@ Verdict Judge(const Table& table, const Policy& policy, const ControlState& cont
   if (IsExcluded(table, policy)) return Keep(Reason::kExcluded);
   if (lease && lease->name == table.name) return by_lease;
   if (const Rule* rule = FirstMatch(table, policy)) {
-    return JudgeByRule(table, *rule, AgeByRule(table, *rule), control.now);
+    return JudgeByRule(table, *rule, AgeByRule(table, *rule), control.now, /*is_root=*/true);
   }
   return lease ? Keep(Reason::kRenamed, State::kFlagged) : Keep(Reason::kNoRule);
 }
@@ -250,6 +283,16 @@ bool MayTakeView(const Entry& entry, const Entry& taker) {
          (taker.verdict.lease->caller.empty() || view.schema == taker.table.schema);
 }
 
+Destination ArchiveOf(const Table& quarantined, const Policy& policy) {
+  const Quarantine& mark = *quarantined.quarantine();
+  if (Destroys(mark.action)) return {};
+  const Rule* rule = RuleOfQuarantine(quarantined, policy);
+  if (rule != nullptr && !rule->archive_to.empty()) return {rule->archive_to, rule->name};
+  // Only the very rule that asked for an archive can take that back. The mark's may be another's.
+  const bool taken_back = rule != nullptr && rule->name == mark.archived_by;
+  return taken_back ? Destination{} : Destination{mark.archive_to, mark.archived_by};
+}
+
 Fate EndOfLease(const Table& table, const Policy& policy) {
   const Lease& lease = *table.marks().lease;
   const Rule* rule = FirstMatch(table, policy);
@@ -260,9 +303,7 @@ Fate EndOfLease(const Table& table, const Policy& policy) {
 
 absl::Duration TermOf(const Table& quarantined, const Policy& policy) {
   const Quarantine& mark = *quarantined.quarantine();
-  if (mark.cause.reason != Reason::kRule) return mark.keep_for;
-  const Rule* rule = policy.FindRule(mark.cause.source);
-  if (rule == nullptr) rule = FirstMatch(AsItWas(quarantined), policy);
+  const Rule* rule = RuleOfQuarantine(quarantined, policy);
   const bool applies = rule != nullptr && Quarantines(rule->action);
   return applies ? std::max(mark.keep_for, rule->keep_for) : mark.keep_for;
 }

@@ -10,6 +10,9 @@
 
 namespace tablegc {
 
+// The first rule that selects it, or null.
+const Rule* FirstMatch(const Table& table, const Policy& policy);
+
 // Decides one table by its own facts. JudgeAll() adds what depends on its family and its unit, and
 // BlockByTies() what depends on the rest of the catalog.
 Verdict Judge(const Table& table, const Policy& policy, const ControlState& control);
@@ -38,6 +41,15 @@ struct Fate {
   absl::Duration keep_for = kDefaultKeepFor;
 };
 Fate EndOfLease(const Table& table, const Policy& policy);
+
+// Where a table in quarantine has to be archived before it is dropped. `to` is empty if it need
+// not.
+struct Destination {
+  std::string to;
+  std::string rule;
+  friend auto operator<=>(const Destination&, const Destination&) = default;
+};
+Destination ArchiveOf(const Table& quarantined, const Policy& policy);
 
 // How long a table stays in quarantine: as its mark says, or as its rule says now if that is
 // longer.

@@ -17,7 +17,8 @@ namespace {
 Wanted WantedBy(const Policy& policy, Wanted wanted) {
   for (const Rule& rule : policy.rules) {
     wanted.created |= rule.age_from == AgeSource::kServer && rule.older_than > absl::ZeroDuration();
-    wanted.usage |= rule.idle_for > absl::ZeroDuration() || rule.whole_schemas();
+    wanted.usage |= rule.idle_for > absl::ZeroDuration() || rule.whole_schemas() || rule.keep_size;
+    wanted.checks |= !rule.bound_column.empty();
     wanted.rows |= rule.keep_last > 0;
   }
   return wanted;
@@ -65,12 +66,30 @@ absl::Time LastSurveyOf(const std::string& schema, const SurveyTimes& times) {
   return latest;
 }
 
+// After the counters, so that the scan of any dump that they show is known to be ours.
+absl::Status ReadArchiving(Transaction& transaction, std::span<Table> tables) {
+  absl::flat_hash_map<Oid, Table*> quarantined;
+  std::vector<Oid> oids;
+  for (Table& table : tables) {
+    if (!table.name.schema.starts_with(kQuarantinePrefix)) continue;
+    quarantined[table.id.oid] = &table;
+    oids.push_back(table.id.oid);
+  }
+  if (oids.empty() || transaction.archives() == nullptr) return absl::OkStatus();
+  ASSIGN_OR_RETURN(auto progress, transaction.archives()->ReadProgress(oids));
+  for (auto& [oid, archiving] : progress)
+    quarantined.at(oid)->rare.Ensure().archiving = std::move(archiving);
+  return absl::OkStatus();
+}
+
 absl::Status ReadInto(Survey& survey, Transaction& transaction, Oids oids, Wanted wanted) {
   ASSIGN_OR_RETURN(std::vector<MarkedTable> marks, transaction.store().ReadMarks(oids));
   for (const MarkedTable& marked : marks) wanted.usage |= marked.marks.quarantine.has_value();
   // Before the tables, so that no stored sighting is newer than the facts that it is held against.
   ASSIGN_OR_RETURN(std::vector<StoredSighting> sightings, transaction.store().ReadSightings(oids));
   ASSIGN_OR_RETURN(std::vector<Table> tables, transaction.catalog().Tables(oids, wanted));
+  RETURN_IF_ERROR(ReadArchiving(transaction, tables));
+
   const ById marked(marks);
   const ById seen(sightings);
   SurveyTimes times;

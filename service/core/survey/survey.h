@@ -41,6 +41,15 @@ struct Survey {
   // For each family under `keep_last`, the tables whose existence makes the others due.
   std::map<std::string, std::vector<Oid>> newest;
 
+  // For each rule with a registry or `on_collect` that has been consulted, by its name.
+  struct Consultation {
+    std::string doubt;      // Why the rule takes nothing. Empty if all is well.
+    std::vector<Oid> live;  // A few that `unless_in` names, which show that it is not empty.
+  };
+  std::map<std::string, Consultation> registries;
+
+  std::map<std::string, int64_t> budgeted_bytes;  // What each rule with `keep_size` selects.
+
   // Null if it is not among them.
   const Entry* Find(Oid oid) const;
   Entry* Find(Oid oid);

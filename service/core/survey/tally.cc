@@ -15,7 +15,9 @@ bool HasOnlyViews(const Survey& survey, Oid root) {
 
 }  // namespace
 
-Tally::Tally(const Survey& survey) : at(survey.control.now) {
+Tally::Tally(const Survey& survey) : at(survey.control.now), budgeted_bytes(survey.budgeted_bytes) {
+  for (const auto& [rule, consulted] : survey.registries)
+    rules_in_doubt += !consulted.doubt.empty();
   for (const Entry& entry : survey.entries) {
     if (!entry.is_tracked()) continue;
     const auto& [table, verdict, root] = entry;

@@ -26,6 +26,8 @@ struct Tally {
 
   absl::Time at;
   absl::Duration oldest_overdue;
+  int64_t rules_in_doubt = 0;
+  std::map<std::string, int64_t> budgeted_bytes;     // By rule.
   std::map<std::pair<State, Reason>, Count> counts;  // Of tables.
   std::map<std::tuple<Kind, State, Reason>, Count> others;
 };

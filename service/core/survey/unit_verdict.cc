@@ -100,10 +100,16 @@ std::pair<State, Reason> Spread(const Entry& keeper, bool in_quarantine) {
 
 }  // namespace
 
+bool IsKeptByItsRule(const Verdict& verdict) {
+  return verdict.reason == Reason::kRegistered || verdict.reason == Reason::kRegistryInDoubt ||
+         verdict.reason == Reason::kWithinBudget;
+}
+
 bool IsYoung(const Verdict& verdict) {
   return verdict.state == State::kKept &&
          (verdict.reason == Reason::kTooYoung || verdict.reason == Reason::kNotIdle ||
-          verdict.reason == Reason::kBusySession || verdict.reason == Reason::kAmongNewest);
+          verdict.reason == Reason::kBusySession || verdict.reason == Reason::kAmongNewest ||
+          IsKeptByItsRule(verdict));
 }
 
 void StopIfShared(const Survey& survey, Entry& entry) {

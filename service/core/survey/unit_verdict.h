@@ -7,7 +7,10 @@
 
 namespace tablegc {
 
-// Whether only time, or newer tables of its family, stand between a live table and being due.
+// Whether its rule's registry or budget keeps it.
+bool IsKeptByItsRule(const Verdict& verdict);
+
+// Whether only that, time, or newer tables of its family stand between a live table and being due.
 bool IsYoung(const Verdict& verdict);
 
 // Stops a table whose rows also belong to a table outside its unit. Only a live root can be taken

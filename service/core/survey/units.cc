@@ -139,7 +139,9 @@ class UnitFinder {
       return found == tree.end() ? nullptr : *found;
     };
     const Entry* staying = first([](const Entry& entry) { return !entry.verdict.due(); });
-    if (staying == nullptr || root.verdict.reason == Reason::kAmongNewest) return false;
+    if (staying == nullptr || root.verdict.reason == Reason::kAmongNewest ||
+        root.table.named_as_live)
+      return false;
 
     const Entry* young = first([](const Entry& entry) { return IsYoung(entry.verdict); });
     const Entry* current = first([this](const Entry& entry) {

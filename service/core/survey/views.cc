@@ -30,8 +30,8 @@ void Join(Survey& survey, Entry& view, Entry& taker) {
 void TakeViewsAlong(Survey& survey) {
   absl::btree_map<Oid, std::vector<Entry*>> readers;
   for (Entry& entry : survey.entries) {
-    if (!entry.table.reads) continue;
-    for (Oid read : *entry.table.reads) readers[read].push_back(&entry);
+    if (!entry.table.rare) continue;
+    for (Oid read : entry.table.rare->reads) readers[read].push_back(&entry);
   }
   for (const auto& [oid, views] : readers) {
     Entry* taker = survey.Find(oid);

@@ -15,7 +15,8 @@ sessions AS MATERIALIZED (
     AND (state IS DISTINCT FROM 'idle'
          OR query_start IS NOT NULL AND current_setting('server_version_num')::int < 150000)
     AND backend_type IS DISTINCT FROM 'walsender'
-    AND (pg_get_userbyid(usesysid), application_name) <> (session_user, current_setting('application_name'))
+    AND NOT (pg_get_userbyid(usesysid) = session_user
+             AND application_name IN (current_setting('application_name'), 'tablegc archive'))
 )
 SELECT CASE WHEN hidden THEN 'since'
             WHEN state <> 'active' THEN 'before'

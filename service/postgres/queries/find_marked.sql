@@ -1,5 +1,5 @@
 -- What has a mark of kind $1, by owner ($2), old name ($3, $4), OID ($5), run ($6), stage
--- ($7) or former parent ($8).
+-- ($7) or former parent ($8); with $9, only those to be archived.
 SELECT id FROM marks
 WHERE kind = $1 AND NOT (kind = 'lease' AND released)
   AND ($2::text IS NULL OR owner = $2::text)
@@ -9,4 +9,5 @@ WHERE kind = $1 AND NOT (kind = 'lease' AND released)
   AND ($7::text IS NULL OR stage = $7::text)
   AND (cardinality($8::oid[]) = 0 OR parent = ANY (ARRAY(SELECT unnest($8::oid[]))))
   
+  AND (NOT $9::boolean OR archive_to <> '')
 ORDER BY since DESC

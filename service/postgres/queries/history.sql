@@ -7,7 +7,8 @@ SELECT id, date_part('epoch', at), event,
        CASE WHEN NOT folded AND relid <> root THEN root END, root_schema, root_name, root_run,
        tree.members, tree.members_only,
        CASE WHEN (CASE WHEN folded THEN root_name ELSE table_name END) = '' THEN 'schema'
-            WHEN folded THEN tree.kind ELSE l.kind END
+            WHEN folded THEN tree.kind ELSE l.kind END,
+       archive, archive_bytes, archive_sha256
 FROM (
   SELECT * FROM (
     SELECT *, $7::boolean AND root <> 0

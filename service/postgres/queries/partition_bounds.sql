@@ -30,7 +30,8 @@ SELECT t.oid,
             WHEN p.is_time THEN date_part('epoch', times.high)
             WHEN b.high ~ '^-?[0-9.]+(e[-+][0-9]+)?$'
               THEN round(greatest(least(b.high::numeric, 1e300), -1e300), 300)::float8
-            ELSE 'infinity' END
+            ELSE 'infinity' END,
+       b.inclusive OR p.partstrat = 'l'
 FROM unnest($1::oid[], $2::oid[]) t(oid, parent),
      LATERAL (SELECT partdefid, partstrat, opcintype AS type, partattrs[0] <> 0 AND opcdefault AS is_column,
                      opcintype = ANY ('{date, timestamp, timestamptz}'::regtype[]) AS is_time,

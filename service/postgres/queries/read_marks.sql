@@ -12,6 +12,6 @@ SELECT id, row_type::oid, kind,
        -- As a quarantine.
        stage, action, reason, schema_name, table_name, moved_to, run_id, date_part('epoch', since),
        date_part('epoch', keep_for), released, source, unit_size, lost, caller, alone, refusal,
-       new_schema, new_name, parent::oid, parent_schema, parent_name, parent_bound
+       archive_to, archived_by, new_schema, new_name, parent::oid, parent_schema, parent_name, parent_bound
 FROM marks m
 ORDER BY id, row_type

@@ -31,7 +31,20 @@ spec:
           readinessProbe: {{ toJson .Values.readinessProbe }}
           livenessProbe: {{ toJson .Values.livenessProbe }}
           resources: {{ toJson .Values.resources }}
+          {{- $archives := .Values.archives | default dict }}
+          {{- if $archives.rcloneSecret }}
+          env: [{name: RCLONE_CONFIG, value: /etc/tablegc/rclone/rclone.conf}]
+          {{- end }}
           volumeMounts:
+            {{- if or $archives.claim $archives.rcloneSecret }}
+            - {name: tmp, mountPath: /tmp}
+            {{- end }}
+            {{- if $archives.claim }}
+            - {name: archives, mountPath: /var/lib/tablegc}
+            {{- end }}
+            {{- if $archives.rcloneSecret }}
+            - {name: rclone, mountPath: /etc/tablegc/rclone, readOnly: true}
+            {{- end }}
             - {name: config, mountPath: /etc/tablegc/config, readOnly: true}
             - {name: tokens, mountPath: /etc/tablegc/tokens, readOnly: true}
             {{- if .Values.postgresSecret }}
@@ -41,6 +54,17 @@ spec:
             - {name: tls, mountPath: /etc/tablegc/tls, readOnly: true}
             {{- end }}
       volumes:
+        {{- if or $archives.claim $archives.rcloneSecret }}
+        - {name: tmp, emptyDir: {}}
+        {{- end }}
+        {{- with $archives.claim }}
+        - name: archives
+          persistentVolumeClaim: {claimName: {{ quote . }}}
+        {{- end }}
+        {{- with $archives.rcloneSecret }}
+        - name: rclone
+          secret: {secretName: {{ quote . }}}
+        {{- end }}
         - name: config
           configMap: {name: {{ include "tablegc.name" . }}}
         - name: tokens

@@ -1,0 +1,332 @@
+#include "service/core/marks/archive.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
+#include "common/log.h"
+#include "common/status.h"
+#include "common/text/units.h"
+#include "service/core/plan/sizer.h"
+#include "service/core/survey/judge.h"
+
+namespace tablegc {
+namespace {
+
+constexpr absl::Duration kSilenceOfTheDead = absl::Seconds(10);
+// To restore one table, the whole file is fetched and its checksum checked.
+constexpr int64_t kMaxSharedBytes = int64_t{1} << 30;
+
+using Units = std::vector<Oids>;
+
+// It has arrived whole, and nobody has to look at it first.
+bool IsAtRest(const Entry& entry) {
+  const Quarantine* mark = entry.table.quarantine();
+  return mark != nullptr && mark->moved() && mark->stage == Stage::kQuarantined &&
+         entry.verdict.state != State::kFlagged;
+}
+
+// No name of a table is in it, and nothing of the database's name that could lead elsewhere.
+std::string PlaceIn(std::string folder, std::string database, absl::Time now) {
+  std::ranges::replace_if(database, [](char c) { return !absl::ascii_isalnum(c); }, '_');
+  if (!folder.ends_with('/') && !folder.ends_with(':')) folder += '/';
+  return fmt::format("{}{}-{}.dump", folder, database,
+                     absl::FormatTime("%Y%m%dT%H%M%E6S", now, absl::UTCTimeZone()));
+}
+
+class Archiver {
+ public:
+  Archiver(ManagedDatabase& database, absl::FunctionRef<bool()> stopped)
+      : database_(database), stopped_(stopped) {}
+
+  absl::Status Execute() && {
+    ASSIGN_OR_RETURN(const bool ours, Settle());
+    if (!ours) return absl::OkStatus();
+    RETURN_IF_ERROR(database_.Transact(
+        TransactionMode::kRead, [this](Transaction& transaction) { return Read(transaction); }));
+    if (survey_.control.paused || !IsOpen(survey_.policy->windows, survey_.control.now))
+      return absl::OkStatus();
+    for (const auto& [destination, units] : Waiting()) {
+      for (const Units& share : Shares(units)) {
+        ASSIGN_OR_RETURN(const bool works, Write(destination, share));
+        if (!works) break;
+      }
+    }
+    database_.observer().ArchivingEnded(failed_);
+    return absl::OkStatus();
+  }
+
+ private:
+  template <typename Body>
+  auto WithRecords(TransactionMode mode, Body body) {
+    return database_.Transact(
+        mode, [&](Transaction& transaction) { return body(*transaction.archives()); });
+  }
+
+  absl::Status Save(const Archive& archive, ArchiveState from,
+                    TransactionMode mode = TransactionMode::kWrite) {
+    return WithRecords(mode, [&](ArchiveRecords& records) { return records.Save(archive, from); });
+  }
+
+  bool IsAnothers(const Archive& archive, absl::Time now) const {
+    return archive.state == ArchiveState::kWriting &&
+           archive.instance != database_.context().instance &&
+           now - archive.saved_at < kSilenceOfTheDead;
+  }
+
+  // Returns false if another instance is writing.
+  absl::StatusOr<bool> Settle() {
+    absl::Time now;
+    ASSIGN_OR_RETURN(
+        std::vector<Archive> archives,
+        database_.Transact(TransactionMode::kWrite,
+                           [&](Transaction& transaction) -> absl::StatusOr<std::vector<Archive>> {
+                             ASSIGN_OR_RETURN(const ControlState control,
+                                              transaction.store().ReadControlState());
+                             now = control.paused ? absl::InfinitePast() : control.now;
+                             return transaction.archives()->Unsettled();
+                           }));
+    if (now == absl::InfinitePast()) return false;
+    const std::shared_ptr<const Policy> policy = database_.policy();
+    for (Archive& archive : archives) {
+      if (IsAnothers(archive, now)) return false;
+      const ArchiveState from = archive.state;
+      const Rule* rule = policy->FindRule(archive.rule);
+      if (from == ArchiveState::kWriting) {
+        archive.state = ArchiveState::kFailed;
+        archive.error = "it was interrupted";
+        RETURN_IF_ERROR(Save(archive, from, TransactionMode::kDurable));
+      } else if (from == ArchiveState::kComplete &&
+                 (!rule || now < archive.unneeded_since + rule->keep_archives_for)) {
+        continue;
+      }
+      if (const absl::Status removed = database_.dumper()->Remove(archive.file.place);
+          !removed.ok()) {
+        Log(LogLevel::kDebug, "{}: cannot remove {} yet: {}", database_.name(), archive.file.place,
+            Message(removed));
+        continue;
+      }
+      if (from == ArchiveState::kComplete)
+        Log(LogLevel::kInfo, "{}: archive {} has expired", database_.name(), archive.file.place);
+      RETURN_IF_ERROR(Save(Expired(archive), archive.state));
+    }
+    return true;
+  }
+
+  static Archive Expired(Archive archive) {
+    archive.state = ArchiveState::kExpired;
+    return archive;
+  }
+
+  absl::Status Read(Transaction& transaction) {
+    const std::shared_ptr<const Policy> policy = database_.policy();
+    const bool any_rule = std::ranges::any_of(
+        policy->rules, [](const Rule& rule) { return !rule.archive_to.empty(); });
+    ASSIGN_OR_RETURN(const std::vector<Oid> marked,
+                     transaction.store().FindMarked({.to_be_archived = !any_rule}));
+    if (marked.empty()) {
+      ASSIGN_OR_RETURN(survey_, SurveyTables(transaction, policy, {}));
+      return absl::OkStatus();
+    }
+    ASSIGN_OR_RETURN(survey_, SurveySchemas(transaction, policy, [](std::string_view schema) {
+                       return schema.starts_with(kQuarantinePrefix);
+                     }));
+    std::vector<Oid> waiting;
+    for (const auto& [destination, units] : Waiting()) {
+      for (Oids unit : units) waiting.insert(waiting.end(), unit.begin(), unit.end());
+    }
+    if (waiting.empty()) return absl::OkStatus();
+    std::ranges::sort(waiting);
+    ASSIGN_OR_RETURN(const Inspection inspection,
+                     transaction.catalog().Inspect(waiting, Depth::kMeasured));
+    for (const auto& [oid, footprint] : inspection.footprints)
+      survey_.Find(oid)->table.pages = footprint.pages;
+    ASSIGN_OR_RETURN(const ServerLoad server_load, transaction.catalog().ReadServerLoad());
+    const CostModel model = database_.model().Get();
+    const Server server = *database_.condition().Get().server;
+    // A run may be using its share of the lock table meanwhile, so this is one of what is left.
+    const double share = policy->limits.lock_share;
+    most_locks_ = Sizer(model, policy->limits, server, server_load).lock_budget();
+    lock_budget_ = static_cast<int64_t>(most_locks_ * std::max(1 - share, 0.1));
+    return absl::OkStatus();
+  }
+
+  std::map<Destination, Units> Waiting() const {
+    std::map<Destination, Units> waiting;
+    for (const Entry& entry : survey_.entries) {
+      if (entry.root != 0 && entry.root != entry.oid()) continue;
+      const Oids unit = survey_.TablesWith(entry);
+      if (!std::ranges::all_of(unit, [this](Oid oid) { return IsAtRest(*survey_.Find(oid)); }))
+        continue;
+      for (Oid oid : unit) {
+        const Table& table = survey_.Find(oid)->table;
+        const Destination destination =
+            table.is_archived() ? Destination{} : ArchiveOf(table, *survey_.policy);
+        if (destination.to.empty()) continue;
+        waiting[destination].push_back(unit);
+        break;
+      }
+    }
+    return waiting;
+  }
+
+  // pg_dump holds a lock on each table until it ends.
+  static int64_t Locks(Oids unit) { return std::ranges::count_if(unit, IsRelation); }
+
+  std::vector<Units> Shares(const Units& units) const {
+    std::vector<Units> shares;
+    int64_t locks = 0;
+    int64_t bytes = 0;
+    for (Oids unit : units) {
+      int64_t own = 0;
+      for (Oid oid : unit) own += survey_.Find(oid)->table.pages * kPageBytes;
+      if (shares.empty() || locks + Locks(unit) > lock_budget_ || bytes + own > kMaxSharedBytes) {
+        shares.emplace_back();
+        locks = bytes = 0;
+      }
+      shares.back().push_back(unit);
+      locks += Locks(unit);
+      bytes += own;
+    }
+    return shares;
+  }
+
+  std::vector<ArchivedTable> Describe(std::span<const Oids> units) {
+    std::vector<ArchivedTable> tables;
+    for (Oids unit : units) {
+      const Table& root = survey_.Find(unit.front())->table;
+      for (Oid oid : unit) {
+        const Table& table = survey_.Find(oid)->table;
+        const Quarantine& mark = *table.quarantine();
+        Usage usage = table.usage ? *table.usage : Usage{};
+        usage.count += ++attempts_[oid];
+        tables.push_back({.id = table.id,
+                          .kind = table.kind,
+                          .name = table.name,
+                          .origin = mark.origin,
+                          .owner = std::string(table.owner),
+                          .run = mark.run,
+                          .root = survey_.Find(oid)->root == 0
+                                      ? LedgerRoot{}
+                                      : LedgerRoot{root.id.oid, root.known_as()},
+                          .bytes = table.pages * kPageBytes,
+                          .usage = usage,
+                          .attachment = mark.attachment});
+      }
+    }
+    return tables;
+  }
+
+  // The other relations in the schemas of these.
+  std::vector<TableName> Beside(std::span<const ArchivedTable> tables) const {
+    absl::flat_hash_set<Oid> own;
+    std::set<std::string> schemas;
+    for (const ArchivedTable& table : tables) {
+      own.insert(table.id.oid);
+      schemas.insert(table.name.schema);
+    }
+    std::vector<TableName> others;
+    for (const Entry& entry : survey_.entries) {
+      if (IsRelation(entry.oid()) && !own.contains(entry.oid()) &&
+          schemas.contains(entry.table.name.schema)) {
+        others.push_back(entry.table.name);
+      }
+    }
+    return others;
+  }
+
+  absl::StatusOr<Archive> Begin(const Destination& destination,
+                                std::span<const ArchivedTable> tables) {
+    return database_.Transact(
+        TransactionMode::kWrite, [&](Transaction& transaction) -> absl::StatusOr<Archive> {
+          RETURN_IF_ERROR(transaction.TakeTurn(Turn::kArchive));
+          ASSIGN_OR_RETURN(const ControlState control, transaction.store().ReadControlState());
+          if (stopped_() || control.paused) return absl::CancelledError("it was stopped");
+          ASSIGN_OR_RETURN(const std::vector<Archive> others, transaction.archives()->Unsettled());
+          std::vector<Oid> oids;
+          for (const ArchivedTable& table : tables) oids.push_back(table.id.oid);
+          // A second dump would count as use.
+          ASSIGN_OR_RETURN(const auto progress, transaction.archives()->ReadProgress(oids));
+          const auto is_news = [this](const auto& one) {
+            const Archiving* seen = survey_.Find(one.first)->table.archiving();
+            return one.second.complete && !(seen && seen->complete);
+          };
+          if (std::ranges::any_of(progress, is_news) ||
+              std::ranges::any_of(
+                  others, [&](const Archive& other) { return IsAnothers(other, control.now); })) {
+            return absl::CancelledError("another instance is archiving");
+          }
+          Archive archive = {.file = {PlaceIn(destination.to, database_.name(), control.now)},
+                             .rule = destination.rule,
+                             .instance = database_.context().instance};
+          ASSIGN_OR_RETURN(archive.id, transaction.archives()->Begin(archive, tables));
+          return archive;
+        });
+  }
+
+  absl::StatusOr<ArchiveFile> Dump(const Archive& archive, std::span<const Oids> units,
+                                   std::span<const ArchivedTable> tables) {
+    if (const int64_t locks = Locks(units.front()); locks > most_locks_) {
+      return Refused(
+          "pg_dump would take {} locks at once, and the budget is {}. Raise "
+          "max_locks_per_transaction",
+          text::FormatCount(locks), text::FormatCount(most_locks_));
+    }
+    return database_.dumper()->Write(archive.file.place, tables, Beside(tables), [&] {
+      return stopped_() ? absl::CancelledError("it was interrupted")
+                        : Save(archive, ArchiveState::kWriting);
+    });
+  }
+
+  // Returns false if the fault is not that of any table, so that others would fail too.
+  absl::StatusOr<bool> Write(const Destination& destination, std::span<const Oids> units) {
+    const std::vector<ArchivedTable> tables = Describe(units);
+    ASSIGN_OR_RETURN(Archive archive, Begin(destination, tables));
+    const absl::StatusOr<ArchiveFile> file = Dump(archive, units, tables);
+    if (file.ok()) {
+      archive.state = ArchiveState::kComplete;
+      archive.file = *file;
+      RETURN_IF_ERROR(Save(archive, ArchiveState::kWriting, TransactionMode::kDurable));
+      database_.observer().Archived(*file);
+      Log(LogLevel::kInfo, "{}: archived {} to {} ({})", database_.name(),
+          text::Plural(tables.size(), "object"), file->place, text::FormatBytes(file->bytes));
+      return true;
+    }
+    archive.state = ArchiveState::kFailed;
+    archive.error = Message(file.status());
+    RETURN_IF_ERROR(Save(archive, ArchiveState::kWriting));
+    if (absl::IsCancelled(file.status())) return file.status();
+    const bool by_a_table = absl::IsFailedPrecondition(file.status());
+    if (by_a_table && units.size() > 1) {
+      ASSIGN_OR_RETURN(const bool works, Write(destination, units.first(units.size() / 2)));
+      return works ? Write(destination, units.subspan(units.size() / 2)) : false;
+    }
+    failed_ = true;
+    Log(LogLevel::kError, "{}: cannot archive {} to {}, so it stays in quarantine: {}",
+        database_.name(),
+        units.size() == 1 ? Display(tables.front().origin) : text::Plural(tables.size(), "object"),
+        destination.to, archive.error);
+    return by_a_table;
+  }
+
+  ManagedDatabase& database_;
+  const absl::FunctionRef<bool()> stopped_;
+  Survey survey_;
+  int64_t lock_budget_ = 0;                     // For a dump that units share.
+  int64_t most_locks_ = 0;                      // For one unit, which cannot be cut.
+  absl::flat_hash_map<Oid, int64_t> attempts_;  // Each may have scanned the table.
+  bool failed_ = false;
+};
+
+}  // namespace
+
+absl::Status ArchiveQuarantine(ManagedDatabase& database, absl::FunctionRef<bool()> stopped) {
+  if (database.dumper() == nullptr || database.policy()->guest) return absl::OkStatus();
+  const absl::Status status = Archiver(database, stopped).Execute();
+  return absl::IsCancelled(status) ? absl::OkStatus() : status;
+}
+
+}  // namespace tablegc

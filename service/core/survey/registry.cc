@@ -1,0 +1,111 @@
+#include "service/core/survey/registry.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "common/status.h"
+#include "service/core/survey/judge.h"
+#include "service/core/survey/units.h"
+
+namespace tablegc {
+namespace {
+
+constexpr size_t kWitnesses = 20;
+
+// Held and leased tables are among them: that the registry names those shows that it works.
+std::vector<Entry*> DecidedBy(const Rule& rule, Survey& survey) {
+  std::vector<Entry*> entries;
+  for (Entry& entry : survey.entries) {
+    const auto& [table, verdict, root] = entry;
+    if (table.quarantine() || verdict.reason == Reason::kUnmanaged) continue;
+    if (rule.whole_schemas() && table.kind != Kind::kSchema) continue;
+    if (verdict.rule == &rule || (!verdict.rule && FirstMatch(table, *survey.policy) == &rule))
+      entries.push_back(&entry);
+  }
+  return entries;
+}
+
+class Consultant {
+ public:
+  Consultant(Transaction& transaction, const Rule& rule, Survey& survey)
+      : registry_(transaction.registry()),
+        rule_(rule),
+        time_limit_(survey.policy->limits.registry_timeout),
+        entries_(DecidedBy(rule, survey)) {
+    for (Entry* entry : entries_) {
+      entry->table.registry_asked = entry->table.named_as_live = entry->table.named_as_garbage =
+          false;
+      names_.push_back(entry->table.name);
+    }
+  }
+
+  absl::StatusOr<Survey::Consultation> Execute(Thoroughness thoroughness) && {
+    // A plan asks even about nothing, so that a query which cannot work is noticed early.
+    if (entries_.empty() && thoroughness == Thoroughness::kQueries) return result_;
+    if (registry_ == nullptr) return Survey::Consultation{"test mode runs no SQL"};
+    if (!rule_.unless_in.empty()) RETURN_IF_ERROR(AskWhatIsLive());
+    if (!rule_.only_in.empty()) RETURN_IF_ERROR(AskWhatIsGarbage());
+    if (!rule_.on_collect.empty() && thoroughness == Thoroughness::kAlsoStatements) {
+      ASSIGN_OR_RETURN(const std::optional<std::string> error,
+                       registry_->Rehearse(rule_.on_collect));
+      if (error) result_.doubt = "on_collect would fail: " + *error;
+    }
+    for (Entry* entry : entries_) entry->table.registry_asked = result_.doubt.empty();
+    return result_;
+  }
+
+ private:
+  absl::Status AskWhatIsLive() {
+    ASSIGN_OR_RETURN(const Answer answer, registry_->Ask({rule_.unless_in, names_, time_limit_,
+                                                          /*also_cut_short=*/true}));
+    if (!answer.doubt.empty()) {
+      result_.doubt = "unless_in failed: " + answer.doubt;
+      return absl::OkStatus();
+    }
+    for (size_t i = 0; i < entries_.size(); ++i) {
+      entries_[i]->table.named_as_live = answer.named[i];
+      if (answer.named[i] && result_.live.size() < kWitnesses)
+        result_.live.push_back(entries_[i]->oid());
+    }
+    if (result_.live.empty() && !entries_.empty() && !rule_.allow_empty_registry) {
+      result_.doubt =
+          "unless_in names none of what the rule selects, which is how an empty registry or a "
+          "wrong query "
+          "looks. If all of it may be garbage, set allow_empty_registry: true";
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status AskWhatIsGarbage() {
+    ASSIGN_OR_RETURN(const Answer answer, registry_->Ask({rule_.only_in, names_, time_limit_}));
+    if (!answer.doubt.empty()) {
+      result_.doubt = "only_in failed: " + answer.doubt;
+      return absl::OkStatus();
+    }
+    for (size_t i = 0; i < entries_.size(); ++i)
+      entries_[i]->table.named_as_garbage = answer.named[i];
+    return absl::OkStatus();
+  }
+
+  Registry* const registry_;
+  const Rule& rule_;
+  const absl::Duration time_limit_;
+  const std::vector<Entry*> entries_;
+  std::vector<TableName> names_;
+  Survey::Consultation result_;
+};
+
+}  // namespace
+
+absl::Status ConsultRegistries(Transaction& transaction, Survey& survey,
+                               Thoroughness thoroughness) {
+  for (const Rule& rule : survey.policy->rules) {
+    if (!rule.runs_sql()) continue;
+    ASSIGN_OR_RETURN(survey.registries[rule.name],
+                     Consultant(transaction, rule, survey).Execute(thoroughness));
+  }
+  if (!survey.registries.empty()) JudgeAll(survey);
+  return absl::OkStatus();
+}
+
+}  // namespace tablegc

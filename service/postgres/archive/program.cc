@@ -1,0 +1,99 @@
+#include "service/postgres/archive/program.h"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "absl/time/clock.h"
+#include "common/name.h"
+#include "common/status.h"
+#include "common/text/printable.h"
+
+namespace tablegc::postgres {
+namespace {
+
+constexpr int kNotStarted = 127;  // As a shell has it.
+
+std::vector<char*> Pointers(std::vector<std::string>& texts) {
+  std::vector<char*> pointers;
+  pointers.reserve(texts.size() + 1);
+  for (std::string& text : texts) pointers.push_back(text.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+// posix_spawn cannot tie the child's life to ours, and a dump that outlived us would count as use.
+pid_t Start(std::vector<std::string> arguments, const std::string& password,
+            const std::array<int, 4>& files) {
+  std::vector<std::string> variables;
+  if (!password.empty()) variables.push_back("PGPASSWORD=" + password);
+  variables.emplace_back("LC_ALL=C");  // We read some of their words.
+  for (char** variable = environ; *variable != nullptr; ++variable)
+    variables.emplace_back(*variable);
+  const std::vector<char*> argv = Pointers(arguments);
+  const std::vector<char*> envp = Pointers(variables);
+
+  const pid_t child = fork();
+  if (child != 0) return child;
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  std::array<int, 4> moved{};  // Out of the way first, since any of them may be below 4.
+  for (size_t i = 0; i < files.size(); ++i) moved[i] = fcntl(files[i], F_DUPFD_CLOEXEC, 4);
+  for (size_t i = 0; i < files.size(); ++i) dup2(moved[i], static_cast<int>(i));
+  execvpe(argv.front(), argv.data(), envp.data());
+  _exit(kNotStarted);
+}
+
+absl::StatusOr<int> Await(pid_t child, Heartbeat heartbeat) {
+  int status = 0;
+  for (absl::Duration pause = absl::Milliseconds(1); waitpid(child, &status, WNOHANG) == 0;
+       pause = std::min(pause * 1.2, absl::Milliseconds(100))) {
+    if (absl::Status going_on = heartbeat(); !going_on.ok()) {
+      kill(child, SIGKILL);
+      waitpid(child, &status, 0);
+      return going_on;
+    }
+    absl::SleepFor(pause);
+  }
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+}  // namespace
+
+absl::Status Execute(const Program& program, Heartbeat heartbeat, int absent) {
+  const std::string& name = program.arguments.front();
+  ASSIGN_OR_RETURN(const File errors, File::Temporary());
+  ASSIGN_OR_RETURN(const File nothing, File::Temporary());
+  const auto descriptor = [&](const File* file) { return (file ? *file : nothing).Rewound(); };
+  const pid_t child = Start(program.arguments, program.password,
+                            {descriptor(program.input), descriptor(program.output),
+                             errors.Rewound(), descriptor(program.more)});
+  if (child < 0) return SystemError("start", name);
+  ASSIGN_OR_RETURN(const int status, Await(child, heartbeat));
+  if (status == 0) return absl::OkStatus();
+  if (status == kNotStarted)
+    return absl::UnknownError(fmt::format("{} is not installed, or not in tablegcd's PATH", name));
+  ASSIGN_OR_RETURN(const std::string printed, errors.Text());
+  const std::string words =
+      absl::StrJoin(absl::StrSplit(printed, '\n', absl::SkipWhitespace()), " ");
+  return {
+      status == absent ? absl::StatusCode::kNotFound : absl::StatusCode::kUnknown,
+      fmt::format("{} ended with status {}: {}", name, status, text::Printable(Clip(words, 600)))};
+}
+
+absl::StatusOr<std::string> Capture(Program program, Heartbeat heartbeat) {
+  ASSIGN_OR_RETURN(const File output, File::Temporary());
+  program.output = &output;
+  RETURN_IF_ERROR(Execute(program, heartbeat));
+  return output.Text();
+}
+
+}  // namespace tablegc::postgres

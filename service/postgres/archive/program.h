@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "service/core/database/archives.h"
+#include "service/postgres/archive/file.h"
+
+namespace tablegc::postgres {
+
+struct Program {
+  std::vector<std::string> arguments;  // The first is looked for in $PATH. No shell reads them.
+  const File* input = nullptr;
+  const File* output = nullptr;
+  const File* more = nullptr;  // It can open this as kMoreFile.
+  std::string password;        // For libpq, by way of the environment.
+};
+inline constexpr char kMoreFile[] = "/dev/fd/3";
+
+// Waits for its end. The error has what it printed, and is NotFound if it exits with `absent`. It
+// does not outlive this process.
+absl::Status Execute(const Program& program, Heartbeat heartbeat, int absent = -1);
+
+// The same for one whose output is wanted as text.
+absl::StatusOr<std::string> Capture(Program program, Heartbeat heartbeat);
+
+}  // namespace tablegc::postgres

@@ -1,0 +1,11 @@
+-- The latest attempt that has included each of the objects $1 in the schema where it is now.
+SELECT t.id, a.state = 'complete' AND m.definition IS NOT DISTINCT FROM tablegc.definition(t.id),
+       usage_count, usage_epoch, usage_writes, a.error
+FROM unnest($1::bigint[]) t(id),
+     LATERAL (SELECT * FROM tablegc.archived WHERE id = t.id ORDER BY archive DESC LIMIT 1) m,
+     LATERAL (SELECT * FROM tablegc.archives WHERE id = m.archive OFFSET 0) a
+WHERE m.moved_to = CASE t.id >> 32
+  WHEN 0 THEN (SELECT nspname FROM pg_namespace
+               WHERE oid = (SELECT relnamespace FROM pg_class WHERE oid = (t.id & 4294967295)::oid))
+  WHEN 2615 THEN (SELECT nspname FROM pg_namespace WHERE oid = (t.id & 4294967295)::oid)
+  ELSE m.moved_to END
