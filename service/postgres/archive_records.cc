@@ -39,9 +39,11 @@ absl::StatusOr<std::vector<std::pair<Oid, Archiving>>> PostgresArchiveRecords::R
     Oids tables) {
   if (version_ < kVersion) return std::vector<std::pair<Oid, Archiving>>();
   return session_.All(sql::kArchiveProgress, {tables}, [](Row& row) {
-    return std::pair<Oid, Archiving>{
-        row.Id(),
-        {row.Bool(), {.count = row.Int(), .epoch = row.Int(), .writes = row.Int()}, row.Text()}};
+    return std::pair<Oid, Archiving>{row.Id(),
+                                     {row.Bool(),
+                                      {.count = row.Int(), .epoch = row.Int(), .writes = row.Int()},
+                                      row.Text(),
+                                      row.Int()}};
   });
 }
 
@@ -83,6 +85,10 @@ absl::StatusOr<std::vector<ArchivedTable>> PostgresArchiveRecords::Find(const Ar
   const TableName origin = query.origin.value_or(TableName{});
   return session_.All(sql::kFindArchived, {origin.schema, origin.table, query.oid, query.run},
                       ReadArchivedTable);
+}
+
+absl::Status PostgresArchiveRecords::Outdate(Oids tables) {
+  return session_.Execute(sql::kOutdateArchived, {tables});
 }
 
 absl::Status PostgresArchiveRecords::NoteRestored(int64_t archive, Oids tables) {

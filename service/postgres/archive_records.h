@@ -20,6 +20,7 @@ class PostgresArchiveRecords final : public ArchiveRecords {
                                 std::span<const ArchivedTable> tables) override;
   absl::Status Save(const Archive& archive, ArchiveState from) override;
   absl::StatusOr<std::vector<ArchivedTable>> Find(const ArchiveQuery& query) override;
+  absl::Status Outdate(Oids tables) override;
   absl::Status NoteRestored(int64_t archive, Oids tables) override;
 
  private:

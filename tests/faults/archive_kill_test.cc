@@ -53,6 +53,10 @@ class ArchiveKillTest : public ArchiveTest, public ::testing::WithParamInterface
                  "SELECT count(*) FROM pg_stat_activity WHERE usename = 'gc' OR wait_event = "
                  "'PgSleep'") == 0;
     }));
+    for (const std::string& file : Files()) {
+      if (file.ends_with(".dump"))
+        MustExecute({{PostgresProgram("pg_restore"), "--file=/dev/null", file}});
+    }
     // It need not wait to be sure that the other is dead.
     admin_("UPDATE tablegc.archives SET saved_at = saved_at - interval '1 min'");
     service_->Start();
@@ -83,10 +87,6 @@ TEST_P(ArchiveKillTest, NoRowIsLostWhileArchiving) {
     SCOPED_TRACE(++step);
     const std::string name = MakeTable(step);
     killed = KillAt(step, CollectCommand(), [&](Process&) { return Ledger("archived") == step; });
-    for (const std::string& file : Files()) {
-      if (file.ends_with(".dump"))
-        MustExecute({{PostgresProgram("pg_restore"), "--file=/dev/null", file}});
-    }
     ASSERT_TRUE(CollectUntilDropped(step)) << Why(name) << service_->log();
     service_->Ask({"restore", name});
     ExpectWhole(name);

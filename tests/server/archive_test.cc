@@ -105,6 +105,70 @@ TEST_F(ArchiveTest, WhatHasChangedSinceItsArchiveIsNotDropped) {
               ElementsAre("tmp_3"));
 }
 
+TEST_F(ArchiveTest, ARowThatComesAfterAReleaseIsArchivedToo) {
+  Make("CREATE TABLE tmp_a AS SELECT 1 AS id");
+  const Service& service = ServeArchiving(ArchiveRule());
+  Collect();
+  ASSERT_TRUE(Eventually([&] { return Ledger("archived") == 1; }));
+  service.Ask({"release", PresentName("scratch.tmp_a")});
+  admin_(fmt::format("INSERT INTO {} VALUES (2)", PresentName("scratch.tmp_a")));
+
+  ASSERT_TRUE(CollectUntilDropped(1)) << Why("scratch.tmp_a");
+
+  service.Ask({"restore", "scratch.tmp_a"});
+  EXPECT_EQ(Rows("tmp_a"), 2);
+}
+
+TEST_F(ArchiveTest, AFileThatHasVanishedIsWrittenAgainBeforeTheDrop) {
+  Make("CREATE TABLE tmp_a AS SELECT 1 AS id");
+  const Service& service = ServeArchiving(ArchiveRule());
+  Collect();
+  ASSERT_TRUE(Eventually([&] { return Ledger("archived") == 1; }));
+  fs::remove_all(destination_);
+
+  ASSERT_TRUE(CollectUntilDropped(1)) << Why("scratch.tmp_a");
+
+  service.Ask({"restore", "scratch.tmp_a"});
+  EXPECT_EQ(Rows("tmp_a"), 1);
+}
+
+TEST_F(ArchiveTest, ALeaseCannotSkipItAndTheLongestTermInATreeCounts) {
+  CreateTree(1, "brief", "tmp_");
+  Make("CREATE TABLE tmp_leased ()");
+  const Service& service = ServeArchiving(fmt::format(
+      "rules: [{{name: brief, tables: brief, older_than: 0s, action: drop, archive_to: '{0}', "
+      "keep_archives_for: 1s}},"
+      " {{name: lasting, tables: 'tmp_*', older_than: 0s, action: drop, archive_to: '{0}'}}]\n",
+      destination_));
+  service.Ask({"register", "scratch.tmp_leased", "--ttl", "1h", "--action", "drop"});
+  service.Ask({"release", "scratch.tmp_leased"});
+
+  ASSERT_TRUE(CollectUntilDropped(3));
+
+  EXPECT_EQ(Ledger("archived"), 3);
+  EXPECT_THAT(admin_.Column("SELECT rule FROM tablegc.archives"), Each("lasting"));
+}
+
+TEST_F(ArchiveTest, WhatCannotBeMadeAgainCostsNoOtherRows) {
+  Make(
+      "CREATE TABLE source (id serial); CREATE TABLE tmp_copy (LIKE source INCLUDING ALL); CREATE "
+      "TABLE tmp_plain ();"
+      "CREATE FUNCTION f(int) RETURNS int IMMUTABLE LANGUAGE sql AS 'SELECT 1';"
+      "CREATE TABLE tmp_indexed AS SELECT 1 AS id; CREATE INDEX ON tmp_indexed (f(id))");
+  const Service& service = ServeArchiving(ArchiveRule());
+  ASSERT_TRUE(CollectUntilDropped(3));
+  Make("DROP TABLE source; DROP FUNCTION f");
+
+  const Ended restore = service.Cli({"restore", "--run", "1"});
+
+  EXPECT_EQ(restore.status, 3);
+  EXPECT_THAT(restore.out, AllOf(HasSubstr("scratch.tmp_copy cannot return"),
+                                 HasSubstr("indexes or triggers are missing")));
+  EXPECT_THAT(Tables(), ElementsAre("tmp_indexed", "tmp_plain"));
+  Make("CREATE SEQUENCE source_id_seq");
+  service.Ask({"restore", "scratch.tmp_copy"});
+}
+
 TEST_F(ArchiveTest, AFaultLeavesTheTableInQuarantineAndHoldsUpNothingElse) {
   Make("CREATE TABLE tmp_a AS SELECT 1 AS id");
   const std::string real = PostgresProgram("pg_dump");

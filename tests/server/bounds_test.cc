@@ -78,7 +78,10 @@ TEST_F(BoundsTest, OnlyAValidCheckOnTheNamedColumnDatesAChild) {
                      name, check));
   }
   Make("CREATE TABLE n_old (CHECK (\"Day\" <= 20010131)) INHERITS (n)");
-  Serve("rules:\n" + ByBound("log", "bound_column: at") +
+  Make(
+      "CREATE TABLE log_own (CHECK (at < '2001-02-01') NO INHERIT) INHERITS (log); CREATE TABLE "
+      "below () INHERITS (log_own)");
+  Serve("rules:\n" + ByBound("log", "bound_column: at, take_along: partitions") +
         ByBound("n", "bound_column: Day, date_format: '%Y%m%d'"));
 
   Collect();

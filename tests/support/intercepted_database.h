@@ -121,6 +121,12 @@ class InterceptedTransaction final : public Transaction, Catalog, Store {
   absl::StatusOr<std::vector<StoredSighting>> ReadSightings(Oids tables) override {
     TABLEGC_INTERCEPT(inner_->store(), ReadSightings, (tables));
   }
+  absl::StatusOr<std::vector<Oid>> FindSmall(Oids tables) override {
+    TABLEGC_INTERCEPT(inner_->store(), FindSmall, (tables));
+  }
+  absl::StatusOr<std::vector<Oid>> FindAddedTo(Oids objects) override {
+    TABLEGC_INTERCEPT(inner_->store(), FindAddedTo, (objects));
+  }
   absl::StatusOr<bool> WasWrittenWhileIdle(Oid table,
                                            absl::FunctionRef<absl::Status()> checkpoint) override {
     TABLEGC_INTERCEPT(inner_->store(), WasWrittenWhileIdle, (table, checkpoint));

@@ -101,9 +101,6 @@ class Attempter {
     ASSIGN_OR_RETURN(const std::vector<MarkedTable> moved,
                      Remove(*transaction, fresh, inspection.ties));
     handover.finishing();
-    // These had no lock when the registries were asked.
-    if (opens_ || !unlockable_.empty())
-      RETURN_IF_ERROR(ConsultRegistries(*transaction, fresh, Thoroughness::kQueries));
     RETURN_IF_ERROR(Bound(*transaction, live_.empty() ? absl::Seconds(1) : brief_));
     Store& store = transaction->store();
     RETURN_IF_ERROR(WriteLedger(store, plan_, batch_, run_, fresh));
@@ -120,8 +117,9 @@ class Attempter {
     ASSIGN_OR_RETURN(const std::vector<Oid> schemas_now, FindSchemas(*transaction));
     if (schemas_now != schemas) return SchemaRenamed();
     RETURN_IF_ERROR(WriteMarks(store, plan_, batch_, run_.id, fresh, moved));
-    RETURN_IF_ERROR(NotifyRegistries(*transaction, fresh));
     RETURN_IF_ERROR(RemoveSchemas(*transaction, fresh, moved));
+    RETURN_IF_ERROR(AskRegistriesAgain(*transaction, fresh, inspection));
+    RETURN_IF_ERROR(NotifyRegistries(*transaction, fresh));
     // A dump that has listed these tables would fail to lock them.
     ASSIGN_OR_RETURN(const int dump, transaction->catalog().DumpPid());
     if (dump != 0) return GiveUp(Ending::kPutOff, "pg_dump has started");
@@ -154,7 +152,8 @@ class Attempter {
       const auto found = present.find(oid);
       const Entry& planned = *plan_.survey.Find(oid);
       names_.push_back(found == present.end() ? planned.table.name : found->second);
-      const bool only_renamed = Moves(batch_.step) && planned.is_schema_member();
+      const bool only_renamed = Moves(batch_.step) && planned.is_schema_member() &&
+                                !IsLockedForRename(plan_.survey, planned);
       if (only_renamed || planned.table.kind == Kind::kOther) continue;
       if (TraitsOf(planned.table.kind).lockable) {
         lockable_.push_back(names_.back());
@@ -248,6 +247,14 @@ class Attempter {
     if (!unlockable_.empty()) RETURN_IF_ERROR(transaction.ShutOutLeases(unlockable_));
     if (!opens_ && lockable_.size() == tables_.size()) return absl::OkStatus();
     return transaction.store().LockMarks(LeasedAmong(fresh, subjects_));
+  }
+
+  // For what had no lock when they were asked: schemas, views, and the later steps of a chain.
+  absl::Status AskRegistriesAgain(Transaction& transaction, Survey& fresh,
+                                  const Inspection& inspection) {
+    if (fresh.registries.empty() || (!opens_ && unlockable_.empty())) return absl::OkStatus();
+    RETURN_IF_ERROR(ConsultRegistries(transaction, fresh, Thoroughness::kQueries));
+    return Check(fresh, inspection);
   }
 
   // Runs each rule's `on_collect`. The application waits for the rows that it locks until the

@@ -1,5 +1,6 @@
 #include "service/core/collect/row_check.h"
 
+#include <map>
 #include <set>
 #include <vector>
 
@@ -7,6 +8,7 @@
 #include "common/status.h"
 #include "service/core/collect/confirm.h"
 #include "service/core/plan/stall.h"
+#include "service/core/survey/judge.h"
 
 namespace tablegc {
 namespace {
@@ -48,6 +50,8 @@ absl::Status RecordUse(Store& store, const Entry& entry) {
 }  // namespace
 
 std::optional<Outcome> RowCheck::Check(const Batch& batch) {
+  if (std::vector<Objection> missing = FindWithoutArchive(batch); !missing.empty())
+    return Objected(std::move(missing));
   absl::StatusOr<std::vector<Oid>> written = MaybeWrittenInSchemas(batch);
   if (!written.ok()) return Outcome{.ending = Ending::kInDoubt, .error = written.status()};
   std::vector<Oid> unread = Unread(batch);
@@ -76,7 +80,8 @@ std::optional<Outcome> RowCheck::Check(const Batch& batch) {
                              Message(status))});
     }
     const Entry& entry = *plan_.survey.Find(table);
-    if (*has_new_rows && entry.is_schema_member() && !IsRenamed(entry, batch)) {
+    if (*has_new_rows &&
+        (IsArchived(entry) || (entry.is_schema_member() && !IsRenamed(entry, batch)))) {
       return Objected({MakeObjection(plan_, table, Reason::kChanged, "it has just been written")});
     }
     if (clock.Now() > until) return Outcome{.ending = Ending::kPutOff};
@@ -96,11 +101,48 @@ std::vector<Oid> RowCheck::Unread(const Batch& batch) const {
   const std::lock_guard lock(mutex_);
   std::erase_if(tables, [this](Oid oid) {
     const Entry& entry = *plan_.survey.Find(oid);
-    // An archive promises every row, and counts can be seconds late.
-    const bool in_doubt = plan_.server.loses_counts() || entry.table.archiving() != nullptr;
-    return read_.contains(oid) || !in_doubt || !IsDueAsUnused(entry);
+    // An archive promises every row, even after a release, and counts can be seconds late.
+    const bool in_doubt = IsArchived(entry) ? TraitsOf(entry.table.kind).counts_use
+                                            : plan_.server.loses_counts() && IsDueAsUnused(entry);
+    return read_.contains(oid) || !in_doubt;
   });
   return tables;
+}
+
+bool RowCheck::IsArchived(const Entry& entry) const {
+  return entry.table.archiving() && entry.table.quarantine() &&
+         !ArchiveOf(entry.table, *plan_.survey.policy).to.empty();
+}
+
+// A volume may have been replaced, or a bucket emptied, while the tables were in quarantine.
+std::vector<Objection> RowCheck::FindWithoutArchive(const Batch& batch) {
+  std::map<int64_t, std::vector<Oid>> by_archive;
+  for (Oid oid : SubjectsOf(batch, plan_)) {
+    const Entry& entry = *plan_.survey.Find(oid);
+    if (IsArchived(entry)) by_archive[entry.table.archiving()->archive].push_back(oid);
+  }
+  std::vector<Objection> objections;
+  for (const auto& [id, tables] : by_archive) {
+    const absl::Status status = VerifyArchive(id, tables);
+    if (status.ok()) continue;
+    for (Oid oid : tables)
+      objections.push_back(MakeObjection(plan_, oid, Reason::kChanged,
+                                         "its archive cannot be relied on: " + Message(status)));
+  }
+  return objections;
+}
+
+absl::Status RowCheck::VerifyArchive(int64_t id, Oids tables) {
+  ASSIGN_OR_RETURN(const Archive archive,
+                   database_.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
+                     return transaction.archives()->Get(id);
+                   }));
+  const absl::Status status = database_.dumper()->Verify(archive.file);
+  if (!absl::IsDataLoss(status)) return status;
+  RETURN_IF_ERROR(database_.Transact(TransactionMode::kWrite, [&](Transaction& transaction) {
+    return transaction.archives()->Outdate(tables);
+  }));
+  return status;
 }
 
 bool RowCheck::IsRenamed(const Entry& member, const Batch& batch) const {
@@ -177,7 +219,9 @@ absl::StatusOr<bool> RowCheck::Read(Oid table) {
 
   if (written) {
     RETURN_IF_ERROR(database_.Transact(TransactionMode::kWrite, [&](Transaction& transaction) {
-      return RecordUse(transaction.store(), *plan_.survey.Find(table));
+      const Entry& entry = *plan_.survey.Find(table);
+      if (IsArchived(entry)) RETURN_IF_ERROR(transaction.archives()->Outdate({&table, 1}));
+      return RecordUse(transaction.store(), entry);
     }));
   }
   const std::lock_guard lock(mutex_);

@@ -39,6 +39,9 @@ class RowCheck {
   };
 
   std::vector<Oid> Unread(const Batch& batch) const;
+  bool IsArchived(const Entry& entry) const;
+  std::vector<Objection> FindWithoutArchive(const Batch& batch);
+  absl::Status VerifyArchive(int64_t id, Oids tables);
   bool IsRenamed(const Entry& member, const Batch& batch) const;
   absl::StatusOr<std::vector<Oid>> MaybeWrittenInSchemas(const Batch& batch);
   absl::StatusOr<std::vector<Objection>> FindLocked(Oids tables);

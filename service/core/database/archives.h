@@ -77,6 +77,9 @@ class ArchiveRecords {
   // Aborted if another instance has given it up meanwhile. A complete one gets its ledger rows.
   virtual absl::Status Save(const Archive& archive, ArchiveState from) = 0;
 
+  // They have to be archived again, with the rows that they have now.
+  virtual absl::Status Outdate(Oids tables) = 0;
+
   // With their whole units.
   virtual absl::StatusOr<std::vector<ArchivedTable>> Find(const ArchiveQuery& query) = 0;
   virtual absl::Status NoteRestored(int64_t archive, Oids tables) = 0;
@@ -90,6 +93,11 @@ struct DeferredKey {
   TableName table;
   std::string name;
   std::string statement;
+};
+
+struct Loaded {
+  std::vector<DeferredKey> keys;
+  std::string left_out;  // Why some grants, indexes or triggers are missing, if they are.
 };
 
 // Thread-safe. Nothing that these do counts as a running pg_dump, or as a busy session.
@@ -107,9 +115,11 @@ class Dumper {
 
   // Makes these anew under the names that they have in the file, all or none, without their foreign
   // keys. DataLoss if the file is not the one that was written.
-  virtual absl::StatusOr<std::vector<DeferredKey>> Load(const ArchiveFile& file,
-                                                        std::span<const ArchivedTable> tables,
-                                                        bool only_keys) = 0;
+  virtual absl::StatusOr<Loaded> Load(const ArchiveFile& file,
+                                      std::span<const ArchivedTable> tables, bool only_keys) = 0;
+
+  // DataLoss if it is no longer there, or not of its size.
+  virtual absl::Status Verify(const ArchiveFile& file) = 0;
 
   // Whether the programs are there and fit a server of this version, and the destination takes a
   // file.

@@ -208,6 +208,7 @@ struct Archiving {
   bool complete = false;  // And its definition is the same as before the dump.
   Usage usage;            // As ArchivedTable::usage.
   std::string error;
+  int64_t archive = 0;
 };
 
 // What only a few tables have.

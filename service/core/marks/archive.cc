@@ -154,6 +154,24 @@ class Archiver {
     return absl::OkStatus();
   }
 
+  // Of its members' rules, the one that keeps archives longest. Empty if no member waits for one.
+  Destination DestinationOf(Oids unit) const {
+    const auto term = [this](const Destination& destination) {
+      const Rule* rule = survey_.policy->FindRule(destination.rule);
+      return rule ? rule->keep_archives_for : absl::InfiniteDuration();
+    };
+    Destination chosen;
+    bool waits = false;
+    for (Oid oid : unit) {
+      const Table& table = survey_.Find(oid)->table;
+      const Destination own = ArchiveOf(table, *survey_.policy);
+      if (own.to.empty()) continue;
+      waits |= !table.is_archived();
+      if (chosen.to.empty() || term(own) > term(chosen)) chosen = own;
+    }
+    return waits ? chosen : Destination{};
+  }
+
   std::map<Destination, Units> Waiting() const {
     std::map<Destination, Units> waiting;
     for (const Entry& entry : survey_.entries) {
@@ -161,14 +179,8 @@ class Archiver {
       const Oids unit = survey_.TablesWith(entry);
       if (!std::ranges::all_of(unit, [this](Oid oid) { return IsAtRest(*survey_.Find(oid)); }))
         continue;
-      for (Oid oid : unit) {
-        const Table& table = survey_.Find(oid)->table;
-        const Destination destination =
-            table.is_archived() ? Destination{} : ArchiveOf(table, *survey_.policy);
-        if (destination.to.empty()) continue;
+      if (const Destination destination = DestinationOf(unit); !destination.to.empty())
         waiting[destination].push_back(unit);
-        break;
-      }
     }
     return waiting;
   }

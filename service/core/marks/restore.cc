@@ -325,8 +325,11 @@ absl::StatusOr<Restored> Accept(ManagedDatabase& database, const Call& call,
   if (which.run == 0 && loaded.roots.empty()) return restored;
   if (which.run == 0) request.which = {.oid = loaded.roots.front()};
   restored = mark();
-  if (restored.ok())
-    restored->notes.insert(restored->notes.end(), loaded.notes.begin(), loaded.notes.end());
+  if (!restored.ok())
+    return loaded.incomplete && loaded.roots.empty() ? Refused("{}", loaded.notes.front())
+                                                     : restored;
+  restored->notes.insert(restored->notes.end(), loaded.notes.begin(), loaded.notes.end());
+  restored->incomplete |= loaded.incomplete;
   return restored;
 }
 

@@ -49,7 +49,7 @@ class Unarchiver {
     RETURN_IF_ERROR(database_.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
       return Choose(transaction, query, renamed);
     }));
-    for (const auto& [archive, tables] : loads_) RETURN_IF_ERROR(Load(archive, tables));
+    RETURN_IF_ERROR(LoadAll(/*each_for_itself=*/query.run != 0));
     // Only now is everything there that a key can refer to.
     for (const DeferredKey& key : keys_) RETURN_IF_ERROR(AddKey(key));
     for (const auto& [archive, tables] : loads_) {
@@ -103,6 +103,34 @@ class Unarchiver {
                     Display(tables[taken - holders.begin()].origin), advice::kNewName));
   }
 
+  void NoteLoss(std::string note) {
+    result_.notes.push_back(std::move(note));
+    result_.incomplete = true;
+  }
+
+  // In a whole run, a unit that cannot be loaded keeps no other from it.
+  absl::Status LoadAll(bool each_for_itself) {
+    for (auto untried = std::exchange(loads_, {}); !untried.empty();) {
+      const auto [archive, tables] = std::move(untried.back());
+      untried.pop_back();
+      const absl::Status status = Load(archive, tables);
+      if (status.ok()) {
+        loads_.emplace_back(archive, tables);
+        continue;
+      }
+      if (!each_for_itself || absl::IsUnavailable(status)) return status;
+      std::map<Oid, Tables> units;
+      for (const ArchivedTable& table : tables) units[RootOf(table)].push_back(table);
+      if (units.size() == 1 || !absl::IsFailedPrecondition(status)) {
+        NoteLoss(fmt::format("{}{} cannot return: {}", Display(tables.front().origin),
+                             units.size() > 1 ? " and others" : "", Message(status)));
+        continue;
+      }
+      for (auto& [root, unit] : units) untried.emplace_back(archive, std::move(unit));
+    }
+    return absl::OkStatus();
+  }
+
   absl::Status Admit(const Tables& tables, bool admit) {
     std::map<std::string, std::set<std::string>> owners;
     for (const ArchivedTable& table : Markable(tables)) {
@@ -136,11 +164,14 @@ class Unarchiver {
       });
       if (some.empty()) continue;
       RETURN_IF_ERROR(Admit(some, true));
-      ASSIGN_OR_RETURN(const std::vector<DeferredKey> keys,
-                       database_.dumper()->Load(archive.file, some, only_keys));
-      keys_.insert(keys_.end(), keys.begin(), keys.end());
+      const absl::StatusOr<Loaded> made = database_.dumper()->Load(archive.file, some, only_keys);
+      RETURN_IF_ERROR(Admit(some, false));
+      RETURN_IF_ERROR(made.status());
+      keys_.insert(keys_.end(), made->keys.begin(), made->keys.end());
+      if (!made->left_out.empty())
+        NoteLoss("Some grants, indexes or triggers are missing: " + made->left_out);
     }
-    return Admit(tables, false);
+    return absl::OkStatus();
   }
 
   // A key locks the table that it refers to, which may be live, and may no longer have all the
@@ -163,8 +194,8 @@ class Unarchiver {
     }
     if (absl::IsUnavailable(status)) return status;
     if (!status.ok()) {
-      result_.notes.push_back(fmt::format("Its foreign key is missing: {}. It was: {}",
-                                          Message(status), key.statement));
+      NoteLoss(fmt::format("Its foreign key is missing: {}. It was: {}", Message(status),
+                           key.statement));
     } else if (status =
                    apply(true, {.lock_wait = PatientWait(server), .statement = absl::Hours(1)});
                !status.ok()) {

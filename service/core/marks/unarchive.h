@@ -11,6 +11,7 @@ namespace tablegc {
 struct Unarchived {
   std::vector<Oid> roots;  // Empty if no archive has such a thing.
   std::vector<std::string> notes;
+  bool incomplete = false;  // The notes say what is missing.
 };
 
 // Makes the dropped units that the query names anew from their archives, in quarantine, where they

@@ -17,12 +17,13 @@ namespace {
 
 constexpr int64_t kLocksOfAMove = 16;  // Besides one for each file, and generously.
 
-// A rename locks nothing in its schema, and takes no longer for large tables.
-Footprint WhenRenamed(const Entry& entry, const Footprint& own) {
-  return {.tables = own.tables,
-          .objects = entry.is_schema_member() ? 0 : own.objects,
-          .pages = own.pages,
-          .renamed = own.tables};
+// A rename needs no lock in its schema, and takes no longer for large tables.
+Footprint WhenRenamed(const Survey& survey, const Entry& entry, const Footprint& own) {
+  return {
+      .tables = own.tables,
+      .objects = entry.is_schema_member() ? int64_t{IsLockedForRename(survey, entry)} : own.objects,
+      .pages = own.pages,
+      .renamed = own.tables};
 }
 
 void SortUnique(auto& items) {
@@ -281,7 +282,7 @@ class Grouper {
       const Entry& entry = *survey_.Find(oid);
       Footprint own = inspection_.footprints.at(oid);
       if (Moves(step) && IsSchema(entry.root)) {
-        own = WhenRenamed(entry, own);
+        own = WhenRenamed(survey_, entry, own);
       } else if (Moves(step) && entry.root != 0) {
         // Dropping a parent locks what each partition has from it. Moving it locks none of that.
         own.objects = std::min(own.objects, own.files + kLocksOfAMove);
@@ -394,6 +395,13 @@ bool Stalls(const Survey& survey, const Entry& entry, const Tie& tie, Step step,
 Groups FormGroups(Survey& survey, const Inspection& inspection, const Sizer& sizer,
                   const Server& server, Extent extent) {
   return Grouper(survey, inspection, sizer, server, extent).Form();
+}
+
+bool IsLockedForRename(const Survey& survey, const Entry& member) {
+  constexpr size_t kMostMembers = 50;
+  const Rule* rule = survey.Find(member.root)->verdict.rule;
+  return rule != nullptr && rule->has_registry() && TraitsOf(member.table.kind).lockable &&
+         survey.TablesWith(member).size() <= kMostMembers + 1;
 }
 
 }  // namespace tablegc

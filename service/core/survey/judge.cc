@@ -297,6 +297,9 @@ Fate EndOfLease(const Table& table, const Policy& policy) {
   const Lease& lease = *table.marks().lease;
   const Rule* rule = FirstMatch(table, policy);
   const bool by_rule = rule != nullptr && Quarantines(rule->action);
+  // No job can spare its tables the archive that the operator has asked for.
+  if (by_rule && !rule->archive_to.empty() && lease.action == Action::kDrop)
+    return {Action::kQuarantine, absl::ZeroDuration()};
   return {lease.action.value_or(by_rule ? rule->action : Action::kDrop),
           lease.keep_for.value_or(by_rule ? rule->keep_for : kDefaultKeepFor)};
 }

@@ -69,11 +69,22 @@ Contents::Selection Contents::Select(std::span<const ArchivedTable> tables) cons
         reached.push_back(needer);
     }
   }
+  static constexpr LazyRE2 kExtra = {"^(ACL|DEFAULT ACL|INDEX|TRIGGER) "};
+  absl::flat_hash_set<int64_t> extras;
   Selection selection;
   for (const Item& item : items_) {
-    if (chosen.contains(item.id))
-      (item.words.starts_with("FK CONSTRAINT ") ? selection.keys : selection.rest) +=
-          fmt::format("{};\n", item.id);
+    if (!chosen.contains(item.id)) continue;
+    const std::string line = fmt::format("{};\n", item.id);
+    if (item.words.starts_with("FK CONSTRAINT ")) {
+      selection.keys += line;
+      continue;
+    }
+    selection.all_but_keys += line;
+    const bool extra =
+        RE2::PartialMatch(item.words, *kExtra) ||
+        std::ranges::any_of(item.needs, [&](int64_t id) { return extras.contains(id); });
+    if (extra) extras.insert(item.id);
+    (extra ? selection.extras : selection.essentials) += line;
   }
   return selection;
 }

@@ -17,10 +17,12 @@ class Contents {
   // Whether it defines the relation.
   bool Has(const ArchivedTable& table) const;
 
-  // Two lists for `pg_restore --use-list`, with all that belongs to these tables or whole schemas.
+  // Lists for `pg_restore --use-list`, with all that belongs to these tables or whole schemas.
   struct Selection {
-    std::string keys;  // Their foreign keys.
-    std::string rest;
+    std::string keys;    // Their foreign keys.
+    std::string extras;  // Grants, indexes and triggers, which no row depends on.
+    std::string essentials;
+    std::string all_but_keys;
   };
   Selection Select(std::span<const ArchivedTable> tables) const;
 

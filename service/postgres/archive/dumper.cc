@@ -14,6 +14,8 @@
 namespace tablegc::postgres {
 namespace {
 
+const std::string kUseList = fmt::format("--use-list={}", kMoreFile);
+
 absl::Status GoOn() { return absl::OkStatus(); }
 
 // For a program that should be quick.
@@ -87,9 +89,8 @@ class ProgramDumper final : public Dumper {
     return file;
   }
 
-  absl::StatusOr<std::vector<DeferredKey>> Load(const ArchiveFile& file,
-                                                std::span<const ArchivedTable> tables,
-                                                bool only_keys) override {
+  absl::StatusOr<Loaded> Load(const ArchiveFile& file, std::span<const ArchivedTable> tables,
+                              bool only_keys) override {
     ASSIGN_OR_RETURN(const File dump, Fetch(file.place, GoOn));
     ASSIGN_OR_RETURN(const File::Digest digest, dump.Measure(GoOn));
     if (digest != File::Digest{file.bytes, file.sha256}) {
@@ -98,20 +99,30 @@ class ProgramDumper final : public Dumper {
     }
     ASSIGN_OR_RETURN(const Contents contents, ListContents(dump, GoOn));
     const Contents::Selection selection = contents.Select(tables);
-    const std::string use_list = fmt::format("--use-list={}", kMoreFile);
-    if (!only_keys) {
-      ASSIGN_OR_RETURN(const File list, File::Temporary(selection.rest));
-      ASSIGN_OR_RETURN(Program restore,
-                       Connected({"pg_restore", "--single-transaction", use_list}));
-      restore.input = &dump;
-      restore.more = &list;
-      RETURN_IF_ERROR(Execute(restore, GoOn));
+    Loaded loaded;
+    // The rows matter more than a grant or an index that cannot be made again.
+    if (!only_keys && !Restore(dump, selection.all_but_keys, /*all_or_none=*/true).ok()) {
+      if (const absl::Status status = Restore(dump, selection.essentials, /*all_or_none=*/true);
+          !status.ok()) {
+        return Refused(
+            "its rows are still in {}, but it cannot be made as it was. If something that it used "
+            "has gone, create that and try again. {}",
+            file.place, Message(status));
+      }
+      loaded.left_out = Message(Restore(dump, selection.extras, /*all_or_none=*/false));
     }
-    if (selection.keys.empty()) return std::vector<DeferredKey>();
+    if (selection.keys.empty()) return loaded;
     ASSIGN_OR_RETURN(const File list, File::Temporary(selection.keys));
     ASSIGN_OR_RETURN(const std::string script,
-                     Capture({{"pg_restore", "--file=-", use_list}, &dump, nullptr, &list}, GoOn));
-    return ParseKeys(script, tables);
+                     Capture({{"pg_restore", "--file=-", kUseList}, &dump, nullptr, &list}, GoOn));
+    loaded.keys = ParseKeys(script, tables);
+    return loaded;
+  }
+
+  absl::Status Verify(const ArchiveFile& file) override {
+    ASSIGN_OR_RETURN(const int64_t bytes, SizeAt(file.place, Within(absl::Minutes(1))));
+    return bytes == file.bytes ? absl::OkStatus()
+                               : absl::DataLossError(file.place + " is missing, or has changed");
   }
 
   absl::Status Check(const std::string& destination, int server_major) override {
@@ -146,6 +157,15 @@ class ProgramDumper final : public Dumper {
       ASSIGN_OR_RETURN(program.password, text::ReadPassword(login_.password_file));
     }
     return program;
+  }
+
+  absl::Status Restore(const File& dump, const std::string& items, bool all_or_none) const {
+    ASSIGN_OR_RETURN(const File list, File::Temporary(items));
+    ASSIGN_OR_RETURN(Program restore, Connected({"pg_restore", kUseList}));
+    if (all_or_none) restore.arguments.emplace_back("--single-transaction");
+    restore.input = &dump;
+    restore.more = &list;
+    return Execute(restore, GoOn);
   }
 
   absl::Status Dump(const File& draft, std::span<const ArchivedTable> tables,

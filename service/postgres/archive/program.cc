@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <sys/stat.h>
 #include <array>
 #include <csignal>
 
@@ -42,6 +43,7 @@ pid_t Start(std::vector<std::string> arguments, const std::string& password,
   const pid_t child = fork();
   if (child != 0) return child;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  umask(0077);
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
@@ -89,10 +91,10 @@ absl::Status Execute(const Program& program, Heartbeat heartbeat, int absent) {
       fmt::format("{} ended with status {}: {}", name, status, text::Printable(Clip(words, 600)))};
 }
 
-absl::StatusOr<std::string> Capture(Program program, Heartbeat heartbeat) {
+absl::StatusOr<std::string> Capture(Program program, Heartbeat heartbeat, int absent) {
   ASSIGN_OR_RETURN(const File output, File::Temporary());
   program.output = &output;
-  RETURN_IF_ERROR(Execute(program, heartbeat));
+  RETURN_IF_ERROR(Execute(program, heartbeat, absent));
   return output.Text();
 }
 

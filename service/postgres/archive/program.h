@@ -22,6 +22,6 @@ inline constexpr char kMoreFile[] = "/dev/fd/3";
 absl::Status Execute(const Program& program, Heartbeat heartbeat, int absent = -1);
 
 // The same for one whose output is wanted as text.
-absl::StatusOr<std::string> Capture(Program program, Heartbeat heartbeat);
+absl::StatusOr<std::string> Capture(Program program, Heartbeat heartbeat, int absent = -1);
 
 }  // namespace tablegc::postgres

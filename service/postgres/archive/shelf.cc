@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <filesystem>
 
+#include "absl/strings/numbers.h"
 #include "common/status.h"
 #include "service/postgres/archive/program.h"
 
@@ -70,6 +71,19 @@ absl::StatusOr<File> Fetch(const std::string& place, Heartbeat heartbeat) {
   download.output = &copy;
   RETURN_IF_ERROR(Execute(download, heartbeat));
   return copy;
+}
+
+absl::StatusOr<int64_t> SizeAt(const std::string& place, Heartbeat heartbeat) {
+  if (IsLocal(place)) {
+    struct stat facts{};
+    if (stat(place.c_str(), &facts) == 0 || errno == ENOENT) return facts.st_size;
+    return SystemError("look at", place);
+  }
+  const absl::StatusOr<std::string> listed =
+      Capture(Rclone({"lsf", "--format=s", place}), heartbeat, kNoFolder);
+  if (!listed.ok() && !absl::IsNotFound(listed.status())) return listed.status();
+  int64_t bytes = 0;
+  return absl::SimpleAtoi(listed.value_or(""), &bytes) ? bytes : 0;
 }
 
 absl::Status Discard(const std::string& place, Heartbeat heartbeat) {

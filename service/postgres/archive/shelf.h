@@ -18,6 +18,9 @@ absl::Status Shelve(const File& draft, const File::Digest& digest, const std::st
 
 absl::StatusOr<File> Fetch(const std::string& place, Heartbeat heartbeat);
 
+// In bytes; 0 if there is no such file.
+absl::StatusOr<int64_t> SizeAt(const std::string& place, Heartbeat heartbeat);
+
 // Removes the file and any draft of it. OK if there is neither.
 absl::Status Discard(const std::string& place, Heartbeat heartbeat);
 
