@@ -25,14 +25,22 @@ GRANT :"owner" TO :"role";
 -- For the tablegc schema, and those of the quarantine.
 GRANT CONNECT, CREATE ON DATABASE :"DBNAME" TO :"role";
 
--- To see replica lag, and who holds a lock or an old snapshot.
-GRANT pg_read_all_stats TO :"role";
+-- An administrator who is no superuser may be unable to grant the next two. Neither is needed.
+CREATE PROCEDURE pg_temp.try(statement text, cost text) LANGUAGE plpgsql AS $$ BEGIN
+  EXECUTE statement;
+EXCEPTION WHEN insufficient_privilege THEN
+  RAISE WARNING 'left out: %. %', statement, cost;
+END $$;
+
+CALL pg_temp.try(format('GRANT pg_read_all_stats TO %I', :'role'),
+                 'Runs will not see replica lag, or who holds a lock or an old snapshot.');
 
 -- With -v file_times=on, tables are dated by their files, so an old backlog is due on the first day.
 -- It shows the role the size and times, but not the content, of any file in the data directory.
 \if :{?file_times}
   \if :file_times
-    GRANT EXECUTE ON FUNCTION pg_stat_file(text, boolean) TO :"role";
+    CALL pg_temp.try(format('GRANT EXECUTE ON FUNCTION pg_stat_file(text, boolean) TO %I', :'role'),
+                     'Ages will count from first sight, unless track_commit_timestamp is on.');
   \endif
 \endif
 
@@ -45,6 +53,6 @@ FROM pg_namespace n JOIN pg_roles r ON r.oid = n.nspowner AND r.rolsuper,
               UNION ALL SELECT 'TABLE ' || oid::regclass FROM pg_class
                         WHERE relnamespace = n.oid AND n.nspname = 'tablegc'
                           AND (relkind IN ('r', 'v') OR relname = 'quarantine_numbers')) o (object)
-WHERE n.nspname ~ '^tablegc(_quarantine_\d+)?$' \gexec
+WHERE n.nspname ~ '^tablegc(_quarantine_\d+)?$' AND pg_has_role(r.oid, 'USAGE') \gexec
 
 COMMIT;

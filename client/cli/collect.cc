@@ -126,8 +126,9 @@ Result Execute(const Invocation& invocation, const v1::StartRunRequest& request)
   return ReportEnd(invocation, invocation.client().RunToEnd(request, observe));
 }
 
-absl::Status AwaitActiveRun(const Client& client) {
+absl::Status AwaitActiveRun(const Client& client, const std::string& database) {
   v1::GetStatusRequest request;
+  request.set_database(database);
   request.set_names_only(true);
   const absl::StatusOr<v1::GetStatusResponse> status = client.GetStatus(request);
   if (!status.ok()) return status.status();
@@ -161,7 +162,8 @@ Result RunDatabase(const Invocation& invocation, const RunOptions& options,
     request.set_approve(options.approve || *agreed);
     Result result = Execute(invocation, request);
     if (!absl::IsAborted(result.status()) || Interrupted() || turn == kMaxTurns) return result;
-    if (absl::Status status = AwaitActiveRun(invocation.client()); !status.ok()) return status;
+    if (absl::Status status = AwaitActiveRun(invocation.client(), database); !status.ok())
+      return status;
   }
 }
 

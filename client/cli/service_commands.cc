@@ -46,8 +46,9 @@ Lines StatusView(const v1::GetStatusResponse& status) {
               database.message()});
   }
   AddSection(lines, "", grid.Render());
-  if (status.has_active_run()) {
-    const v1::Run& run = status.active_run();
+  auto runs = status.active_runs();
+  if (runs.empty() && status.has_active_run()) *runs.Add() = status.active_run();  // From 0.1.0.
+  for (const v1::Run& run : runs) {
     AddSection(lines, "",
                {fmt::format("Run {} of {} has collected {} of {}.{}", run.id(), run.database(),
                             FormatCount(run.dropped_count() + run.quarantined_count()),

@@ -55,6 +55,17 @@ absl::StatusOr<std::vector<std::string>> Assembly::OpenPostgres(const Config& co
   return DatabasesOf(config, primary);
 }
 
+Fleet::Source Assembly::SourceOfDatabases(const Config& config) {
+  Fleet::Source source = {
+      .open =
+          [this](const std::string& name) {
+            return postgres_ ? postgres_->Open(name) : embedded_->Open(name);
+          },
+      .observe = [this](const std::string& name) { return metrics_.Add(name); }};
+  if (postgres_ && !config.policy.guest) source.list = [this] { return postgres_->List(); };
+  return source;
+}
+
 absl::StatusOr<std::unique_ptr<Assembly>> Assembly::Create(const Config& config, BackEnd back_end) {
   std::unique_ptr<Assembly> parts(new Assembly(config));
   RETURN_IF_ERROR(ForKey("tls", client::CheckTlsFiles(config.tls)));
@@ -68,14 +79,8 @@ absl::StatusOr<std::unique_ptr<Assembly>> Assembly::Create(const Config& config,
     ASSIGN_OR_RETURN(parts->embedded_, embedded::Cluster::Create(options, parts->clock_));
   }
 
-  std::vector<std::unique_ptr<ManagedDatabase>> databases;
-  databases.reserve(names.size());
-  for (const std::string& name : names) {
-    databases.push_back(std::make_unique<ManagedDatabase>(
-        name, parts->postgres_ ? parts->postgres_->Open(name) : parts->embedded_->Open(name),
-        parts->context_, parts->metrics_.Add(name)));
-  }
-  parts->driver_ = std::make_unique<Driver>(std::move(databases), parts->clock_);
+  parts->driver_ = std::make_unique<Driver>(parts->SourceOfDatabases(config), parts->context_);
+  parts->driver_->fleet().Want(names);
   return parts;
 }
 

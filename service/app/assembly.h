@@ -36,6 +36,7 @@ class Assembly {
   explicit Assembly(const Config& config);
   // Returns the databases' names.
   absl::StatusOr<std::vector<std::string>> OpenPostgres(const Config& config);
+  Fleet::Source SourceOfDatabases(const Config& config);
 
   const SteadyClock clock_;
   CurrentPolicy policy_;

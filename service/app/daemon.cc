@@ -34,9 +34,7 @@ void Apply(const Config& config, Assembly& parts) {
 }
 
 // The keys that differ, of those that only a restart applies.
-std::vector<std::string_view> NeedingRestart(const Config& started, const Config& now,
-                                             const std::vector<std::string>& databases,
-                                             const Driver& driver) {
+std::vector<std::string_view> NeedingRestart(const Config& started, const Config& now) {
   std::vector<std::string_view> keys;
   const auto compare = [&](std::string_view key, auto field) {
     if (started.*field != now.*field) keys.push_back(key);
@@ -44,7 +42,7 @@ std::vector<std::string_view> NeedingRestart(const Config& started, const Config
   compare("postgres", &Config::postgres);
   compare("password_file", &Config::password_file);
   compare("standbys", &Config::standbys);
-  if (databases.size() > driver.databases().size()) keys.emplace_back("databases");
+
   compare("listen", &Config::listen);
   compare("tls", &Config::tls);
   compare("metrics_listen", &Config::metrics_listen);
@@ -63,14 +61,16 @@ absl::Status Reload(const DaemonOptions& options, const Config& started, Assembl
   ASSIGN_OR_RETURN(const std::vector<std::string> databases, StillNamed(started, config));
   RETURN_IF_ERROR(parts.authenticator().Set(config.callers));
   // First, since the new rules were not written for a database that the file no longer names.
-  parts.driver().KeepOnly(databases);
-  if (const auto keys = NeedingRestart(started, config, databases, parts.driver()); !keys.empty()) {
+  parts.driver().fleet().Keep(databases);
+  if (const auto keys = NeedingRestart(started, config); !keys.empty()) {
     config.policy.reload_problem = fmt::format(
         "The last reload is only partly in force. The old values still apply to what changes "
         "only with a restart: {}.",
         fmt::join(keys, ", "));
     Log(LogLevel::kWarning, "{}", config.policy.reload_problem);
   }
+  parts.policy().Set(config.policy);
+  parts.driver().fleet().Want(databases);  // And the old rules were not written for a new one.
   Apply(config, parts);
   return absl::OkStatus();
 }

@@ -154,9 +154,10 @@ absl::StatusOr<int> Sweep(const SweepOptions& options) {
   ASSIGN_OR_RETURN(const Config config, ToConfig(options));
   ASSIGN_OR_RETURN(const std::unique_ptr<Assembly> parts,
                    Assembly::Create(config, BackEnd::kPostgres));
-  RETURN_IF_ERROR(parts->driver().databases().front()->Transact(
-      TransactionMode::kRead,
-      [&](Transaction& transaction) { return WarnOfMissing(transaction, config.policy); }));
+  ASSIGN_OR_RETURN(const std::shared_ptr<Member> member, parts->driver().fleet().Find(""));
+  RETURN_IF_ERROR(member->database.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
+    return WarnOfMissing(transaction, config.policy);
+  }));
   ASSIGN_OR_RETURN(const rpc::Server* server, parts->Serve(config, WhoSweeps()));
 
   const cli::CollectOptions collect = {

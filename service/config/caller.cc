@@ -44,6 +44,7 @@ Keys CallerKeys(Caller& caller, Scope& scope) {
       Set("role", caller.role, ReadEnum<Role>),
       Set("token_file", caller.token_file, ReadPath),
       Set("certificate_name", caller.certificate_name, ReadText),
+      Set("databases", caller.databases, SomeOf(ReadGlob)),
       Set("schemas", scope.schemas, SomeOf(ReadGlob)),
       Set("owners", scope.owners, SomeOf(ReadGlob)),
   };

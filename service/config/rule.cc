@@ -172,6 +172,7 @@ Keys RuleKeys(Rule& rule) {
       Set("name", rule.name, ReadText),
       {"preset", [](const Value&) { return absl::OkStatus(); }},  // Read before what overrides it.
       Set("extended", rule.extended, ReadBool),
+      Set("databases", rule.databases, SomeOf(ReadGlob)),
       Set("schemas", rule.schemas, SomeOf(ReadGlob)),
       Add("tables", rule.tables, SomeOf(ReadGlob)),
       Add("regex", rule.tables, SomeOf(ReadRegex)),

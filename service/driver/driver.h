@@ -1,13 +1,7 @@
 #pragma once
 
-#include <memory>
-#include <string>
-#include <vector>
-
-#include "absl/status/statusor.h"
-#include "service/core/managed/managed_database.h"
+#include "service/driver/fleet.h"
 #include "service/driver/plan_cache.h"
-#include "service/driver/runner.h"
 #include "service/driver/timers.h"
 
 namespace tablegc {
@@ -15,18 +9,11 @@ namespace tablegc {
 // The databases of one process, and the threads that work on them. Thread-safe.
 class Driver {
  public:
-  Driver(std::vector<std::unique_ptr<ManagedDatabase>> databases, const Clock& clock);
+  // Borrows the context.
+  Driver(Fleet::Source source, const Context& context);
   ~Driver();
 
-  // Without the retired ones.
-  std::vector<ManagedDatabase*> databases() const;
-  // Retires every other database, and takes these up again if they were.
-  void KeepOnly(const std::vector<std::string>& names);
-
-  // An empty name stands for the only database.
-  absl::StatusOr<ManagedDatabase*> Find(const std::string& name) const;
-
-  Runner& runner() { return runner_; }
+  Fleet& fleet() { return fleet_; }
   PlanCache& plans() { return plans_; }
   Timers& timers() { return timers_; }
 
@@ -34,10 +21,10 @@ class Driver {
   void Close();
 
  private:
-  const std::vector<std::unique_ptr<ManagedDatabase>> databases_;
+  const Clock& clock_;
   PlanCache plans_;
-  Timers timers_;  // Outlives the runner's thread, which reports to it.
-  Runner runner_;
+  Timers timers_;  // Outlives the runs' threads, which report to it.
+  Fleet fleet_;
 };
 
 }  // namespace tablegc

@@ -26,8 +26,7 @@ Runner::~Runner() {
   if (thread_.joinable()) thread_.join();
 }
 
-absl::StatusOr<Run> Runner::Start(ManagedDatabase& database,
-                                  const absl::StatusOr<std::shared_ptr<const Plan>>& plan,
+absl::StatusOr<Run> Runner::Start(const absl::StatusOr<std::shared_ptr<const Plan>>& plan,
                                   const RunRequest& request) {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [this] { return !starting_; });
@@ -36,19 +35,19 @@ absl::StatusOr<Run> Runner::Start(ManagedDatabase& database,
 
   absl::StatusOr<Run> run = [&]() -> absl::StatusOr<Run> {
     const RunQuery same_request = {.request_id = request.request_id};
-    ASSIGN_OR_RETURN(std::optional<Run> earlier, FindStored(database, same_request));
-    if (earlier) return Get(database, earlier->id);
-    if (const std::optional<LocatedRun> other = Active()) {
+    ASSIGN_OR_RETURN(std::optional<Run> earlier, FindStored(database_, same_request));
+    if (earlier) return Get(earlier->id);
+    if (const std::optional<Run> other = Active()) {
       return absl::AbortedError(
-          fmt::format("run {} is active in database {}", other->run.id, other->database->name()));
+          fmt::format("run {} is active in database {}", other->id, database_.name()));
     }
     RETURN_IF_ERROR(plan.status());
-    absl::StatusOr<Run> launched = Launch(database, *plan, request);
-    if (database.UseReserveIfFull(launched.status())) launched = Launch(database, *plan, request);
+    absl::StatusOr<Run> launched = Launch(*plan, request);
+    if (database_.UseReserveIfFull(launched.status())) launched = Launch(*plan, request);
     if (absl::IsAborted(launched.status()))
       return absl::UnavailableError(launched.status().message());
     if (!absl::IsAlreadyExists(launched.status())) return launched;
-    ASSIGN_OR_RETURN(earlier, FindStored(database, same_request));  // Another instance was first.
+    ASSIGN_OR_RETURN(earlier, FindStored(database_, same_request));  // Another instance was first.
     return earlier ? *earlier : launched;
   }();
 
@@ -58,15 +57,14 @@ absl::StatusOr<Run> Runner::Start(ManagedDatabase& database,
   return run;
 }
 
-absl::StatusOr<Run> Runner::Launch(ManagedDatabase& database, std::shared_ptr<const Plan> plan,
-                                   const RunRequest& request) {
-  RETURN_IF_ERROR(database.Reattach());
+absl::StatusOr<Run> Runner::Launch(std::shared_ptr<const Plan> plan, const RunRequest& request) {
+  RETURN_IF_ERROR(database_.Reattach());
   if (plan == nullptr) {
-    ASSIGN_OR_RETURN(Plan fresh, PlanRun(database, request.limited()));
+    ASSIGN_OR_RETURN(Plan fresh, PlanRun(database_, request.limited()));
     plan = std::make_shared<const Plan>(std::move(fresh));
   }
   ASSIGN_OR_RETURN(const std::shared_ptr<Collector> collector,
-                   Collector::Start(database, std::move(plan), request));
+                   Collector::Start(database_, std::move(plan), request));
   if (thread_.joinable()) thread_.join();  // Only the starter touches it, and its run has ended.
   const std::lock_guard lock(mutex_);
   if (closed_) collector->Stop(RunState::kInterrupted, std::string(kClosing));
@@ -83,21 +81,21 @@ void Runner::Drive(const std::shared_ptr<Collector>& collector) {
     }
     DriveSlot(*collector, 0);
   }
-  ManagedDatabase& database = collector->database();
+
   if (const absl::Status saved = collector->Finish(); !saved.ok()) {
     Log(LogLevel::kWarning, "{}: the end of the run is not on record, though its drops are: {}",
-        database.name(), Message(saved));
+        database_.name(), Message(saved));
   }
   const Run run = collector->Snapshot();
-  on_end_(database, run);
+  on_end_(database_, run);
   const std::lock_guard lock(mutex_);
-  last_ = {&database, run};
+  last_ = run;
   active_.reset();
   changed_.notify_all();
 }
 
 void Runner::DriveSlot(Collector& collector, int slot) {
-  const Clock& clock = collector.database().context().clock;
+  const Clock& clock = database_.context().clock;
   while (true) {
     std::unique_lock lock(mutex_);
     const int64_t seen = wake_ups_;
@@ -120,12 +118,12 @@ void Runner::Wake() {
   changed_.notify_all();
 }
 
-std::optional<LocatedRun> Runner::Active() const {
+std::optional<Run> Runner::Active() const {
   const std::lock_guard lock(mutex_);
   if (active_ == nullptr) return std::nullopt;
-  LocatedRun located = {&active_->database(), active_->Snapshot()};
-  located.run.state = RunState::kRunning;  // Whoever sees the end can start the next run.
-  return located;
+  Run run = active_->Snapshot();
+  run.state = RunState::kRunning;  // Whoever sees the end can start the next run.
+  return run;
 }
 
 bool Runner::busy() const {
@@ -133,36 +131,32 @@ bool Runner::busy() const {
   return starting_ || active_ != nullptr;
 }
 
-absl::StatusOr<Run> Runner::Get(ManagedDatabase& database, RunId id) {
-  const auto is_it = [&](const LocatedRun& own) {
-    return own.database == &database && own.run.id == id;
-  };
-  if (const std::optional<LocatedRun> active = Active(); active && is_it(*active))
-    return active->run;
-  if (const std::lock_guard lock(mutex_); is_it(last_)) return last_.run;
-  ASSIGN_OR_RETURN(const std::optional<Run> stored, FindStored(database, {.id = id}));
-  if (!stored) return NotFound("database {} has no run {}", database.name(), id);
+absl::StatusOr<Run> Runner::Get(RunId id) {
+  if (const std::optional<Run> active = Active(); active && active->id == id) return *active;
+  if (const std::lock_guard lock(mutex_); last_ && last_->id == id) return *last_;
+  ASSIGN_OR_RETURN(const std::optional<Run> stored, FindStored(database_, {.id = id}));
+  if (!stored) return NotFound("database {} has no run {}", database_.name(), id);
   return *stored;
 }
 
-absl::StatusOr<Run> Runner::Cancel(ManagedDatabase& database, RunId id, const std::string& caller) {
+absl::StatusOr<Run> Runner::Cancel(RunId id, const std::string& caller) {
   std::unique_lock lock(mutex_);
-  const bool own = active_ && &active_->database() == &database && active_->Snapshot().id == id;
+  const bool own = active_ && active_->Snapshot().id == id;
   if (own) active_->Stop(RunState::kCancelled, "it was cancelled by " + caller);
   lock.unlock();
   Wake();
   if (!own) {
-    RETURN_IF_ERROR(database.Transact(TransactionMode::kWrite, [id](Transaction& transaction) {
+    RETURN_IF_ERROR(database_.Transact(TransactionMode::kWrite, [id](Transaction& transaction) {
       return transaction.store().Write(record::RequestCancel{id});
     }));
   }
-  return Get(database, id);
+  return Get(id);
 }
 
-void Runner::AwaitEnd(const ManagedDatabase& database, RunId id, absl::Duration at_most) {
+void Runner::AwaitEnd(RunId id, absl::Duration at_most) {
   std::unique_lock lock(mutex_);
   changed_.wait_for(lock, absl::ToChronoMilliseconds(at_most),
-                    [&] { return last_.database == &database && last_.run.id == id; });
+                    [&] { return last_ && last_->id == id; });
 }
 
 bool Runner::AwaitIdle(absl::Duration at_most) {

@@ -13,36 +13,31 @@
 
 namespace tablegc {
 
-struct LocatedRun {
-  const ManagedDatabase* database = nullptr;
-  Run run;
-};
-
-// Gives the process's one run at a time its threads. Thread-safe.
+// Gives a database's one run at a time its threads. Thread-safe. Borrows the database.
 class Runner {
  public:
   // Is called on the run's thread, once the run has ended.
   using EndListener = std::function<void(ManagedDatabase&, const Run&)>;
 
-  explicit Runner(EndListener on_end) : on_end_(std::move(on_end)) {}
+  Runner(ManagedDatabase& database, EndListener on_end)
+      : database_(database), on_end_(std::move(on_end)) {}
   ~Runner();
 
   // Plans unless there is a `plan`, and returns once the run is on record. A repeated request id
   // returns its run, even if `plan` is an error by now. Aborted means that another run is active.
-  absl::StatusOr<Run> Start(ManagedDatabase& database,
-                            const absl::StatusOr<std::shared_ptr<const Plan>>& plan,
+  absl::StatusOr<Run> Start(const absl::StatusOr<std::shared_ptr<const Plan>>& plan,
                             const RunRequest& request);
 
   // Any instance's run.
-  absl::StatusOr<Run> Get(ManagedDatabase& database, RunId id);
-  absl::StatusOr<Run> Cancel(ManagedDatabase& database, RunId id, const std::string& caller);
+  absl::StatusOr<Run> Get(RunId id);
+  absl::StatusOr<Run> Cancel(RunId id, const std::string& caller);
 
-  std::optional<LocatedRun> Active() const;
+  std::optional<Run> Active() const;
   // True from when a run is asked for until it has ended.
   bool busy() const;
 
   // Returns early once this process has ended that run.
-  void AwaitEnd(const ManagedDatabase& database, RunId id, absl::Duration at_most);
+  void AwaitEnd(RunId id, absl::Duration at_most);
   // Returns whether no run is active.
   bool AwaitIdle(absl::Duration at_most);
 
@@ -50,12 +45,12 @@ class Runner {
   void Close();
 
  private:
-  absl::StatusOr<Run> Launch(ManagedDatabase& database, std::shared_ptr<const Plan> plan,
-                             const RunRequest& request);
+  absl::StatusOr<Run> Launch(std::shared_ptr<const Plan> plan, const RunRequest& request);
   void Drive(const std::shared_ptr<Collector>& collector);
   void DriveSlot(Collector& collector, int slot);
   void Wake();
 
+  ManagedDatabase& database_;
   const EndListener on_end_;
 
   mutable std::mutex mutex_;  // Guards what follows.
@@ -64,7 +59,7 @@ class Runner {
   bool closed_ = false;
   int64_t wake_ups_ = 0;
   std::shared_ptr<Collector> active_;
-  LocatedRun last_;  // Its end may not have reached the database.
+  std::optional<Run> last_;  // Its end may not have reached the database.
   std::thread thread_;
 };
 

@@ -1,7 +1,6 @@
 #include "service/driver/timers.h"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include "common/log.h"
@@ -9,6 +8,7 @@
 #include "service/core/collect/upkeep.h"
 #include "service/core/marks/archive.h"
 #include "service/driver/memory.h"
+#include "service/driver/timetable.h"
 
 namespace tablegc {
 namespace {
@@ -16,6 +16,8 @@ namespace {
 constexpr absl::Duration kReconnectInterval = absl::Seconds(1);
 // Also after a refusal: failed logins fill the server's log, and some servers lock the role out.
 constexpr absl::Duration kRetryInterval = absl::Seconds(10);
+// Long enough for its connection to be closed in between.
+constexpr std::chrono::seconds kDiscoveryInterval(5);
 
 constexpr absl::Duration kLate = absl::Seconds(5);
 
@@ -27,156 +29,196 @@ std::chrono::milliseconds Until(absl::Time time, const Clock& clock) {
 }  // namespace
 
 void Timers::Set(const Intervals& intervals) {
+  const Members members = fleet_.members();
   const std::lock_guard lock(mutex_);
   intervals_ = intervals;
-  for (const auto& database : databases_) due_[database.get()].survey = absl::InfinitePast();
+  reloaded_ = true;
+  Follow(members);
+  for (auto& [database, upkeep] : upkeep_) upkeep.survey = absl::InfinitePast();
   if (threads_.empty()) {
-    keeping_up_ = true;
-    threads_.emplace_back([this] { KeepUp(); });
-    threads_.emplace_back([this] { RunOnSchedule(); });
-    threads_.emplace_back([this] { Tick(); });
-    threads_.emplace_back([this] { ArchiveAfterSurveys(); });
+    for (auto job : {&Timers::KeepUp, &Timers::KeepUp, &Timers::Discover, &Timers::RunOnSchedule,
+                     &Timers::ArchiveAfterSurveys, &Timers::Tick}) {
+      threads_.emplace_back([this, job] { (this->*job)(); });
+    }
   }
   changed_.notify_all();
+}
+
+void Timers::Follow(const Members& members) {
+  std::erase_if(upkeep_, [](const auto& entry) { return entry.second.member.expired(); });
+  for (const auto& member : members) upkeep_[&member->database].member = member;
 }
 
 void Timers::AfterRun(ManagedDatabase& database, const Run& run) {
   const std::lock_guard lock(mutex_);
-  Due& due = due_[&database];
-  due.survey = absl::InfinitePast();
+  Upkeep& upkeep = upkeep_[&database];
+  upkeep.survey = absl::InfinitePast();
   const auto others = run.others.find(Figure::kDropped);
   const int64_t dropped = run.dropped + (others == run.others.end() ? 0 : Sum(others->second));
-  due.vacuum |= dropped > 0 && dropped >= database.policy()->limits.vacuum_after_tables;
+  upkeep.vacuum |= dropped > 0 && dropped >= database.policy()->limits.vacuum_after_tables;
   changed_.notify_all();
 }
 
-void Timers::CatchUp() { SurveyAndVacuum(); }
-
-std::vector<ManagedDatabase*> Timers::SurveyAndVacuum() {
-  std::vector<ManagedDatabase*> surveyed;
-  for (const auto& database : databases_) {
+void Timers::CatchUp() {
+  for (const auto& member : fleet_.members()) {
     std::unique_lock lock(mutex_);
-    Due& due = due_[database.get()];
-    if (stopped_ || clock_.Now() < due.survey) continue;
-    const bool vacuum = std::exchange(due, {}).vacuum;
-    if (database->retired()) continue;
+    if (!upkeep_.contains(&member->database)) continue;
     lock.unlock();
-
-    const absl::Time started = clock_.Now();
-    const bool ok = Refresh(*database).ok();
-    const absl::Duration took = clock_.Now() - started;
-    if (ok) surveyed.push_back(database.get());
-    if (vacuum) {
-      const absl::Status status = database->VacuumCatalogs();
-      Log(LogLevel::kInfo, "{}: {}", database->name(),
-          status.ok() ? "vacuumed the catalogs"
-                      : "left the catalogs to autovacuum: " + Message(status));
-    }
-    const Availability availability = database->condition().Get().availability;
-    const bool away =
-        availability == Availability::kUnavailable || availability == Availability::kStandby;
-
-    lock.lock();
-    if (ok) {
-      survey_times_[database.get()] = took;
-      to_archive_.insert(database.get());
-      changed_.notify_all();
-    }
-    absl::Duration pause = SurveyInterval();
-    if (!ok) pause = std::min(pause, away ? kReconnectInterval : kRetryInterval);
-    due.survey = std::min(due.survey, clock_.Now() + pause);
+    SurveyAndVacuum(member->database);
   }
-  return surveyed;
+}
+
+bool Timers::SurveyAndVacuum(ManagedDatabase& database) {
+  std::unique_lock lock(mutex_);
+  Upkeep& upkeep = upkeep_.at(&database);
+  upkeep.survey = absl::InfiniteFuture();
+  const bool vacuum = std::exchange(upkeep.vacuum, false);
+  lock.unlock();
+
+  const absl::Time started = clock_.Now();
+  const bool ok = Refresh(database).ok();
+  const absl::Duration took = clock_.Now() - started;
+  if (vacuum) {
+    const absl::Status status = database.VacuumCatalogs();
+    Log(LogLevel::kInfo, "{}: {}", database.name(),
+        status.ok() ? "vacuumed the catalogs"
+                    : "left the catalogs to autovacuum: " + Message(status));
+  }
+  const Availability availability = database.condition().Get().availability;
+  const bool away =
+      availability == Availability::kUnavailable || availability == Availability::kStandby;
+
+  lock.lock();
+  if (ok) upkeep.took = took;
+  upkeep.archive |= ok;
+  absl::Duration pause = SurveyInterval();
+  if (!ok) pause = std::min(pause, away ? kReconnectInterval : kRetryInterval);
+  upkeep.survey = std::min(upkeep.survey, clock_.Now() + pause);
+  changed_.notify_all();
+  return ok;
 }
 
 absl::Duration Timers::SurveyInterval() const {
   constexpr int kRestPerWork =
       125;  // So that a service at rest costs the server under 1% of a core.
   absl::Duration work;
-  for (const auto& [database, time] : survey_times_) work += time;
+  for (const auto& [database, upkeep] : upkeep_) work += upkeep.took;
   return intervals_.survey.value_or(
       std::clamp(work * kRestPerWork, absl::Minutes(1), absl::Minutes(10)));
 }
 
+// The model is the server's, so one database's calibration serves the others.
+void Timers::EnsureModel(ManagedDatabase& database) {
+  if (database.model().Get().calibrated()) return;
+  const std::lock_guard one_at_a_time(calibrating_);
+  const Members members = fleet_.members();
+  const auto should_yield = [&] {
+    return stopped() ||
+           std::ranges::any_of(members, [](const auto& member) { return member->runner.busy(); });
+  };
+  const auto teacher = std::ranges::find_if(members, [](const auto& member) {
+    return member->database.condition().ready() && member->database.model().Get().calibrated();
+  });
+  if (teacher == members.end() && should_yield()) return;
+  const absl::Status status = teacher == members.end()
+                                  ? Calibrate(database, should_yield)
+                                  : AdoptModel(database, (*teacher)->database.model().Get());
+  Log(absl::IsCancelled(status) ? LogLevel::kDebug : LogLevel::kInfo, "{}: {}", database.name(),
+      status.ok() ? "calibrated the cost model" : "calibration is put off: " + Message(status));
+}
+
 void Timers::KeepUp() {
-  const auto should_yield = [this] { return stopped() || runner_.busy(); };
-  std::set<const ManagedDatabase*> without_probes;
+  const auto when = [](const auto& entry) {
+    return entry.second.under_way ? absl::InfiniteFuture() : entry.second.survey;
+  };
   std::unique_lock lock(mutex_);
   while (!stopped_) {
+    const auto first = std::ranges::min_element(upkeep_, {}, when);
+    const absl::Time next = first == upkeep_.end() ? absl::InfiniteFuture() : when(*first);
+    if (next > clock_.Now()) {
+      changed_.wait_for(lock, Until(next, clock_));
+      continue;
+    }
+    Upkeep& upkeep = first->second;
+    std::shared_ptr<Member> member = upkeep.member.lock();
+    const bool wanted = member && !member->database.retired();
+    upkeep.survey = absl::InfiniteFuture();
+    upkeep.under_way = wanted;
+    lock.unlock();
+    if (wanted) {
+      plans_.Expire();
+      ReturnFreeMemory();
+      if (SurveyAndVacuum(member->database)) {
+        // Another instance may have stored a model since this one's predecessor died calibrating.
+        if (!upkeep.without_probes) upkeep.without_probes = RemoveProbes(member->database).ok();
+        EnsureModel(member->database);
+      }
+      const std::lock_guard done(mutex_);
+      upkeep.under_way = false;
+      changed_.notify_all();
+    }
+    member.reset();  // If it is the last, this waits for a run's thread, which may want `mutex_`.
+    lock.lock();
+  }
+}
+
+void Timers::Discover() {
+  while (true) {
+    std::unique_lock lock(mutex_);
+    changed_.wait_for(lock, kDiscoveryInterval, [this] { return stopped_ || reloaded_; });
+    if (stopped_) return;
+    reloaded_ = false;
     lock.unlock();
     plans_.Expire();
-    ReturnFreeMemory();
-    for (ManagedDatabase* database : SurveyAndVacuum()) {
-      // Another instance may have stored a model since this one's predecessor died calibrating.
-      if (!without_probes.contains(database) && RemoveProbes(*database).ok()) {
-        without_probes.insert(database);
-      }
-      if (database->model().Get().calibrated() || should_yield()) continue;
-      const absl::Status status = Calibrate(*database, should_yield);
-      Log(absl::IsCancelled(status) ? LogLevel::kDebug : LogLevel::kInfo, "{}: {}",
-          database->name(),
-          status.ok() ? "calibrated the cost model" : "calibration is put off: " + Message(status));
-    }
-    lock.lock();
-    absl::Time next = absl::InfiniteFuture();
-    for (const auto& [database, due] : due_) next = std::min(next, due.survey);
-    if (!stopped_ && next > clock_.Now()) changed_.wait_for(lock, Until(next, clock_));
-  }
-  keeping_up_ = false;
-  changed_.notify_all();
-}
-
-void Timers::ArchiveAfterSurveys() {
-  std::unique_lock lock(mutex_);
-  while (true) {
-    changed_.wait(lock, [this] { return stopped_ || !to_archive_.empty(); });
-    if (stopped_) return;
-    const std::set<ManagedDatabase*> databases = std::exchange(to_archive_, {});
-    lock.unlock();
-    for (ManagedDatabase* database : databases) {
-      const absl::Status status =
-          ArchiveQuarantine(*database, [&] { return stopped() || database->retired(); });
-      if (!status.ok())
-        Log(LogLevel::kWarning, "{}: archiving is put off: {}", database->name(), Message(status));
-    }
-    lock.lock();
-  }
-}
-
-void Timers::Tick() {
-  std::unique_lock lock(mutex_);
-  while (!changed_.wait_for(lock, std::chrono::seconds(1), [this] { return stopped_; })) {
-    for (const auto& database : databases_) database->ExpectTickBy(clock_.Now() + kLate);
+    fleet_.Discover();
+    const Members members = fleet_.members();
+    const std::lock_guard following(mutex_);
+    Follow(members);
+    changed_.notify_all();
   }
 }
 
 void Timers::RunOnSchedule() {
-  absl::Time last = clock_.Now();
+  Timetable timetable(clock_);
   std::unique_lock lock(mutex_);
   while (!stopped_) {
-    const absl::Time next = last + intervals_.run.value_or(absl::InfiniteDuration());
-    if (clock_.Now() < next) {
-      changed_.wait_for(lock, Until(next, clock_));
-      continue;
-    }
-    last = clock_.Now();
+    const absl::Duration interval = intervals_.run.value_or(absl::InfiniteDuration());
     lock.unlock();
-    for (const auto& database : databases_) RunOnce(*database);
+    const absl::Time next =
+        timetable.StartDue(fleet_.members(), interval, [this] { return stopped(); });
     lock.lock();
+    changed_.wait_for(lock, Until(next, clock_), [this] { return stopped_; });
   }
 }
 
-void Timers::RunOnce(ManagedDatabase& database) {
-  while (!stopped() && !database.retired()) {
-    const absl::Status status =
-        runner_.Start(database, std::shared_ptr<const Plan>(), {.caller = "interval"}).status();
-    while (!stopped() && !runner_.AwaitIdle(absl::Seconds(1))) {
+void Timers::ArchiveAfterSurveys() {
+  const auto is_due = [](const auto& entry) { return entry.second.archive; };
+  while (true) {
+    Members members;
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return stopped_ || std::ranges::any_of(upkeep_, is_due); });
+    if (stopped_) return;
+    for (auto& [database, upkeep] : upkeep_) {
+      if (std::exchange(upkeep.archive, false)) members.push_back(upkeep.member.lock());
     }
-    if (absl::IsAborted(status)) continue;
-    // The other failures are in the log already, as the database's state or the run's end.
-    if (!status.ok())
-      Log(LogLevel::kDebug, "{}: no scheduled run: {}", database.name(), Message(status));
-    return;
+    lock.unlock();
+    std::erase(members, nullptr);
+    for (const auto& member : members) {
+      ManagedDatabase& database = member->database;
+      const absl::Status status =
+          ArchiveQuarantine(database, [&] { return stopped() || database.retired(); });
+      if (!status.ok())
+        Log(LogLevel::kWarning, "{}: archiving is put off: {}", database.name(), Message(status));
+    }
+  }
+}
+
+void Timers::Tick() {
+  while (true) {
+    if (std::unique_lock lock(mutex_);
+        changed_.wait_for(lock, std::chrono::seconds(1), [this] { return stopped_; }))
+      return;
+    for (const auto& member : fleet_.members()) member->database.ExpectTickBy(clock_.Now() + kLate);
   }
 }
 
@@ -189,7 +231,9 @@ void Timers::Stop(absl::Duration patience) {
   std::unique_lock lock(mutex_);
   stopped_ = true;
   changed_.notify_all();
-  changed_.wait_for(lock, absl::ToChronoMilliseconds(patience), [this] { return !keeping_up_; });
+  changed_.wait_for(lock, absl::ToChronoMilliseconds(patience), [this] {
+    return std::ranges::none_of(upkeep_, [](const auto& entry) { return entry.second.under_way; });
+  });
 }
 
 void Timers::Join() {

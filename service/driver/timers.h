@@ -5,19 +5,18 @@
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <set>
+#include <string>
 #include <thread>
 #include <vector>
 
-#include "service/core/managed/managed_database.h"
+#include "service/driver/fleet.h"
 #include "service/driver/plan_cache.h"
-#include "service/driver/runner.h"
 
 namespace tablegc {
 
-// What the service does unasked. One thread surveys, calibrates and vacuums; another starts the
-// scheduled runs; a third writes archives; and a fourth only ticks, so that a frozen process knows
-// afterwards. Thread-safe.
+// What the service does unasked. Two threads survey, calibrate and vacuum, so that one slow
+// database holds up no other. One each finds databases, starts the scheduled runs and writes
+// archives. The last only ticks, so that a frozen process knows afterwards. Thread-safe.
 class Timers {
  public:
   struct Intervals {
@@ -26,17 +25,17 @@ class Timers {
   };
 
   // Borrows all of these, and uses none before Set().
-  Timers(const std::vector<std::unique_ptr<ManagedDatabase>>& databases, Runner& runner,
-         PlanCache& plans, const Clock& clock)
-      : databases_(databases), runner_(runner), plans_(plans), clock_(clock) {}
+  Timers(Fleet& fleet, PlanCache& plans, const Clock& clock)
+      : fleet_(fleet), plans_(plans), clock_(clock) {}
 
-  // Starts the threads the first time. Each time, every database is surveyed at once.
+  // Starts the threads the first time. Each time, every database is looked for and surveyed at
+  // once.
   void Set(const Intervals& intervals);
 
   // Has the database surveyed soon, and after a large run its catalogs vacuumed.
   void AfterRun(ManagedDatabase& database, const Run& run);
 
-  // Does the upkeep that is due now, on the calling thread. For use without Set().
+  // Does the upkeep that runs have asked for, on the calling thread. For use without Set().
   void CatchUp();
 
   // Waits this long for the upkeep under way, so that a calibration leaves no probe behind.
@@ -44,34 +43,41 @@ class Timers {
   void Join();
 
  private:
-  struct Due {
-    absl::Time survey = absl::InfiniteFuture();
+  struct Upkeep {
+    std::weak_ptr<Member> member;
+    absl::Time survey = absl::InfinitePast();
     bool vacuum = false;
+    bool archive = false;
+    bool under_way = false;
+    bool without_probes = false;
+    absl::Duration took;  // By the last survey.
   };
 
+  // These two need `mutex_`. The first forgets what has left the fleet.
+  void Follow(const Members& members);
+  absl::Duration SurveyInterval() const;
+
   void KeepUp();
-  // Returns the databases that it has surveyed.
-  std::vector<ManagedDatabase*> SurveyAndVacuum();
-  absl::Duration SurveyInterval() const;  // Needs `mutex_`.
-  void Tick();
-  void ArchiveAfterSurveys();
+  // Returns whether the survey succeeded.
+  bool SurveyAndVacuum(ManagedDatabase& database);
+  void EnsureModel(ManagedDatabase& database);
+  void Discover();
   void RunOnSchedule();
-  void RunOnce(ManagedDatabase& database);
+  void ArchiveAfterSurveys();
+  void Tick();
   bool stopped() const;
 
-  const std::vector<std::unique_ptr<ManagedDatabase>>& databases_;
-  Runner& runner_;
+  Fleet& fleet_;
   PlanCache& plans_;
   const Clock& clock_;
+  std::mutex calibrating_;
 
   mutable std::mutex mutex_;  // Guards what follows.
   std::condition_variable changed_;
   Intervals intervals_ = {absl::InfiniteDuration()};
-  std::map<ManagedDatabase*, Due> due_;
-  std::map<ManagedDatabase*, absl::Duration> survey_times_;
-  std::set<ManagedDatabase*> to_archive_;
+  std::map<const ManagedDatabase*, Upkeep> upkeep_;
+  bool reloaded_ = false;
   bool stopped_ = false;
-  bool keeping_up_ = false;
   std::vector<std::jthread> threads_;
 };
 

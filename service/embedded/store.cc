@@ -143,6 +143,15 @@ class EmbeddedStore final : public Store {
     return saved.run.id;
   }
 
+  absl::StatusOr<std::optional<absl::Time>> LastRunBy(const std::string& caller) override {
+    const Session::View view = session_.Look();
+    std::optional<absl::Time> last;
+    for (const auto& [id, saved] : view.records.runs) {
+      if (saved.run.caller == caller) last = saved.run.started;
+    }
+    return last;
+  }
+
   absl::StatusOr<std::vector<Run>> Runs(const RunQuery& query) override {
     const Session::View view = session_.Look();
     const auto& all = view.records.runs;

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <map>
+#include <mutex>
 
 #include "common/status.h"
 #include "prometheus/counter.h"
 #include "prometheus/exposer.h"
 #include "prometheus/gauge.h"
 #include "prometheus/histogram.h"
+#include "prometheus/metric_family.h"
 #include "prometheus/registry.h"
 
 namespace tablegc {
@@ -34,8 +36,8 @@ ErrorKind KindOf(const absl::Status& status) {
 // Makes one database's series.
 class Series {
  public:
-  Series(prometheus::Registry& registry, std::string database)
-      : registry_(registry), database_(std::move(database)) {}
+  Series(std::shared_ptr<prometheus::Registry> registry, std::string database)
+      : registry_(std::move(registry)), database_(std::move(database)) {}
 
   template <typename Metric, typename... Args>
   Metric& One(const std::string& name, const std::string& help, prometheus::Labels labels = {},
@@ -44,7 +46,7 @@ class Series {
     return Build<Metric>()
         .Name("tablegc_" + name)
         .Help(help)
-        .Register(registry_)
+        .Register(*registry_)
         .Add(labels, args...);
   }
 
@@ -77,7 +79,7 @@ class Series {
     }
   }
 
-  prometheus::Registry& registry_;
+  const std::shared_ptr<prometheus::Registry> registry_;
   const std::string database_;
 };
 
@@ -313,12 +315,49 @@ class Recorder final : public Observer {
 
 }  // namespace
 
-Metrics::Metrics() : registry_(std::make_shared<prometheus::Registry>()) {}
+// Each database has a registry of its own, so that its series go with it.
+class Metrics::Databases final : public prometheus::Collectable {
+ public:
+  void Set(const std::string& database, const std::shared_ptr<prometheus::Registry>& registry) {
+    const std::lock_guard lock(mutex_);
+    std::erase_if(registries_, [](const auto& entry) { return entry.second.expired(); });
+    registries_[database] = registry;
+  }
+
+  std::vector<prometheus::MetricFamily> Collect() const override {
+    std::vector<prometheus::MetricFamily> merged;
+    const std::lock_guard lock(mutex_);
+    for (const auto& [database, weak] : registries_) {
+      const std::shared_ptr<prometheus::Registry> registry = weak.lock();
+      if (registry == nullptr) continue;
+      for (prometheus::MetricFamily& family : registry->Collect()) {
+        const auto same = std::ranges::find(merged, family.name, &prometheus::MetricFamily::name);
+        if (same == merged.end()) {
+          merged.push_back(std::move(family));
+        } else {
+          std::ranges::move(family.metric, std::back_inserter(same->metric));
+        }
+      }
+    }
+    return merged;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  std::map<std::string, std::weak_ptr<prometheus::Registry>> registries_;
+};
+
+Metrics::Metrics()
+    : registry_(std::make_shared<prometheus::Registry>()),
+      databases_(std::make_shared<Databases>()) {}
 
 Metrics::~Metrics() = default;
 
-Observer& Metrics::Add(const std::string& database) {
-  return *observers_.emplace_back(std::make_unique<Recorder>(Series(*registry_, database)));
+std::shared_ptr<Observer> Metrics::Add(const std::string& database) {
+  const auto registry = std::make_shared<prometheus::Registry>();
+  auto recorder = std::make_shared<Recorder>(Series(registry, database));
+  databases_->Set(database, registry);
+  return recorder;
 }
 
 absl::StatusOr<int> Metrics::Serve(const std::string& address) {
@@ -333,6 +372,7 @@ absl::StatusOr<int> Metrics::Serve(const std::string& address) {
         address);
   }
   exposer_->RegisterCollectable(registry_);
+  exposer_->RegisterCollectable(databases_);
   // For probes, which cannot speak TLS to the API. With nothing to collect, it only answers 200.
   exposer_->RegisterCollectable({}, "/healthz");
   return exposer_->GetListeningPorts().front();

@@ -22,8 +22,9 @@ class Metrics {
   Metrics();
   ~Metrics();
 
-  // Creates the database's series, at zero. The observer lives as long as this does.
-  Observer& Add(const std::string& database);
+  // Creates the database's series, at zero. They are served for as long as the observer lives, or
+  // until another database has that name.
+  std::shared_ptr<Observer> Add(const std::string& database);
 
   ServiceMetrics& service() { return service_; }
 
@@ -31,9 +32,11 @@ class Metrics {
   absl::StatusOr<int> Serve(const std::string& address);
 
  private:
+  class Databases;
+
   std::shared_ptr<prometheus::Registry> registry_;
   ServiceMetrics service_{*registry_};
-  std::vector<std::unique_ptr<Observer>> observers_;
+  std::shared_ptr<Databases> databases_;
   std::unique_ptr<prometheus::Exposer> exposer_;
 };
 

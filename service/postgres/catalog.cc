@@ -59,7 +59,8 @@ absl::StatusOr<Server> PostgresCatalog::ReadServer() {
                   .deadlock_timeout = row.Duration(),
                   .role = row.Text(),
                   .role_inherits = row.Bool(),
-                  .creation_evidence = row.Bool()};
+                  .creation_evidence = row.Bool(),
+                  .database = row.Id()};
   }));
   if (server.major < kOldestMajorVersion) return server;
   ASSIGN_OR_RETURN(const LockTable locks,

@@ -56,6 +56,21 @@ Cluster::Cluster(Conninfo primary, std::vector<Conninfo> standbys, int total_con
       password_file_(password_file),
       pool_(total_connections, standbys_.empty() ? 0 : 1, std::move(password_file)) {}
 
+absl::StatusOr<std::vector<ListedDatabase>> Cluster::List() {
+  const auto ask =
+      [this](const std::string& database) -> absl::StatusOr<std::vector<ListedDatabase>> {
+    ASSIGN_OR_RETURN(const std::unique_ptr<Session> session,
+                     Session::Begin(pool_, primary_.For(database), TransactionMode::kRead));
+    return session->All(sql::kDatabases, {},
+                        [](Row& row) { return ListedDatabase{row.Text(), row.Id(), row.Bool()}; });
+  };
+  if (!primary_.database().empty()) {
+    if (auto listed = ask(primary_.database()); listed.ok() || absl::IsUnavailable(listed.status()))
+      return listed;
+  }
+  return ask("postgres");
+}
+
 std::unique_ptr<Database> Cluster::Open(const std::string& database) {
   std::vector<std::string> standbys;
   standbys.reserve(standbys_.size());

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "service/core/database/database.h"
+#include "service/core/database/listing.h"
 #include "service/postgres/conninfo.h"
 #include "service/postgres/pool.h"
 
@@ -19,6 +20,9 @@ class Cluster {
 
   // Connects on first use. The cluster must outlive it.
   std::unique_ptr<Database> Open(const std::string& database);
+
+  // Asks in the connection string's own database, or failing that in `postgres`.
+  absl::StatusOr<std::vector<ListedDatabase>> List();
 
   // Makes every call under way, and every later one, fail as Unavailable.
   void Close() { pool_.Close(); }

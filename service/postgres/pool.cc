@@ -12,7 +12,8 @@ namespace {
 
 using std::chrono::steady_clock;
 
-constexpr std::chrono::seconds kMaxIdle(10);
+// DROP DATABASE and CREATE DATABASE ... TEMPLATE wait five seconds for other sessions to leave.
+constexpr std::chrono::seconds kMaxIdle(2);
 constexpr std::chrono::seconds kMaxQueueing(30);
 constexpr std::chrono::seconds kAfterRefusal(2);
 constexpr int kTriesWhenFull = 4;

@@ -27,6 +27,7 @@ class PostgresStore final : public Store {
   absl::StatusOr<std::vector<StoredSighting>> ReadSightings(Oids tables) override;
   absl::StatusOr<bool> WasWrittenWhileIdle(Oid table,
                                            absl::FunctionRef<absl::Status()> checkpoint) override;
+  absl::StatusOr<std::optional<absl::Time>> LastRunBy(const std::string& caller) override;
   absl::StatusOr<std::vector<Oid>> FindSmall(Oids tables) override;
   absl::StatusOr<std::vector<Oid>> FindAddedTo(Oids objects) override;
   absl::StatusOr<std::map<std::string, absl::Time>> ReadSurveyTimes() override;

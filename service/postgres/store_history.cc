@@ -90,6 +90,10 @@ absl::Status PostgresStore::Execute(const record::SaveRun& save) {
   return rows.empty() ? absl::OkStatus() : session_.Execute(sql::kSaveSetAside, {run.id, rows});
 }
 
+absl::StatusOr<std::optional<absl::Time>> PostgresStore::LastRunBy(const std::string& caller) {
+  return session_.One(sql::kLastRun, {caller}, [](Row& row) { return std::optional(row.Time()); });
+}
+
 absl::StatusOr<std::vector<Run>> PostgresStore::Runs(const RunQuery& query) {
   const auto read = [](Row& row) {
     Run run = {row.Int(),

@@ -8,6 +8,7 @@
 #include "service/rpc/page.h"
 #include "service/rpc/request.h"
 #include "service/rpc/services.h"
+#include "service/rpc/status_reporter.h"
 #include "tablegc/v1/collector_service.grpc.pb.h"
 
 namespace tablegc::rpc {
@@ -17,17 +18,6 @@ using grpc::ServerContext;
 
 constexpr absl::Duration kWatchInterval = absl::Milliseconds(200);
 constexpr int kMaxWatchers = 256;  // So that they leave threads for other calls.
-
-void AddCondition(const Condition& condition, v1::DatabaseStatus& status) {
-  status.set_state(ToEnum<v1::DatabaseState>(condition.availability));
-  status.set_message(condition.message);
-  status.set_paused(condition.paused);
-  if (condition.server) status.set_server_version(condition.server->version);
-  if (condition.tally) {
-    *status.mutable_survey_time() = ToProto(condition.tally->at);
-    AddCounts(*condition.tally, *status.mutable_counts(), *status.mutable_other_counts());
-  }
-}
 
 absl::StatusOr<RunRequest> ParseRunRequest(const v1::StartRunRequest& request, std::string caller) {
   RETURN_IF_ERROR(CheckText("request_id", request.request_id()));
@@ -54,28 +44,14 @@ absl::Status Reply(const absl::StatusOr<Run>& run, const ManagedDatabase& databa
 class CollectorService final : public v1::CollectorService::Service {
  public:
   explicit CollectorService(const Dispatcher& dispatcher)
-      : dispatcher_(dispatcher), driver_(dispatcher.backing().driver) {}
+      : dispatcher_(dispatcher), driver_(dispatcher.backing().driver), status_(driver_.fleet()) {}
 
   grpc::Status GetStatus(ServerContext* context, const v1::GetStatusRequest* request,
                          v1::GetStatusResponse* response) override {
-    return dispatcher_.Handle(*context, *request, [&](const Call&) -> absl::Status {
+    return dispatcher_.Handle(*context, *request, [&](const Call& call) {
       response->set_version(TABLEGC_VERSION);
       response->set_embedded(dispatcher_.backing().embedded != nullptr);
-      if (std::optional<LocatedRun> active = driver_.runner().Active()) {
-        active->run.listed.clear();  // Workers may call this, and may not list tables.
-        *response->mutable_active_run() = ToProto(active->run, active->database->name());
-      }
-      const std::string& only = request->database();
-      const std::vector<ManagedDatabase*> databases = driver_.databases();
-      if (!only.empty() || databases.empty()) RETURN_IF_ERROR(driver_.Find(only).status());
-      if (!databases.empty()) AddReloadProblem(*databases.front()->policy(), *response);
-      for (ManagedDatabase* database : databases) {
-        if (!only.empty() && only != database->name()) continue;
-        v1::DatabaseStatus& status = *response->add_databases();
-        status.set_name(database->name());
-        if (!request->names_only()) AddCondition(CheckCondition(*database), status);
-      }
-      return absl::OkStatus();
+      return status_.Describe(call, *request, *response);
     });
   }
 
@@ -95,14 +71,15 @@ class CollectorService final : public v1::CollectorService::Service {
 
   grpc::Status StartRun(ServerContext* context, const v1::StartRunRequest* request,
                         v1::StartRunResponse* response) override {
-    return dispatcher_.InDatabase(
-        *context, *request, [&](ManagedDatabase& database, const Call& call) -> absl::Status {
+    return dispatcher_.WithMember(
+        *context, *request, [&](Member& member, const Call& call) -> absl::Status {
+          const ManagedDatabase& database = member.database;
           ASSIGN_OR_RETURN(const RunRequest parsed, ParseRunRequest(*request, call.caller));
           const auto plan = request->plan_id().empty()
                                 ? std::shared_ptr<const Plan>()
                                 : driver_.plans().Find(database.name(), request->plan_id());
-          RETURN_IF_ERROR(Reply(driver_.runner().Start(database, plan, parsed), database,
-                                *response->mutable_run()));
+          RETURN_IF_ERROR(
+              Reply(member.runner.Start(plan, parsed), database, *response->mutable_run()));
           AddReloadProblem(*database.policy(), *response->mutable_run());
           return absl::OkStatus();
         });
@@ -110,9 +87,8 @@ class CollectorService final : public v1::CollectorService::Service {
 
   grpc::Status GetRun(ServerContext* context, const v1::GetRunRequest* request,
                       v1::GetRunResponse* response) override {
-    return dispatcher_.InDatabase(*context, *request, [&](ManagedDatabase& database) {
-      return Reply(driver_.runner().Get(database, request->run_id()), database,
-                   *response->mutable_run());
+    return dispatcher_.WithMember(*context, *request, [&](Member& member, const Call&) {
+      return Reply(member.runner.Get(request->run_id()), member.database, *response->mutable_run());
     });
   }
 
@@ -120,8 +96,7 @@ class CollectorService final : public v1::CollectorService::Service {
                         v1::ListRunsResponse* response) override {
     return dispatcher_.InDatabase(
         *context, *request, [&](ManagedDatabase& database) -> absl::Status {
-          ASSIGN_OR_RETURN(const Page page,
-                           Page::Parse(request->page_size(), request->page_token()));
+          ASSIGN_OR_RETURN(const Page page, Page::Of(*request, database.name()));
           ASSIGN_OR_RETURN(
               std::vector<Run> runs,
               database.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
@@ -136,22 +111,23 @@ class CollectorService final : public v1::CollectorService::Service {
   // It only reads the run's state, so a slow watcher delays nobody but itself.
   grpc::Status WatchRun(ServerContext* context, const v1::WatchRunRequest* request,
                         grpc::ServerWriter<v1::WatchRunResponse>* writer) override {
-    return dispatcher_.InDatabase(
-        *context, *request, [&](ManagedDatabase& database) -> absl::Status {
+    return dispatcher_.WithMember(
+        *context, *request, [&](Member& member, const Call&) -> absl::Status {
+          const ManagedDatabase& database = member.database;
           const absl::Cleanup leave = [this] { --watchers_; };
           if (++watchers_ > kMaxWatchers) {
             return absl::ResourceExhaustedError(
                 fmt::format("{} watches are open already. Poll with GetRun instead", kMaxWatchers));
           }
           while (!context->IsCancelled()) {
-            ASSIGN_OR_RETURN(Run run, driver_.runner().Get(database, request->run_id()));
+            ASSIGN_OR_RETURN(Run run, member.runner.Get(request->run_id()));
             if (!run.ended()) run.listed.clear();
             v1::WatchRunResponse response;
             *response.mutable_run() = ToProto(run, database.name());
             AddReloadProblem(*database.policy(), *response.mutable_run());
             if (!writer->Write(response)) break;
             if (run.ended()) return absl::OkStatus();
-            driver_.runner().AwaitEnd(database, run.id, kWatchInterval);
+            member.runner.AwaitEnd(run.id, kWatchInterval);
           }
           return absl::CancelledError("the watch was cancelled");
         });
@@ -159,11 +135,10 @@ class CollectorService final : public v1::CollectorService::Service {
 
   grpc::Status CancelRun(ServerContext* context, const v1::CancelRunRequest* request,
                          v1::CancelRunResponse* response) override {
-    return dispatcher_.InDatabase(
-        *context, *request, [&](ManagedDatabase& database, const Call& call) {
-          return Reply(driver_.runner().Cancel(database, request->run_id(), call.caller), database,
-                       *response->mutable_run());
-        });
+    return dispatcher_.WithMember(*context, *request, [&](Member& member, const Call& call) {
+      return Reply(member.runner.Cancel(request->run_id(), call.caller), member.database,
+                   *response->mutable_run());
+    });
   }
 
   grpc::Status Pause(ServerContext* context, const v1::PauseRequest* request,
@@ -212,6 +187,7 @@ class CollectorService final : public v1::CollectorService::Service {
  private:
   const Dispatcher& dispatcher_;
   Driver& driver_;
+  StatusReporter status_;
   std::atomic<int> watchers_ = 0;
 };
 

@@ -69,7 +69,10 @@ absl::StatusOr<Call> Dispatcher::Admit(const grpc::ServerContext& context,
     return Forbidden(fmt::format("{} is a {}, and so may not call {}", caller->name,
                                  Name(caller->role), method));
   }
-  return Call{.caller = caller->name, .configured = true, .scope = caller->scope};
+  return Call{.caller = caller->name,
+              .configured = true,
+              .scope = caller->scope,
+              .databases = caller->databases};
 }
 
 grpc::Status Dispatcher::Handle(const grpc::ServerContext& context,

@@ -25,16 +25,26 @@ class Dispatcher {
   grpc::Status Handle(const grpc::ServerContext& context, const google::protobuf::Message& request,
                       absl::FunctionRef<absl::Status(const Call&)> body) const;
 
-  // Runs `body(database)`, or `body(database, call)`, on the request's database.
+  // Runs `body(member, call)` on the request's database, if the caller may see that.
+  template <typename Request, typename Body>
+  grpc::Status WithMember(const grpc::ServerContext& context, const Request& request,
+                          Body body) const {
+    return Handle(context, request, [&](const Call& call) -> absl::Status {
+      ASSIGN_OR_RETURN(const std::shared_ptr<Member> member,
+                       backing_.driver.fleet().Find(request.database(), call.databases));
+      return body(*member, call);
+    });
+  }
+
+  // The same for `body(database)`, or `body(database, call)`.
   template <typename Request, typename Body>
   grpc::Status InDatabase(const grpc::ServerContext& context, const Request& request,
                           Body body) const {
-    return Handle(context, request, [&](const Call& call) -> absl::Status {
-      ASSIGN_OR_RETURN(ManagedDatabase* const database, backing_.driver.Find(request.database()));
+    return WithMember(context, request, [&](Member& member, const Call& call) -> absl::Status {
       if constexpr (std::is_invocable_v<Body, ManagedDatabase&>) {
-        return body(*database);
+        return body(member.database);
       } else {
-        return body(*database, call);
+        return body(member.database, call);
       }
     });
   }

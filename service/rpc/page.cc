@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include "common/status.h"
 
@@ -14,8 +15,10 @@ absl::StatusOr<Page> Page::Parse(int size, std::string_view token) {
   Page page = {.size = size == 0 ? kDefaultSize : std::min(size, kMaxSize)};
   if (token.empty()) return page;
   std::from_chars(token.data(), token.data() + token.size(), page.place);
-  if (const size_t dot = token.find('.'); dot != std::string_view::npos)
-    page.source = token.substr(dot + 1);
+  const std::string_view where = token.substr(0, token.find('~'));
+  if (where != token) page.question = token.substr(where.size() + 1);
+  if (const size_t dot = where.find('.'); dot != std::string_view::npos)
+    page.source = where.substr(dot + 1);
   if (page.place <= 0 || page.Token() != token) {
     return Invalid("page_token is not one that this service gave out");
   }
@@ -23,7 +26,18 @@ absl::StatusOr<Page> Page::Parse(int size, std::string_view token) {
 }
 
 std::string Page::Token() const {
-  return fmt::format("{}{}{}", place, source.empty() ? "" : ".", source);
+  return fmt::format("{}{}{}{}{}", place, source.empty() ? "" : ".", source,
+                     question.empty() ? "" : "~", question);
+}
+
+absl::Status Page::Bind(const std::string& asked) {
+  const std::string digest =
+      fmt::format("{:08x}", static_cast<uint32_t>(std::hash<std::string>()(asked)));
+  // The tokens of 0.1.0 have none.
+  if (const std::string earlier = std::exchange(question, digest);
+      earlier.empty() || earlier == digest)
+    return absl::OkStatus();
+  return Invalid("page_token is from another list. Repeat the same filters and order with it");
 }
 
 }  // namespace tablegc::rpc

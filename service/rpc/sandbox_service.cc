@@ -143,8 +143,8 @@ class SandboxService final : public v1::SandboxService::Service {
       ASSIGN_OR_RETURN(const absl::Duration duration,
                        ParseDuration("duration", request->duration()));
       // The background survey would have seen the present tables in the time that now passes.
-      for (const auto& database : dispatcher_.backing().driver.databases())
-        RETURN_IF_ERROR(Refresh(*database));
+      for (const auto& member : dispatcher_.backing().driver.fleet().members())
+        RETURN_IF_ERROR(Refresh(member->database));
       *response->mutable_time() = ToProto(dispatcher_.backing().embedded->AdvanceClock(duration));
       return absl::OkStatus();
     });

@@ -113,7 +113,7 @@ absl::StatusOr<std::shared_ptr<const TableLister::Sorted>> TableLister::Sort(
 absl::StatusOr<v1::ListTablesResponse> TableLister::List(ManagedDatabase& database,
                                                          const Call& call,
                                                          const v1::ListTablesRequest& request) {
-  ASSIGN_OR_RETURN(Page page, Page::Parse(request.page_size(), request.page_token()));
+  ASSIGN_OR_RETURN(Page page, Page::Of(request, database.name()));
   if (request.page_token().empty()) page.source = request.plan_id();
   std::shared_ptr<const Plan> plan;
   if (page.source.empty() && page.place == 0) {

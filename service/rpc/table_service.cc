@@ -149,8 +149,7 @@ class TableService final : public v1::TableService::Service {
                            v1::ListHistoryResponse* response) override {
     return dispatcher_.InDatabase(
         *context, *request, [&](ManagedDatabase& database) -> absl::Status {
-          ASSIGN_OR_RETURN(const Page page,
-                           Page::Parse(request->page_size(), request->page_token()));
+          ASSIGN_OR_RETURN(const Page page, Page::Of(*request, database.name()));
           HistoryQuery query = {.before_id = page.place,
                                 .run = request->run_id(),
                                 .limit = page.size + 1,

@@ -96,9 +96,9 @@ TEST_F(TestModeTest, LongListsArePrintedWholeAndInOrder) {
   const std::string token = first.Text("next_page_token");
   EXPECT_EQ(service_.Ask({"list", "--page-token", token}).Each("tables", "name"),
             std::vector(all.begin() + 1200, all.end()));
-  EXPECT_THAT(
-      service_.Ask({"list", "--page-token", token, "--match", "tmp_7*"}).Each("tables", "name"),
-      IsEmpty());
+  EXPECT_THAT(service_.Cli({"list", "--page-token", token, "--match", "tmp_7*"}).err,
+              HasSubstr("from another list"));
+  EXPECT_THAT(service_.Cli({"history", "--page-token", token}).err, HasSubstr("from another list"));
 }
 
 TEST_F(TestModeTest, AListThatBreaksOffIsStillJsonAndSaysSo) {

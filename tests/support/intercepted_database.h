@@ -121,6 +121,9 @@ class InterceptedTransaction final : public Transaction, Catalog, Store {
   absl::StatusOr<std::vector<StoredSighting>> ReadSightings(Oids tables) override {
     TABLEGC_INTERCEPT(inner_->store(), ReadSightings, (tables));
   }
+  absl::StatusOr<std::optional<absl::Time>> LastRunBy(const std::string& caller) override {
+    TABLEGC_INTERCEPT(inner_->store(), LastRunBy, (caller));
+  }
   absl::StatusOr<std::vector<Oid>> FindSmall(Oids tables) override {
     TABLEGC_INTERCEPT(inner_->store(), FindSmall, (tables));
   }

@@ -85,6 +85,12 @@ absl::StatusOr<std::vector<TableName>> CreateProbes(ManagedDatabase& database,
   return names;
 }
 
+absl::Status SaveModel(ManagedDatabase& database) {
+  return database.Transact(TransactionMode::kWrite, [&](Transaction& transaction) {
+    return transaction.store().Write(record::SaveModel{database.model().Get().ToStored()});
+  });
+}
+
 }  // namespace
 
 absl::Status RemoveProbes(ManagedDatabase& database) {
@@ -120,9 +126,12 @@ absl::Status Calibrate(ManagedDatabase& database, absl::FunctionRef<bool()> shou
   if (samples.size() < 2) return absl::CancelledError("the lock table is too full");
   samples.erase(samples.begin());
   database.model().Change([&](CostModel& model) { model.Calibrate(std::move(samples)); });
-  return database.Transact(TransactionMode::kWrite, [&](Transaction& transaction) {
-    return transaction.store().Write(record::SaveModel{database.model().Get().ToStored()});
-  });
+  return SaveModel(database);
+}
+
+absl::Status AdoptModel(ManagedDatabase& database, const CostModel& measured) {
+  database.model().Change([&](CostModel& model) { model.Restore(measured.ToStored()); });
+  return SaveModel(database);
 }
 
 }  // namespace tablegc

@@ -14,4 +14,7 @@ absl::Status Calibrate(ManagedDatabase& database, absl::FunctionRef<bool()> shou
 // Drops the probes that a crash has left behind.
 absl::Status RemoveProbes(ManagedDatabase& database);
 
+// Takes over, and stores, what another database of the same server has measured.
+absl::Status AdoptModel(ManagedDatabase& database, const CostModel& measured);
+
 }  // namespace tablegc

@@ -123,7 +123,7 @@ std::optional<absl::Time> Collector::Step(int slot, absl::FunctionRef<void()> on
   bytes_out_ += batch->freed_pages * kPageBytes;
   lock.unlock();
 
-  const Outcome outcome = CheckOrAttempt(*batch, [&] {
+  const Outcome outcome = CheckOrAttempt(*batch, sizer.lock_budget(), [&] {
     lock.lock();
     leader_.reset();
     lock.unlock();
@@ -139,8 +139,12 @@ bool Collector::IsWanted() {
   return !IsOver(clock_.Now());
 }
 
-Outcome Collector::CheckOrAttempt(const Batch& batch, absl::FunctionRef<void()> finishing) {
+Outcome Collector::CheckOrAttempt(const Batch& batch, int64_t lock_budget,
+                                  absl::FunctionRef<void()> finishing) {
   if (std::optional<Outcome> not_yet = row_check_.Check(batch)) return *std::move(not_yet);
+  const std::optional<LockGate::Pass> pass = database_.context().lock_gate.Enter(
+      database_.name(), {batch.locks, lock_budget}, [this] { return IsWanted(); });
+  if (!pass) return {.ending = Ending::kUnwanted};
   Outcome outcome =
       Attempt(database_, *plan_, batch, heading_, {[this] { return IsWanted(); }, finishing});
   row_check_.Forget(outcome.objections);
@@ -201,6 +205,7 @@ absl::StatusOr<Collector::Reading> Collector::Read() {
         Reading reading;
         ASSIGN_OR_RETURN(reading.server_load, transaction.catalog().ReadServerLoad());
         ASSIGN_OR_RETURN(reading.control, transaction.store().ReadControlState());
+        if (reading.server_load.standby) transaction.HangUp();
         if (!reading.server_load.standby) RETURN_IF_ERROR(SaveIfDue(transaction.store()));
         return reading;
       });
@@ -225,7 +230,7 @@ absl::Status Collector::SaveIfDue(Store& store) {
 bool Collector::IsOver(absl::Time now) {
   if (progress_.schedule().done()) return true;
   if (database_.retired())
-    StopLocked(RunState::kStopped, "the configuration no longer names its database");
+    StopLocked(RunState::kStopped, "its database is gone, or the configuration no longer names it");
   const absl::Duration limit = std::min(request_.max_time, database_.policy()->limits.stop_after);
   if (now - heading_.started >= limit) {
     StopLocked(RunState::kStopped, "it reached its time limit of " + text::SpellDuration(limit));

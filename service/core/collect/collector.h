@@ -79,7 +79,8 @@ class Collector {
   absl::StatusOr<Reading> Read();
   absl::Status SaveIfDue(Store& store);
   absl::Status ResolveDoubt(int slot);
-  Outcome CheckOrAttempt(const Batch& batch, absl::FunctionRef<void()> finishing);
+  Outcome CheckOrAttempt(const Batch& batch, int64_t lock_budget,
+                         absl::FunctionRef<void()> finishing);
   bool IsWanted();
   void RemoveEmptiedSchemas();
 

@@ -8,7 +8,7 @@ absl::Status SetPaused(ManagedDatabase& database, bool paused, const std::string
   RETURN_IF_ERROR(database.Transact(TransactionMode::kDurable, [&](Transaction& transaction) {
     return transaction.store().Write(record::SetPaused{paused, note});
   }));
-  database.observer().Paused(paused);
+  database.condition().NotePaused(paused);
   Log(LogLevel::kInfo, "{}: {}", database.name(), paused ? "paused " + note : "resumed");
   return absl::OkStatus();
 }

@@ -33,7 +33,7 @@ absl::Status SurveyAndTidy(ManagedDatabase& database) {
         observer.CheckedHealth(health);
         return absl::OkStatus();
       }));
-  observer.Paused(plan.survey.control.paused);
+  database.condition().NotePaused(plan.survey.control.paused);
   observer.CheckedBreaker(!Breaker(plan, policy.limits).empty());
   observer.Surveyed(plan.tally, clock.Now() - started);
   database.condition().NoteSurvey(plan.tally);

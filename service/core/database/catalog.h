@@ -28,6 +28,7 @@ struct Server {
   std::string role;                // Ours.
   bool role_inherits = true;       // It gets the privileges of the roles that are granted to it.
   bool creation_evidence = false;  // It can prove ages, by commit timestamps or file times.
+  Oid database = 0;                // The one that we are connected to.
 
   // Its sessions send their counts as datagrams, and some get lost under load without a trace.
   bool loses_counts() const { return major < 15; }

@@ -70,6 +70,9 @@ class Transaction {
   virtual Catalog& catalog() = 0;
   virtual Store& store() = 0;
 
+  // Its connection is closed afterwards, instead of being used again.
+  virtual void HangUp() {}
+
   // Null on a back end that runs no SQL, and has no rows to archive.
   virtual Registry* registry() { return nullptr; }
   virtual ArchiveRecords* archives() { return nullptr; }

@@ -93,6 +93,9 @@ class Store {
   virtual absl::StatusOr<std::vector<Oid>> FindSmall(Oids tables) = 0;
   // Those that something has been added to in the same time: a member, a trigger, a label.
   virtual absl::StatusOr<std::vector<Oid>> FindAddedTo(Oids objects) = 0;
+  // When this caller's latest run started. With none on record, when the store was installed, if it
+  // outlasts the process.
+  virtual absl::StatusOr<std::optional<absl::Time>> LastRunBy(const std::string& caller) = 0;
   // The latest SaveSurvey for each glob.
   virtual absl::StatusOr<std::map<std::string, absl::Time>> ReadSurveyTimes() = 0;
 

@@ -30,6 +30,12 @@ void ConditionTracker::NoteSurvey(const Tally& tally) {
   condition_.tally = tally;
 }
 
+void ConditionTracker::NotePaused(bool paused) {
+  observer_.Paused(paused);
+  const std::lock_guard lock(mutex_);
+  condition_.paused = paused;
+}
+
 absl::Status ConditionTracker::NoteStandby() {
   return Note(Availability::kStandby, "the server is a standby; tablegc takes over on promotion");
 }

@@ -30,6 +30,7 @@ class ConditionTracker {
 
   void NoteReady(const Server& server);
   void NoteSurvey(const Tally& tally);
+  void NotePaused(bool paused);
   // Both return the error to give our own caller: Unavailable if waiting may help.
   absl::Status NoteStandby();
   absl::Status NoteFailure(const absl::Status& error);

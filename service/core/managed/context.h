@@ -3,6 +3,7 @@
 #include <string>
 
 #include "common/clock.h"
+#include "service/core/managed/lock_gate.h"
 #include "service/core/policy/policy.h"
 
 namespace tablegc {
@@ -13,6 +14,7 @@ struct Context {
   const CurrentPolicy& policy;
   std::string instance;  // Its host and address, which no two processes have at once.
   bool start_paused = false;
+  mutable LockGate lock_gate;
 };
 
 }  // namespace tablegc

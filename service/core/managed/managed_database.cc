@@ -1,5 +1,7 @@
 #include "service/core/managed/managed_database.h"
 
+#include <algorithm>
+
 namespace tablegc {
 namespace {
 
@@ -15,6 +17,17 @@ ManagedDatabase::ManagedDatabase(std::string name, std::unique_ptr<Database> dat
       database_(std::move(database)),
       context_(context),
       observer_(observer) {}
+
+std::shared_ptr<const Policy> ManagedDatabase::policy() const {
+  const std::lock_guard lock(policy_mutex_);
+  if (std::shared_ptr<const Policy> shared = context_.policy.Get(); shared != shared_policy_) {
+    const bool all_apply = std::ranges::all_of(
+        shared->rules, [this](const Rule& rule) { return AnyOrAll(rule.databases, name_); });
+    own_policy_ = all_apply ? shared : std::make_shared<const Policy>(shared->In(name_));
+    shared_policy_ = std::move(shared);
+  }
+  return own_policy_;
+}
 
 absl::StatusOr<std::unique_ptr<Transaction>> ManagedDatabase::Begin(TransactionMode mode) {
   const bool install = mode != TransactionMode::kRead || !policy()->guest;
@@ -61,7 +74,10 @@ absl::Status ManagedDatabase::Attach(bool install, absl::Duration lock_wait) {
         Refused("the server is PostgreSQL {}, and tablegc needs {} or later", server->version,
                 kOldestMajorVersion));
   }
-  if (server->standby) return condition_.NoteStandby();
+  if (server->standby) {
+    (*transaction)->HangUp();  // The address may lead to the new primary by now.
+    return condition_.NoteStandby();
+  }
   if (const absl::Status opened = OpenStore(**transaction, *server, install, lock_wait);
       !opened.ok()) {
     return StopsOnlyWrites(opened) ? opened : condition_.NoteFailure(opened);

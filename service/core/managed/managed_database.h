@@ -26,7 +26,7 @@ class ManagedDatabase {
 
   const std::string& name() const { return name_; }
   const Context& context() const { return context_; }
-  std::shared_ptr<const Policy> policy() const { return context_.policy.Get(); }
+  std::shared_ptr<const Policy> policy() const;  // With only its own rules.
   Observer& observer() const { return observer_; }
   Reporter& reporter() { return reporter_; }
   ConditionTracker& condition() { return condition_; }
@@ -57,9 +57,9 @@ class ManagedDatabase {
   // If the error is a full disk, gives up the space that is kept for this. Returns whether it has.
   bool UseReserveIfFull(const absl::Status& error);
 
-  // A reload has taken it out of the configuration, so nothing new may start in it.
+  // It is gone, or a reload has taken it out of the configuration, so nothing new may start in it.
   bool retired() const { return retired_; }
-  void set_retired(bool retired) { retired_ = retired; }
+  void Retire() { retired_ = true; }
 
  private:
   bool IsPresent() const;  // Needs `mutex_`.
@@ -76,6 +76,10 @@ class ManagedDatabase {
   ConditionTracker condition_{name_, observer_};
   SharedModel model_;
   std::atomic<bool> retired_ = false;
+
+  mutable std::mutex policy_mutex_;  // Guards these two.
+  mutable std::shared_ptr<const Policy> shared_policy_;
+  mutable std::shared_ptr<const Policy> own_policy_;  // Made from that.
 
   mutable std::mutex mutex_;  // Guards what follows.
   absl::Time overdue_ = absl::InfiniteFuture();

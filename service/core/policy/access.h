@@ -28,7 +28,8 @@ struct Caller {
   Role role = Role::kReader;
   std::string token_file;
   std::string certificate_name;
-  std::optional<Scope> scope;  // Set for a worker, and only then.
+  std::optional<Scope> scope;      // Set for a worker, and only then.
+  std::vector<Pattern> databases;  // It sees no others. Empty means all.
 };
 
 struct Call {
@@ -36,6 +37,7 @@ struct Call {
   std::string caller;       // For the record: a Caller's name, or else an address.
   bool configured = false;  // It is a Caller's name.
   std::optional<Scope> scope;
+  std::vector<Pattern> databases;  // As Caller::databases.
 
   // What a lease that it takes has for its Lease::caller.
   std::string identity() const { return configured ? caller : ""; }

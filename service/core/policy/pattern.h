@@ -47,6 +47,11 @@ class Pattern {
 
 bool AnyMatches(std::span<const Pattern> patterns, std::string_view name);
 
+// The same for a list in which no pattern stands for every name.
+inline bool AnyOrAll(std::span<const Pattern> patterns, std::string_view name) {
+  return patterns.empty() || AnyMatches(patterns, name);
+}
+
 // Their texts, separated by commas.
 std::string Join(std::span<const Pattern> patterns);
 

@@ -60,6 +60,7 @@ std::string Describe(const Rule& rule) {
     words += ", idle for " + text::SpellDuration(rule.idle_for);
   }
   if (rule.keep_last > 0) words += fmt::format(", sparing each family's last {}", rule.keep_last);
+  if (!rule.databases.empty()) words += ", in databases " + Join(rule.databases);
   if (!rule.unless_in.empty()) words += ", unless named by (" + rule.unless_in + ")";
   if (!rule.only_in.empty()) words += ", only if named by (" + rule.only_in + ")";
   if (rule.keep_size)
@@ -75,6 +76,12 @@ std::string Describe(const Rule& rule) {
   }
   if (rule.drop_empty_schemas) words += "; remove the schemas that this empties";
   return words;
+}
+
+Policy Policy::In(std::string_view database) const {
+  Policy own = *this;
+  std::erase_if(own.rules, [&](const Rule& rule) { return !AnyOrAll(rule.databases, database); });
+  return own;
 }
 
 std::vector<std::string> Policy::ManagedGlobs() const {

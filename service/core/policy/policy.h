@@ -25,6 +25,7 @@ struct Rule {
   std::string name;
 
   // Which tables it decides. An empty `schemas` or `owners` lets all through.
+  std::vector<Pattern> databases;  // Empty means all.
   std::vector<Pattern> schemas;
   std::vector<Pattern> tables;
   std::vector<Pattern> owners;
@@ -113,6 +114,9 @@ struct Policy {
   std::vector<std::string> doubts;
   // Set while the file says something that is not in force: a reload failed, or needs a restart.
   std::string reload_problem;
+
+  // Without the rules that are for other databases.
+  Policy In(std::string_view database) const;
 
   std::vector<std::string> ManagedGlobs() const;
   bool Manages(std::string_view schema) const;

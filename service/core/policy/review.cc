@@ -162,6 +162,7 @@ class Reviewer {
   }
 
   bool Shadows(const Rule& earlier, const Rule& later) {
+    if (!earlier.databases.empty() && !Covers(earlier.databases, later.databases)) return false;
     const Patterns schemas = later.schemas.empty() ? policy_.managed_schemas : later.schemas;
     if (earlier.whole_schemas() && !later.whole_schemas()) {
       return earlier.owners.empty() && earlier.exclude.empty() && !policy_.Manages("public") &&
