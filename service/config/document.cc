@@ -1,10 +1,12 @@
 #include "service/config/document.h"
 
+#include <algorithm>
 #include <map>
 #include <sstream>
 #include <utility>
 
 #include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
 #include "common/status.h"
 #include "yaml-cpp/eventhandler.h"
 #include "yaml-cpp/exceptions.h"
@@ -26,6 +28,8 @@ size_t BytesOf(const Node& node) {
 // its parser is to throw.
 class TreeBuilder final : public YAML::EventHandler {
  public:
+  explicit TreeBuilder(std::string_view source) : source_(source) {}
+
   Node TakeRoot() { return std::move(root_); }
 
   void OnDocumentStart(const YAML::Mark& mark) override {
@@ -41,7 +45,11 @@ class TreeBuilder final : public YAML::EventHandler {
 
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
-    Open(mark, tag, anchor, {.kind = Node::Kind::kScalar, .text = value, .quoted = tag == "!"});
+    // A block after | or > ends in a line break, which elsewhere betrays an open quote.
+    const std::string_view start = source_.substr(std::min<size_t>(mark.pos, source_.size()), 1);
+    const std::string text =
+        start == "|" || start == ">" ? value.substr(0, value.find_last_not_of(" \n") + 1) : value;
+    Open(mark, tag, anchor, {.kind = Node::Kind::kScalar, .text = text, .quoted = tag == "!"});
     Close();
   }
 
@@ -90,6 +98,7 @@ class TreeBuilder final : public YAML::EventHandler {
     (open_.empty() ? root_ : open_.back().first.children.emplace_back()) = std::move(node);
   }
 
+  const std::string_view source_;
   Node root_;
   std::vector<std::pair<Node, YAML::anchor_t>> open_;
   std::map<YAML::anchor_t, Node> anchors_;
@@ -131,8 +140,9 @@ std::string Explain(const std::string& message) {
 }  // namespace
 
 absl::StatusOr<Node> ParseDocument(const std::string& text, std::string_view path) {
-  std::istringstream stream(WithLineFeeds(text));
-  TreeBuilder builder;
+  const std::string source = WithLineFeeds(std::string(absl::StripPrefix(text, "\xEF\xBB\xBF")));
+  std::istringstream stream(source);
+  TreeBuilder builder(source);
   try {
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(builder)) {

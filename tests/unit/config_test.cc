@@ -43,6 +43,16 @@ limits:
   connections: 2
 )";
 
+TEST(Config, SqlMayBeWrittenAsABlock) {
+  for (const std::string start : {"", "\xEF\xBB\xBF"}) {
+    const Config config =
+        Must(Parse(start + "rules:\n- name: é\n  tables: t\n  unless_in: |\n    SELECT a\n    FROM "
+                           "b;\n  only_in: >\n    SELECT\n    c\n"));
+    EXPECT_EQ(config.policy.rules.at(0).unless_in, "SELECT a\nFROM b");
+    EXPECT_EQ(config.policy.rules.at(0).only_in, "SELECT c");
+  }
+}
+
 TEST(Config, EveryKeyReachesItsSetting) {
   const Config config = Must(ParseConfig(R"(
 postgres: postgresql://gc@db/app
