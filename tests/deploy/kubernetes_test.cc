@@ -121,6 +121,19 @@ TEST_F(Kubernetes, TheChartsOptionsFindEachOtherAndCarryTheDashboards) {
               AllOf(Not(IsEmpty()), each_alert(YAML::Load(shipped))));
 }
 
+TEST_F(Kubernetes, TheChartTakesExtrasAndAVolumeForArchives) {
+  cluster_.Run(
+      R"(helm install gc deploy/helm/tablegc --set archives.claim=dumps,archives.rcloneSecret=cold \
+      --set-json 'extraEnv=[{"name": "PGSSLMODE", "value": "require"}]' \
+      --set-json 'extraVolumes=[{"name": "socket", "emptyDir": {}}]' \
+      --set-json 'extraVolumeMounts=[{"name": "socket", "mountPath": "/socket"}]' \
+      --set-json 'extraContainers=[{"name": "proxy", "image": "proxy"}]')");
+
+  EXPECT_THAT(YAML::Dump(cluster_.Get("deployment gc-tablegc")["spec"]["template"]["spec"]),
+              AllOf(HasSubstr("PGSSLMODE"), HasSubstr("RCLONE_CONFIG"), HasSubstr("/socket"),
+                    HasSubstr("proxy"), HasSubstr("dumps"), HasSubstr("/var/lib/tablegc")));
+}
+
 TEST_F(Kubernetes, TheCronJobCollectsOverMutualTlsAndFailsAtTheBreaker) {
   const PostgresServer server;
   InstallEveryOption(server.Conninfo());

@@ -87,3 +87,11 @@ podSecurityContext:
 nodeSelector: {}
 tolerations: []
 affinity: {}
+topologySpreadConstraints: []
+priorityClassName: ""
+
+# For the service's pod, each as in a pod's spec.
+extraEnv: []
+extraVolumes: []
+extraVolumeMounts: []
+extraContainers: [] # Such as a proxy to the database.

@@ -37,7 +37,7 @@ automountServiceAccountToken: false
 enableServiceLinks: false
 securityContext: {{ toJson .Values.podSecurityContext }}
 imagePullSecrets: {{ toJson .Values.image.pullSecrets }}
-{{- range $key := list "nodeSelector" "tolerations" "affinity" }}
+{{- range $key := list "nodeSelector" "tolerations" "affinity" "topologySpreadConstraints" "priorityClassName" }}
 {{- with get $.Values $key }}
 {{ $key }}: {{ toJson . }}
 {{- end }}

@@ -32,10 +32,17 @@ spec:
           livenessProbe: {{ toJson .Values.livenessProbe }}
           resources: {{ toJson .Values.resources }}
           {{- $archives := .Values.archives | default dict }}
+          {{- $env := .Values.extraEnv | default list }}
           {{- if $archives.rcloneSecret }}
-          env: [{name: RCLONE_CONFIG, value: /etc/tablegc/rclone/rclone.conf}]
+          {{- $env = append $env (dict "name" "RCLONE_CONFIG" "value" "/etc/tablegc/rclone/rclone.conf") }}
+          {{- end }}
+          {{- with $env }}
+          env: {{ toJson . }}
           {{- end }}
           volumeMounts:
+            {{- range .Values.extraVolumeMounts }}
+            - {{ toJson . }}
+            {{- end }}
             {{- if or $archives.claim $archives.rcloneSecret }}
             - {name: tmp, mountPath: /tmp}
             {{- end }}
@@ -53,7 +60,13 @@ spec:
             {{- if .Values.tls.secret }}
             - {name: tls, mountPath: /etc/tablegc/tls, readOnly: true}
             {{- end }}
+        {{- range .Values.extraContainers }}
+        - {{ toJson . }}
+        {{- end }}
       volumes:
+        {{- range .Values.extraVolumes }}
+        - {{ toJson . }}
+        {{- end }}
         {{- if or $archives.claim $archives.rcloneSecret }}
         - {name: tmp, emptyDir: {}}
         {{- end }}
