@@ -1,5 +1,7 @@
 // The Helm chart and the Kustomize example, on a real API server.
 
+#include <filesystem>
+
 #include "absl/strings/str_replace.h"
 #include "tests/deploy/cluster.h"
 #include "tests/deploy/guarded.h"
@@ -121,17 +123,129 @@ TEST_F(Kubernetes, TheChartsOptionsFindEachOtherAndCarryTheDashboards) {
               AllOf(Not(IsEmpty()), each_alert(YAML::Load(shipped))));
 }
 
-TEST_F(Kubernetes, TheChartTakesExtrasAndAVolumeForArchives) {
-  cluster_.Run(
-      R"(helm install gc deploy/helm/tablegc --set archives.claim=dumps,archives.rcloneSecret=cold \
-      --set-json 'extraEnv=[{"name": "PGSSLMODE", "value": "require"}]' \
-      --set-json 'extraVolumes=[{"name": "socket", "emptyDir": {}}]' \
-      --set-json 'extraVolumeMounts=[{"name": "socket", "mountPath": "/socket"}]' \
-      --set-json 'extraContainers=[{"name": "proxy", "image": "proxy"}]')");
+TEST_F(Kubernetes, TheChartLabelsAndAnnotatesEveryObject) {
+  InstallEveryOption("host=127.0.0.1 dbname=app");
+  cluster_.Run("kubectl create job now --from cronjob/tablegc");
+  cluster_.AwaitPod(kServicePod + ",cost-center=42,app.kubernetes.io/name=tablegc");
+  cluster_.AwaitPod(kCronPod + ",cost-center=42,app.kubernetes.io/name=tablegc");
 
-  EXPECT_THAT(YAML::Dump(cluster_.Get("deployment gc-tablegc")["spec"]["template"]["spec"]),
-              AllOf(HasSubstr("PGSSLMODE"), HasSubstr("RCLONE_CONFIG"), HasSubstr("/socket"),
-                    HasSubstr("proxy"), HasSubstr("dumps"), HasSubstr("/var/lib/tablegc")));
+  const auto objects = YAML::LoadAll(cluster_.Run("helm get manifest tablegc"));
+  ASSERT_EQ(objects.size(), 8u);
+  for (const YAML::Node& object : objects) {
+    SCOPED_TRACE(object["kind"].Scalar());
+    const YAML::Node metadata = object["metadata"];
+    EXPECT_EQ(metadata["labels"]["cost-center"].Scalar(), "42");
+    EXPECT_EQ(metadata["labels"]["app.kubernetes.io/name"].Scalar(), "tablegc");
+    EXPECT_EQ(metadata["annotations"]["contact"].Scalar(), "dba");
+  }
+  const auto metadata = [&](const std::string& kind) {
+    return cluster_.Get(kind + " tablegc")["metadata"];
+  };
+  EXPECT_EQ(metadata("service")["annotations"]["tier"].Scalar(), "service");
+  EXPECT_EQ(metadata("deployment")["annotations"]["tier"].Scalar(), "deployment");
+  EXPECT_EQ(metadata("servicemonitor")["labels"]["release"].Scalar(), "prometheus");
+}
+
+TEST_F(Kubernetes, TheChartTakesExtrasAndAVolumeForArchives) {
+  cluster_.Run(R"(kubectl create serviceaccount iam
+      guarded='"securityContext": {"allowPrivilegeEscalation": false,
+                                   "capabilities": {"drop": ["ALL"]}}'
+      helm install gc deploy/helm/tablegc --set archives.claim=dumps,archives.rcloneSecret=cold \
+      --set serviceAccountName=iam,automountServiceAccountToken=true,cronJob.enabled=true \
+      --set-json 'extraEnv=[{"name": "PGSSLMODE", "value": "require"}]' \
+      --set-json 'extraEnvFrom=[{"secretRef": {"name": "cloud"}}]' \
+      --set-json 'extraVolumes=[{"name": "tmp", "emptyDir": {}}]' \
+      --set-json 'extraVolumeMounts=[{"name": "tmp", "mountPath": "/socket"}]' \
+      --set-json 'extraInitContainers=[{"name": "login", "image": "login", '"$guarded}]" \
+      --set-json 'extraContainers=[{"name": "proxy", "image": "proxy", '"$guarded}]"
+      kubectl create job now --from cronjob/gc-tablegc)");
+
+  const YAML::Node pod = cluster_.AwaitPod(kServicePod);
+  EXPECT_EQ(pod["serviceAccountName"].Scalar(), "iam");
+  EXPECT_EQ(pod["initContainers"][0]["name"].Scalar(), "login");
+  EXPECT_EQ(pod["containers"][1]["name"].Scalar(), "proxy");
+  EXPECT_THAT(
+      YAML::Dump(pod["containers"][0]),
+      AllOf(HasSubstr("PGSSLMODE"), HasSubstr("RCLONE_CONFIG"), HasSubstr("cloud"),
+            HasSubstr("/socket"), HasSubstr("/tmp"), HasSubstr("kubernetes.io/serviceaccount")));
+
+  // The claim can be written, and the next pod does not wait for this one to let go of it.
+  EXPECT_EQ(Named(pod["volumes"], "archives")["persistentVolumeClaim"]["claimName"].Scalar(),
+            "dumps");
+  EXPECT_EQ(pod["securityContext"]["fsGroup"].as<int>(), 65532);
+  const YAML::Node strategy = cluster_.Get("deployment gc-tablegc")["spec"]["strategy"];
+  EXPECT_EQ(strategy["rollingUpdate"]["maxUnavailable"].as<int>(), 1);
+
+  // The job only calls the service, and gets no identity of the cloud's.
+  const YAML::Node job = cluster_.AwaitPod(kCronPod);
+  EXPECT_EQ(job["serviceAccountName"].Scalar(), "default");
+  EXPECT_FALSE(job["automountServiceAccountToken"].as<bool>());
+}
+
+// With --reuse-values, Helm takes the defaults from the chart that made the release.
+TEST_F(Kubernetes, UpgradesAReleaseThatLacksTheNewerValues) {
+  cluster_.Run(R"(cp -r deploy/helm/tablegc ~/old
+      sed -i -E -e '/^archives:/,/^$/d' -e '/^(common|extra|automount|topology|priority)/d' \
+          -e '/^(serviceAnnotations|deploymentAnnotations|serviceAccountName):/d' ~/old/values.yaml
+      helm install gc ~/old --set cronJob.enabled=true
+      helm upgrade gc deploy/helm/tablegc --reuse-values)");
+  const YAML::Node pod = cluster_.AwaitPod(kServicePod);
+  EXPECT_FALSE(pod["automountServiceAccountToken"].as<bool>());
+  ExpectValidAndGuarded(AwaitContainer(kServicePod).Local(kConfig));
+}
+
+TEST_F(Kubernetes, GivesAClientKeyAModeThatLibpqAccepts) {
+  cluster_.Run(Manual("A sidecar") + R"(chart=deploy/helm/tablegc key=/etc/tablegc/postgres/tls.key
+      helm install plain $chart
+      helm install key $chart --set config.postgres="host=db sslkey=$key"
+      helm install env $chart --set "extraEnv[0].name=PGSSLKEY,extraEnv[0].value=$key" \
+          --set podSecurityContext.fsGroup=7)");
+
+  // A Secret's files are root's. libpq then lets their group read the key, but no one else.
+  const auto expect = [&](const std::string& label, const std::string& volume, int mode,
+                          int group) {
+    const YAML::Node pod = cluster_.AwaitPod("app.kubernetes.io/" + label);
+    EXPECT_EQ(Named(pod["volumes"], volume)["secret"]["defaultMode"].as<int>(), mode) << label;
+    EXPECT_EQ(pod["securityContext"]["fsGroup"].as<int>(-1), group) << label;
+  };
+  expect("instance=key", "postgres", 0440, 65532);
+  expect("instance=env", "postgres", 0440, 7);
+  expect("name=postgres", "tablegc-client-key", 0440, 999);
+  // Without a group, the password could not be read in that mode.
+  expect("instance=plain", "postgres", 0644, -1);
+}
+
+TEST_F(Kubernetes, TheChartInstallsWithEachOperatorsRecipe) {
+  // The Secrets, as the manual and the operators make them.
+  cluster_.Run(R"(for name in db-gc gc.acid-db.credentials.postgresql.acid.zalan.do; do
+        kubectl create secret generic $name --from-literal=username=gc --from-literal=password=$name
+      done
+      kubectl create secret generic db-ca --from-literal=ca.crt=public --from-literal=ca.key=private
+      for name in cloudnative-pg zalando; do
+        helm install $name deploy/helm/tablegc -f deploy/operators/$name/values.yaml
+      done)");
+
+  const auto expect = [](const Container& service, const std::string& host,
+                         const std::string& secret) {
+    ExpectValidAndGuarded(service.Local(kConfig));
+    const YAML::Node config = YAML::LoadFile(service.Local(kConfig));
+    EXPECT_THAT(config["postgres"].Scalar(), HasSubstr("host=" + host + " user=gc "));
+    EXPECT_EQ(ReadFile(config["password_file"].Scalar()), secret);
+  };
+  const auto recipe = [](const std::string& name) {
+    return YAML::LoadFile(Source("deploy/operators/" + name + "/cluster.yaml"));
+  };
+
+  const YAML::Node cnpg = recipe("cloudnative-pg");
+  const Container service = AwaitContainer("app.kubernetes.io/instance=cloudnative-pg");
+  expect(service, cnpg["metadata"]["name"].Scalar() + "-rw",
+         Named(cnpg["spec"]["managed"]["roles"], "gc")["passwordSecret"]["name"].Scalar());
+  EXPECT_EQ(ReadFile(service.Local("/etc/tablegc/db-ca/ca.crt")), "public");
+  EXPECT_FALSE(std::filesystem::exists(service.Local("/etc/tablegc/db-ca/ca.key")));
+
+  const std::string zalando = recipe("zalando")["metadata"]["name"].Scalar();
+  expect(AwaitContainer("app.kubernetes.io/instance=zalando"), zalando,
+         "gc." + zalando + ".credentials.postgresql.acid.zalan.do");
 }
 
 TEST_F(Kubernetes, TheCronJobCollectsOverMutualTlsAndFailsAtTheBreaker) {
@@ -170,6 +284,7 @@ TEST(Chart, RefusesValuesThatWouldLeaveItOpenOrBroken) {
       {"--set config.limits.max_tables_per_run=null", "max_tables_per_run"},
       {"--set config.allow_remote_without_authentication=true", "allow_remote"},
       {"--set cronjob.enabled=true", "cronjob"},
+      {"--set 'extraVolumeMounts[0].name=a'", "mountPath"},
       {"--set tls.mutual=true", "tls.mutual needs tls.secret"},
       {"--set tls.mutual=true,tls.secret=a,cronJob.enabled=true", "needs cronJob.tlsSecret"},
   };
@@ -178,6 +293,24 @@ TEST(Chart, RefusesValuesThatWouldLeaveItOpenOrBroken) {
     EXPECT_EQ(ended.status, 1) << values;
     EXPECT_THAT(ended.err, HasSubstr(complaint));
   }
+}
+
+TEST(Chart, NamesTheClusterAndThePasswordFileUnlessTheValuesDo) {
+  const TempDir home;
+  const auto setting = [&](const std::string& key, const std::string& values) {
+    const YAML::Node map = YAML::Load(MustExecute(Script(
+        home,
+        "helm template gc deploy/helm/tablegc -n shop -s templates/configmap.yaml " + values)));
+    const YAML::Node config = YAML::Load(map["data"]["tablegc.yaml"].Scalar());
+    return config[key].as<std::string>("unset");
+  };
+  EXPECT_EQ(setting("cluster_name", ""), "shop/gc");
+  EXPECT_EQ(setting("cluster_name", "--set config.cluster_name=orders"), "orders");
+  EXPECT_EQ(setting("cluster_name", "--set config.cluster_name="), "unset");
+  EXPECT_EQ(setting("password_file", ""), "/etc/tablegc/postgres/password");
+  EXPECT_EQ(setting("password_file", "--set config.password_file=/iam/token"), "/iam/token");
+  EXPECT_EQ(setting("password_file", "--set config.password_file="), "unset");
+  EXPECT_EQ(setting("password_file", "--set postgresSecret="), "unset");
 }
 
 TEST(Chart, AndTheSidecarNameThisVersion) {

@@ -4,9 +4,11 @@ image:
   pullPolicy: IfNotPresent
   pullSecrets: [] # Such as [{name: registry}].
 
-# The service's configuration, as in docs/configuration.md. The chart adds listen, password_file,
-# tls and callers. With no rules, only tables whose leases have ended are collected.
+# The service's configuration, as in docs/configuration.md. The chart adds listen, tls and callers.
+# With no rules, only tables whose leases have ended are collected.
 config:
+  # cluster_name: NAMESPACE/RELEASE # The label pg_cluster of every metric, or "" to leave it unset.
+  # password_file: /etc/tablegc/postgres/password # Or a file that another container renews, or "".
   postgres: host=postgres user=gc dbname=app
   managed_schemas: [scratch]
   metrics_listen: 0.0.0.0:9450 # The port is fixed.
@@ -15,7 +17,7 @@ config:
     max_tables_per_run: 10000 # The breaker. This or max_share_per_run must be set.
 
 # A Secret with the key `password`, or "" for none. All its keys are files in /etc/tablegc/postgres,
-# so config.postgres can say sslrootcert=/etc/tablegc/postgres/ca.crt.
+# so config.postgres can say sslrootcert=/etc/tablegc/postgres/ca.crt, and sslcert and sslkey likewise.
 postgresSecret: tablegc-postgres
 
 # A Secret with each caller's token under the caller's name, and the CronJob's under `cron`.
@@ -30,7 +32,7 @@ tls:
 
 # For rules with archive_to. The image must have pg_dump, and for a remote rclone: see docs/archives.md.
 archives:
-  claim: "" # A PersistentVolumeClaim, mounted at /var/lib/tablegc. Set podSecurityContext.fsGroup too.
+  claim: "" # A PersistentVolumeClaim, mounted at /var/lib/tablegc.
   rcloneSecret: "" # A Secret with the key rclone.conf.
 
 cronJob:
@@ -78,10 +80,15 @@ livenessProbe:
   timeoutSeconds: 5
   failureThreshold: 6
 
+commonLabels: {} # For every object and both pods. They do not replace the chart's own.
+commonAnnotations: {} # For every object.
+serviceAnnotations: {}
+deploymentAnnotations: {}
+
 # For the service's pod and the CronJob's.
 podAnnotations: {}
 podLabels: {}
-podSecurityContext:
+podSecurityContext: # With sslkey or archives.claim, the service's fsGroup is 65532 unless set here.
   runAsNonRoot: true
   seccompProfile: {type: RuntimeDefault}
 nodeSelector: {}
@@ -91,7 +98,11 @@ topologySpreadConstraints: []
 priorityClassName: ""
 
 # For the service's pod, each as in a pod's spec.
+serviceAccountName: "" # One that exists, such as one bound to a cloud's IAM role.
+automountServiceAccountToken: false
 extraEnv: []
+extraEnvFrom: []
 extraVolumes: []
 extraVolumeMounts: []
+extraInitContainers: []
 extraContainers: [] # Such as a proxy to the database.

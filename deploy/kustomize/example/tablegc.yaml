@@ -1,3 +1,4 @@
+cluster_name: example # The label pg_cluster of every metric. Give each cluster its own.
 postgres: host=127.0.0.1 port=5432 user=gc dbname=app
 password_file: /etc/tablegc/postgres/password
 listen: 0.0.0.0:7450

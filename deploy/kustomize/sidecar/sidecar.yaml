@@ -36,6 +36,7 @@ spec:
           volumeMounts:
             - {name: tablegc-config, mountPath: /etc/tablegc/config, readOnly: true}
             - {name: tablegc-postgres, mountPath: /etc/tablegc/postgres, readOnly: true}
+            - {name: tablegc-client-key, mountPath: /etc/tablegc/client-key, readOnly: true}
             - {name: tablegc-tokens, mountPath: /etc/tablegc/tokens, readOnly: true}
             - {name: tablegc-tls, mountPath: /etc/tablegc/tls, readOnly: true}
       # All optional, or a missing one would keep the pod from starting.
@@ -44,6 +45,10 @@ spec:
           configMap: {name: tablegc, optional: true}
         - name: tablegc-postgres
           secret: {secretName: tablegc-postgres, optional: true}
+        # The same again for sslkey, in mode 0440: libpq refuses a key that everyone can read. Only a
+        # pod with an fsGroup can read these files, so the password does not come from here.
+        - name: tablegc-client-key
+          secret: {secretName: tablegc-postgres, optional: true, defaultMode: 288}
         - name: tablegc-tokens
           secret: {secretName: tablegc-tokens, optional: true}
         - name: tablegc-tls

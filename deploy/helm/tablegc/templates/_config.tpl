@@ -3,8 +3,16 @@
 {{- $config := deepCopy .Values.config -}}
 {{- $_ := set $config "listen" "0.0.0.0:7450" -}}
 
-{{- if .Values.postgresSecret -}}
-  {{- $_ := set $config "password_file" "/etc/tablegc/postgres/password" -}}
+{{- /* Defaults, which "" turns off. */ -}}
+{{- $defaults := dict "cluster_name" (printf "%s/%s" .Release.Namespace .Release.Name) -}}
+{{- $_ := set $defaults "password_file" (ternary "" "/etc/tablegc/postgres/password" (empty .Values.postgresSecret)) -}}
+{{- range $key, $default := $defaults -}}
+  {{- $value := ternary (get $config $key) $default (hasKey $config $key) -}}
+  {{- if $value -}}
+    {{- $_ := set $config $key $value -}}
+  {{- else -}}
+    {{- $_ := unset $config $key -}}
+  {{- end -}}
 {{- end -}}
 
 {{- if .Values.tls.secret -}}

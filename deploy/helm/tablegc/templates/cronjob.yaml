@@ -3,7 +3,7 @@ apiVersion: batch/v1
 kind: CronJob
 metadata:
   name: {{ include "tablegc.name" . }}
-  {{- include "tablegc.metadata" . | nindent 2 }}
+  {{- include "tablegc.metadata" (dict "root" .) | nindent 2 }}
 spec:
   schedule: {{ quote .Values.cronJob.schedule }}
   timeZone: {{ quote .Values.cronJob.timeZone }}
@@ -15,11 +15,12 @@ spec:
       template:
         metadata:
           labels:
-            {{- include "tablegc.cronLabels" . | nindent 12 }}
-            {{- with .Values.podLabels }}{{ toYaml . | nindent 12 }}{{ end }}
+            {{- include "tablegc.podLabels" (dict "root" . "selector" (include "tablegc.cronLabels" .)) | nindent 12 }}
           annotations: {{ toJson .Values.podAnnotations }}
         spec:
           {{- include "tablegc.pod" . | nindent 10 }}
+          automountServiceAccountToken: false
+          securityContext: {{ toJson .Values.podSecurityContext }}
           restartPolicy: Never
           terminationGracePeriodSeconds: 1 # The run outlives its caller.
           containers:

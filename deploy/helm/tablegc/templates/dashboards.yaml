@@ -3,8 +3,7 @@ apiVersion: v1
 kind: ConfigMap
 metadata:
   name: {{ include "tablegc.name" . }}-dashboards
-  {{- include "tablegc.metadata" . | nindent 2 }}
-    {{- with .Values.dashboards.labels }}{{ toYaml . | nindent 4 }}{{ end }}
+  {{- include "tablegc.metadata" (dict "root" . "labels" .Values.dashboards.labels) | nindent 2 }}
 data:
   {{- /* Grafana's sidecar puts all ConfigMaps' files in one folder. */}}
   {{- range $path, $_ := .Files.Glob "files/*.json" }}

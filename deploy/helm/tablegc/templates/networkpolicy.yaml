@@ -3,7 +3,7 @@ apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
   name: {{ include "tablegc.name" . }}
-  {{- include "tablegc.metadata" . | nindent 2 }}
+  {{- include "tablegc.metadata" (dict "root" .) | nindent 2 }}
 spec:
   podSelector:
     matchLabels:

@@ -2,7 +2,7 @@ apiVersion: v1
 kind: Service
 metadata:
   name: {{ include "tablegc.name" . }}
-  {{- include "tablegc.metadata" . | nindent 2 }}
+  {{- include "tablegc.metadata" (dict "root" . "annotations" .Values.serviceAnnotations) | nindent 2 }}
 spec:
   selector:
     {{- include "tablegc.serviceLabels" . | nindent 4 }}
