@@ -1,5 +1,7 @@
 #include "client/channel.h"
 
+#include <pwd.h>
+#include <unistd.h>
 #include "client/address.h"
 #include "common/text/file.h"
 #include "common/text/secrets.h"
@@ -47,6 +49,14 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const std::string& ad
   return grpc::CreateCustomChannel(address, *transport, arguments);
 }
 
+std::string UserName() {
+  static const std::string kName = [] {
+    const passwd* user = getpwuid(getuid());
+    return user ? user->pw_name : std::to_string(getuid());
+  }();
+  return kName;
+}
+
 absl::Status Authorize(grpc::ClientContext& context, const Credentials& credentials) {
   absl::StatusOr<std::string> token;
   if (!credentials.token_file.empty()) {
@@ -57,7 +67,11 @@ absl::Status Authorize(grpc::ClientContext& context, const Credentials& credenti
     token = text::ParseToken(credentials.token);
     if (!token.ok()) return absl::UnauthenticatedError(token.status().message());
   }
-  if (token.ok()) context.AddMetadata("authorization", "Bearer " + *token);
+  if (token.ok()) {
+    context.AddMetadata("authorization", "Bearer " + *token);
+  } else {
+    context.AddMetadata("tablegc-user-bin", UserName());
+  }
   return absl::OkStatus();
 }
 

@@ -18,7 +18,10 @@ namespace tablegc::client {
 absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const std::string& address,
                                                            const Credentials& credentials);
 
-// Adds the present token to a call, if there is one.
+// Of this process's user, or its number.
+std::string UserName();
+
+// Adds the present token to a call, or else the user's name.
 absl::Status Authorize(grpc::ClientContext& context, const Credentials& credentials);
 
 }  // namespace tablegc::client

@@ -25,6 +25,7 @@ using SandboxStub = v1::SandboxService::Stub;
 
 constexpr size_t kMaxTablesInCall = 10'000;
 constexpr int64_t kMaxPageSize = 5'000;
+constexpr absl::Duration kLastAttempt = absl::Milliseconds(100);
 constexpr const char* kServiceAwayPayload = "tablegc/service-away";
 
 template <typename Request>
@@ -85,6 +86,12 @@ struct Client::Connection {
     return away;
   }
 
+  // Between calls nothing drives gRPC's attempts to connect, so it would miss a service that is
+  // back.
+  void Await(absl::Duration at_most) const {
+    if (!address.empty()) channel->WaitForConnected(After(at_most));
+  }
+
   // Empty if the caller brought the channel.
   std::string address;
   Credentials credentials;
@@ -139,6 +146,7 @@ absl::StatusOr<Response> Client::Call(Stub& stub,
     if (status.error_code() != grpc::UNAVAILABLE || !backoff.Wait()) {
       return connection_->Explain(status, stopwatch.elapsed());
     }
+    connection_->Await(backoff.time_left() - kLastAttempt);
   }
 }
 
@@ -162,6 +170,7 @@ absl::StatusOr<v1::Run> Client::WatchRun(const v1::Run& run, RunObserver observe
       backoff = Backoff(timeouts_.patience);
     }
     status = stream.Finish();
+    if (BrokeOff(status)) connection_->Await(backoff.time_left() - kLastAttempt);
   } while (BrokeOff(status) && backoff.Wait());
 
   if (status.ok()) status = grpc::Status(grpc::UNAVAILABLE, "the service ended the stream early");

@@ -18,6 +18,12 @@ spdlog::level::level_enum ToSpdlog(LogLevel level) {
 
 LogFormat log_format = LogFormat::kText;
 
+// Printable text is UTF-8 with no control character, which leaves JSON only these two to escape.
+std::string JsonField(std::string_view name, std::string_view value) {
+  return fmt::format(R"("{}":"{}")", name,
+                     absl::StrReplaceAll(text::Printable(value), {{"\\", "\\\\"}, {"\"", "\\\""}}));
+}
+
 spdlog::logger& Logger() {
   static spdlog::logger logger = [] {
     spdlog::logger created("tablegcd", std::make_shared<spdlog::sinks::stderr_sink_mt>());
@@ -33,17 +39,25 @@ spdlog::logger& Logger() {
 void SetLogFormat(LogFormat format) {
   log_format = format;
   if (format != LogFormat::kJson) return;
-  Logger().set_pattern(R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ","level":"%l","message":"%v"})",
+  Logger().set_pattern(R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ","level":"%l",%v})",
                        spdlog::pattern_time_type::utc);
 }
 
 void SetLogLevel(LogLevel level) { Logger().set_level(ToSpdlog(level)); }
 
-void LogLine(LogLevel level, std::string_view message) {
+void LogLine(LogLevel level, const LogFields& fields, std::string_view message) {
   if (!Logger().should_log(ToSpdlog(level))) return;
-  std::string line = text::Printable(message);
-  // Printable text is UTF-8 with no control character, which leaves JSON only these two to escape.
-  if (log_format == LogFormat::kJson) absl::StrReplaceAll({{"\\", "\\\\"}, {"\"", "\\\""}}, &line);
+  const std::string sentence =
+      fmt::format("{}{}{}", fields.database, fields.database.empty() ? "" : ": ", message);
+  if (log_format == LogFormat::kText)
+    return Logger().log(ToSpdlog(level), text::Printable(sentence));
+
+  std::string line = JsonField("message", sentence);
+  for (const auto& [name, value] :
+       {std::pair("database", fields.database), {"rule", fields.rule}, {"caller", fields.caller}}) {
+    if (!value.empty()) line += "," + JsonField(name, value);
+  }
+  if (fields.run != 0) line += fmt::format(R"(,"run":{})", fields.run);
   Logger().log(ToSpdlog(level), line);
 }
 

@@ -21,12 +21,26 @@ void SetLogFormat(LogFormat format);
 // The log goes to standard error. Until this is called it is off.
 void SetLogLevel(LogLevel level);
 
+// What a line is about. JSON has a field for each that is set, and the database leads the message.
+struct LogFields {
+  std::string_view database;
+  int64_t run = 0;
+  std::string_view rule;
+  std::string_view caller;
+};
+
 // Writes one line, whatever characters the names in it have. Thread-safe.
-void LogLine(LogLevel level, std::string_view message);
+void LogLine(LogLevel level, const LogFields& fields, std::string_view message);
+
+template <typename... Args>
+void Log(LogLevel level, const LogFields& fields, fmt::format_string<Args...> format,
+         Args&&... args) {
+  LogLine(level, fields, fmt::format(format, std::forward<Args>(args)...));
+}
 
 template <typename... Args>
 void Log(LogLevel level, fmt::format_string<Args...> format, Args&&... args) {
-  LogLine(level, fmt::format(format, std::forward<Args>(args)...));
+  LogLine(level, {}, fmt::format(format, std::forward<Args>(args)...));
 }
 
 }  // namespace tablegc

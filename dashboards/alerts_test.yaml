@@ -291,3 +291,55 @@ tests:
       - {eval_time: 100m, expr: *firing, exp_samples: []}
       - {eval_time: 3h, expr: *firing, exp_samples: []}
       - {eval_time: 4h, expr: *firing, exp_samples: [{labels: '{alertname="TablegcRunsThrottled"}', value: 1}]}
+
+  - name: a release disappears while another stays, and the alert has its cluster's name
+    interval: 1m
+    input_series:
+      - *running
+      - *ready
+      - {series: 'tablegc_database_state{job="gc", instance="b", pg_cluster="billing", database="app", state="ready"}', values: 1x9 stale}
+    promql_expr_test:
+      - {eval_time: 2h, expr: *firing, exp_samples: []}
+      - {eval_time: 3h, expr: *firing, exp_samples: [{labels: '{alertname="TablegcVanished"}', value: 1}]}
+      - {eval_time: 3h, expr: 'count by (pg_cluster) (ALERTS)', exp_samples: [{labels: '{pg_cluster="billing"}', value: 1}]}
+
+  - name: a certificate has a week left, and a service without one is quiet
+    interval: 1m
+    input_series:
+      - *running
+      - {series: 'tablegc_tls_certificate_expiry_timestamp_seconds{job="gc", instance="a"}', values: 608400x120}
+      - {series: 'tablegc_tls_certificate_expiry_timestamp_seconds{job="gc", instance="b"}', values: 0x120}
+    promql_expr_test:
+      - {eval_time: 1h, expr: *firing, exp_samples: []}
+      - {eval_time: 2h, expr: *firing, exp_samples: [{labels: '{alertname="TablegcCertificateExpiring"}', value: 1}]}
+
+  - name: a key and its certificate may be swapped one after the other, but not stay apart
+    interval: 1m
+    input_series:
+      - *running
+      - {series: 'tablegc_tls_reload_failed{job="gc", instance="a"}', values: 1 0x9 1x20}
+    promql_expr_test:
+      - {eval_time: 15m, expr: *firing, exp_samples: []}
+      - {eval_time: 25m, expr: *firing, exp_samples: [{labels: '{alertname="TablegcTlsFilesBad"}', value: 1}]}
+
+  - name: a cluster with only standbys, or no good run ever, is alerted; one with a primary is not
+    interval: 1m
+    input_series:
+      - *running
+      - {series: 'tablegc_kept_up_timestamp_seconds{job="gc", instance="a", pg_cluster="good", database="app"}', values: 0+60x1800}
+      - {series: 'tablegc_kept_up_timestamp_seconds{job="gc", instance="b", pg_cluster="good", database="app"}', values: 0x1800}
+      - {series: 'tablegc_kept_up_timestamp_seconds{job="gc", instance="c", pg_cluster="stuck", database="app"}', values: 0x1800}
+    promql_expr_test:
+      - {eval_time: 26h, expr: *firing, exp_samples: []}
+      - {eval_time: 28h, expr: *firing, exp_samples: [{labels: '{alertname="TablegcNotCollecting"}', value: 1}]}
+      - {eval_time: 28h, expr: 'count by (pg_cluster) (ALERTS)', exp_samples: [{labels: '{pg_cluster="stuck"}', value: 1}]}
+
+  - name: a replica lags all day, and stops each run of an hourly job
+    interval: 1m
+    input_series:
+      - *running
+      - {series: 'tablegc_kept_up_timestamp_seconds{job="gc", instance="a", database="app"}', values: 0x600}
+      - {series: 'tablegc_runs_total{job="gc", instance="a", database="app", state="stopped"}', values: 0+0.0167x600}
+    promql_expr_test:
+      - {eval_time: 6h, expr: *firing, exp_samples: []}
+      - {eval_time: 8h, expr: *firing, exp_samples: [{labels: '{alertname="TablegcNotCollecting"}', value: 1}]}

@@ -26,14 +26,20 @@ GRANT :"owner" TO :"role";
 GRANT CONNECT, CREATE ON DATABASE :"DBNAME" TO :"role";
 
 -- An administrator who is no superuser may be unable to grant the next two. Neither is needed.
-CREATE PROCEDURE pg_temp.try(statement text, cost text) LANGUAGE plpgsql AS $$ BEGIN
+CREATE PROCEDURE pg_temp.try(statement text, cost text, instead text DEFAULT NULL) LANGUAGE plpgsql AS $$ BEGIN
   EXECUTE statement;
 EXCEPTION WHEN insufficient_privilege THEN
-  RAISE WARNING 'left out: %. %', statement, cost;
+  IF instead IS NULL THEN
+    RAISE WARNING 'left out: %. %', statement, cost;
+  ELSE
+    CALL pg_temp.try(instead, cost);
+  END IF;
 END $$;
 
+-- Some managed services let their administrator grant it only as a part of pg_monitor.
 CALL pg_temp.try(format('GRANT pg_read_all_stats TO %I', :'role'),
-                 'Runs will not see replica lag, or who holds a lock or an old snapshot.');
+                 'Runs will not see replica lag, or who holds a lock or an old snapshot.',
+                 format('GRANT pg_monitor TO %I', :'role'));
 
 -- With -v file_times=on, tables are dated by their files, so an old backlog is due on the first day.
 -- It shows the role the size and times, but not the content, of any file in the data directory.

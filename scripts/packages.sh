@@ -5,7 +5,7 @@ readonly build_packages=(
   g++ cmake ninja-build ccache mold pkg-config tzdata
   libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc
   libpqxx-dev libpq-dev libssl-dev
-  prometheus-cpp-dev libcivetweb-dev zlib1g-dev libcurl4-openssl-dev
+  prometheus-cpp-dev libcivetweb-dev zlib1g-dev libcurl4-openssl-dev libmicrohttpd-dev
   libabsl-dev libre2-dev libyaml-cpp-dev libcli11-dev libspdlog-dev libfmt-dev libicu-dev
 )
 readonly test_libraries=(libgtest-dev libgmock-dev libbenchmark-dev librapidcheck-dev)
@@ -26,7 +26,7 @@ readonly conda_tools=(
 )
 readonly conda_libraries=(
   cxx-compiler cmake pkg-config libgrpc libprotobuf libabseil re2 libpqxx prometheus-cpp openssl libcurl
-  zlib yaml-cpp cli11 'spdlog>=1.15' fmt icu gtest gmock benchmark rapidcheck
+  zlib libmicrohttpd yaml-cpp cli11 'spdlog>=1.15' fmt icu gtest gmock benchmark rapidcheck
 )
 
 install_packages() {

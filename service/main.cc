@@ -5,9 +5,12 @@
 #include "client/cli/options.h"
 #include "common/status.h"
 #include "common/text/printable.h"
+#include "common/text/spelling.h"
 #include "common/text/units.h"
 #include "fmt/format.h"
 #include "service/app/daemon.h"
+#include "service/app/one_command.h"
+#include "service/app/report.h"
 #include "service/app/sweep.h"
 #include "service/embedded/simulate.h"
 
@@ -29,19 +32,68 @@ CLI::Option* AddParsed(CLI::App& command, const std::string& name, Target& targe
   return command.add_option_function<std::string>(name, read, help);
 }
 
+void AddTarget(CLI::App& command, DatabaseOptions& target) {
+  command.add_option("--postgres", target.postgres,
+                     "A libpq string, a URI or a name; the PG* variables apply");
+  command.add_option("--database", target.database, "In place of the one that psql would take");
+}
+
+CLI::App* AddReport(CLI::App& app, ReportOptions& options) {
+  CLI::App* report = app.add_subcommand("report", "Show what looks like garbage; only reads");
+  AddTarget(*report, options.target);
+  cli::AddText(report, "--schema", options.schemas, "Schemas to look in (globs); all by default");
+  report->add_flag("--csv", options.csv, "List every table, for a spreadsheet")
+      ->excludes(
+          report->add_flag("--json", options.json, "List every table, as one JSON document"));
+  report->footer(
+      "Examples:\n  tablegcd report --postgres app\n  tablegcd report --postgres "
+      "postgresql://gc@db1/app --schema 'scratch*' --csv");
+  return report;
+}
+
+// An unquoted connection string falls apart into extra arguments, which must not be echoed.
+absl::Status ExplainExtras(const CLI::App& command) {
+  std::vector<std::string_view> options;
+  for (const CLI::Option* option : command.get_options())
+    options.insert(options.end(), option->get_lnames().begin(), option->get_lnames().end());
+  for (const std::string& extra : command.remaining()) {
+    const std::string name = extra.substr(0, extra.find('='));
+    if (!name.starts_with("--")) continue;
+    const auto nearest = text::Nearest(std::string_view(name).substr(2), options);
+    return Invalid("{} has no option {}. {}", command.get_name(), name,
+                   nearest ? fmt::format("Did you mean --{}?", *nearest) : "--help lists them");
+  }
+  return Invalid(
+      "unexpected arguments; quote the connection string and the globs, and see {} --help",
+      command.get_name());
+}
+
 CLI::App* AddSweep(CLI::App& app, SweepOptions& options) {
   CLI::App* sweep =
       app.add_subcommand("sweep", "Clear a backlog once, with no configuration or daemon");
-  sweep->add_option("--postgres", options.postgres, "libpq string or URI; the PG* variables apply");
-  sweep->add_option("--database", options.database, "Unless the connection string names it");
+  AddTarget(*sweep, options.target);
   sweep->add_option("--schema", options.schemas, "Schemas to look in (globs)");
   sweep->add_option("--match", options.match, "Names of the tables to drop (globs)");
+  cli::AddText(sweep, "--regex", options.regexes, "The same, as regular expressions");
   sweep->add_option("--exclude", options.exclude, "Names to keep (globs)");
   sweep->add_option("--from", options.list_path, "A file of table names; - for standard input");
   AddParsed(*sweep, "--older-than", options.older_than, text::ParseDuration,
             "Such as 7d; 0s means any age");
+  cli::AddDuration(sweep, "--idle-for", options.idle_for,
+                   "Neither read nor written for this long, counted from the first --yes");
+  cli::AddNumber(sweep, "--keep-last", options.keep_last,
+                 "Spare this many of the newest in each family");
+  cli::AddDuration(sweep, "--quarantine", options.quarantine,
+                   "Move them aside instead; a sweep after this long drops them");
   sweep->add_option("--date-format", options.date_format,
                     "Date tables by their names, such as %Y%m%d");
+  sweep->add_option("--age-from", options.age_from, "Other evidence of age")
+      ->check(CLI::IsMember({"server", "first_seen", "partition_bound"}))
+      ->excludes("--date-format");
+  sweep->add_flag("--allow-empty", options.allow_empty, "An empty list is no error")
+      ->needs("--from");
+  cli::AddDuration(sweep, "--max-stall", options.max_stall,
+                   "How long a live table's users may wait; 100ms by default");
   sweep
       ->add_option("--take-along", options.take_along,
                    "partitions, views: all of them, whatever their names")
@@ -53,7 +105,7 @@ CLI::App* AddSweep(CLI::App& app, SweepOptions& options) {
   sweep
       ->add_option("--whole-schema", options.whole_schemas,
                    "Schemas to drop with all in them (globs)")
-      ->excludes("--schema", "--match", "--from", "--take-along", "--kinds");
+      ->excludes("--schema", "--match", "--regex", "--from", "--take-along", "--kinds");
   sweep->add_option("--connections", options.connections, "For dropping; by default up to 3")
       ->check(CLI::Range(1, 64));
   cli::AddSize(sweep, "--stop-after-freeing", options.stop_after_bytes,
@@ -65,8 +117,7 @@ CLI::App* AddSweep(CLI::App& app, SweepOptions& options) {
   sweep->footer(
       "Examples:\n"
       "  tablegcd sweep --postgres postgresql://gc@/app --schema scratch --match 'tmp_*' "
-      "--older-than "
-      "7d\n"
+      "--older-than 7d --quarantine 7d\n"
       "  tablegcd sweep --postgres postgresql://gc@/app --whole-schema 'pr_*' --older-than 14d\n"
       "  tablegcd sweep --postgres postgresql://gc@/app --from tables.txt --yes");
   return sweep;
@@ -100,8 +151,11 @@ int FailCommand(const absl::Status& status) {
 }
 
 int Main(int argc, char** argv) {
+  if (argc > 1 && std::string_view(argv[1]) == "do") return DoOneCommand(argc - 1, argv + 1);
+
   CLI::App app("Garbage-collects tables in PostgreSQL.", "tablegcd");
   DaemonOptions daemon;
+  ReportOptions report_options;
   SweepOptions sweep_options;
   embedded::SimulateOptions simulate_options = {.shared_buffers = int64_t{8} << 30,
                                                 .tables = 10'000};
@@ -113,31 +167,38 @@ int Main(int argc, char** argv) {
   const auto* check =
       app.add_option("--check-config", file_to_check, "Validate the configuration, and exit")
           ->expected(0, 1);
+  const CLI::App* report = AddReport(app, report_options);
   const CLI::App* sweep = AddSweep(app, sweep_options);
+  const CLI::App* misplaced =
+      app.add_subcommand("do", "Run any command of tablegc with no daemon")->allow_extras();
   const CLI::App* simulate = AddSimulate(app, simulate_options);
   app.require_subcommand(0, 1);
   app.footer(
-      "Examples:\n  tablegcd --config tablegc.yaml\n  tablegcd --config tablegc.yaml "
+      "Examples:\n  tablegcd report --postgres app\n  tablegcd --config tablegc.yaml\n  tablegcd "
+      "--config tablegc.yaml "
       "--check-config\n  tablegcd --embedded");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    // An unquoted connection string falls apart into extra arguments, which must not be echoed.
-    if (dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr && *sweep) {
-      return FailCommand(Invalid(
-          "unexpected arguments; quote the connection string and the globs, and see sweep --help"));
-    }
+    if (dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr && (*sweep || *report))
+      return FailCommand(ExplainExtras(*sweep ? *sweep : *report));
     return app.exit(error) == 0 ? 0 : kWrongUsage;
   }
 
+  if (*misplaced)
+    return FailCommand(Invalid("do comes first, as in: tablegcd do --config FILE status"));
+  if (*report) {
+    const absl::Status status = PrintReport(report_options);
+    return status.ok() ? 0 : FailCommand(status);
+  }
   if (*sweep) {
     const absl::StatusOr<int> status = Sweep(sweep_options);
     return status.ok() ? *status : FailCommand(status.status());
   }
   if (*simulate) {
-    const absl::StatusOr<std::string> report = embedded::Simulate(simulate_options);
-    if (!report.ok()) return FailCommand(report.status());
-    fmt::print("{}", *report);
+    const absl::StatusOr<std::string> figures = embedded::Simulate(simulate_options);
+    if (!figures.ok()) return FailCommand(figures.status());
+    fmt::print("{}", *figures);
     return 0;
   }
   if (test_mode) daemon.back_end = BackEnd::kEmbedded;

@@ -17,7 +17,7 @@ namespace {
 using client::Client;
 
 constexpr int64_t kDueSample = 10;
-constexpr int64_t kBlockedSample = 50;
+constexpr int64_t kBlockedSample = 5000;
 // How many other runs may get in first before `run` gives up.
 constexpr int kMaxTurns = 100;
 
@@ -39,10 +39,13 @@ v1::ListTablesRequest TablesOf(const v1::Plan& plan, v1::TableState state) {
   return request;
 }
 
-// With a sample of its tables.
-Result PlanAsText(const Client& client, const v1::Plan& plan) {
-  const auto due = client.ListAll(TablesOf(plan, v1::TABLE_STATE_DUE), kDueSample);
+// With a sample of its tables. A run leaves the blocked ones for its end.
+Result PlanAsText(const Client& client, const v1::Plan& plan, bool with_blocked) {
+  v1::ListTablesRequest largest = TablesOf(plan, v1::TABLE_STATE_DUE);
+  largest.set_order(v1::TABLE_ORDER_LARGEST);
+  const auto due = client.ListAll(largest, kDueSample);
   if (!due.ok()) return due.status();
+  if (!with_blocked) return Report{.text = PlanView(plan, *due, {})};
   const auto blocked = client.ListAll(TablesOf(plan, v1::TABLE_STATE_BLOCKED), kBlockedSample);
   if (!blocked.ok()) return blocked.status();
   return Report{.text = PlanView(plan, *due, *blocked)};
@@ -71,7 +74,7 @@ Result PlanAsJson(const Client& client, const v1::Plan& plan) {
 absl::StatusOr<bool> ShowAndAsk(const Invocation& invocation, const v1::Plan& plan, bool yes) {
   const bool must_ask = !yes && Acts(plan);
   if (!invocation.json() || (must_ask && CanAsk())) {
-    Result shown = PlanAsText(invocation.client(), plan);
+    Result shown = PlanAsText(invocation.client(), plan, /*with_blocked=*/false);
     if (!shown.ok()) return shown.status();
     shown->text.emplace_back();
     Write(invocation.json() ? stderr : stdout, shown->text);
@@ -107,13 +110,19 @@ Result ReportEnd(const Invocation& invocation, const absl::StatusOr<v1::Run>& ru
   return result;
 }
 
+// Empty for a run that has the terminal to itself. Otherwise it is called once the run has to wait.
+using GiveWay = std::function<void()>;
+
 // Starts a run and waits for its end. Ctrl-C cancels it.
-Result Execute(const Invocation& invocation, const v1::StartRunRequest& request) {
+Result Execute(const Invocation& invocation, const v1::StartRunRequest& request,
+               const RunOptions& options, const GiveWay& give_way) {
   // A Ctrl-C that comes while the run is being started must cancel it too.
-  const InterruptCatcher catcher;
-  ProgressBar bar;
+  std::optional<InterruptCatcher> catcher;
+  if (!give_way) catcher.emplace();
+  ProgressBar bar(!give_way);
   bool cancelled = false;
   const auto observe = [&](const v1::Run& run) {
+    if (give_way && !run.message().empty()) give_way();
     if (Interrupted() && !cancelled) {
       v1::CancelRunRequest cancel;
       cancel.set_database(run.database());
@@ -123,7 +132,9 @@ Result Execute(const Invocation& invocation, const v1::StartRunRequest& request)
     }
     ShowProgress(bar, run, cancelled ? "cancelling after the batches under way" : run.message());
   };
-  return ReportEnd(invocation, invocation.client().RunToEnd(request, observe));
+  const absl::StatusOr<v1::Run> run = invocation.client().RunToEnd(request, observe);
+  if (run.ok() && options.on_end) options.on_end(*run);
+  return ReportEnd(invocation, run);
 }
 
 absl::Status AwaitActiveRun(const Client& client, const std::string& database) {
@@ -144,7 +155,7 @@ absl::Status AwaitActiveRun(const Client& client, const std::string& database) {
 }
 
 Result RunDatabase(const Invocation& invocation, const RunOptions& options,
-                   const std::string& database) {
+                   const std::string& database, const GiveWay& give_way = {}) {
   v1::StartRunRequest request;
   request.set_database(database);
   request.set_request_id(options.request_id);
@@ -156,12 +167,14 @@ Result RunDatabase(const Invocation& invocation, const RunOptions& options,
   for (int turn = 1;; ++turn) {
     const absl::StatusOr<v1::Plan> plan = CreatePlan(invocation.client(), database, limited);
     if (!plan.ok()) return plan.status();
-    const absl::StatusOr<bool> agreed = ShowAndAsk(invocation, *plan, options.yes);
+    const absl::StatusOr<bool> agreed =
+        give_way ? false : ShowAndAsk(invocation, *plan, options.yes);
     if (!agreed.ok()) return agreed.status();
     request.set_plan_id(plan->id());
     request.set_approve(options.approve || *agreed);
-    Result result = Execute(invocation, request);
+    Result result = Execute(invocation, request, options, give_way);
     if (!absl::IsAborted(result.status()) || Interrupted() || turn == kMaxTurns) return result;
+    if (give_way) give_way();
     if (absl::Status status = AwaitActiveRun(invocation.client(), database); !status.ok())
       return status;
   }
@@ -174,11 +187,22 @@ Result Plan(const Invocation& invocation) {
     const absl::StatusOr<v1::Plan> plan =
         CreatePlan(invocation.client(), database, /*thorough=*/false);
     if (!plan.ok()) return plan.status();
-    return (invocation.json() ? PlanAsJson : PlanAsText)(invocation.client(), *plan);
+    if (invocation.json()) return PlanAsJson(invocation.client(), *plan);
+    return PlanAsText(invocation.client(), *plan, /*with_blocked=*/true);
   });
 }
 
 Result Run(const Invocation& invocation, const RunOptions& options) {
+  if (options.yes) {
+    const absl::StatusOr<std::vector<std::string>> databases = invocation.Databases();
+    if (!databases.ok() || databases->size() > 1) {
+      const InterruptCatcher catcher;
+      return invocation.SideBySide("runs", databases,
+                                   [&](const std::string& database, const GiveWay& give_way) {
+                                     return RunDatabase(invocation, options, database, give_way);
+                                   });
+    }
+  }
   return invocation.ForEachDatabase("runs", [&](const std::string& database) {
     return RunDatabase(invocation, options, database);
   });
@@ -210,18 +234,6 @@ Result CancelRun(const Invocation& invocation, int64_t id) {
   const absl::StatusOr<v1::CancelRunResponse> response = invocation.client().CancelRun(request);
   if (!response.ok()) return response.status();
   return invocation.Present(Follow(invocation.client(), response->run()), RunView);
-}
-
-int Plan(const std::shared_ptr<grpc::Channel>& channel, const CollectOptions& options) {
-  const Invocation invocation(client::Client(channel), options.database, options.json);
-  return invocation.Finish(Plan(invocation));
-}
-
-int Run(const std::shared_ptr<grpc::Channel>& channel, const CollectOptions& options) {
-  const Invocation invocation(client::Client(channel), options.database, options.json);
-  return invocation.Finish(Run(invocation, {.yes = options.yes,
-                                            .approve = options.approve,
-                                            .stop_after_bytes = options.stop_after_bytes}));
 }
 
 }  // namespace tablegc::cli

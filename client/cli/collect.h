@@ -6,13 +6,14 @@
 #include <optional>
 #include <string>
 
+#include <functional>
 #include "absl/time/time.h"
 #include "client/cli/invocation.h"
 #include "client/cli/paging.h"
 
-namespace grpc {
-class Channel;
-}  // namespace grpc
+namespace tablegc::v1 {
+class Run;
+}  // namespace tablegc::v1
 
 namespace tablegc::cli {
 
@@ -26,6 +27,7 @@ struct RunOptions {
   int64_t stop_after_bytes = 0;
   std::optional<absl::Duration> max_time;
   std::string request_id;
+  std::function<void(const v1::Run&)> on_end;
 };
 
 Result Plan(const Invocation& invocation);
@@ -37,20 +39,5 @@ Result GetRun(const Invocation& invocation, int64_t id);
 Result WatchRun(const Invocation& invocation, int64_t id);
 // Waits for the run to end.
 Result CancelRun(const Invocation& invocation, int64_t id);
-
-struct CollectOptions {
-  // Empty for each in turn.
-  std::string database;
-  bool json = false;
-  // As in RunOptions.
-  bool yes = false;
-  bool approve = false;
-  int64_t stop_after_bytes = 0;
-};
-
-// `tablegc plan` and `tablegc run` for another program: they use the standard streams, and return
-// the exit status.
-int Plan(const std::shared_ptr<grpc::Channel>& channel, const CollectOptions& options);
-int Run(const std::shared_ptr<grpc::Channel>& channel, const CollectOptions& options);
 
 }  // namespace tablegc::cli

@@ -19,7 +19,7 @@ using text::FormatCount;
 using text::Plural;
 
 constexpr int kMaxBatchRows = 20;
-constexpr int kMaxSetAsideRows = 50;
+
 constexpr int kMaxListed = 1000;
 
 std::string IfAny(int64_t tables, const KindCounts& others) {
@@ -32,12 +32,17 @@ Lines Rules(const v1::Plan& plan) {
     std::vector<std::string> evidence;
     for (const int kind : rule.evidence())
       evidence.push_back(Word(static_cast<v1::AgeEvidence>(kind)));
-    lines.push_back(fmt::format("{}: {}", rule.name(), rule.description()));
-    lines.push_back(fmt::format(
-        "  {} matched, {} met its conditions{}", Things(rule.matched_count(), rule.other_matched()),
-        rule.other_matched().empty() ? FormatCount(rule.due_count())
-                                     : Things(rule.due_count(), rule.other_due()),
-        If(!evidence.empty(), "; dated by " + absl::StrJoin(evidence, ", "))));
+    Append(lines,
+           Wrap(fmt::format("{}: {}", rule.name(), rule.description()), kSectionWidth, "    "));
+    Append(
+        lines,
+        Wrap(fmt::format("{} matched, {} met its conditions{}",
+                         Things(rule.matched_count(), rule.other_matched()),
+                         rule.other_matched().empty() ? FormatCount(rule.due_count())
+                                                      : Things(rule.due_count(), rule.other_due()),
+                         If(!evidence.empty(), "; dated by " + absl::StrJoin(evidence, ", "))),
+             kSectionWidth - 2),
+        "  ");
   }
   return lines;
 }
@@ -62,20 +67,19 @@ Lines OtherVerdicts(const v1::Plan& plan) {
 }
 
 Lines DueTables(const v1::ListTablesResponse& due) {
-  Grid grid = {"TABLE", "KIND", "ACTION", ">SIZE", "WHY"};
+  Grid grid = {"TABLE", "KIND", "ACTION", ">SIZE", "*BY"};
   for (const v1::Table& table : due.tables()) {
     grid.Add({WithMembers(table.name(), table.member_count()), UnlessTable(table.kind()),
-              Word(table.action()), FormatBytes(table.size_bytes()), table.explanation()});
+              Word(table.action()), FormatBytes(table.size_bytes()),
+              table.rule().empty() ? Word(table.reason()) : table.rule()});
   }
   return WithRest(grid.Render(), due.tables_size(), due.total_size(), "; --json lists them all");
 }
 
 Lines BlockedTables(const v1::ListTablesResponse& blocked) {
-  Grid grid = {"TABLE", "WHY"};
-  for (const v1::Table& table : blocked.tables())
-    grid.Add({WithMembers(table.name(), table.member_count()), table.explanation()});
-  return WithRest(grid.Render(), blocked.tables_size(), blocked.total_size(),
-                  "; --json lists them all");
+  Causes causes;
+  for (const v1::Table& table : blocked.tables()) causes.Add(table.name(), table.explanation());
+  return causes.Render(blocked.total_size() - blocked.tables_size(), "; --json lists them all");
 }
 
 bool Alike(const v1::Batch& a, const v1::Batch& b) {
@@ -109,7 +113,7 @@ std::vector<std::string> BatchRow(int64_t first, std::span<const v1::Batch> alik
 Lines Batches(const v1::Plan& plan) {
   const std::vector<v1::Batch> batches(plan.batches().begin(), plan.batches().end());
   Grid grid = {"BATCH", "ACTION", ">TABLES",  ">LOCKS",
-               ">SIZE", ">TIME",  "BOUND BY", "LOCKS LIVE TABLES"};
+               ">SIZE", ">TIME",  "BOUND BY", "*LOCKS LIVE TABLES"};
   auto next = batches.begin();
   for (int row = 0; row < kMaxBatchRows && next != batches.end(); ++row) {
     const auto end =
@@ -155,14 +159,13 @@ Lines Totals(const v1::Plan& plan) {
 }
 
 Lines SetAside(const v1::Run& run) {
-  Grid grid = {"TABLE", "WHY"};
-  const int shown = std::min(run.set_aside_size(), kMaxSetAsideRows);
-  for (int i = 0; i < shown; ++i)
-    grid.Add({run.set_aside(i).table(), run.set_aside(i).explanation()});
+  Causes causes;
+  for (const v1::SetAside& table : run.set_aside()) causes.Add(table.table(), table.explanation());
   // The count is of tables, and the list has one entry for a tree.
-  const int64_t beyond_the_list = run.set_aside_size() < kMaxListed ? 0 : run.set_aside_count();
-  return WithRest(grid.Render(), shown, std::max<int64_t>(run.set_aside_size(), beyond_the_list),
-                  fmt::format("; `tablegc runs get {} --json` lists up to 1,000", run.id()));
+  const bool cut = run.set_aside_size() >= kMaxListed;
+  return causes.Render(
+      cut ? std::max(run.set_aside_count(), run.remaining_count()) - kMaxListed : 0,
+      fmt::format("; `tablegc runs get {} --json` lists up to 1,000", run.id()));
 }
 
 }  // namespace
@@ -171,20 +174,21 @@ Lines PlanView(const v1::Plan& plan, const v1::ListTablesResponse& due,
                const v1::ListTablesResponse& blocked) {
   Lines lines = {fmt::format("Plan for {}: {}", plan.database(),
                              Plural(plan.managed_count(), "managed table"))};
+  if (!plan.breaker().empty()) {
+    AddSection(lines, "The breaker trips",
+               Paragraphs(Lines{plan.breaker(),
+                                "The run needs a confirmation on a terminal, or --approve."}));
+  }
+  AddSection(lines, "In all", Totals(plan));
+  AddSection(lines, "Warnings", Paragraphs(plan.warnings()));
+  AddSection(lines, "Live tables that lose rows", LiveParents(plan));
+  AddSection(lines, "Due, the largest first", DueTables(due));
+  AddSection(lines, "Blocked", BlockedTables(blocked));
   AddSection(lines, "Rules", Rules(plan));
   AddSection(lines, "Verdicts", Verdicts(plan));
   AddSection(lines, "Verdicts on other kinds", OtherVerdicts(plan));
-  AddSection(lines, "Due", DueTables(due));
-  AddSection(lines, "Blocked", BlockedTables(blocked));
-  AddSection(lines, "Live tables that lose rows", LiveParents(plan));
   AddSection(lines, "Batches", Batches(plan));
-  AddSection(lines, "Notes", {plan.notes().begin(), plan.notes().end()});
-  AddSection(lines, "In all", Totals(plan));
-  AddSection(lines, "Warnings", {plan.warnings().begin(), plan.warnings().end()});
-  if (!plan.breaker().empty()) {
-    AddSection(lines, "The breaker trips",
-               {plan.breaker(), "The run needs a confirmation on a terminal, or --approve."});
-  }
+  AddSection(lines, "Notes", Paragraphs(plan.notes()));
   return lines;
 }
 
@@ -206,39 +210,40 @@ std::string Question(const v1::Plan& plan) {
 }
 
 Lines RunView(const v1::Run& run) {
-  Lines lines;
-  AddSection(
-      lines,
-      fmt::format("Run {} of {}: {}{}", run.id(), run.database(), Word(run.state()),
-                  If(!run.message().empty(), ". " + run.message())),
-      Facts({
-          {"Started", When(run.start_time()) + If(!run.caller().empty(), " by " + run.caller())},
-          {"Planned", Plural(run.planned_count(), "table")},
-          {"Dropped",
-           fmt::format("{}, freeing {}", Things(run.dropped_count(), run.other_dropped()),
-                       FormatBytes(run.freed_bytes()))},
-          {"Quarantined", IfAny(run.quarantined_count(), run.other_quarantined())},
-          {"Set aside", If(run.set_aside_count() > 0, Plural(run.set_aside_count(), "table"))},
-          {"Still due", IfAny(run.remaining_count(), run.other_remaining())},
-          {"Time",
-           If(run.batch_count() > 0,
-              fmt::format("{} for {}, against {} predicted", HowLong(run.actual_duration()),
-                          Plural(run.batch_count(), "batch"), HowLong(run.predicted_duration())))},
-      }));
+  Lines lines = Wrap(fmt::format("Run {} of {}: {}{}", run.id(), run.database(), Word(run.state()),
+                                 If(!run.message().empty(), ". " + run.message())),
+                     kSectionWidth, "  ");
+  Append(lines,
+         Facts({
+             {"Started", When(run.start_time()) + If(!run.caller().empty(), " by " + run.caller())},
+             {"Planned", Plural(run.planned_count(), "table")},
+             {"Dropped",
+              fmt::format("{}, freeing {}", Things(run.dropped_count(), run.other_dropped()),
+                          FormatBytes(run.freed_bytes()))},
+             {"Quarantined", IfAny(run.quarantined_count(), run.other_quarantined())},
+             {"Set aside", If(run.set_aside_count() > 0, Plural(run.set_aside_count(), "table"))},
+             {"Still due", IfAny(run.remaining_count(), run.other_remaining())},
+             {"Time", If(run.batch_count() > 0, fmt::format("{} for {}, against {} predicted",
+                                                            HowLong(run.actual_duration()),
+                                                            Plural(run.batch_count(), "batch"),
+                                                            HowLong(run.predicted_duration())))},
+         }),
+         "  ");
   AddSection(lines, "Blocked or set aside", SetAside(run));
-  AddSection(lines, "Warnings", {run.warnings().begin(), run.warnings().end()});
+  AddSection(lines, "Warnings", Paragraphs(run.warnings()));
   return lines;
 }
 
 Lines RunListView(const v1::ListRunsResponse& list) {
   if (list.runs().empty()) return {"No runs."};
   Grid grid = {">RUN",         "STATE",      "STARTED", ">TIME",  ">DROPPED",
-               ">QUARANTINED", ">STILL DUE", ">FREED",  "CALLER", "MESSAGE"};
+               ">QUARANTINED", ">STILL DUE", ">FREED",  "*CALLER"};
   for (const v1::Run& run : list.runs()) {
-    grid.Add({std::to_string(run.id()), Word(run.state()), When(run.start_time()),
+    grid.Add({std::to_string(run.id()), Word(run.state()), Minute(run.start_time()),
               HowLong(run.actual_duration()), FormatCount(run.dropped_count()),
               FormatCount(run.quarantined_count()), FormatCount(run.remaining_count()),
-              FormatBytes(run.freed_bytes()), run.caller(), run.message()});
+              FormatBytes(run.freed_bytes()),
+              run.caller() + If(!run.message().empty(), "; " + run.message())});
   }
   Lines lines = grid.Render();
   AddPagingHint(lines, list.next_page_token());

@@ -11,8 +11,11 @@
 
 #include "CLI/CLI.hpp"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "client/address.h"
+#include "client/cli/change_commands.h"
 #include "client/cli/collect.h"
+#include "client/cli/garbage_view.h"
 #include "client/cli/invocation.h"
 #include "client/cli/options.h"
 #include "client/cli/sandbox_commands.h"
@@ -27,14 +30,47 @@ namespace {
 using Action = std::function<Result(const Invocation&)>;
 using Examples = std::initializer_list<const char*>;
 
+constexpr const char* kDefaultServer = "127.0.0.1:7450";
 constexpr const char* kTableHelp = "As in SQL: scratch.t, 'scratch.\"Mixed Case\"'";
 
-std::string Footer(Examples examples) { return "Examples:\n  " + absl::StrJoin(examples, "\n  "); }
+Result NoCommand() { return UsageError("name a command. --help lists them."); }
 
 CLI::Option* AddWholeSchema(CLI::App* app, auto& value) {
   return AddText(app, "--whole-schema", value, "A schema with all that is in it, named as in SQL",
                  "NAME")
       ->allow_extra_args(false);
+}
+
+std::vector<CLI::Option*> AddFilters(CLI::App* app, ListOptions& filter) {
+  return {AddText(app, "--schema", filter.schema_glob, "Only schemas that match", "GLOB"),
+          AddText(app, "--match", filter.name_glob, "Only names that match", "GLOB"),
+          AddText(app, "--rule", filter.rule, "Only tables of this rule", "NAME"),
+          AddText(app, "--role", filter.role, "Only tables that this role owns", "ROLE"),
+          AddNumber(app, "--run", filter.run_id,
+                    "Only what this run quarantined, also once it is restored")};
+}
+
+CLI::Option* AddJob(CLI::App* app, ListOptions& filter) {
+  return AddText(app, "--owner", filter.owner, "Only tables under this job's lease", "JOB");
+}
+
+// They exclude the options that name tables, and come after those in the result.
+std::vector<const CLI::Option*> AddSelection(CLI::App* app, Selection& selection,
+                                             const std::vector<CLI::Option*>& naming, bool by_job) {
+  std::vector<CLI::Option*> filters = AddFilters(app, selection.filter);
+  if (by_job) filters.push_back(AddJob(app, selection.filter));
+  CLI::Option* yes = app->add_flag("-y,--yes", selection.yes,
+                                   "Change what the filters select; without it, they only preview");
+  CLI::Option* preview =
+      app->add_flag("--preview", selection.preview, "Only show what the filters select")
+          ->excludes(yes);
+  for (CLI::Option* option : naming) {
+    option->excludes(preview);
+    for (CLI::Option* filter : filters) option->excludes(filter);
+  }
+  std::vector<const CLI::Option*> all(naming.begin(), naming.end());
+  all.insert(all.end(), filters.begin(), filters.end());
+  return all;
 }
 
 void AddPaging(CLI::App* app, Paging& paging) {
@@ -45,11 +81,14 @@ void AddPaging(CLI::App* app, Paging& paging) {
 // The grammar of `tablegc`, and the values that parsing fills in.
 class CommandLine {
  public:
-  CommandLine();
+  explicit CommandLine(Host* host);
 
   int Execute(int argc, const char* const* argv);
 
  private:
+  // How else a command may be told its tables.
+  enum class Bulk : uint8_t { kNone, kByJob, kSelected };
+
   // A command, and the options of which it needs at least one.
   struct Command {
     CLI::App* app;
@@ -60,7 +99,7 @@ class CommandLine {
   // The command stays the last of `commands_` until the next is added.
   CLI::App* Add(CLI::App* parent, const std::string& name, const std::string& summary,
                 Examples examples, Action action);
-  void NeedOneOf(std::initializer_list<const CLI::Option*> options);
+  void NeedOneOf(std::vector<const CLI::Option*> options);
 
   // An action that passes `options` to `command`, once they have been parsed.
   template <typename Function, typename Options>
@@ -69,22 +108,26 @@ class CommandLine {
         [command, &options](const Invocation& invocation) { return command(invocation, options); };
   }
 
+  std::string Footer(Examples examples) const;
+  absl::StatusOr<client::Client> Connect();
+
   void AddCredentials();
   void AddCollecting();
   void AddRuns();
   void AddLooking();
   void AddChanges();
-  void AddTableNames(CLI::App* app, bool or_owner);
+  void AddTableNames(CLI::App* app, Bulk bulk);
   void AddRestore();
   void AddOperating();
   void AddSandbox();
 
   Result Dispatch(const Invocation& invocation) const;
 
+  Host* const host_;
   CLI::App app_{"Removes obsolete tables from PostgreSQL, through a tablegcd service.", "tablegc"};
   std::vector<Command> commands_;
 
-  std::string server_ = "127.0.0.1:7450";
+  std::string server_ = kDefaultServer;
   client::Credentials credentials_;
   std::string database_;
   bool json_ = false;
@@ -98,30 +141,35 @@ class CommandLine {
   ChangeOptions change_;
   RestoreOptions restore_;
   std::string note_;
+  std::optional<absl::Duration> within_;
   sandbox::Options sandbox_;
 };
 
-CommandLine::CommandLine() {
+CommandLine::CommandLine(Host* host) : host_(host) {
+  if (host_) app_.name("tablegcd do")->description("Runs a command of tablegc with no daemon.");
   // Commands inherit these, so the global options may follow them.
   app_.fallthrough()->require_subcommand(0, 1);
   app_.set_version_flag("--version", "tablegc " TABLEGC_VERSION);
-  app_.add_option("--server", server_, "The service; " + server_ + " by default")
-      ->type_name("HOST:PORT")
-      ->envname("TABLEGC_SERVER");
+
   AddText(&app_, "--database", database_, "Needed only if the service has several", "NAME");
   app_.add_flag("--json", json_, "Print one JSON document instead of text");
   app_.footer(
       Footer({"tablegc plan", "tablegc run --yes", "tablegc why scratch.tmp_42",
               "tablegc register --help"}) +
       "\n\nExit status: 0 done, 1 failed, 2 wrong usage, 3 done but some due tables remain.");
-  AddCredentials();
+  host_ ? host_->AddOptions(app_) : AddCredentials();
   AddCollecting();
   AddRuns();
   AddLooking();
   AddChanges();
   AddRestore();
   AddOperating();
-  AddSandbox();
+  if (host_ == nullptr) AddSandbox();
+}
+
+std::string CommandLine::Footer(Examples examples) const {
+  const std::string text = "Examples:\n  " + absl::StrJoin(examples, "\n  ");
+  return host_ ? absl::StrReplaceAll(text, {{"tablegc ", app_.get_name() + " "}}) : text;
 }
 
 CLI::App* CommandLine::Add(CLI::App* parent, const std::string& name, const std::string& summary,
@@ -131,12 +179,15 @@ CLI::App* CommandLine::Add(CLI::App* parent, const std::string& name, const std:
   return app;
 }
 
-void CommandLine::NeedOneOf(std::initializer_list<const CLI::Option*> options) {
-  commands_.back().needs_one_of = options;
+void CommandLine::NeedOneOf(std::vector<const CLI::Option*> options) {
+  commands_.back().needs_one_of = std::move(options);
 }
 
 // No option takes a token itself: other users can see a command's arguments.
 void CommandLine::AddCredentials() {
+  app_.add_option("--server", server_, "The service; " + server_ + " by default")
+      ->type_name("HOST:PORT")
+      ->envname("TABLEGC_SERVER");
   const auto add_file = [this](const char* name, std::string& path, const char* variable,
                                const char* help) {
     AddText(&app_, name, path, help, "FILE")->envname(variable);
@@ -199,10 +250,8 @@ void CommandLine::AddLooking() {
       ->type_name("STATE")
       ->check(CLI::IsMember(
           {"kept", "leased", "held", "reported", "due", "blocked", "quarantined", "flagged"}));
-  AddText(list, "--schema", list_.schema_glob, "Only schemas that match", "GLOB");
-  AddText(list, "--match", list_.name_glob, "Only names that match", "GLOB");
-  AddText(list, "--rule", list_.rule, "Only tables that this rule decides", "NAME");
-  AddText(list, "--owner", list_.owner, "Only tables under this job's lease", "JOB");
+  AddFilters(list, list_);
+  AddJob(list, list_);
   AddText(list, "--sort", list_.order, "By name by default", "ORDER")
       ->check(CLI::IsMember({"name", "largest", "oldest", "due-first"}));
   list->add_flag("--members", list_.members, "List the members of each tree too");
@@ -225,21 +274,34 @@ void CommandLine::AddLooking() {
   history->add_flag("--members", history_.members, "One line for each table of a tree");
   AddPaging(history, history_.paging);
 
-  Add(&app_, "suggest", "Group tables into families of names, and print rules to start from",
+  CLI::App* upcoming = Add(
+      &app_, "upcoming", "Show what falls due soon, by owner, in a form to mail",
+      {"tablegc upcoming --within 3d", "tablegc upcoming --role etl | mail -s 'Your tables' etl"},
+      [this](const Invocation& invocation) {
+        return Upcoming(invocation, list_, within_.value_or(absl::Hours(7 * 24)));
+      });
+  AddDuration(upcoming, "--within", within_, "How far ahead; 7d by default");
+  AddFilters(upcoming, list_);
+
+  Add(&app_, "suggest", "Show what looks like garbage, with rules to start from",
       {"tablegc suggest", "tablegc suggest --json | jq -r .rules_yaml"}, Suggest);
 }
 
-void CommandLine::AddTableNames(CLI::App* app, bool or_owner) {
+void CommandLine::AddTableNames(CLI::App* app, Bulk bulk) {
   CLI::Option* tables = AddText(app, "TABLE", change_.tables, kTableHelp);
   CLI::Option* from = AddText(app, "--from", change_.from,
                               "Read names from a file, one a line; - is standard input", "FILE");
   CLI::Option* schemas = AddWholeSchema(app, change_.whole_schemas)->excludes(tables, from);
-  if (or_owner) {
-    NeedOneOf({tables, from, schemas,
-               AddText(app, "--owner", change_.owner, "All the tables of this job", "JOB")
-                   ->excludes(tables, from, schemas)});
-  } else {
-    NeedOneOf({tables, from, schemas});
+  app->add_flag("--allow-empty", change_.allow_empty, "An empty list is no error")->needs(from);
+  switch (bulk) {
+    case Bulk::kNone:
+      return NeedOneOf({tables, from, schemas});
+    case Bulk::kByJob:
+      return NeedOneOf({tables, from, schemas,
+                        AddJob(app, change_.selection.filter)->excludes(tables, from, schemas)});
+    case Bulk::kSelected:
+      return NeedOneOf(
+          AddSelection(app, change_.selection, {tables, from, schemas}, /*by_job=*/true));
   }
 }
 
@@ -249,9 +311,10 @@ void CommandLine::AddChanges() {
           {"tablegc register scratch.t --ttl 2h",
            "tablegc register --from tables.txt --ttl 30m --owner job-17 --action quarantine"},
           With(Register, change_));
-  AddTableNames(app, /*or_owner=*/false);
+  AddTableNames(app, Bulk::kNone);
   AddDuration(app, "--ttl", change_.ttl, "How long the lease lasts unless renewed")->required();
-  AddText(app, "--owner", change_.owner, "Put the tables under this job's one lease", "JOB");
+  AddText(app, "--owner", change_.selection.filter.owner,
+          "Put the tables under this job's one lease", "JOB");
   AddText(app, "--action", change_.action, "When the lease ends; drop, unless its rule quarantines",
           "ACTION")
       ->check(CLI::IsMember({"drop", "quarantine"}));
@@ -265,43 +328,47 @@ void CommandLine::AddChanges() {
   app = Add(&app_, "renew", "Extend leases",
             {"tablegc renew scratch.t --ttl 4h", "tablegc renew --owner job-17"},
             With(Renew, change_));
-  AddTableNames(app, /*or_owner=*/true);
+  AddTableNames(app, Bulk::kByJob);
   AddDuration(app, "--ttl", change_.ttl, "Counted from now; the lease's own by default");
 
   app =
       Add(&app_, "release", "End leases or quarantine now, so that the tables are due",
           {"tablegc release scratch.t", "tablegc release --owner job-17"}, With(Release, change_));
-  AddTableNames(app, /*or_owner=*/true);
+  AddTableNames(app, Bulk::kSelected);
 
   app = Add(&app_, "unregister", "Forget leases, so that only rules apply",
             {"tablegc unregister scratch.t", "tablegc unregister --owner job-17"},
             With(Unregister, change_));
-  AddTableNames(app, /*or_owner=*/true);
+  AddTableNames(app, Bulk::kSelected);
 
-  app =
-      Add(&app_, "hold", "Keep tables, whatever their leases and the rules say",
-          {"tablegc hold scratch.t --note 'needed for the audit'", "tablegc hold --from keep.txt"},
-          With(Hold, change_));
-  AddTableNames(app, /*or_owner=*/false);
+  app = Add(&app_, "hold", "Keep tables, whatever their leases and the rules say",
+            {"tablegc hold scratch.t --note 'needed for the audit'", "tablegc hold --from keep.txt",
+             "tablegc hold --role audit --yes"},
+            With(Hold, change_));
+  AddTableNames(app, Bulk::kSelected);
   app->add_option("--note", change_.note, "Why, for whoever finds the hold");
 
-  app = Add(&app_, "unhold", "Lift holds", {"tablegc unhold scratch.t"}, With(Unhold, change_));
-  AddTableNames(app, /*or_owner=*/false);
+  app = Add(&app_, "unhold", "Lift holds",
+            {"tablegc unhold scratch.t", "tablegc unhold --run 12 --yes"}, With(Unhold, change_));
+  AddTableNames(app, Bulk::kSelected);
 }
 
 void CommandLine::AddRestore() {
   CLI::App* app = Add(&app_, "restore", "Bring tables back from quarantine, and hold them",
                       {"tablegc restore scratch.t", "tablegc restore --id 16421 --as t_monday",
-                       "tablegc restore --whole-schema pr_17", "tablegc restore --run 12"},
+                       "tablegc restore --whole-schema pr_17", "tablegc restore --run 12",
+                       "tablegc restore --match 'tmp_*' --yes"},
                       With(Restore, restore_));
-  CLI::Option* table = AddText(app, "TABLE", restore_.subject.table, "The name that it had before");
+  CLI::Option* table =
+      AddText(app, "TABLE", restore_.subject.table, "The name that it had before, or has now");
   CLI::Option* id =
       AddNumber(app, "--id", restore_.table_id, "The table with this id")->excludes(table);
-  CLI::Option* run = AddNumber(app, "--run", restore_.run_id, "All that this run quarantined")
-                         ->excludes(table, id);
-  AddText(app, "--as", restore_.new_name, "Restore it under this name", "NAME")->excludes(run);
-  NeedOneOf({table, id, run,
-             AddWholeSchema(app, restore_.subject.whole_schema)->excludes(table, id, run)});
+  CLI::Option* schema = AddWholeSchema(app, restore_.subject.whole_schema)->excludes(table, id);
+  CLI::Option* as = AddText(app, "--as", restore_.new_name, "Restore it under this name", "NAME");
+  std::vector<const CLI::Option*> targets =
+      AddSelection(app, restore_.selection, {table, id, schema, as}, /*by_job=*/false);
+  std::erase(targets, as);
+  NeedOneOf(std::move(targets));
 }
 
 void CommandLine::AddOperating() {
@@ -402,7 +469,7 @@ Result CommandLine::Dispatch(const Invocation& invocation) const {
   // Subcommands follow their parents, so the last one that was named is meant.
   const auto command = std::find_if(commands_.rbegin(), commands_.rend(),
                                     [](const Command& c) { return c.app->parsed(); });
-  if (command == commands_.rend()) return UsageError("name a command. --help lists them.");
+  if (command == commands_.rend()) return NoCommand();
   std::vector<std::string> missing;
   for (const CLI::Option* option : command->needs_one_of) {
     if (option->count() == 0) missing.push_back(option->get_name());
@@ -413,9 +480,20 @@ Result CommandLine::Dispatch(const Invocation& invocation) const {
   return command->action(invocation);
 }
 
+absl::StatusOr<client::Client> CommandLine::Connect() {
+  if (host_ != nullptr) {
+    const auto channel = host_->Start(app_.get_subcommands().front()->get_name(), database_);
+    if (!channel.ok()) return channel.status();
+    return client::Client(*channel);
+  }
+  if (const char* token = std::getenv("TABLEGC_TOKEN")) credentials_.token = token;
+  return client::Client::Connect(server_, credentials_);
+}
+
 int CommandLine::Execute(int argc, const char* const* argv) {
   const auto refuse = [](const std::string& problem) {
-    Write(stderr, {"tablegc: " + problem, "For the options and some examples, add --help."});
+    Write(stderr,
+          {InOwnTerms("tablegc: " + problem), "For the options and some examples, add --help."});
     return kWrongUsage;
   };
   try {
@@ -429,14 +507,26 @@ int CommandLine::Execute(int argc, const char* const* argv) {
   if (const absl::Status status = client::CheckAddress(server_); !status.ok()) {
     return refuse(std::string(status.message()));
   }
-  if (const char* token = std::getenv("TABLEGC_TOKEN")) credentials_.token = token;
-  const absl::StatusOr<client::Client> client = client::Client::Connect(server_, credentials_);
-  const Invocation invocation(client, database_, json_);
+  if (app_.get_subcommands().empty())
+    return Invocation(absl::UnknownError(""), "", json_).Finish(NoCommand());
+  const absl::StatusOr<client::Client> client = Connect();
+  const bool by_option =
+      host_ == nullptr && server_ != kDefaultServer && std::getenv("TABLEGC_SERVER") == nullptr;
+  const Invocation invocation(client, database_, json_,
+                              host_       ? host_->Spelling()
+                              : by_option ? "tablegc --server " + ShellWord(server_)
+                                          : "tablegc");
   return invocation.Finish(client.ok() ? Dispatch(invocation) : client.status());
 }
 
 }  // namespace
 
-int RunCommandLine(int argc, const char* const* argv) { return CommandLine().Execute(argc, argv); }
+int RunCommandLine(int argc, const char* const* argv) {
+  return CommandLine(nullptr).Execute(argc, argv);
+}
+
+int RunCommandLine(int argc, const char* const* argv, Host& host) {
+  return CommandLine(&host).Execute(argc, argv);
+}
 
 }  // namespace tablegc::cli

@@ -3,6 +3,11 @@
 #include <cstdio>
 #include <utility>
 
+#include <atomic>
+#include <future>
+#include <mutex>
+#include <semaphore>
+#include <thread>
 #include "absl/strings/cord.h"
 #include "client/cli/terminal.h"
 #include "client/client.h"
@@ -17,6 +22,11 @@ ExitStatus ExitStatusOf(const absl::Status& error) {
   return error.GetPayload(kUsagePayload) ? kWrongUsage : kFailed;
 }
 
+Result LeftAlone() {
+  return absl::CancelledError(Interrupted() ? "left alone after Ctrl-C."
+                                            : "left alone, since the service is away.");
+}
+
 ExitStatus Worse(ExitStatus a, ExitStatus b) {
   for (const ExitStatus status : {kFailed, kWrongUsage, kTablesRemain}) {
     if (a == status || b == status) return status;
@@ -28,7 +38,8 @@ ExitStatus Worse(ExitStatus a, ExitStatus b) {
 std::string Complain(const absl::Status& error, const std::string& database) {
   const std::string code = absl::StatusCodeToString(error.code());
   const std::string message = error.message().empty() ? code : std::string(error.message());
-  Write(stderr, {(database.empty() ? "tablegc: " : "tablegc: " + database + ": ") + message});
+  Write(stderr,
+        {InOwnTerms((database.empty() ? "tablegc: " : "tablegc: " + database + ": ") + message)});
 
   std::string json = WithMember("{}", "database", JsonString(database));
   json = WithMember(json, "code", JsonString(code));
@@ -44,12 +55,18 @@ absl::Status UsageError(const std::string& message) {
 }
 
 Invocation::Invocation(const absl::StatusOr<client::Client>& client, std::string database,
-                       bool json)
+                       bool json, std::string program)
     : client_(client.ok() ? std::make_unique<client::Client>(*client) : nullptr),
       database_(std::move(database)),
-      json_(json) {}
+      json_(json),
+      program_(std::move(program)) {}
 
 Invocation::~Invocation() = default;
+
+std::string Invocation::Command(const std::string& arguments) const {
+  return program_ + (database_.empty() ? " " : " --database " + ShellWord(database_) + " ") +
+         arguments;
+}
 
 void Invocation::Say(const Lines& lines) const {
   if (!json_) Write(stdout, lines);
@@ -63,6 +80,49 @@ void Invocation::WarnOfOldRules() const {
 
 Report Invocation::ForEachDatabase(
     std::string_view key, absl::FunctionRef<Result(const std::string& database)> command) const {
+  return Gather(key, Databases(), [&](const std::string& database) {
+    return Interrupted() ? LeftAlone() : command(database);
+  });
+}
+
+Report Invocation::SideBySide(std::string_view key,
+                              const absl::StatusOr<std::vector<std::string>>& named,
+                              const Concurrent& command) const {
+  const std::vector<std::string> databases = named.value_or(std::vector<std::string>());
+  constexpr int kAtOnce = 3;
+  constexpr int kWaitingAtOnce = 32;  // Each has a watch open.
+  std::counting_semaphore<> working(kAtOnce);
+  std::counting_semaphore<> unfinished(kWaitingAtOnce);
+  std::vector<std::promise<Result>> results(databases.size());
+  std::atomic<bool> lost = false;
+
+  const auto work = [&](size_t i) {
+    std::once_flag once;
+    const auto give_way = [&] { std::call_once(once, [&] { working.release(); }); };
+    Result result = Interrupted() || lost ? LeftAlone() : command(databases[i], give_way);
+    if (client::ServiceIsAway(result.status())) lost = true;
+    results[i].set_value(std::move(result));
+    give_way();
+    unfinished.release();
+  };
+  const std::jthread starter([&] {
+    std::vector<std::future<void>> started;
+    for (size_t i = 0; i < databases.size(); ++i) {
+      unfinished.acquire();
+      working.acquire();
+      std::erase_if(started, [](const auto& one) {
+        return one.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+      });
+      started.push_back(std::async(std::launch::async, work, i));
+    }
+  });
+  size_t next = 0;
+  return Gather(key, named, [&](const std::string&) { return results[next++].get_future().get(); });
+}
+
+Report Invocation::Gather(std::string_view key,
+                          const absl::StatusOr<std::vector<std::string>>& databases,
+                          absl::FunctionRef<Result(const std::string& database)> command) const {
   std::string json = fmt::format("{{\"{}\":[", key);  // What is not printed yet.
   bool any = false;
   std::vector<std::string> errors;
@@ -72,14 +132,9 @@ Report Invocation::ForEachDatabase(
     exit_status = Worse(exit_status, ExitStatusOf(error));
   };
 
-  const absl::StatusOr<std::vector<std::string>> databases = Databases();
   if (!databases.ok()) fail(databases.status(), "");
   for (bool first = true;
        const std::string& database : databases.value_or(std::vector<std::string>())) {
-    if (Interrupted()) {
-      fail(absl::CancelledError("left alone after Ctrl-C."), database);
-      continue;
-    }
     if (!std::exchange(first, false)) Say({""});
     Result result = command(database);
     if (result.ok()) {

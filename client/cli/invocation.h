@@ -40,11 +40,15 @@ absl::Status UsageError(const std::string& message);
 class Invocation {
  public:
   // Without a client, only Finish() may be called.
-  Invocation(const absl::StatusOr<client::Client>& client, std::string database, bool json);
+  Invocation(const absl::StatusOr<client::Client>& client, std::string database, bool json,
+             std::string program = "tablegc");
   ~Invocation();
 
   const client::Client& client() const { return *client_; }
   bool json() const { return json_; }
+
+  // A line for the reader to paste, which reaches the same database.
+  std::string Command(const std::string& arguments) const;
 
   // A request for the database that the user named, if any.
   template <typename Request>
@@ -74,15 +78,27 @@ class Invocation {
   Report ForEachDatabase(std::string_view key,
                          absl::FunctionRef<Result(const std::string& database)> command) const;
 
+  // The same, with a few commands at once, each on a thread of its own. They must print nothing.
+  // One that calls `give_way` stops counting among the few. Results are printed in order.
+  using Concurrent =
+      std::function<Result(const std::string& database, const std::function<void()>& give_way)>;
+  Report SideBySide(std::string_view key, const absl::StatusOr<std::vector<std::string>>& named,
+                    const Concurrent& command) const;
+
+  // The one that the user named, or else all.
+  absl::StatusOr<std::vector<std::string>> Databases() const;
+
   // Prints the result, as one document if the output is JSON.
   ExitStatus Finish(const Result& result) const;
 
  private:
-  absl::StatusOr<std::vector<std::string>> Databases() const;
+  Report Gather(std::string_view key, const absl::StatusOr<std::vector<std::string>>& databases,
+                absl::FunctionRef<Result(const std::string& database)> command) const;
 
   std::unique_ptr<const client::Client> client_;
   std::string database_;
   bool json_;
+  std::string program_;  // With its options.
 };
 
 }  // namespace tablegc::cli

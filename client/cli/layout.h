@@ -3,8 +3,10 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <map>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace tablegc::cli {
@@ -23,10 +25,56 @@ Lines WithRest(Lines section, int64_t shown, int64_t total, std::string_view hin
 // For text from the service that is meant to have several lines.
 Lines SplitLines(const std::string& text);
 
+// Has all prose use other words, for a command that has other options than the service's messages
+// assume. Call it before any output.
+using Vocabulary = std::vector<std::pair<std::string, std::string>>;
+void SetVocabulary(Vocabulary vocabulary);
+std::string InOwnTerms(const std::string& prose);
+
+// With its indent, a section then fits 100 columns.
+inline constexpr size_t kSectionWidth = 98;
+
+// Breaks prose between words, but not within quotes. Further lines start with `indent`.
+Lines Wrap(const std::string& prose, size_t width = kSectionWidth, std::string_view indent = "");
+
+template <typename Sentences>
+Lines Paragraphs(const Sentences& sentences) {
+  Lines lines;
+  for (const std::string& sentence : sentences) {
+    for (std::string& line : Wrap(sentence, kSectionWidth, "  ")) lines.push_back(std::move(line));
+  }
+  return lines;
+}
+
+void Append(Lines& lines, const Lines& more, std::string_view indent = "");
+
+// Says each cause once. An explanation begins with its table, as in "s.t stays: ...".
+class Causes {
+ public:
+  void Add(const std::string& table, const std::string& explanation);
+
+  // The commonest first. `unseen` counts tables that were not added; `hint` says how to see all.
+  Lines Render(int64_t unseen = 0, std::string_view hint = "") const;
+
+ private:
+  struct Cause {
+    std::string explanation;  // Of the first.
+    std::vector<std::string> tables;
+  };
+  std::map<std::string, Cause> causes_;
+};
+
+// Such as "a, b, c and 47 more", in about one line.
+std::string Sample(const std::vector<std::string>& names);
+
+// Quoted for a shell, if it needs that.
+std::string ShellWord(const std::string& text);
+
 // Aligned columns. One whose cells are all empty is left out.
 class Grid {
  public:
-  // A heading that starts with '>' aligns its column to the right.
+  // A heading that starts with '>' aligns its column to the right. The last may start with '*' if
+  // its cells are prose, which is wrapped.
   Grid(std::initializer_list<std::string_view> headings);
 
   // One cell for each heading.
@@ -43,6 +91,7 @@ class Grid {
   };
 
   std::vector<Column> columns_;
+  bool ends_in_prose_ = false;
   // The headings come first.
   std::vector<std::vector<std::string>> rows_;
 };

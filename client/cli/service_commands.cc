@@ -37,12 +37,12 @@ Lines StatusView(const v1::GetStatusResponse& status) {
   Lines lines = {
       fmt::format("tablegcd {}{}", status.version(), If(status.embedded(), " in test mode"))};
   Grid grid = {"DATABASE", "STATE",        "SERVER",   ">DUE",
-               ">BLOCKED", ">QUARANTINED", "SURVEYED", "MESSAGE"};
+               ">BLOCKED", ">QUARANTINED", "SURVEYED", "*MESSAGE"};
   for (const v1::DatabaseStatus& database : status.databases()) {
     grid.Add({database.name(), Word(database.state()) + If(database.paused(), ", paused"),
               database.server_version(), SurveyedCount(database, v1::TABLE_STATE_DUE),
               SurveyedCount(database, v1::TABLE_STATE_BLOCKED),
-              SurveyedCount(database, v1::TABLE_STATE_QUARANTINED), When(database.survey_time()),
+              SurveyedCount(database, v1::TABLE_STATE_QUARANTINED), Minute(database.survey_time()),
               database.message()});
   }
   AddSection(lines, "", grid.Render());
@@ -55,13 +55,15 @@ Lines StatusView(const v1::GetStatusResponse& status) {
                             text::Plural(run.planned_count(), "table"),
                             If(!run.message().empty(), " " + run.message()))});
   }
-  AddSection(lines, "Warnings", {status.warnings().begin(), status.warnings().end()});
+  AddSection(lines, "Warnings", Paragraphs(status.warnings()));
   return lines;
 }
 
 Lines FindingsView(const std::string& database, const v1::DiagnoseResponse& diagnosis) {
-  Grid grid = {"CHECK", "RESULT", "FINDING"};
-  for (const v1::Finding& finding : diagnosis.findings()) {
+  Grid grid = {"CHECK", "RESULT", "*FINDING"};
+  std::vector<v1::Finding> findings(diagnosis.findings().begin(), diagnosis.findings().end());
+  std::ranges::stable_sort(findings, std::greater(), &v1::Finding::severity);
+  for (const v1::Finding& finding : findings) {
     grid.Add({finding.check(), Word(finding.severity()), finding.message()});
     if (!finding.fix().empty()) grid.Add({"", "fix", finding.fix()});
   }
@@ -129,7 +131,7 @@ Lines ModelView(const v1::GetModelResponse& model) {
   AddSection(lines, "Coefficients", grid.Render());
   AddSection(lines, "Time a table, by batch size", Chart(model));
   if (relays) AddSection(lines, "Time a table, by connections", RelayChart(model));
-  if (!model.advice().empty()) AddSection(lines, "Advice", {model.advice()});
+  if (!model.advice().empty()) AddSection(lines, "Advice", Wrap(model.advice()));
   return lines;
 }
 

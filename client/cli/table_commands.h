@@ -1,4 +1,4 @@
-// The commands that look at tables, and those that lease, hold and restore them.
+// The commands that look at tables.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +10,10 @@
 #include "client/cli/invocation.h"
 #include "client/cli/paging.h"
 
+namespace tablegc::v1 {
+class ListTablesRequest;
+}  // namespace tablegc::v1
+
 namespace tablegc::cli {
 
 // Enums are given in the words that the output uses. An empty filter lets everything through.
@@ -19,6 +23,8 @@ struct ListOptions {
   std::string name_glob;
   std::string rule;
   std::string owner;
+  std::string role;
+  int64_t run_id = 0;
   std::string order;
   bool members = false;
   Paging paging;
@@ -41,38 +47,9 @@ struct HistoryOptions {
 Result List(const Invocation& invocation, const ListOptions& options);
 Result Why(const Invocation& invocation, const Subject& subject);
 Result History(const Invocation& invocation, const HistoryOptions& options);
-Result Suggest(const Invocation& invocation);
+// What falls due within that time, by owner, in a form to mail.
+Result Upcoming(const Invocation& invocation, const ListOptions& options, absl::Duration within);
 
-// Each command reads the fields that its request has.
-struct ChangeOptions {
-  std::vector<std::string> tables;
-  std::vector<std::string> whole_schemas;
-  // A file of further names; "-" is standard input.
-  std::string from;
-  std::string owner;
-  std::optional<absl::Duration> ttl;
-  std::string action;
-  std::optional<absl::Duration> keep_for;
-  std::vector<std::string> take_along;
-  std::string note;
-};
-
-// Each 10,000 names change together or not at all, and an error says how many have changed.
-Result Register(const Invocation& invocation, const ChangeOptions& options);
-Result Renew(const Invocation& invocation, const ChangeOptions& options);
-Result Release(const Invocation& invocation, const ChangeOptions& options);
-Result Unregister(const Invocation& invocation, const ChangeOptions& options);
-Result Hold(const Invocation& invocation, const ChangeOptions& options);
-Result Unhold(const Invocation& invocation, const ChangeOptions& options);
-
-// One of the first three says what to restore.
-struct RestoreOptions {
-  Subject subject;
-  uint32_t table_id = 0;
-  int64_t run_id = 0;
-  std::string new_name;
-};
-
-Result Restore(const Invocation& invocation, const RestoreOptions& options);
+v1::ListTablesRequest ToRequest(const Invocation& invocation, const ListOptions& options);
 
 }  // namespace tablegc::cli

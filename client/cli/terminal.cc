@@ -41,7 +41,7 @@ bool Confirm(std::string_view question) {
   return answer == "y" || answer == "yes";
 }
 
-ProgressBar::ProgressBar() : visible_(isatty(STDERR_FILENO) != 0) {}
+ProgressBar::ProgressBar(bool wanted) : visible_(wanted && isatty(STDERR_FILENO) != 0) {}
 
 ProgressBar::~ProgressBar() {
   if (first_done_) Redraw("");

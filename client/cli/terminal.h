@@ -28,7 +28,7 @@ bool Confirm(std::string_view question);
 // nothing unless that is a terminal.
 class ProgressBar {
  public:
-  ProgressBar();
+  explicit ProgressBar(bool wanted = true);
   ~ProgressBar();
 
   ProgressBar(const ProgressBar&) = delete;

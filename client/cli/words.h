@@ -48,6 +48,11 @@ inline std::string When(const google::protobuf::Timestamp& time) {
   return absl::FormatTime("%Y-%m-%d %H:%M:%S %Z", client::FromProto(time), absl::LocalTimeZone());
 }
 
+// For a column.
+inline std::string Minute(const google::protobuf::Timestamp& time) {
+  return When(time).substr(0, 16);
+}
+
 inline std::string HowLong(const google::protobuf::Duration& duration) {
   return text::FormatDuration(client::FromProto(duration));
 }
@@ -97,7 +102,7 @@ inline std::string EstimatedSize(int64_t bytes) {
 // A survey measures only the tables that may go.
 inline std::string SizeIn(v1::TableState state, int64_t bytes) {
   const bool measured = state == v1::TABLE_STATE_DUE || state == v1::TABLE_STATE_BLOCKED ||
-                        state == v1::TABLE_STATE_QUARANTINED;
+                        state == v1::TABLE_STATE_QUARANTINED || state == v1::TABLE_STATE_REPORTED;
   return measured ? text::FormatBytes(bytes) : EstimatedSize(bytes);
 }
 

@@ -130,6 +130,8 @@ absl::StatusOr<Layout> FindLayout(const Line& first) {
 }
 
 constexpr LazyRE2 kQuoted = {R"re("((?:[^"]|"")+)")re"};
+constexpr LazyRE2 kSqlName = {
+    R"((?:"(?:[^"]|"")+"|[\w$[:^ascii:]]+)(?: *\. *(?:"(?:[^"]|"")+"|[\w$[:^ascii:]]+))?)"};
 
 // A cell that is quoted already stays so: CSV and SQL quote alike.
 std::string QuoteIdentifier(const std::string& stored) {
@@ -149,8 +151,6 @@ absl::StatusOr<std::string> JoinedName(const Line& line, const Layout& layout,
 }
 
 absl::StatusOr<std::string> SqlName(const Line& line, const Layout& layout, std::string name) {
-  static constexpr LazyRE2 kSqlName = {
-      R"((?:"(?:[^"]|"")+"|[\w$[:^ascii:]]+)(?: *\. *(?:"(?:[^"]|"")+"|[\w$[:^ascii:]]+))?)"};
   if (const size_t comment = FindUnquoted(name, "#"); !layout.aligned &&
                                                       comment != std::string::npos && comment > 0 &&
                                                       absl::ascii_isblank(name[comment - 1])) {
@@ -195,6 +195,41 @@ absl::StatusOr<std::string> NameOn(const Line& line, const Layout& layout) {
   return JoinedName(line, layout, cells[schema_column], cells[layout.name_column]);
 }
 
+// What `tablegc list` prints: a name at the start of each line, and a count at the end.
+absl::StatusOr<std::vector<std::string>> NamesInListing(const std::vector<Line>& lines) {
+  static constexpr LazyRE2 kFooter = {
+      R"([\d,]+ (of [\d,]+ )?(table|object)s?(,.*)?|For more, add .*)"};
+  static constexpr LazyRE2 kRow = {
+      R"re(((?:"(?:[^"]|"")+"|\w+)\.(?:"(?:[^"]|"")+"|\w+))(?: \(\+ .*\))?  .*)re"};
+  std::vector<std::string> names;
+  for (const Line& line : lines) {
+    if (line.text.starts_with("TABLE  ") || RE2::FullMatch(line.text, *kFooter)) continue;
+    if (!RE2::FullMatch(line.text, *kRow, &names.emplace_back())) {
+      return Invalid(line,
+                     "it does not start with a table. A whole schema has an option of its own.");
+    }
+  }
+  return names;
+}
+
+// Up to three lines above a header, if none of them could be a row.
+void DropTitle(std::vector<Line>& lines) {
+  for (size_t at = 0; at < std::min<size_t>(lines.size(), 4); ++at) {
+    const absl::StatusOr<Layout> layout = FindLayout(lines[at]);
+    if (!layout.ok() || !layout->has_header) continue;
+    const auto is_title = [&](const Line& line) {
+      const std::vector<std::string> cells = Cells(line.text, layout->separator);
+      const bool is_name = RE2::FullMatch(cells.front(), *kSqlName);
+      if (cells.size() >= layout->column_count)
+        return cells.size() == 1 && !is_name && FindUnquoted(line.text, ".#") == std::string::npos;
+      return !is_name || FindUnquoted(cells.front(), ".") == std::string::npos;
+    };
+    if (std::all_of(lines.begin(), lines.begin() + at, is_title))
+      lines.erase(lines.begin(), lines.begin() + at);
+    return;
+  }
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<std::string>> ParseNameList(std::string_view content) {
@@ -204,9 +239,12 @@ absl::StatusOr<std::vector<std::string>> ParseNameList(std::string_view content)
   }
   const absl::StatusOr<std::vector<std::string>> all = SplitIntoLines(content);
   if (!all.ok()) return all.status();
-  const std::vector<Line> lines = SignificantLines(*all);
+  std::vector<Line> lines = SignificantLines(*all);
   std::vector<std::string> names;
   if (lines.empty()) return names;
+  if (RE2::FullMatch(lines.front().text, "TABLE  +(KIND  +)?STATE  .*"))
+    return NamesInListing(lines);
+  DropTitle(lines);
   const absl::StatusOr<Layout> layout = FindLayout(lines.front());
   if (!layout.ok()) return layout.status();
   for (const Line& line : lines) {

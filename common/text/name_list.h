@@ -11,7 +11,8 @@ namespace tablegc::text {
 
 // Reads one table a line, written as in SQL, or as a schema column and a name column (psql's
 // output or CSV) that spell them as stored. Skips a byte-order mark (UTF-8 or UTF-16), blank lines,
-// # comments, a header, and psql's title, padding, rules and footer.
+// # comments, a header with a title above it, and psql's padding, rules and footer. It also reads
+// what `tablegc list` prints.
 //
 // Returns the names in SQL form and in order. There may be none, which never means "all tables".
 // InvalidArgument, naming the line, for anything that could be read as more than one table.

@@ -1,7 +1,8 @@
 tablegc_library(app
-  SOURCES assembly.cc daemon.cc sweep.cc
+  SOURCES assembly.cc daemon.cc one_command.cc report.cc sweep.cc target.cc tls_keeper.cc
   PUBLIC tablegc_config tablegc_driver tablegc_embedded tablegc_metrics tablegc_postgres tablegc_rpc
-  PRIVATE tablegc_cli tablegc_client PkgConfig::re2)
+  PRIVATE OpenSSL::Crypto tablegc_cli tablegc_client CLI11::CLI11 PkgConfig::re2)
+set_source_files_properties(one_command.cc PROPERTIES COMPILE_OPTIONS -Og)
 
 add_executable(tablegcd ../main.cc)
 target_link_libraries(tablegcd PRIVATE tablegc_defaults tablegc_app tablegc_simulate CLI11::CLI11)

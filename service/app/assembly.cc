@@ -39,7 +39,9 @@ absl::StatusOr<std::vector<std::string>> DatabasesOf(const Config& config,
 
 Assembly::Assembly(const Config& config)
     : policy_(config.policy),
-      context_{clock_, policy_, InstanceName(config), config.start_paused} {}
+      context_{clock_, policy_, InstanceName(config), config.start_paused},
+      metrics_(config.cluster_name),
+      tls_(config.tls, metrics_.service()) {}
 
 absl::StatusOr<std::vector<std::string>> Assembly::OpenPostgres(const Config& config) {
   ASSIGN_OR_RETURN(const postgres::Conninfo primary, Parse("postgres", config.postgres));
@@ -62,7 +64,7 @@ Fleet::Source Assembly::SourceOfDatabases(const Config& config) {
             return postgres_ ? postgres_->Open(name) : embedded_->Open(name);
           },
       .observe = [this](const std::string& name) { return metrics_.Add(name); }};
-  if (postgres_ && !config.policy.guest) source.list = [this] { return postgres_->List(); };
+  if (postgres_ && config.policy.from_file) source.list = [this] { return postgres_->List(); };
   return source;
 }
 
@@ -92,7 +94,8 @@ absl::StatusOr<std::vector<std::string>> StillNamed(const Config& started, const
 }
 
 absl::StatusOr<rpc::Server*> Assembly::Serve(const Config& config, const std::string& caller) {
-  ASSIGN_OR_RETURN(server_, rpc::Server::Start(config.listen, config.tls,
+  RETURN_IF_ERROR(ForKey("tls", tls_.Start()));
+  ASSIGN_OR_RETURN(server_, rpc::Server::Start(config.listen, tls_.copies(),
                                                {*driver_, authenticator_, metrics_.service(),
                                                 embedded_.get(), caller}));
   return server_.get();

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "service/app/tls_keeper.h"
 #include "service/config/config.h"
 #include "service/driver/driver.h"
 #include "service/embedded/cluster.h"
@@ -42,6 +43,7 @@ class Assembly {
   CurrentPolicy policy_;
   const Context context_;
   Metrics metrics_;
+  TlsKeeper tls_;
   rpc::Authenticator authenticator_;
   std::unique_ptr<postgres::Cluster> postgres_;
   std::unique_ptr<embedded::Cluster> embedded_;

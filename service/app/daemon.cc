@@ -25,7 +25,7 @@ void Apply(const Config& config, Assembly& parts) {
   SetLogLevel(config.log_level);
   parts.policy().Set(config.policy);
   for (const Rule& rule : config.policy.rules)
-    Log(LogLevel::kInfo, "rule {}: {}", rule.name, Describe(rule));
+    Log(LogLevel::kInfo, {.rule = rule.name}, "rule {}: {}", rule.name, Describe(rule));
   for (const std::string& doubt : config.policy.doubts) Log(LogLevel::kWarning, "{}", doubt);
   if (config.remote() && !config.callers.empty() && config.tls.empty()) {
     Log(LogLevel::kWarning, "tokens cross the network in the clear, since tls is not set");
@@ -46,6 +46,7 @@ std::vector<std::string_view> NeedingRestart(const Config& started, const Config
   compare("listen", &Config::listen);
   compare("tls", &Config::tls);
   compare("metrics_listen", &Config::metrics_listen);
+  compare("cluster_name", &Config::cluster_name);
   compare("log_format", &Config::log_format);
   compare("start_paused", &Config::start_paused);
   compare("limits.total_connections", &Config::total_connections);

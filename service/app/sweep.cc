@@ -1,12 +1,11 @@
 #include "service/app/sweep.h"
 
-#include <pwd.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <set>
 
+#include "client/channel.h"
 #include "client/cli/collect.h"
+#include "client/client.h"
 #include "common/text/name_list.h"
 #include "common/text/printable.h"
 #include "common/text/units.h"
@@ -29,7 +28,8 @@ absl::StatusOr<std::vector<Pattern>> Globs(const std::vector<std::string>& texts
 // Without --schema, the list's own schemas are the managed ones.
 absl::Status RestrictToList(const SweepOptions& options, Policy& policy) {
   ASSIGN_OR_RETURN(const std::vector<std::string> lines, text::ReadNameList(options.list_path));
-  if (lines.empty()) return Invalid("the list names no table");
+  if (lines.empty() && !options.allow_empty)
+    return Invalid("the list names no table. If it may be empty, add --allow-empty");
   const bool one_schema = options.schemas.size() == 1 &&
                           options.schemas.front().find_first_of("*?") == std::string::npos;
   std::set<TableName> names;
@@ -54,18 +54,18 @@ absl::Status RestrictToList(const SweepOptions& options, Policy& policy) {
 absl::StatusOr<Config> ToConfig(const SweepOptions& options) {
   const bool whole = !options.whole_schemas.empty();
   if (options.list_path.empty()) {
-    if (!whole && (options.schemas.empty() || options.match.empty())) {
+    if (!whole && (options.schemas.empty() || (options.match.empty() && options.regexes.empty()))) {
       return Invalid(
           "give --schema and --match, or --whole-schema, or a list of names with --from");
     }
-    if (!options.older_than) return Invalid("give --older-than; 0s means any age");
+    if (!options.older_than && !options.idle_for && options.keep_last == 0)
+      return Invalid("give --older-than, where 0s means any age; or --idle-for, or --keep-last");
   }
-  Config config = {.postgres = options.postgres, .listen = {}};
-  if (!options.database.empty()) config.databases = {options.database};
+  ASSIGN_OR_RETURN(Config config, options.target.ToConfig());
 
   Policy& policy = config.policy;
   policy.guest = true;
-  policy.ledger_retention = absl::InfiniteDuration();
+  policy.limits.max_stall = options.max_stall.value_or(policy.limits.max_stall);
   policy.acknowledge_publications = options.acknowledge_publications;
   policy.limits.fixed_connections = options.connections.has_value();
   policy.limits.connections = options.connections.value_or(policy.limits.connections);
@@ -75,8 +75,18 @@ absl::StatusOr<Config> ToConfig(const SweepOptions& options) {
 
   Rule& rule = policy.rules.emplace_back(Rule{.name = "sweep", .action = Action::kDrop});
   rule.older_than = options.older_than.value_or(absl::ZeroDuration());
-  ASSIGN_OR_RETURN(rule.tables,
-                   Globs(options.match.empty() ? std::vector<std::string>{"*"} : options.match));
+  rule.idle_for = options.idle_for.value_or(absl::ZeroDuration());
+  rule.keep_last = options.keep_last;
+  if (options.quarantine) {
+    rule.action = Action::kQuarantine;
+    rule.keep_for = *options.quarantine;
+  }
+  ASSIGN_OR_RETURN(rule.tables, Globs(options.match));
+  for (const std::string& regex : options.regexes) {
+    ASSIGN_OR_RETURN(const Pattern pattern, Pattern::Regex(regex));
+    rule.tables.push_back(pattern);
+  }
+  if (rule.tables.empty()) rule.tables = {*Pattern::Glob("*")};
   ASSIGN_OR_RETURN(rule.exclude, Globs(options.exclude));
   if (whole) {
     rule.tables = policy.managed_schemas;
@@ -97,6 +107,7 @@ absl::StatusOr<Config> ToConfig(const SweepOptions& options) {
       return Invalid("--take-along takes only partitions and views, not {}", text::Printable(word));
     rule.take_along.push_back(*more);
   }
+  if (!options.age_from.empty()) rule.age_from = *FromName<AgeSource>(options.age_from);
   if (!options.date_format.empty()) {
     rule.age_from = AgeSource::kName;
     ASSIGN_OR_RETURN(rule.date_format, DateFormat::Parse(options.date_format));
@@ -143,14 +154,41 @@ absl::Status WarnOfMissing(Transaction& transaction, const Policy& policy) {
   return absl::OkStatus();
 }
 
-std::string WhoSweeps() {
-  const passwd* user = getpwuid(getuid());
-  return fmt::format("sweep by {}", user ? user->pw_name : std::to_string(getuid()));
+// The last lines of a run's output.
+cli::Lines WayBack(const SweepOptions& options, const v1::Run& run) {
+  const std::string program = options.target.Spell("tablegcd do");
+  cli::Lines lines = {""};
+  if (options.idle_for)
+    lines.emplace_back(
+        "Idleness counts from the first sweep with --yes. Repeat this one to take what stays "
+        "idle.");
+  if (run.dropped_count() > 0 || !run.other_dropped().empty()) {
+    lines.push_back(fmt::format("On record: {} history --run {}", program, run.id()));
+    lines.emplace_back(
+        options.quarantine
+            ? "What it dropped had served its quarantine, and only a backup can undo that."
+            : "Only a backup can undo a drop. For a way back next time, add --quarantine 7d.");
+  }
+  if (run.quarantined_count() > 0 || !run.other_quarantined().empty()) {
+    lines.push_back(fmt::format("After {}, the same sweep drops what is in quarantine.",
+                                text::SpellDuration(options.quarantine.value_or(kDefaultKeepFor))));
+    lines.push_back(fmt::format("To undo it until then: {} restore --run {}", program, run.id()));
+  }
+  if (run.batch_count() == 0) lines.emplace_back("Nothing was taken, so there is nothing to undo.");
+  return lines;
 }
 
 }  // namespace
 
 absl::StatusOr<int> Sweep(const SweepOptions& options) {
+  SpeakWithoutDaemon({{"limits.max_stall", "--max-stall"},
+                      {"limits.max_replica_lag", "the limit"},
+                      {" (limits.max_wait)", ""},
+                      {"(age_from: name)", "(--date-format)"},
+                      {"rule sweep", "this sweep"},
+                      {"or hold the table", "or leave it out with --exclude"},
+                      {"or hold the schema", "or leave it out with --exclude"},
+                      {"Exclude it", "Leave it out with --exclude"}});
   ASSIGN_OR_RETURN(const Config config, ToConfig(options));
   ASSIGN_OR_RETURN(const std::unique_ptr<Assembly> parts,
                    Assembly::Create(config, BackEnd::kPostgres));
@@ -158,19 +196,23 @@ absl::StatusOr<int> Sweep(const SweepOptions& options) {
   RETURN_IF_ERROR(member->database.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
     return WarnOfMissing(transaction, config.policy);
   }));
-  ASSIGN_OR_RETURN(const rpc::Server* server, parts->Serve(config, WhoSweeps()));
+  ASSIGN_OR_RETURN(const rpc::Server* server,
+                   parts->Serve(config, "sweep by " + client::UserName()));
 
-  const cli::CollectOptions collect = {
-      .json = options.json, .yes = true, .stop_after_bytes = options.stop_after_bytes};
+  const cli::Invocation invocation(client::Client(server->InProcessChannel()), "", options.json);
   if (!options.yes) {
-    const int status = cli::Plan(server->InProcessChannel(), collect);
-    if (status == 0 && !options.json) fmt::print("\nNothing was changed. Add --yes to collect.\n");
+    const int status = invocation.Finish(cli::Plan(invocation));
+    if (status == 0) invocation.Say({"", "Nothing was changed. Add --yes to collect."});
     return status;
   }
-  const int status = cli::Run(server->InProcessChannel(), collect);
-  parts->driver()
-      .timers()
-      .CatchUp();  // So that a later sweep knows how long the rest have been there.
+  cli::Lines way_back;
+  const int status = invocation.Finish(cli::Run(
+      invocation, {.yes = true,
+                   .stop_after_bytes = options.stop_after_bytes,
+                   .on_end = [&](const v1::Run& run) { way_back = WayBack(options, run); }}));
+  invocation.Say(way_back);
+  // So that a later sweep knows how long the rest have been there, and idle.
+  parts->driver().timers().CatchUp();
   return status;
 }
 

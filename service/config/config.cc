@@ -115,6 +115,7 @@ Keys TopKeys(Config& config) {
       Section("tls", TlsKeys(config.tls)),
       Set("callers", config.callers, ReadCallers),
       Set("metrics_listen", config.metrics_listen, ReadAddress),
+      Set("cluster_name", config.cluster_name, ReadText),
       Set("allow_remote_without_authentication", config.allow_remote_without_authentication,
           ReadBool),
       Set("managed_schemas", policy.managed_schemas, SomeOf(ReadGlob)),
@@ -122,6 +123,8 @@ Keys TopKeys(Config& config) {
       Set("interval", config.interval, kPeriod),
       Set("survey_interval", config.survey_interval, kPeriod),
       Set("lease_grace", policy.lease_grace, kAnyDuration),
+      Set("min_lease", policy.min_lease, kPeriod),
+      Set("max_lease", policy.max_lease, kPeriod),
       Set("ledger_retention", policy.ledger_retention, DurationIn{absl::Minutes(1)}),
       Set("start_paused", config.start_paused, ReadBool),
       Set("acknowledge_publications", policy.acknowledge_publications, ReadBool),
@@ -193,6 +196,8 @@ absl::Status Complete(const Value& root, Config& config) {
   if (config.policy.managed_schemas.empty()) {
     return root.Error("managed_schemas is missing. List the schemas whose tables may be collected");
   }
+  if (config.policy.max_lease < config.policy.min_lease)
+    return root.Find("max_lease")->Error("it is less than min_lease");
   RETURN_IF_ERROR(CheckAccess(root, config));
   NoteDoubts(root, config.policy);
   Limits& limits = config.policy.limits;

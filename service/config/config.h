@@ -22,6 +22,7 @@ struct Config {
   std::vector<std::string> databases;
   std::vector<std::string> listen = {"127.0.0.1:7450"};
   std::string metrics_listen = "127.0.0.1:9450";
+  std::string cluster_name;
   TlsFiles tls;
   std::vector<Caller> callers;
   bool allow_remote_without_authentication = false;

@@ -115,7 +115,8 @@ void Fleet::Reconcile() {
     }
   }
   for (auto& [name, member] : before) {
-    Log(LogLevel::kInfo, "{}: forgotten, since it has been dropped or is no longer named", name);
+    Log(LogLevel::kInfo, {.database = name},
+        "forgotten, since it has been dropped or is no longer named");
     member->database.Retire();
     retired_.push_back(std::move(member));
   }

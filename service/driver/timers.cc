@@ -64,7 +64,7 @@ void Timers::CatchUp() {
     std::unique_lock lock(mutex_);
     if (!upkeep_.contains(&member->database)) continue;
     lock.unlock();
-    SurveyAndVacuum(member->database);
+    if (SurveyAndVacuum(member->database)) Archive(member->database);
   }
 }
 
@@ -80,7 +80,7 @@ bool Timers::SurveyAndVacuum(ManagedDatabase& database) {
   const absl::Duration took = clock_.Now() - started;
   if (vacuum) {
     const absl::Status status = database.VacuumCatalogs();
-    Log(LogLevel::kInfo, "{}: {}", database.name(),
+    Log(LogLevel::kInfo, {.database = database.name()}, "{}",
         status.ok() ? "vacuumed the catalogs"
                     : "left the catalogs to autovacuum: " + Message(status));
   }
@@ -123,7 +123,8 @@ void Timers::EnsureModel(ManagedDatabase& database) {
   const absl::Status status = teacher == members.end()
                                   ? Calibrate(database, should_yield)
                                   : AdoptModel(database, (*teacher)->database.model().Get());
-  Log(absl::IsCancelled(status) ? LogLevel::kDebug : LogLevel::kInfo, "{}: {}", database.name(),
+  Log(absl::IsCancelled(status) ? LogLevel::kDebug : LogLevel::kInfo, {.database = database.name()},
+      "{}",
       status.ok() ? "calibrated the cost model" : "calibration is put off: " + Message(status));
 }
 
@@ -191,6 +192,14 @@ void Timers::RunOnSchedule() {
   }
 }
 
+void Timers::Archive(ManagedDatabase& database) const {
+  const absl::Status status =
+      ArchiveQuarantine(database, [&] { return stopped() || database.retired(); });
+  if (!status.ok())
+    Log(LogLevel::kWarning, {.database = database.name()}, "archiving is put off: {}",
+        Message(status));
+}
+
 void Timers::ArchiveAfterSurveys() {
   const auto is_due = [](const auto& entry) { return entry.second.archive; };
   while (true) {
@@ -203,13 +212,7 @@ void Timers::ArchiveAfterSurveys() {
     }
     lock.unlock();
     std::erase(members, nullptr);
-    for (const auto& member : members) {
-      ManagedDatabase& database = member->database;
-      const absl::Status status =
-          ArchiveQuarantine(database, [&] { return stopped() || database.retired(); });
-      if (!status.ok())
-        Log(LogLevel::kWarning, "{}: archiving is put off: {}", database.name(), Message(status));
-    }
+    for (const auto& member : members) Archive(member->database);
   }
 }
 

@@ -63,6 +63,7 @@ class Timers {
   void EnsureModel(ManagedDatabase& database);
   void Discover();
   void RunOnSchedule();
+  void Archive(ManagedDatabase& database) const;
   void ArchiveAfterSurveys();
   void Tick();
   bool stopped() const;

@@ -43,7 +43,7 @@ absl::Time Timetable::StartIfDue(Member& member, const Slot& slot) const {
       member.runner.Start(std::shared_ptr<const Plan>(), {.caller = kCaller}).status();
   // Its failures are in the log already, as the database's state or the run's end.
   if (!status.ok())
-    Log(LogLevel::kDebug, "{}: no scheduled run: {}", database.name(), Message(status));
+    Log(LogLevel::kDebug, {.database = database.name()}, "no scheduled run: {}", Message(status));
   return soon;
 }
 

@@ -108,6 +108,7 @@ std::vector<LedgerEntry> Records::History(const HistoryQuery& query, absl::Time 
     const bool by_root = row->root.oid != 0 && (!query.table || query.table == row->root.name);
     if (query.table && query.table != row->name && !by_root) continue;
     if ((query.run != 0 && query.run != row->run) || row->time < oldest) continue;
+    if (ChangesAMark(row->event) && !query.marks) continue;
     const TreeRows* tree = query.fold && by_root ? &ledger_by_tree.at(TreeOf(*row)) : nullptr;
     if (tree != nullptr && tree->newest_id != row->id) continue;
 

@@ -174,6 +174,10 @@ class EmbeddedStore final : public Store {
   }
 
  private:
+  // Only SQL would read these two.
+  static absl::Status Execute(const record::Announce& /*announce*/) { return absl::OkStatus(); }
+  static absl::Status Execute(const record::SaveOutlook& /*save*/) { return absl::OkStatus(); }
+
   absl::Status Execute(const record::ReportIn& report) {
     const Absence absence = report.absence;
     return Defer([absence, now = session_.Now()](Records& records) {

@@ -6,11 +6,11 @@
 
 #include "common/status.h"
 #include "prometheus/counter.h"
-#include "prometheus/exposer.h"
 #include "prometheus/gauge.h"
 #include "prometheus/histogram.h"
 #include "prometheus/metric_family.h"
 #include "prometheus/registry.h"
+#include "service/metrics/process.h"
 
 namespace tablegc {
 namespace {
@@ -106,6 +106,10 @@ class Recorder final : public Observer {
     last_survey_.SetToCurrentTime();
   }
 
+  void KeptUpUntil(absl::Time time) override {
+    kept_up_.Set(std::max<int64_t>(0, absl::ToUnixSeconds(time)));
+  }
+
   void CheckedBreaker(bool would_trip) override { breaker_.Set(would_trip ? 1 : 0); }
 
   void Paused(bool paused) override { paused_.Set(paused ? 1 : 0); }
@@ -185,6 +189,7 @@ class Recorder final : public Observer {
   void ClearSurvey() {
     SetTally({});
     Paused(false);
+    KeptUpUntil(absl::UnixEpoch());
     CheckedBreaker(false);
     CheckedHealth({.catalogs = {{"pg_class"}, {"pg_attribute"}, {"pg_type"}, {"pg_depend"}}});
   }
@@ -263,6 +268,8 @@ class Recorder final : public Observer {
   Counter& archived_bytes_ = NewCounter("archive_bytes_total", "Size of the archives written.");
   Gauge& oldest_overdue_ =
       NewGauge("oldest_overdue_seconds", "How long the longest-due table has been due.");
+  Gauge& kept_up_ =
+      NewGauge("kept_up_timestamp_seconds", "When a run last did its work, or nothing was due.");
   Gauge& paused_ = NewGauge("paused", "1 while collection is paused.");
   Gauge& breaker_ = NewGauge("breaker_tripped", "1 while a run would need approval.");
   Gauge& survey_duration_ =
@@ -316,8 +323,11 @@ class Recorder final : public Observer {
 }  // namespace
 
 // Each database has a registry of its own, so that its series go with it.
-class Metrics::Databases final : public prometheus::Collectable {
+class Metrics::Everything final : public prometheus::Collectable {
  public:
+  Everything(const prometheus::Registry& own, std::string cluster)
+      : own_(own), cluster_(std::move(cluster)) {}
+
   void Set(const std::string& database, const std::shared_ptr<prometheus::Registry>& registry) {
     const std::lock_guard lock(mutex_);
     std::erase_if(registries_, [](const auto& entry) { return entry.second.expired(); });
@@ -325,7 +335,8 @@ class Metrics::Databases final : public prometheus::Collectable {
   }
 
   std::vector<prometheus::MetricFamily> Collect() const override {
-    std::vector<prometheus::MetricFamily> merged;
+    std::vector<prometheus::MetricFamily> merged = own_.Collect();
+    std::ranges::move(ProcessMetrics(), std::back_inserter(merged));
     const std::lock_guard lock(mutex_);
     for (const auto& [database, weak] : registries_) {
       const std::shared_ptr<prometheus::Registry> registry = weak.lock();
@@ -339,43 +350,33 @@ class Metrics::Databases final : public prometheus::Collectable {
         }
       }
     }
+    if (cluster_.empty()) return merged;
+    for (prometheus::MetricFamily& family : merged) {
+      for (prometheus::ClientMetric& metric : family.metric)
+        metric.label.push_back({"pg_cluster", cluster_});
+    }
     return merged;
   }
 
  private:
+  const prometheus::Registry& own_;
+  const std::string cluster_;
   mutable std::mutex mutex_;
   std::map<std::string, std::weak_ptr<prometheus::Registry>> registries_;
 };
 
-Metrics::Metrics()
+Metrics::Metrics(const std::string& cluster)
     : registry_(std::make_shared<prometheus::Registry>()),
-      databases_(std::make_shared<Databases>()) {}
+      everything_(std::make_shared<Everything>(*registry_, cluster)),
+      endpoint_(*everything_, *registry_) {}
 
 Metrics::~Metrics() = default;
 
 std::shared_ptr<Observer> Metrics::Add(const std::string& database) {
   const auto registry = std::make_shared<prometheus::Registry>();
   auto recorder = std::make_shared<Recorder>(Series(registry, database));
-  databases_->Set(database, registry);
+  everything_->Set(database, registry);
   return recorder;
-}
-
-absl::StatusOr<int> Metrics::Serve(const std::string& address) {
-  try {
-    // A silent connection keeps a thread. By default two of them would fail the probes for 30 s.
-    exposer_ = std::make_unique<prometheus::Exposer>(std::vector<std::string>{
-        "listening_ports", address, "num_threads", "8", "request_timeout_ms", "3000"});
-  } catch (const std::exception&) {  // It does not say why.
-    return Refused(
-        "cannot serve metrics on {} (metrics_listen): the port is in use, or the address is not "
-        "this machine's",
-        address);
-  }
-  exposer_->RegisterCollectable(registry_);
-  exposer_->RegisterCollectable(databases_);
-  // For probes, which cannot speak TLS to the API. With nothing to collect, it only answers 200.
-  exposer_->RegisterCollectable({}, "/healthz");
-  return exposer_->GetListeningPorts().front();
 }
 
 }  // namespace tablegc

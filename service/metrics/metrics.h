@@ -6,10 +6,11 @@
 
 #include "absl/status/statusor.h"
 #include "service/core/managed/observer.h"
+#include "service/metrics/endpoint.h"
 #include "service/metrics/service_metrics.h"
 
 namespace prometheus {
-class Exposer;
+
 class Registry;
 }  // namespace prometheus
 
@@ -19,7 +20,8 @@ namespace tablegc {
 // for a database. docs/monitoring.md lists the metrics.
 class Metrics {
  public:
-  Metrics();
+  // Unless `cluster` is empty, every series has it as its label `pg_cluster`.
+  explicit Metrics(const std::string& cluster = "");
   ~Metrics();
 
   // Creates the database's series, at zero. They are served for as long as the observer lives, or
@@ -29,15 +31,15 @@ class Metrics {
   ServiceMetrics& service() { return service_; }
 
   // Serves /metrics and /healthz at HOST:PORT, and returns the port.
-  absl::StatusOr<int> Serve(const std::string& address);
+  absl::StatusOr<int> Serve(const std::string& address) { return endpoint_.Listen(address); }
 
  private:
-  class Databases;
+  class Everything;
 
   std::shared_ptr<prometheus::Registry> registry_;
   ServiceMetrics service_{*registry_};
-  std::shared_ptr<Databases> databases_;
-  std::unique_ptr<prometheus::Exposer> exposer_;
+  std::shared_ptr<Everything> everything_;
+  Endpoint endpoint_;
 };
 
 }  // namespace tablegc

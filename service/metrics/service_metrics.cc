@@ -7,13 +7,23 @@
 
 namespace tablegc {
 
+namespace {
+
+prometheus::Gauge& NewGauge(prometheus::Registry& registry, const std::string& name,
+                            const std::string& help) {
+  return prometheus::BuildGauge().Name("tablegc_" + name).Help(help).Register(registry).Add({});
+}
+
+}  // namespace
+
 ServiceMetrics::ServiceMetrics(prometheus::Registry& registry)
     : registry_(registry),
-      reload_failed_(prometheus::BuildGauge()
-                         .Name("tablegc_config_reload_failed")
-                         .Help("1 if the last reload was refused, and older rules are in force.")
-                         .Register(registry)
-                         .Add({})) {
+      reload_failed_(NewGauge(registry, "config_reload_failed",
+                              "1 if the last reload was refused, and older rules are in force.")),
+      tls_failed_(NewGauge(registry, "tls_reload_failed",
+                           "1 while the TLS files are unusable, and older ones are in force.")),
+      certificate_expiry_(NewGauge(registry, "tls_certificate_expiry_timestamp_seconds",
+                                   "When the certificate in force expires.")) {
   prometheus::BuildGauge()
       .Name("tablegc_build_info")
       .Help("1, with the version.")
@@ -55,5 +65,11 @@ void ServiceMetrics::Answered(const std::string& method, absl::StatusCode code,
 }
 
 void ServiceMetrics::Reloaded(bool ok) { reload_failed_.Set(ok ? 0 : 1); }
+
+void ServiceMetrics::ServingCertificate(absl::Time expiry) {
+  certificate_expiry_.Set(absl::ToUnixSeconds(expiry));
+}
+
+void ServiceMetrics::ReadTlsFiles(bool ok) { tls_failed_.Set(ok ? 0 : 1); }
 
 }  // namespace tablegc

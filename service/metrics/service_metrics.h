@@ -23,6 +23,8 @@ class ServiceMetrics final : public ApiObserver {
   void Answered(const std::string& method, absl::StatusCode code, absl::Duration took) override;
 
   void Reloaded(bool ok);
+  void ServingCertificate(absl::Time expiry);
+  void ReadTlsFiles(bool ok);
 
  private:
   struct Method {
@@ -32,6 +34,8 @@ class ServiceMetrics final : public ApiObserver {
 
   prometheus::Registry& registry_;
   prometheus::Gauge& reload_failed_;
+  prometheus::Gauge& tls_failed_;
+  prometheus::Gauge& certificate_expiry_;
   std::map<std::string, Method> methods_;
   std::map<absl::StatusCode, prometheus::Counter*> errors_;
 };

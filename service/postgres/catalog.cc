@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_replace.h"
 #include "service/postgres/inspection.h"
 #include "service/postgres/objects.h"
 #include "service/postgres/spans.h"
@@ -70,19 +71,18 @@ absl::StatusOr<Server> PostgresCatalog::ReadServer() {
 }
 
 absl::StatusOr<ServerLoad> PostgresCatalog::ReadServerLoad() {
-  ASSIGN_OR_RETURN(ServerLoad server_load, session_.One(sql::kLogPosition, {}, [](Row& row) {
-    return ServerLoad{
-        .standby = row.Bool(), .log_position = row.Int(), .awaits_standby = row.Bool()};
-  }));
+  ASSIGN_OR_RETURN(
+      ServerLoad server_load,
+      session_.One("SELECT pg_is_in_recovery(), current_setting('synchronous_standby_names') <> ''",
+                   {}, [](Row& row) {
+                     return ServerLoad{.standby = row.Bool(), .awaits_standby = row.Bool()};
+                   }));
   if (server_load.awaits_standby) {
     ASSIGN_OR_RETURN(server_load.stalled_by, session_.One(sql::kStalledCommits, {}, [](Row& row) {
       return StalledBy(row, absl::Milliseconds(500));
     }));
   }
-  ASSIGN_OR_RETURN(server_load.replicas, session_.All(sql::kReplicas, {}, [](Row& row) {
-    return Replica{row.Text(),        row.Bool(),        row.Bool(),
-                   row.OptionalInt(), row.OptionalInt(), row.Duration()};
-  }));
+  if (!server_load.standby) RETURN_IF_ERROR(standbys_.ReadProgress(session_, server_load));
   ASSIGN_OR_RETURN(server_load.headroom, gauge_.Read(session_));
   ASSIGN_OR_RETURN(server_load.dump_pid, DumpPid());
 
@@ -110,6 +110,9 @@ absl::StatusOr<Health> PostgresCatalog::ReadHealth() {
   }));
   ASSIGN_OR_RETURN(health.catalogs, session_.All(sql::kBloat, {}, [](Row& row) {
     return CatalogBloat{row.Text(), row.Int(), row.Int(), row.Int()};
+  }));
+  ASSIGN_OR_RETURN(health.temporary, session_.All(sql::kTemporaryTables, {}, [](Row& row) {
+    return TemporaryTables{row.Text(), row.Int(), row.Int(), row.Bool()};
   }));
   health.silent_standbys = standbys_.Ask("SELECT", {}, [](Row&) {});
   return health;
@@ -149,6 +152,20 @@ absl::StatusOr<std::vector<Blocker>> PostgresCatalog::Blockers(Oids tables) {
                                        row.Text(), row.Duration(),
                                        row.Bool(), row.Bool()};
                       });
+}
+
+absl::StatusOr<Catalog::Reads> PostgresCatalog::FindRead(Oids tables) {
+  ASSIGN_OR_RETURN(
+      const bool timed,
+      session_.One("SELECT current_setting('server_version_num')::int >= 160000", {}, &Row::Bool));
+  const std::string query = absl::StrReplaceAll(
+      sql::kReads, {{"LAST_SCAN", timed ? "pg_stat_get_lastscan(relation)" : "NULL::timestamptz"}});
+  Reads reads;
+  RETURN_IF_ERROR(session_.Query(query, {Relations(tables)}, [&](Row& row) {
+    const Oid table = row.Id();
+    reads[table] = row.OptionalTime();
+  }));
+  return reads;
 }
 
 absl::StatusOr<int> PostgresCatalog::DumpPid() {

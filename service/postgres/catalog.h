@@ -21,6 +21,7 @@ class PostgresCatalog final : public Catalog {
   absl::StatusOr<std::vector<Table>> Tables(Oids oids, Wanted wanted) override;
   absl::StatusOr<Inspection> Inspect(Oids tables, Depth depth) override;
   absl::StatusOr<std::vector<Blocker>> Blockers(Oids tables) override;
+  absl::StatusOr<Reads> FindRead(Oids tables) override;
   absl::StatusOr<int> DumpPid() override;
 
  private:

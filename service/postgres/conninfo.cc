@@ -23,6 +23,10 @@ std::map<std::string, std::string> ToMap(const Options& options) {
   return values;
 }
 
+bool IsSecret(const std::string& key) {
+  return key.ends_with("password") || key.ends_with("secret") || key.starts_with("scram_");
+}
+
 std::map<std::string, std::string> FromEnvironment() {
   return ToMap(Options(PQconndefaults(), PQconninfoFree));
 }
@@ -57,6 +61,26 @@ std::string Conninfo::database() const {
   return options_.contains("dbname") ? options_.at("dbname") : FromEnvironment()["dbname"];
 }
 
+// libpq settles that only as it begins to connect.
+std::string Conninfo::DefaultDatabase() const {
+  if (options_.contains("dbname")) return database();
+  const std::unique_ptr<PGconn, decltype(&PQfinish)> attempt(PQconnectStart(Visible().c_str()),
+                                                             PQfinish);
+  const char* name = PQdb(attempt.get());
+  return name == nullptr ? "" : name;
+}
+
+std::string Conninfo::Visible() const {
+  std::string text;
+  for (const auto& [key, value] : options_) {
+    if (IsSecret(key)) continue;
+    text += RE2::FullMatch(value, R"([^\s'\\]+)") ? fmt::format("{}={} ", key, value)
+                                                  : Keyword(key, value);
+  }
+  if (!text.empty()) text.pop_back();
+  return text;
+}
+
 bool Conninfo::SameServerAs(const Conninfo& other) const {
   return std::ranges::all_of(
       std::array{"host", "hostaddr", "port", "service"}, [&](const char* key) {
@@ -85,10 +109,7 @@ std::string Conninfo::For(const std::string& database) const {
 std::string Conninfo::ForProgram(const std::string& database,
                                  const std::string& application) const {
   Conninfo visible = *this;
-  std::erase_if(visible.options_, [](const auto& option) {
-    return option.first.ends_with("password") || option.first.ends_with("secret") ||
-           option.first.starts_with("scram_");
-  });
+  std::erase_if(visible.options_, [](const auto& option) { return IsSecret(option.first); });
   visible.options_["application_name"] = application;
   return visible.For(database);
 }

@@ -19,6 +19,13 @@ class Conninfo {
   // The database that it names, or else $PGDATABASE; may be empty.
   std::string database() const;
 
+  // The one that psql would connect to, which may come from a service file or be named like the
+  // role.
+  std::string DefaultDatabase() const;
+
+  // Only what it says itself, and no secret.
+  std::string Visible() const;
+
   bool SameServerAs(const Conninfo& other) const;
 
   // A keyword string for `database`, with timeouts and keepalives where none were given.

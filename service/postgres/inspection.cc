@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/container/flat_hash_set.h"
 #include "common/chunks.h"
 #include "service/postgres/closure.h"
 #include "service/postgres/objects.h"
@@ -59,12 +60,18 @@ absl::Status Measure(Session& session, Oids tables, bool all, Inspection& inspec
   const Bounds usual = session.bounds();
   session.SetBounds({.lock_wait = absl::Milliseconds(20), .statement = absl::Seconds(10)});
   RETURN_IF_ERROR(session.Execute("SAVEPOINT measuring"));
+  absl::flat_hash_set<Oid> measured;
   const absl::Status status =
       session.Query(sql::kSizes, {SpanColumns(tables), tables, all}, [&](Row& row) {
         const auto known = inspection.footprints.find(row.Id());
-        if (known != inspection.footprints.end()) known->second.pages = row.Int();
+        if (known == inspection.footprints.end() || row.IsNull()) return;
+        known->second.pages = row.Int();
+        measured.insert(known->first);
       });
   if (!status.ok()) RETURN_IF_ERROR(session.Execute("ROLLBACK TO measuring"));
+  for (const auto& [oid, footprint] : inspection.footprints) {
+    if (all && footprint.files > 0 && !measured.contains(oid)) inspection.estimated.push_back(oid);
+  }
   session.SetBounds(usual);
   return session.Execute("RELEASE measuring");
 }

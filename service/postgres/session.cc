@@ -153,10 +153,16 @@ absl::Status Session::Aside(absl::Duration time_limit, absl::Status& inner,
   const absl::Duration usual = std::exchange(bounds_.statement, time_limit);
   inner = body();
   bounds_.statement = usual;
-  bounds_sent_.clear();  // The rollback undoes those too.
-  const absl::Status undone = loan_.Query("ROLLBACK TO aside; RELEASE aside", {}, Ignore, kSlack);
-  failed_ = !undone.ok();
+  const absl::Status undone = RollBackTo("aside");
   return failed_ && !inner.ok() ? absl::UnavailableError(inner.message()) : undone;
+}
+
+absl::Status Session::RollBackTo(std::string_view savepoint) {
+  bounds_sent_.clear();  // The rollback may undo those too.
+  const absl::Status undone =
+      loan_.Query(fmt::format("ROLLBACK TO {0}; RELEASE {0}", savepoint), {}, Ignore, kSlack);
+  failed_ = !undone.ok();
+  return undone;
 }
 
 absl::Status Session::Commit() {

@@ -43,6 +43,9 @@ class Session {
   // The same for statements that fire event triggers. Those get the role's own search_path after
   // pg_catalog, so the statements must name with its schema all that is not in pg_catalog.
   absl::Status ExecuteDdl(std::vector<std::string> statements);
+  // Makes a transaction that has failed since that savepoint usable again.
+  absl::Status RollBackTo(std::string_view savepoint);
+
   void HangUp() { loan_.MarkBroken(); }
 
   // Runs `body` with the role's own settings, under a shorter limit on each statement, unable to

@@ -1,6 +1,8 @@
 #include "service/postgres/standbys.h"
 
+#include <algorithm>
 #include "service/postgres/session.h"
+#include "service/postgres/sql.h"
 
 namespace tablegc::postgres {
 
@@ -30,6 +32,41 @@ std::vector<std::string> Standbys::Ask(const std::string& sql, const Params& par
     failures.push_back(node.failure);
   }
   return failures;
+}
+
+absl::Status Standbys::ReadProgress(Session& primary, ServerLoad& server_load) {
+  using std::chrono::steady_clock;
+  if (const std::lock_guard lock(mutex_); steady_clock::now() < refused_until_) {
+    server_load.replicas_hidden = refusal_;
+    return absl::OkStatus();
+  }
+  std::vector<Replica>& replicas = server_load.replicas;
+  absl::Status status =
+      primary.Query("SAVEPOINT progress; SELECT pg_current_wal_flush_lsn() - '0/0'", {},
+                    [&](Row& row) { server_load.log_position = row.Int(); });
+  if (status.ok()) {
+    status = primary.Query(fmt::format("{}; RELEASE progress", sql::kReplicas), {}, [&](Row& row) {
+      replicas.push_back({row.Text(), row.Bool(), row.Bool(), row.OptionalInt(), row.OptionalInt(),
+                          row.Duration()});
+    });
+  }
+  if (absl::IsUnknown(status) || absl::IsPermissionDenied(status)) {
+    RETURN_IF_ERROR(primary.RollBackTo("progress"));
+    const std::lock_guard lock(mutex_);
+    server_load.replicas_hidden = refusal_ = Message(status);
+    refused_until_ = steady_clock::now() + std::chrono::minutes(10);
+    return absl::OkStatus();
+  }
+  RETURN_IF_ERROR(status);
+
+  // A standby itself tells any role how far it has got.
+  if (std::ranges::any_of(replicas, [](const Replica& r) { return !r.slot && !r.flushed; })) {
+    Ask("SELECT coalesce(nullif(current_setting('cluster_name'), ''), 'walreceiver'), "
+        "pg_last_wal_replay_lsn() - '0/0'",
+        {},
+        [&](Row& row) { replicas.push_back({.name = row.Text(), .applied = row.OptionalInt()}); });
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace tablegc::postgres

@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "service/core/database/catalog.h"
 #include "service/postgres/pool.h"
+#include "service/postgres/session.h"
 
 namespace tablegc::postgres {
 
@@ -20,6 +22,9 @@ class Standbys {
   // did not answer. One that failed a moment ago is not waited for again.
   std::vector<std::string> Ask(const std::string& sql, const Params& params, RowReader read);
 
+  // Fills in the log's position and the replicas, as far as the server shows them to our role.
+  absl::Status ReadProgress(Session& primary, ServerLoad& server_load);
+
  private:
   struct Node {
     const std::string conninfo;
@@ -28,8 +33,11 @@ class Standbys {
   };
 
   Pool& pool_;
-  std::mutex mutex_;  // Guards the nodes' failures.
+  std::mutex mutex_;  // Guards the nodes' failures, and the refusal.
   std::vector<Node> nodes_;
+  std::string
+      refusal_;  // Of the last ReadProgress(). It stands for a while, to spare the server's log.
+  std::chrono::steady_clock::time_point refused_until_;
 };
 
 }  // namespace tablegc::postgres

@@ -37,13 +37,30 @@ absl::StatusOr<ControlState> PostgresStore::ReadControlState() {
   }
   return session_.One(sql::kControlState, {}, [](Row& row) {
     return ControlState{row.Time(), row.Time(), row.Time(), {row.Time(), row.Time()},
-                        row.Bool(), row.Text()};
+                        row.Bool(), row.Text(), row.Bool(), row.Bool()};
   });
 }
 
 absl::Status PostgresStore::Execute(const record::ReportIn& report) {
-  return session_.Execute(sql::kReportIn,
-                          {report.managed_globs, report.absence.since, report.absence.until});
+  return session_.Execute(sql::kReportIn, {report.absence.since, report.absence.until});
+}
+
+absl::Status PostgresStore::Execute(const record::Announce& announce) {
+  return session_.Execute(
+      "UPDATE tablegc.control SET (managed_schemas, min_lease, max_lease) = ($1, $2, $3)"
+      " WHERE (managed_schemas, min_lease, max_lease) IS DISTINCT FROM ($1, $2, $3)",
+      {announce.managed_globs, announce.min_lease, announce.max_lease});
+}
+
+absl::Status PostgresStore::Execute(const record::SaveOutlook& save) {
+  constexpr size_t kWidth = 10;
+  Columns rows(kWidth);
+  for (const auto& [table, state, reason, action, rule, due_at] : save.prospects) {
+    rows.AddRow(table->id.oid, table->name.schema, table->name.table,
+                NullIfEmpty(table->quarantine() ? Display(table->known_as()) : ""), state, reason,
+                action, NullIfEmpty(rule), due_at, table->marks().hold || table->marks().lease);
+  }
+  return session_.Execute(sql::kSaveOutlook, {save.after, save.until, rows});
 }
 
 absl::Status PostgresStore::Execute(const record::SetPaused& pause) {

@@ -41,6 +41,8 @@ class PostgresStore final : public Store {
   absl::StatusOr<std::optional<StoredModel>> LoadModel() override;
 
  private:
+  absl::Status Execute(const record::Announce& announce);
+  absl::Status Execute(const record::SaveOutlook& save);
   absl::Status Execute(const record::ReportIn& report);
   absl::Status Execute(const record::SetPaused& pause);
   absl::Status Execute(const record::Tidy& tidy);

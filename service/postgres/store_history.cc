@@ -6,6 +6,10 @@ namespace tablegc::postgres {
 
 namespace {
 
+absl::Status NotMigrated() {
+  return Refused("schema tablegc is that of an older tablegc. Ask that one, or upgrade it first");
+}
+
 std::string OthersAsJson(const Run& run) {
   std::vector<std::string> items;
   for (const auto& [figure, counts] : run.others) {
@@ -31,39 +35,52 @@ void ReadOthers(std::span<const std::string> words, Run& run) {
 absl::Status PostgresStore::Execute(const record::Append& append) {
   Columns rows;
   for (const LedgerEntry& entry : append.entries) {
+    const bool dated = entry.age.evidence != Evidence::kNone;
     rows.AddRow(entry.event, Bare(entry.oid), entry.name.schema, entry.name.table, entry.run,
                 entry.caller, entry.reason, entry.source, entry.bytes, Bare(entry.root.oid),
-                entry.root.name.schema, entry.root.name.table, entry.root.run, entry.kind);
+                entry.root.name.schema, entry.root.name.table, entry.root.run, entry.kind,
+                NullIfEmpty(entry.rule_text), dated ? Encode(entry.age.evidence) : Param(),
+                dated ? Encode(entry.age.since) : Param(), entry.idle_since,
+                NullIfEmpty(entry.leased_by), entry.approved, NullIfEmpty(entry.note));
   }
   return rows.empty() ? absl::OkStatus() : session_.Execute(sql::kAppendLedger, {rows});
 }
 
 absl::StatusOr<std::vector<LedgerEntry>> PostgresStore::History(const HistoryQuery& query) {
+  if (version_ == 1) return NotMigrated();
   const TableName name = query.table.value_or(TableName{});
-  return AllIfInstalled(
-      sql::kHistory,
-      {query.before_id, name.schema, name.table, query.run, query.max_age, query.limit, query.fold},
-      [](Row& row) {
-        LedgerEntry entry = {row.Int(),
-                             row.Time(),
-                             row.Enum<Event>().value_or(Event::kNone),
-                             row.Id(),
-                             row.Name(),
-                             row.Int(),
-                             row.Text(),
-                             row.Enum<Reason>().value_or(Reason::kNoEvidence),
-                             row.Text(),
-                             row.Int(),
-                             {row.Id(), row.Name(), row.Int()},
-                             row.Int(),
-                             row.Bool(),
-                             row.Enum<Kind>().value_or(Kind::kTable),
-                             row.Text(),
-                             row.Int(),
-                             row.Text()};
-        if (entry.kind == Kind::kSchema) entry.oid = MakeOid(kSchemaCatalog, entry.oid);
-        return entry;
-      });
+  return AllIfInstalled(sql::kHistory,
+                        {query.before_id, name.schema, name.table, query.run, query.max_age,
+                         query.limit, query.fold, query.marks},
+                        [](Row& row) {
+                          LedgerEntry entry = {
+                              row.Int(),
+                              row.Time(),
+                              row.Enum<Event>().value_or(Event::kNone),
+                              row.Id(),
+                              row.Name(),
+                              row.Int(),
+                              row.Text(),
+                              row.Enum<Reason>().value_or(Reason::kNoEvidence),
+                              row.Text(),
+                              row.Int(),
+                              {row.Id(), row.Name(), row.Int()},
+                              row.Int(),
+                              row.Bool(),
+                              row.Enum<Kind>().value_or(Kind::kTable),
+                              row.Text(),
+                              row.Int(),
+                              row.Text(),
+                              row.Text(),
+                              {row.Time(), row.Enum<Evidence>().value_or(Evidence::kNone)},
+                              row.OptionalTime(),
+                              row.Text(),
+                              row.Bool(),
+                              row.Text()};
+                          if (entry.kind == Kind::kSchema)
+                            entry.oid = MakeOid(kSchemaCatalog, entry.oid);
+                          return entry;
+                        });
 }
 
 absl::StatusOr<std::vector<Oid>> PostgresStore::CollectedBy(RunId run, Event event, Oids tables) {
@@ -95,6 +112,7 @@ absl::StatusOr<std::optional<absl::Time>> PostgresStore::LastRunBy(const std::st
 }
 
 absl::StatusOr<std::vector<Run>> PostgresStore::Runs(const RunQuery& query) {
+  if (version_ == 1) return NotMigrated();
   const auto read = [](Row& row) {
     Run run = {row.Int(),
                row.Text(),

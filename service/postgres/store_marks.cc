@@ -9,7 +9,11 @@ namespace tablegc::postgres {
 namespace {
 
 Hold ReadHold(Row row) {
-  return {.since = row.Time(), .caller = row.Text(), .note = row.Text(), .lost = row.Int()};
+  return {.since = row.Time(),
+          .caller = row.Text(),
+          .note = row.Text(),
+          .lost = row.Int(),
+          .run = row.Int()};
 }
 
 std::optional<Lease> ReadLease(Row row) {
@@ -32,7 +36,8 @@ std::optional<Lease> ReadLease(Row row) {
                .keep_for = names_term ? std::optional(keep_for) : std::nullopt,
                .released = row.Bool(),
                .caller = row.Text(),
-               .take_along = std::move(take_along)};
+               .take_along = std::move(take_along),
+               .taken_by = row.Text()};
 }
 
 std::optional<Quarantine> ReadQuarantine(Row row) {
@@ -53,7 +58,8 @@ std::optional<Quarantine> ReadQuarantine(Row row) {
                      .lost = row.Int(),
                      .back = {.caller = row.Text(), .alone = row.Bool(), .refusal = row.Text()},
                      .archive_to = row.Text(),
-                     .archived_by = row.Text()};
+                     .archived_by = row.Text(),
+                     .leased_by = row.Text()};
   if (TableName name = row.Name(); !name.schema.empty()) mark.back.new_name = std::move(name);
   if (Attachment up = {row.Id(), row.Name(), row.Text()}; up.parent != 0) {
     mark.attachment = std::move(up);
@@ -64,8 +70,8 @@ std::optional<Quarantine> ReadQuarantine(Row row) {
 // The row has the columns of each kind in turn. False if it has a word that is unknown here.
 bool ReadMark(Row& row, Marks& marks) {
   const std::optional<MarkKind> kind = row.Enum<MarkKind>();
-  const Row hold = row.Take(4);
-  const Row lease = row.Take(10);
+  const Row hold = row.Take(5);
+  const Row lease = row.Take(11);
   if (!kind) return false;
   switch (*kind) {
     case MarkKind::kHold:
@@ -97,11 +103,11 @@ bool AddMark(MarkKind kind, const MarkedTable& table, Columns& rows) {
   const auto& [hold, lease, quarantine] = table.marks;
   switch (kind) {
     case MarkKind::kHold:
-      return hold && add(hold->since, hold->caller, hold->note, hold->lost);
+      return hold && add(hold->since, hold->caller, hold->note, hold->lost, hold->run);
     case MarkKind::kLease:
       return lease && add(lease->name.schema, lease->name.table, lease->owner, lease->end,
                           lease->ttl, lease->action, lease->keep_for, lease->released,
-                          lease->caller, JoinWords(lease->take_along));
+                          lease->caller, JoinWords(lease->take_along), lease->taken_by);
     case MarkKind::kQuarantine:
       if (!quarantine) return false;
       const Quarantine& mark = *quarantine;
@@ -112,7 +118,7 @@ bool AddMark(MarkKind kind, const MarkedTable& table, Columns& rows) {
                  mark.cause.source, mark.unit_size, mark.back.caller, mark.back.alone,
                  mark.back.refusal, new_name.schema, new_name.table, up.parent,
                  up.parent_name.schema, up.parent_name.table, up.bound, mark.lost, mark.archive_to,
-                 mark.archived_by);
+                 mark.archived_by, mark.leased_by);
   }
   return false;
 }

@@ -42,6 +42,8 @@ Param Encode(const std::optional<T>& value) {
   return value ? Encode(*value) : std::nullopt;
 }
 
+inline Param NullIfEmpty(std::string_view text) { return text.empty() ? Param() : Encode(text); }
+
 // An array literal under construction.
 class Array {
  public:
@@ -136,6 +138,11 @@ class Row {
   // These take seconds, as date_part('epoch', ...) gives them.
   absl::Duration Duration();
   absl::Time Time() { return absl::UnixEpoch() + Duration(); }
+  std::optional<absl::Time> OptionalTime() {
+    const bool null = IsNull();
+    const absl::Time time = Time();
+    return null ? std::nullopt : std::optional(time);
+  }
 
   // An array of numbers, or of words that need no quotes.
   std::vector<std::string> Words();

@@ -48,7 +48,8 @@ bool Authenticator::HasToken(const Caller& caller, const std::string& token) {
   const auto tokens = text::ReadTokens(caller.token_file);
   if (const std::lock_guard lock(mutex_);
       std::exchange(last_reads_[caller.name], tokens.status()) != tokens.status() && !tokens.ok()) {
-    Log(LogLevel::kError, "{} is locked out: {}", caller.name, Message(tokens.status()));
+    Log(LogLevel::kError, {.caller = caller.name}, "{} is locked out: {}", caller.name,
+        Message(tokens.status()));
   }
   return tokens.ok() && std::any_of(tokens->begin(), tokens->end(),
                                     [&](const std::string& own) { return SameSecret(own, token); });

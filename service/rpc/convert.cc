@@ -18,6 +18,7 @@ void AddMarks(const Table& table, const Policy& policy, v1::Table& proto) {
     v1::Lease& out = *proto.mutable_lease();
     out.set_owner(lease->owner);
     out.set_caller(lease->caller);
+    out.set_taken_by(lease->taken_by);
     *out.mutable_end_time() = ToProto(lease->end);
     *out.mutable_ttl() = ToProto(lease->ttl);
     out.set_action(ToEnum<v1::Action>(EndOfLease(table, policy).action));
@@ -27,6 +28,7 @@ void AddMarks(const Table& table, const Policy& policy, v1::Table& proto) {
     v1::Hold& out = *proto.mutable_hold();
     out.set_note(hold->note);
     out.set_caller(hold->caller);
+    out.set_run_id(hold->run);
     *out.mutable_create_time() = ToProto(hold->since);
   }
   if (const Quarantine* quarantine = table.quarantine()) {
@@ -97,13 +99,12 @@ void AddSummary(const Summary& summary, v1::Plan& proto) {
   for (const std::string& warning : summary.warnings) proto.add_warnings(warning);
 }
 
-// A Timestamp runs from the year 1 to 9999.
+}  // namespace
+
 bool Fits(absl::Time time) {
   const absl::CivilYear year = absl::ToCivilYear(time, absl::UTCTimeZone());
   return year.year() >= 1 && year.year() <= 9999;
 }
-
-}  // namespace
 
 google::protobuf::Timestamp ToProto(absl::Time time) {
   const timespec parts = absl::ToTimespec(time);
@@ -140,10 +141,7 @@ v1::Table ToProto(const Entry& entry, const Survey& survey, Trees trees) {
   if (verdict.rule) proto.set_rule(verdict.rule->name);
   if (verdict.rule || Acts(verdict.action)) proto.set_action(ToEnum<v1::Action>(verdict.action));
   if (Fits(verdict.due_at)) *proto.mutable_due_time() = ToProto(verdict.due_at);
-  if (const Age age = AgeOf(entry); Fits(age.since)) {
-    *proto.mutable_age_time() = ToProto(age.since);
-    proto.set_age_evidence(ToEnum<v1::AgeEvidence>(age.evidence));
-  }
+  SetAge(AgeOf(entry), proto);
   proto.set_size_bytes(PagesOf(entry, survey, trees) * kPageBytes);
   AddMarks(table, *survey.policy, proto);
   AddTree(entry, survey, proto);
@@ -168,6 +166,12 @@ v1::LedgerEntry ToProto(const LedgerEntry& entry) {
   proto.set_archive(entry.archive);
   proto.set_archive_bytes(entry.archive_bytes);
   proto.set_archive_sha256(entry.archive_sha256);
+  proto.set_rule_description(entry.rule_text);
+  SetAge(entry.age, proto);
+  if (entry.idle_since) *proto.mutable_idle_time() = ToProto(*entry.idle_since);
+  proto.set_leased_by(entry.leased_by);
+  proto.set_approved(entry.approved);
+  proto.set_note(entry.note);
   if (entry.root.oid != 0) proto.set_root(Display(entry.root.name));
   return proto;
 }

@@ -45,4 +45,14 @@ using TableCounts = google::protobuf::RepeatedPtrField<v1::TableCount>;
 void AddCounts(const Tally& tally, TableCounts& of_tables, TableCounts& of_others);
 void AddCounts(const KindCounts& counts, google::protobuf::RepeatedPtrField<v1::KindCount>& out);
 
+// A Timestamp runs from the year 1 to 9999.
+bool Fits(absl::Time time);
+
+template <typename Proto>
+void SetAge(const Age& age, Proto& proto) {
+  if (age.evidence == Evidence::kNone || !Fits(age.since)) return;
+  *proto.mutable_age_time() = ToProto(age.since);
+  proto.set_age_evidence(ToEnum<v1::AgeEvidence>(age.evidence));
+}
+
 }  // namespace tablegc::rpc

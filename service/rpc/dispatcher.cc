@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_replace.h"
 #include "common/log.h"
+#include "common/text/printable.h"
 #include "grpc/grpc_security_constants.h"
 
 namespace tablegc::rpc {
@@ -43,6 +44,14 @@ std::string AddressOf(const grpc::ServerContext& context) {
                              {{"ipv4:", ""}, {"ipv6:", ""}, {"%5B", "["}, {"%5D", "]"}});
 }
 
+// With nobody to vouch for it, the user's name that it gives is still of more use than a port.
+std::string Stranger(const grpc::ServerContext& context) {
+  const auto user = context.client_metadata().find("tablegc-user-bin");
+  if (user == context.client_metadata().end()) return AddressOf(context);
+  const std::string name = text::Printable({user->second.data(), user->second.size()});
+  return fmt::format("{} (unverified) at {}", Clip(name, 64), AddressOf(context));
+}
+
 grpc::Status ToGrpc(const absl::Status& status) {
   // The message travels in a header, which clients limit to 8 KiB after escaping.
   return {static_cast<grpc::StatusCode>(status.code()), std::string(Clip(Message(status), 2000))};
@@ -63,7 +72,7 @@ absl::StatusOr<Call> Dispatcher::Admit(const grpc::ServerContext& context,
   ASSIGN_OR_RETURN(const std::optional<Caller> caller, backing_.authenticator.Identify(proof));
   if (!caller) {
     const auto& names = proof.certificate_names;
-    return Call{.caller = names.empty() ? AddressOf(context) : "certificate " + names.front()};
+    return Call{.caller = names.empty() ? Stranger(context) : "certificate " + names.front()};
   }
   if (!May(caller->role, method)) {
     return Forbidden(fmt::format("{} is a {}, and so may not call {}", caller->name,
@@ -86,7 +95,8 @@ grpc::Status Dispatcher::Handle(const grpc::ServerContext& context,
   const absl::Status status = call.ok() ? AboutTheCaller(body(*call)) : call.status();
   backing_.observer.Answered(method, status.code(), clock.Now() - started);
   if (!call.ok() || IsForbidden(status)) {
-    Log(LogLevel::kWarning, "refused {} from {}: {}", method, AddressOf(context), Message(status));
+    Log(LogLevel::kWarning, {.caller = call.value_or(Call()).caller}, "refused {} from {}: {}",
+        method, AddressOf(context), Message(status));
   }
   return ToGrpc(status);
 }

@@ -12,6 +12,7 @@
 #include "grpcpp/security/server_credentials.h"
 #include "grpcpp/server.h"
 #include "grpcpp/server_builder.h"
+#include "health.pb.h"
 #include "service/rpc/services.h"
 
 namespace tablegc::rpc {
@@ -21,17 +22,29 @@ constexpr int kMaxRequestBytes = 4 << 20;
 constexpr int kMaxCalls = 1024;  // Each has a thread.
 constexpr std::string_view kUnixPrefix = "unix:";
 
+// Newer versions of gRPC have replaced the calls that Debian's has.
+template <typename Options = grpc::experimental::TlsServerCredentialsOptions>
+Options TlsOptions(const auto& provider, bool mutual) {
+  if constexpr (requires { Options::Create(provider); }) {
+    Options options = *Options::Create(provider);
+    if (mutual) options.set_root_certificate_provider(provider);
+    return options;
+  } else {
+    Options options(provider);
+    options.watch_identity_key_cert_pairs();
+    if (mutual) options.watch_root_certs();
+    return options;
+  }
+}
+
 std::shared_ptr<grpc::ServerCredentials> Transport(const TlsFiles& tls) {
   if (tls.empty()) return grpc::InsecureServerCredentials();
   constexpr int kRereadSeconds = 1;
-  grpc::experimental::TlsServerCredentialsOptions options(
-      std::make_shared<grpc::experimental::FileWatcherCertificateProvider>(tls.key, tls.certificate,
-                                                                           tls.ca, kRereadSeconds));
-  options.watch_identity_key_cert_pairs();
-  if (!tls.ca.empty()) {
-    options.watch_root_certs();
+  auto options = TlsOptions(std::make_shared<grpc::experimental::FileWatcherCertificateProvider>(
+                                tls.key, tls.certificate, tls.ca, kRereadSeconds),
+                            !tls.ca.empty());
+  if (!tls.ca.empty())
     options.set_cert_request_type(GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
-  }
   return grpc::experimental::TlsServerCredentials(options);
 }
 
@@ -64,6 +77,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const std::vector<std::str
   std::unique_ptr<Server> server(new Server(std::move(backing)));
   const Dispatcher& dispatcher = *server->dispatcher_;
   grpc::EnableDefaultHealthCheckService(true);
+  grpc::health::v1::HealthCheckRequest::descriptor();  // Makes the linker keep it, for reflection.
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
   SetLimits(builder);

@@ -5,6 +5,8 @@
 #include <span>
 #include <tuple>
 
+#include <array>
+#include "common/proto_time.h"
 #include "service/core/managed/planning.h"
 #include "service/core/survey/evidence.h"
 #include "service/core/survey/judge.h"
@@ -24,6 +26,29 @@ Trees TreesIn(const v1::ListTablesRequest& request) {
   return request.members() ? Trees::kExpanded : Trees::kFolded;
 }
 
+// The one that decides it, or that has quarantined it, or that would decide but for its hold.
+std::string_view RuleOf(const Entry& entry, const Policy& policy) {
+  if (const Quarantine* mark = entry.table.quarantine(); mark && IsByRule(mark->cause.reason))
+    return mark->cause.source;
+  const Rule* rule =
+      entry.table.marks().hold ? FirstMatch(entry.table, policy) : entry.verdict.rule;
+  return rule ? std::string_view(rule->name) : "";
+}
+
+RunId RunOf(const Table& table) {
+  if (const Quarantine* mark = table.quarantine()) return mark->run;
+  return table.marks().hold ? table.marks().hold->run : 0;
+}
+
+// If nothing changes but the time.
+bool GoesBy(const Verdict& verdict, absl::Time time) {
+  constexpr std::array kWaiting = {Reason::kTooYoung, Reason::kNotIdle, Reason::kLeased,
+                                   Reason::kLeaseGrace, Reason::kQuarantined};
+  const bool coming = verdict.due() || verdict.state == State::kBlocked ||
+                      std::ranges::count(kWaiting, verdict.reason) > 0;
+  return coming && Acts(verdict.action) && verdict.due_at <= time;
+}
+
 absl::StatusOr<std::vector<Row>> Filter(const Survey& survey,
                                         const v1::ListTablesRequest& request) {
   const auto glob = [](const std::string& text) {
@@ -40,11 +65,15 @@ absl::StatusOr<std::vector<Row>> Filter(const Survey& survey,
     }
   }
 
+  const absl::Time horizon = survey.control.now + proto_time::FromProto(request.due_within());
   const auto passes = [&](const Entry& entry) {
     const auto& [table, verdict, root] = entry;
     const std::optional<Lease>& lease = table.marks().lease;
     return entry.is_tracked() && states.contains(verdict.state) &&
-           (request.rule().empty() || (verdict.rule && verdict.rule->name == request.rule())) &&
+           (request.rule().empty() || RuleOf(entry, *survey.policy) == request.rule()) &&
+           (request.owner_role().empty() || table.owner == request.owner_role()) &&
+           (request.run_id() == 0 || RunOf(table) == request.run_id()) &&
+           (!request.has_due_within() || GoesBy(verdict, horizon)) &&
            (request.lease_owner().empty() || (lease && lease->owner == request.lease_owner())) &&
            schemas.Matches(table.known_as().schema) &&
            names.Matches(table.kind == Kind::kSchema ? table.known_as().schema

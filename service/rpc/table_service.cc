@@ -1,8 +1,8 @@
 #include "service/core/marks/marks.h"
 #include "service/core/marks/restore.h"
-#include "service/core/report/suggest.h"
 #include "service/core/report/why.h"
 #include "service/rpc/convert.h"
+#include "service/rpc/garbage.h"
 #include "service/rpc/page.h"
 #include "service/rpc/request.h"
 #include "service/rpc/services.h"
@@ -85,21 +85,6 @@ absl::Status Reply(const absl::StatusOr<Changed>& changed, Response& response,
   return absl::OkStatus();
 }
 
-v1::Family ToProto(const Family& family) {
-  v1::Family proto;
-  proto.set_schema(family.schema);
-  proto.set_glob(family.glob);
-  proto.set_preset(family.preset);
-  proto.set_table_count(family.tables);
-  proto.set_size_bytes(family.bytes);
-  proto.set_managed(family.managed);
-  if (family.oldest <= family.newest) {
-    *proto.mutable_oldest_time() = rpc::ToProto(family.oldest);
-    *proto.mutable_newest_time() = rpc::ToProto(family.newest);
-  }
-  return proto;
-}
-
 class TableService final : public v1::TableService::Service {
  public:
   explicit TableService(const Dispatcher& dispatcher)
@@ -134,12 +119,8 @@ class TableService final : public v1::TableService::Service {
     return dispatcher_.InDatabase(*context, *request, [&](ManagedDatabase& database) {
       return database.Transact(
           TransactionMode::kRead, [&](Transaction& transaction) -> absl::Status {
-            const auto any = [](std::string_view schema) { return !IsReserved(schema); };
-            ASSIGN_OR_RETURN(const Survey survey,
-                             SurveySchemas(transaction, database.policy(), any, {.created = true}));
-            const std::vector<Family> families = FindFamilies(survey);
-            for (const Family& family : families) *response->add_families() = ToProto(family);
-            response->set_rules_yaml(tablegc::SuggestRules(families));
+            ASSIGN_OR_RETURN(const Garbage garbage, FindGarbage(transaction, database.policy()));
+            *response = ToProto(garbage, request->members());
             return absl::OkStatus();
           });
     });
@@ -153,7 +134,8 @@ class TableService final : public v1::TableService::Service {
           HistoryQuery query = {.before_id = page.place,
                                 .run = request->run_id(),
                                 .limit = page.size + 1,
-                                .fold = !request->members()};
+                                .fold = !request->members(),
+                                .marks = request->marks()};
           if (!request->table().empty() || !request->whole_schema().empty()) {
             ASSIGN_OR_RETURN(query.table, ParseName(request->table(), request->whole_schema()));
           }

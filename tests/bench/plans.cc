@@ -16,14 +16,18 @@ namespace {
 struct Question {
   std::string name;
   Contender contender;
-  testing::Service::Arguments arguments;
+  testing::Service::Arguments arguments;  // None for `tablegcd report`.
   std::vector<double> seconds;
   double peak_mebibytes = 0;  // Of the command.
 };
 
 void Ask(Workbench& bench, Question& question) {
   question.seconds.push_back(Seconds([&] {
-    testing::Process command(bench.service(question.contender).CliCommand(question.arguments));
+    testing::Process command(
+        question.arguments.empty()
+            ? testing::Command{{testing::Tablegcd(), "report", "--postgres",
+                                bench.server().Conninfo()}}
+            : bench.service(question.contender).CliCommand(question.arguments));
     for (absl::SleepFor(absl::Milliseconds(50)); command.Running();
          absl::SleepFor(absl::Milliseconds(10))) {
       question.peak_mebibytes =
@@ -51,6 +55,7 @@ int main(int argc, char** argv) {
         {"plan", Contender::kDefault, {"plan"}},
         {"plan --json", Contender::kDefault, {"--json", "plan"}},
         {"list --json", Contender::kDefault, {"--json", "list"}},
+        {"report", Contender::kDefault, {}},
     };
     for (int round = std::stoi(Option(argc, argv, "rounds", "5")); round > 0; --round) {
       for (Question& question : questions) Ask(bench, question);

@@ -67,7 +67,7 @@ TEST_P(DashboardTest, EveryQueryFollowsTheVariables) {
   for (const YAML::Node& variable : dashboard_["templating"]["list"]) {
     variables.push_back(TextOf(variable, "name"));
   }
-  EXPECT_THAT(variables, ElementsAre("datasource", "job", "instance", "database"));
+  EXPECT_THAT(variables, ElementsAre("datasource", "job", "cluster", "instance", "database"));
 
   size_t checked = 0;
   for (const YAML::Node& panel : Panels(dashboard_)) {

@@ -16,6 +16,7 @@ using ::testing::Key;
 
 const std::string kRules = R"(
 survey_interval: 250ms
+cluster_name: billing
 limits: {retry_for: 100ms, max_tables_per_run: 100}
 rules:
   - {name: tmp, tables: 'tmp_*', older_than: 0s, action: drop}
@@ -97,6 +98,15 @@ class QueryTest : public ServerTest {
   int matchers_checked_ = 0;
 };
 
+TEST_F(QueryTest, TheUsualProcessMetricsAreThere) {
+  for (const char* name : {"cpu_seconds_total", "resident_memory_bytes", "open_fds", "max_fds",
+                           "start_time_seconds"}) {
+    EXPECT_THAT(prometheus_->Now(fmt::format("process_{}{{pg_cluster='billing'}} > 0", name)),
+                SizeIs(1))
+        << name;
+  }
+}
+
 TEST_F(QueryTest, EveryVariableAndPanelHasData) {
   Work();
   for (const char* name : {"instance", "fleet"}) {
@@ -111,14 +121,19 @@ TEST_F(QueryTest, EveryVariableAndPanelHasData) {
 // With `bool`, a comparison keeps the series that fail it. Selectors and joins stay as they are.
 TEST_F(QueryTest, NoAlertFiresOnAHealthyServiceAndEachHasDataBehindItsThresholds) {
   for (const Alert& alert : Alerts()) {
-    const std::string without_thresholds = absl::StrReplaceAll(
-        alert.expression, {{" == ", " == bool "}, {" > ", " > bool "}, {"absent(", "("}});
+    const std::string without_thresholds =
+        absl::StrReplaceAll(alert.expression, {{" == ", " == bool "},
+                                               {" > ", " > bool "},
+                                               {" < ", " < bool "},
+                                               {"unless on", "and on"},
+                                               {"absent(", "("}});
     ASSERT_NO_FATAL_FAILURE(ExpectData(without_thresholds, /*instant=*/true, alert.summary));
   }
   EXPECT_TRUE(Eventually([&] { return prometheus_->Firing().empty(); }));
 }
 
-// All but TablegcSurveyStale and TablegcCatalogBloat, which take 15 minutes and a million rows.
+// All but TablegcSurveyStale and TablegcCatalogBloat, which take 15 minutes and a million rows,
+// and the two about TLS, whose metrics TransportTest checks.
 TEST_F(QueryTest, RealTroubleRaisesTheAlerts) {
   ASSERT_TRUE(Eventually([&] { return prometheus_->Firing().empty(); }));
   app_("CREATE TABLE scratch.tmp_0 (); CREATE TABLE scratch.leased ()");
@@ -138,7 +153,12 @@ TEST_F(QueryTest, RealTroubleRaisesTheAlerts) {
       Collect(1);
     });
   });
-  ExpectRaises("TablegcGarbageOverdue", [&] { app_("CREATE TABLE scratch.old_20200101 ()"); });
+  ExpectRaises("TablegcNotCollecting", [&] {
+    ExpectRaises("TablegcGarbageOverdue", [&] {
+      admin_("DELETE FROM tablegc.runs");
+      app_("CREATE TABLE scratch.old_20200101 ()");
+    });
+  });
   ExpectRaises("TablegcTablesBlocked", [&] { app_("CREATE VIEW v AS TABLE scratch.tmp_0"); });
   ExpectRaises("TablegcTablesFlagged", [&] {
     service_->Ask({"register", "scratch.leased", "--ttl", "1s"});
@@ -163,6 +183,9 @@ TEST_F(QueryTest, RealTroubleRaisesTheAlerts) {
   ExpectRaises("TablegcDatabaseUnavailable", [&] { server_.Stop(); });
   ExpectRaises("TablegcAbsent",
                [&] { ExpectRaises("TablegcDown", [&] { service_->process().Signal(SIGKILL); }); });
+  EXPECT_TRUE(Eventually([&] {
+    return prometheus_->Now(R"(ALERTS{alertname=~"Tablegc(Down|Vanished)", pg_cluster="billing"})").size() == 2;
+}));
 }
 
 }  // namespace

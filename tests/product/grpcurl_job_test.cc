@@ -7,5 +7,11 @@ TEST_F(JobTest, InGrpcurlCollects) {
   ExpectItCollects({{TABLEGC_SOURCE "/examples/gc_job.sh"}}, 1);
 }
 
+TEST_F(JobTest, GrpcurlCanAskTheHealthService) {
+  EXPECT_THAT(
+      MustExecute({{"grpcurl", "-plaintext", Serve().address(), "grpc.health.v1.Health/Check"}}),
+      HasSubstr("\"SERVING\""));
+}
+
 }  // namespace
 }  // namespace tablegc::testing

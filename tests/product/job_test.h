@@ -1,5 +1,6 @@
 #pragma once
 
+#include <csignal>
 #include "tests/security/keys.h"
 #include "tests/server/fixture.h"
 
@@ -7,17 +8,28 @@ namespace tablegc::testing {
 
 class JobTest : public ServerTest {
  protected:
-  // Runs an example's command, with an address and a token file added.
+  // Runs an example's command, with an address, a token file, a database and an authority added.
   void ExpectItCollects(Command job, int status_if_tables_remain) {
     app_.Repeat(1, 200, "CREATE TABLE scratch.tmp_# ()");
+    server_.CreateDatabase("other");
     const Keys keys;
-    service_.emplace(Config(kDropTmp + "limits: {retry_for: 100ms}\ncallers:\n" +
-                            keys.Caller("cron", "operator")));
-    service_->Ask(keys.As("cron", {"status"}));
-    job.arguments.insert(job.arguments.end(), {service_->address(), keys / "cron"});
+    keys.Issue("ca", "ca");
+    keys.Issue("server", "localhost", "ca");
+    service_.emplace(Config(fmt::format(
+        "{}databases: [other, app]\nlimits: {{retry_for: 100ms}}\ntls: {{certificate: {}, key: "
+        "{}}}\ncallers:\n{}",
+        kDropTmp, keys / "server.crt", keys / "server.key", keys.Caller("cron", "operator"))));
+    const std::string port = service_->address().substr(service_->address().rfind(':'));
+    job.arguments.insert(job.arguments.end(),
+                         {"localhost" + port, keys / "cron", "app", keys / "ca.crt"});
 
     Sql reader = Holding("SELECT FROM scratch.tmp_7");
-    const Ended partly = Execute(job);
+    service_->process().Signal(SIGTERM);
+    service_->process().Wait();
+    Process early(job);  // It has to try again.
+    absl::SleepFor(absl::Seconds(1));
+    service_->Start();
+    const Ended partly = early.Wait();
     EXPECT_EQ(partly.status, status_if_tables_remain) << partly.err;
     EXPECT_THAT(partly.out, HasSubstr("199"));
     reader("COMMIT");

@@ -95,6 +95,41 @@ TEST_F(TransportTest, CertificatesAndAuthoritiesRotateWithoutARestart) {
   EXPECT_EQ(Pause(service, Trusting("other_ca", "old")), absl::StatusCode::kUnavailable);
 }
 
+TEST_F(TransportTest, AKeyThatDoesNotFitLeavesTheOldPairInForce) {
+  const Service service(Tls(), {"--embedded"});
+  EXPECT_NEAR(service.Metric("tablegc_tls_certificate_expiry_timestamp_seconds"),
+              absl::ToUnixSeconds(absl::Now() + absl::Hours(48)), 600);
+  keys_.Write("server.key", ReadFile(keys_ / "ca.key"));
+  ASSERT_TRUE(Eventually([&] { return service.Metric("tablegc_tls_reload_failed") == 1; }));
+  absl::SleepFor(absl::Seconds(2));  // gRPC would have read the files by now.
+  EXPECT_EQ(Pause(service, Trusting("ca")), absl::StatusCode::kOk);
+  EXPECT_THAT(service.log(), HasSubstr("not the key of that certificate"));
+
+  keys_.Issue("server", "gc.test", "ca");
+  EXPECT_TRUE(Eventually([&] { return service.Metric("tablegc_tls_reload_failed") == 0; }));
+}
+
+TEST_F(TransportTest, MetricsAreServedOnIpv6Loopback) {
+  const std::string address = fmt::format("[::1]:{}", FreePort());
+  Process service(
+      {{Tablegcd(), "--embedded", "--config",
+        keys_.Write("v6.yaml", "listen: 127.0.0.1:0\nmetrics_listen: '" + address + "'")}});
+  Eventually(
+      [&] { return !service.Running() || service.err().find("listening") != std::string::npos; });
+  ASSERT_THAT(service.err(), HasSubstr("metrics at http://" + address));
+  EXPECT_THAT(HttpGet("http://" + address + "/metrics"), HasSubstr("tablegc_build_info"));
+}
+
+TEST_F(TransportTest, ACommandNoticesAServiceThatStartsAfterIt) {
+  Service service("", {"--embedded"});
+  service.process().Signal(SIGTERM);
+  service.process().Wait();
+  Process status(service.CliCommand({"status"}));
+  absl::SleepFor(absl::Seconds(1));
+  service.Start();
+  EXPECT_EQ(status.Wait().status, 0);
+}
+
 TEST_F(TransportTest, BadTlsFilesAreNamedBeforeAnythingListens) {
   keys_.Write("server.key", ReadFile(keys_ / "ca.key"));
   EXPECT_THAT(Execute(Daemon(Tls())).err, HasSubstr("server.key"));

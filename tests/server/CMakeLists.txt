@@ -2,8 +2,9 @@
 tablegc_test(server_tests
   SOURCES advice_test.cc application_test.cc archive_test.cc bounds_test.cc budget_test.cc
     collect_test.cc dating_test.cc dependency_test.cc
-    evidence_test.cc fleet_test.cc freeing_test.cc idleness_test.cc intent_test.cc isolation_test.cc
-    quarantine_test.cc registry_test.cc relay_test.cc reload_test.cc schema_steps_test.cc schema_test.cc
+    every_day_test.cc evidence_test.cc fleet_test.cc freeing_test.cc idleness_test.cc intent_test.cc isolation_test.cc
+    no_daemon_test.cc owners_test.cc quarantine_test.cc registry_test.cc relay_test.cc reload_test.cc
+    report_test.cc schema_steps_test.cc schema_test.cc
     service_test.cc stall_test.cc standby_test.cc sweep_test.cc tree_steps_test.cc tree_test.cc
     view_test.cc
   LIBS tablegc_client tablegc_test_support PkgConfig::re2

@@ -138,6 +138,55 @@ TEST_F(FleetTest, ARunThatWaitsDelaysNoOtherDatabase) {
   EXPECT_EQ(waiting.Wait().status, 0);
 }
 
+TEST_F(FleetTest, OneCommandForAllDatabasesDoesNotWaitForTheFirst) {
+  MakeDatabase("other");
+  app_("CREATE TABLE scratch.tmp_1 ()");
+  const Service& service = Serve("databases: [app, other]\n" + kDropTmp);
+  std::optional<Sql> dump(std::in_place,
+                          server_.Conninfo("postgres") + " application_name=pg_dump");
+  Process all(CollectCommand());
+  EXPECT_TRUE(Eventually([&] { return TablesIn("other") == 0; }));
+  EXPECT_THAT(Tables(), SizeIs(1));
+  dump.reset();
+  EXPECT_THAT(Json(all.Wait().out).Each("runs", "database"), ElementsAre("app", "other"));
+  EXPECT_THAT(service.Ask({"runs", "--database", "app"}).Each("runs", "dropped_count"),
+              ElementsAre("1"));
+}
+
+TEST_F(FleetTest, JsonLogsHaveFields) {
+  app_("CREATE TABLE scratch.tmp_1 ()");
+  const Service& service = Serve("log_format: json\n" + kDropTmp);
+  Collect();
+  EXPECT_THAT(service.log(), ::testing::ContainsRegex(
+                                 R"("database":"app","rule":"tmp","caller":"[^"]+","run":1\})"));
+}
+
+// Aurora is reported to answer these functions with an error. Here a revoked right does.
+TEST_F(FleetTest, ItWorksOnAServerThatRefusesToTellOfItsLog) {
+  for (const std::string function : {"pg_stat_get_wal_senders", "pg_current_wal_flush_lsn"}) {
+    admin_("REVOKE EXECUTE ON FUNCTION " + function + " FROM PUBLIC");
+    app_("CREATE TABLE scratch.tmp_1 ()");
+    const Service& service = Serve();
+    EXPECT_EQ(Collect().Int("runs.0.dropped_count"), 1);
+    EXPECT_THAT(service.Ask({"doctor"}).Each("databases.0.findings", "message"),
+                Contains(AllOf(HasSubstr("pace only by"), HasSubstr(function))));
+  }
+}
+
+TEST_F(FleetTest, WithoutTheRightToSeeReplicasItPacesByTheStandbysThatItIsGiven) {
+  admin_("REVOKE pg_read_all_stats FROM gc");
+  const PostgresServer standby(server_, "slow", "");
+  Serve(fmt::format("standbys: ['{}']\nlimits: {{max_replica_lag: 20ms, lock_share: 0.01}}\n{}",
+                    standby.Conninfo(), kDropTmp));
+  standby.Connect("postgres")("SELECT pg_wal_replay_pause()");
+  app_.Repeat(1, 1000, "CREATE TABLE scratch.tmp_# ()");
+  Process run(CollectCommand());
+  ASSERT_TRUE(RunWaitsFor("behind"));
+  EXPECT_THAT(Tables(), Not(IsEmpty()));
+  standby.Connect("postgres")("SELECT pg_wal_replay_resume()");
+  EXPECT_EQ(run.Wait().status, 0);
+}
+
 TEST_F(FleetTest, RunsSideBySideShareOneLockBudget) {
   const std::vector<std::string> names = {"a", "b", "c"};
   for (const std::string& name : names) {
@@ -215,6 +264,9 @@ TEST_F(FleetTest, AnAdministratorWhoIsNoSuperuserMakesARoleThatWorks) {
   service_.emplace(fmt::format("postgres: {}\nmanaged_schemas: scratch\n{}",
                                server_.Conninfo("janitor", "hosted"), kDropTmp));
   EXPECT_EQ(Collect().Int("runs.0.dropped_count"), 1);
+  EXPECT_THAT(service_->Ask({"doctor"}).Each("databases.0.findings", "message"),
+              AllOf(Contains(HasSubstr("first waits its whole time")),
+                    Contains(HasSubstr("leaves that to autovacuum"))));
 }
 
 }  // namespace

@@ -6,7 +6,7 @@ resources:
 components:
   - ../sidecar
 images:
-  - {name: tablegc, newName: tablegc, newTag: 0.1.0} # Where you pushed it.
+  - {name: tablegc, newName: tablegc, newTag: 0.2.0} # Where you pushed it.
 configMapGenerator:
   - name: tablegc
     files: [tablegc.yaml]

@@ -10,7 +10,7 @@ spec:
         # startup probe holds it back, a readiness probe counts for the whole pod, and the pod is
         # unready from a kill, for liveness or for memory, until the container runs again.
         - name: tablegc
-          image: tablegc:0.1.0
+          image: tablegc:0.2.0
           restartPolicy: Always
           command: [tablegc-sidecar, /etc/tablegc/config/tablegc.yaml]
           env:

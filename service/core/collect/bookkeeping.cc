@@ -1,7 +1,9 @@
 #include "service/core/collect/bookkeeping.h"
 
 #include "common/chunks.h"
+#include "common/clock.h"
 #include "common/status.h"
+#include "common/text/units.h"
 #include "service/core/collect/confirm.h"
 #include "service/core/marks/quarantine.h"
 #include "service/core/survey/judge.h"
@@ -55,6 +57,22 @@ std::map<const Rule*, std::vector<TableName>> NamesTakenAway(const Survey& fresh
   return names;
 }
 
+void AddGrounds(const Entry& judged, std::map<const Rule*, std::string>& rule_texts,
+                LedgerEntry& entry) {
+  const auto& [table, verdict, root] = judged;
+  if (verdict.lease != nullptr) {
+    entry.note = fmt::format(
+        "a lease of {}, which {} at {}", text::SpellDuration(verdict.lease->ttl),
+        verdict.lease->released ? "was released" : "ended", FormatUtc(verdict.lease->end));
+  }
+  if (verdict.rule == nullptr) return;
+  const auto [known, added] = rule_texts.try_emplace(verdict.rule);
+  if (added) known->second = Describe(*verdict.rule);
+  entry.rule_text = known->second;
+  entry.age = verdict.age;
+  if (verdict.rule->idle_for > absl::ZeroDuration()) entry.idle_since = table.sighting.idle_since;
+}
+
 std::optional<Event> EventOf(Step step) {
   switch (step) {
     case Step::kQuarantine:
@@ -74,6 +92,7 @@ absl::Status WriteLedger(Store& store, const Plan& plan, const Batch& batch, con
   const std::optional<Event> event = EventOf(batch.step);
   if (!event) return absl::OkStatus();
   std::vector<LedgerEntry> entries;
+  std::map<const Rule*, std::string> rule_texts;
   for (Oid oid : TablesOf(batch, plan)) {
     const Entry& planned = *plan.survey.Find(oid);
     Cause cause = CauseOf(*fresh.Find(oid));
@@ -85,7 +104,10 @@ absl::Status WriteLedger(Store& store, const Plan& plan, const Batch& batch, con
                                                           .reason = cause.reason,
                                                           .source = std::move(cause.source),
                                                           .bytes = planned.table.pages * kPageBytes,
-                                                          .kind = planned.table.kind});
+                                                          .kind = planned.table.kind,
+                                                          .leased_by = LeasedBy(*fresh.Find(oid)),
+                                                          .approved = run.approved});
+    AddGrounds(*fresh.Find(oid), rule_texts, entry);
     if (const Entry* root = plan.survey.Find(planned.root)) {
       entry.root = {root->oid(), root->table.known_as()};
     }

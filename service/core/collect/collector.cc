@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <map>
 #include "absl/cleanup/cleanup.h"
 #include "common/advice.h"
 #include "common/log.h"
@@ -20,6 +21,17 @@ constexpr absl::Duration kPollInterval = absl::Milliseconds(250);
 constexpr absl::Duration kSaveInterval = absl::Seconds(1);
 
 // Gives the run its id.
+void LogRules(const ManagedDatabase& database, const Run& run, const Survey& survey) {
+  std::map<const Rule*, int64_t> due;
+  for (const Entry& entry : survey.entries) {
+    if (entry.verdict.due() && entry.verdict.rule != nullptr) ++due[entry.verdict.rule];
+  }
+  for (const auto& [rule, count] : due) {
+    Log(LogLevel::kInfo, {database.name(), run.id, rule->name, run.caller},
+        "run {}: rule {} makes {} due", run.id, rule->name, text::Plural(count, "object"));
+  }
+}
+
 absl::Status PutOnRecord(ManagedDatabase& database, Run& run) {
   absl::Status status =
       database.Transact(TransactionMode::kWrite, [&](Transaction& transaction) -> absl::Status {
@@ -52,12 +64,14 @@ Collector::Collector(ManagedDatabase& database, std::shared_ptr<const Plan> plan
 absl::StatusOr<std::unique_ptr<Collector>> Collector::Start(ManagedDatabase& database,
                                                             std::shared_ptr<const Plan> plan,
                                                             const RunRequest& request) {
+  if (const std::string why = database.policy()->no_runs; !why.empty()) return Refused("{}", why);
   const std::string breaker = request.approve ? "" : Breaker(*plan, database.policy()->limits);
   std::unique_ptr<Collector> collector(new Collector(database, std::move(plan), request,
                                                      {.request_id = request.request_id,
                                                       .caller = request.caller,
                                                       .instance = database.context().instance,
-                                                      .started = database.reporter().BeginRun()}));
+                                                      .started = database.reporter().BeginRun(),
+                                                      .approved = request.approve}));
   Run& run = collector->progress_.run();
   if (!breaker.empty()) {
     // On record, so that a scheduled run which trips it is seen; but the request may come again.
@@ -78,10 +92,12 @@ absl::StatusOr<std::unique_ptr<Collector>> Collector::Start(ManagedDatabase& dat
     RETURN_IF_ERROR(collector->Finish());
     return absl::FailedPreconditionError(run.message);
   }
-  Log(LogLevel::kInfo, "{}: run {} started by {}: {} due", database.name(), run.id, run.caller,
-      text::Plural(run.planned, "table"));
+  Log(LogLevel::kInfo, {.database = database.name(), .run = run.id, .caller = run.caller},
+      "run {} started by {}: {} due", run.id, run.caller, text::Plural(run.planned, "table"));
+  LogRules(database, run, collector->plan_->survey);
   if (const std::string problem = database.policy()->reload_problem; !problem.empty()) {
-    Log(LogLevel::kWarning, "{}: run {}: {}", database.name(), run.id, problem);
+    Log(LogLevel::kWarning, {.database = database.name(), .run = run.id}, "run {}: {}", run.id,
+        problem);
   }
   return collector;
 }
@@ -181,7 +197,8 @@ void Collector::Report(const Batch& batch, const Outcome& outcome, const CostMod
   if (outcome.ending == Ending::kUnwanted || outcome.ending == Ending::kNoTurn) return;
   if (outcome.ending != Ending::kCommitted) {
     if (!outcome.error.ok()) database_.observer().Failed(outcome.error);
-    Log(LogLevel::kDebug, "{}: a batch of {} rolled back: {}", database_.name(), tables,
+    Log(LogLevel::kDebug, {.database = database_.name(), .run = heading_.id},
+        "a batch of {} rolled back: {}", tables,
         outcome.ending == Ending::kObjected ? outcome.objections.front().explanation
                                             : Message(outcome.error));
     return;
@@ -193,10 +210,10 @@ void Collector::Report(const Batch& batch, const Outcome& outcome, const CostMod
     database_.model().Change(
         [&](CostModel& learner) { learner.Learn({batch.load, outcome.timing}); });
   }
-  Log(LogLevel::kDebug, "{}: a batch of {} ({}) took {} + {}, predicted {} + {}", database_.name(),
-      tables, Name(batch.limit), text::FormatDuration(outcome.timing.work),
-      text::FormatDuration(outcome.timing.commit), text::FormatDuration(predicted.work),
-      text::FormatDuration(predicted.commit));
+  Log(LogLevel::kDebug, {.database = database_.name(), .run = heading_.id},
+      "a batch of {} ({}) took {} + {}, predicted {} + {}", tables, Name(batch.limit),
+      text::FormatDuration(outcome.timing.work), text::FormatDuration(outcome.timing.commit),
+      text::FormatDuration(predicted.work), text::FormatDuration(predicted.commit));
 }
 
 absl::StatusOr<Collector::Reading> Collector::Read() {
@@ -254,7 +271,8 @@ absl::Time Collector::Wait(const Pace& pace, const Limits& limits, absl::Time no
   Run& run = progress_.run();
   if (waiting_since_ > now) {
     waiting_since_ = now;
-    Log(LogLevel::kInfo, "{}: run {} waits: {}", database_.name(), run.id, pace.why);
+    Log(LogLevel::kInfo, {.database = database_.name(), .run = run.id}, "run {} waits: {}", run.id,
+        pace.why);
   }
   run.message = "waiting: " + pace.why;
   // A pause suspends a run that is under way, but nobody should have to wait for a new one.
@@ -345,8 +363,8 @@ void Collector::RemoveEmptiedSchemas() {
           return transaction.store().Write(record::Append{{&entry, 1}});
         });
     if (!status.ok() && !absl::IsFailedPrecondition(status)) {
-      Log(LogLevel::kWarning, "{}: schema {} stays: {}", database_.name(), Display(schema.name),
-          Message(status));
+      Log(LogLevel::kWarning, {.database = database_.name()}, "schema {} stays: {}",
+          Display(schema.name), Message(status));
     }
   }
 }
@@ -402,9 +420,10 @@ absl::Status Collector::Finish() {
   database_.reporter().EndRun();
   database_.observer().RunEnded(run);
   Log(run.state == RunState::kFailed ? LogLevel::kError : LogLevel::kInfo,
-      "{}: run {} {} after {}: {} dropped, {} quarantined, {} still due{}", database_.name(),
-      run.id, Name(run.state), text::FormatDuration(run.actual), run.dropped, run.quarantined,
-      run.remaining, run.message.empty() ? "" : "; " + run.message);
+      {.database = database_.name(), .run = run.id, .caller = run.caller},
+      "run {} {} after {}: {} dropped, {} quarantined, {} still due{}", run.id, Name(run.state),
+      text::FormatDuration(run.actual), run.dropped, run.quarantined, run.remaining,
+      run.message.empty() ? "" : "; " + run.message);
   const std::lock_guard lock(mutex_);
   progress_.run() = std::move(run);
   return saved;

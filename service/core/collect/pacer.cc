@@ -27,7 +27,7 @@ Pace Pacer::Decide(const ServerLoad& server_load, const ControlState& control, c
 
   Pace pace;
   const Replica* slowest = nullptr;
-  bool confirming = !server_load.awaits_standby;
+  bool confirming = !server_load.awaits_standby || !server_load.replicas_hidden.empty();
   int64_t needed = server_load.log_position;
   for (const Replica& replica : server_load.replicas) {
     // What we may not see, we cannot pace by; `doctor` says so.

@@ -9,7 +9,7 @@ absl::Status SetPaused(ManagedDatabase& database, bool paused, const std::string
     return transaction.store().Write(record::SetPaused{paused, note});
   }));
   database.condition().NotePaused(paused);
-  Log(LogLevel::kInfo, "{}: {}", database.name(), paused ? "paused " + note : "resumed");
+  Log(LogLevel::kInfo, {.database = database.name()}, "{}", paused ? "paused " + note : "resumed");
   return absl::OkStatus();
 }
 

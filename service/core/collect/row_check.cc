@@ -69,8 +69,9 @@ std::optional<Outcome> RowCheck::Check(const Batch& batch) {
     const absl::Status& status = has_new_rows.status();
     if (absl::IsUnavailable(status)) return Outcome{.ending = Ending::kInDoubt, .error = status};
     if (absl::IsCancelled(status)) {
-      Log(LogLevel::kInfo, "{}: {} is not read to its end, so its batch has to wait",
-          database_.name(), Display(plan_.survey.Find(table)->table.known_as()));
+      Log(LogLevel::kInfo, {.database = database_.name()},
+          "{} is not read to its end, so its batch has to wait",
+          Display(plan_.survey.Find(table)->table.known_as()));
       return Outcome{.ending = Ending::kPutOff};
     }
     if (!status.ok()) {

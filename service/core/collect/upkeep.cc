@@ -1,12 +1,26 @@
 #include "service/core/collect/upkeep.h"
 
+#include <algorithm>
 #include "common/log.h"
+#include "service/core/collect/outlook.h"
 #include "service/core/managed/planning.h"
 #include "service/core/marks/bring_back.h"
 #include "service/core/plan/breaker.h"
 
 namespace tablegc {
 namespace {
+
+// The last time that nothing was due, or that a run of any instance did its work. It comes from the
+// database, so that no restart hides a long silence.
+absl::StatusOr<absl::Time> KeptUpUntil(Store& store, const Plan& plan) {
+  constexpr int kLookedAt = 100;
+  const absl::Time clean = plan.survey.control.now - plan.tally.oldest_overdue;
+  if (plan.tally.oldest_overdue == absl::ZeroDuration()) return clean;
+  ASSIGN_OR_RETURN(const std::vector<Run> runs, store.Runs({.limit = kLookedAt}));
+  const auto good = std::ranges::find_if(
+      runs, [](const Run& run) { return run.state == RunState::kSucceeded || run.batches > 0; });
+  return good == runs.end() ? clean : std::max(clean, good->started + good->actual);
+}
 
 absl::Status SurveyAndTidy(ManagedDatabase& database) {
   const Clock& clock = database.context().clock;
@@ -31,8 +45,15 @@ absl::Status SurveyAndTidy(ManagedDatabase& database) {
         RETURN_IF_ERROR(transaction.store().Write(record::Tidy{policy.ledger_retention}));
         ASSIGN_OR_RETURN(const Health health, transaction.catalog().ReadHealth());
         observer.CheckedHealth(health);
+        ASSIGN_OR_RETURN(const absl::Time kept_up, KeptUpUntil(transaction.store(), plan));
+        observer.KeptUpUntil(kept_up);
         return absl::OkStatus();
       }));
+  if (const absl::Status published = PublishOutlook(database, plan.survey); !published.ok()) {
+    Log(LogLevel::kWarning, {.database = database.name()}, "tablegc.my_tables is out of date: {}",
+        Message(published));
+  }
+
   database.condition().NotePaused(plan.survey.control.paused);
   observer.CheckedBreaker(!Breaker(plan, policy.limits).empty());
   observer.Surveyed(plan.tally, clock.Now() - started);
@@ -48,7 +69,8 @@ absl::Status Refresh(ManagedDatabase& database) {
   absl::Status status = SurveyAndTidy(database);
   if (!status.ok()) {
     database.observer().Failed(status);
-    Log(LogLevel::kWarning, "{}: the survey failed: {}", database.name(), Message(status));
+    Log(LogLevel::kWarning, {.database = database.name()}, "the survey failed: {}",
+        Message(status));
   }
   return status;
 }

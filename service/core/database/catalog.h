@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include <map>
 #include "absl/container/btree_map.h"
 #include "absl/status/statusor.h"
 #include "service/core/database/kind.h"
@@ -101,6 +102,7 @@ struct Tie {
 struct Inspection {
   absl::btree_map<Oid, Footprint> footprints;
   std::vector<Tie> ties;
+  std::vector<Oid> estimated;  // With Depth::kThorough: those that could not be measured after all.
 };
 
 enum class Depth : uint8_t {
@@ -149,6 +151,8 @@ struct ServerLoad {
   std::string
       stalled_by;  // The synchronous standbys, if a commit of ours has long waited for them.
   std::vector<Replica> replicas;
+  std::string
+      replicas_hidden;  // The server's words, if it refuses to tell of its log and replicas.
   Headroom headroom;
 };
 
@@ -164,6 +168,14 @@ struct CatalogBloat {
   int64_t dead_rows = 0;
 };
 
+// One session's.
+struct TemporaryTables {
+  std::string schema;
+  int64_t count = 0;
+  int64_t age = 0;        // Of the oldest, in transactions.
+  bool orphaned = false;  // As far as the server shows.
+};
+
 // What `doctor` looks at, beyond Server and ServerLoad.
 struct Health {
   std::vector<CatalogBloat> catalogs;
@@ -176,6 +188,7 @@ struct Health {
   std::string database_owner;
   bool owner_may_dump = true;                // The database's owner can read the `tablegc` schema.
   std::vector<std::string> silent_standbys;  // Configured, but not answering.
+  std::vector<TemporaryTables> temporary;
 };
 
 // What Catalog::List() returns.
@@ -227,6 +240,10 @@ class Catalog {
 
   // The oldest transaction comes first. A lock on anything in a schema counts for the schema.
   virtual absl::StatusOr<std::vector<Blocker>> Blockers(Oids tables) = 0;
+
+  // Those that this node has counted reads of, with the time of the last if it keeps that.
+  using Reads = std::map<Oid, std::optional<absl::Time>>;
+  virtual absl::StatusOr<Reads> FindRead(Oids /*tables*/) { return Reads(); }
 
   // As ServerLoad::dump_pid, at this very moment.
   virtual absl::StatusOr<int> DumpPid() = 0;

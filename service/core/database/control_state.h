@@ -21,6 +21,8 @@ struct ControlState {
   Absence last_absence;
   bool paused = false;
   std::string pause_note;
+  bool configured = false;  // Someone has worked here by a configuration file.
+  bool served = true;       // That was a service, at some time.
 
   // The latest absence, including one that is not on record yet: the server has restarted since the
   // last report, or the caller is `returning`. One that follows within `grace` extends the last.

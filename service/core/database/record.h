@@ -21,11 +21,33 @@ struct MarkedTable {
 
 namespace record {
 
-// Sets ControlState::alive_at to now, and tells the lease function which schemas are managed. After
-// a restart or a failover it skips ahead in the runs' ids, since the latest runs may have been
-// lost.
-struct ReportIn {
+// Tells the lease functions what they may grant.
+struct Announce {
   std::span<const std::string> managed_globs;
+  absl::Duration min_lease;
+  absl::Duration max_lease;
+};
+
+// A verdict, as owners see it in SQL.
+struct Prospect {
+  const Table* table;
+  std::string_view state;
+  Reason reason;
+  std::optional<Action> action;
+  std::string_view rule;
+  absl::Time due_at;
+};
+
+// Replaces those whose OIDs are above `after` and up to `until`.
+struct SaveOutlook {
+  Oid after;
+  Oid until;
+  std::span<const Prospect> prospects;
+};
+
+// Sets ControlState::alive_at to now. After a restart or a failover it skips ahead in the runs'
+// ids, since the latest runs may have been lost.
+struct ReportIn {
   Absence absence;
 };
 
@@ -93,8 +115,9 @@ struct SaveModel {
 }  // namespace record
 
 using Record =
-    std::variant<record::ReportIn, record::SetPaused, record::Tidy, record::SaveMarks,
-                 record::SaveSightings, record::SaveSurvey, record::SaveRequest, record::Append,
-                 record::SaveRun, record::RequestCancel, record::InterruptRuns, record::SaveModel>;
+    std::variant<record::Announce, record::SaveOutlook, record::ReportIn, record::SetPaused,
+                 record::Tidy, record::SaveMarks, record::SaveSightings, record::SaveSurvey,
+                 record::SaveRequest, record::Append, record::SaveRun, record::RequestCancel,
+                 record::InterruptRuns, record::SaveModel>;
 
 }  // namespace tablegc

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <optional>
 #include "absl/time/time.h"
 #include "service/core/database/reason.h"
 #include "service/core/database/table.h"
@@ -57,6 +58,7 @@ struct Run {
   int64_t batches = 0;
   std::vector<SetAside> listed;
   std::map<Figure, KindCounts> others;
+  bool approved = false;  // Only its rows in the ledger store this.
 
   bool ended() const { return state != RunState::kRunning; }
 };
@@ -69,12 +71,18 @@ enum class Event : uint8_t {
   kSchemaDropped,
   kMovedAside,
   kArchived,
+  kHeld,
+  kUnheld,
+  kReleased,
+  kUnleased,
   kNone
 };
 constexpr auto NamesOf(Event) {
   return Names("dropped", "quarantined", "restored", "schema_dropped", "moved_aside", "archived",
-               "none");
+               "held", "unheld", "released", "unleased", "none");
 }
+
+constexpr bool ChangesAMark(Event event) { return event >= Event::kHeld && event != Event::kNone; }
 
 // The tree or the schema that a table went or came back with.
 struct LedgerRoot {
@@ -106,6 +114,14 @@ struct LedgerEntry {
   std::string archive;
   int64_t archive_bytes = 0;
   std::string archive_sha256;
+
+  // Why, and at whose wish.
+  std::string rule_text;
+  Age age;
+  std::optional<absl::Time> idle_since;  // If the rule asks for idleness.
+  std::string leased_by;
+  bool approved = false;  // The caller confirmed the plan, or overrode the breaker.
+  std::string note;
 };
 
 }  // namespace tablegc

@@ -28,6 +28,7 @@ struct HistoryQuery {
   // The rows of one tree, event and run become one entry under the root's name, in the place of
   // the newest. A `table` that names a member still gives that member's rows.
   bool fold = false;
+  bool marks = false;  // With holds, releases and the like.
 };
 
 // Empty fields let everything through. Released leases are left out. Results come newest first.

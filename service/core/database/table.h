@@ -45,6 +45,7 @@ struct Hold {
   std::string caller;
   std::string note;
   int64_t lost = 0;  // The tables that its tree lacked when it was restored.
+  RunId run = 0;     // The run that this restore undid.
 };
 
 struct Lease {
@@ -57,6 +58,7 @@ struct Lease {
   bool released = false;
   std::string caller;  // The configured caller that took it; empty if it was taken in SQL, say.
   std::vector<TakeAlong> take_along;
+  std::string taken_by;  // Whoever it was, for the record.
 };
 
 // How a table hung under its parent before quarantine detached it. For a view that was taken along,
@@ -107,6 +109,7 @@ struct Quarantine {
   std::optional<Attachment> attachment;
   std::string archive_to;  // As this rule said when it left, for any table of its unit.
   std::string archived_by;
+  std::string leased_by;   // Empty unless it had a lease when it left.
   bool inherited = false;  // It is derived from the mark of the table's schema, and never stored.
 
   bool moved() const { return schema.starts_with(kQuarantinePrefix); }

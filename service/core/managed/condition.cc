@@ -22,7 +22,7 @@ void ConditionTracker::NoteReady(const Server& server) {
   condition_.availability = Availability::kReady;
   condition_.message.clear();
   observer_.Reached(Availability::kReady);
-  Log(LogLevel::kInfo, "{}: ready, on {}", database_, server.version);
+  Log(LogLevel::kInfo, {.database = database_}, "ready, on {}", server.version);
 }
 
 void ConditionTracker::NoteSurvey(const Tally& tally) {
@@ -54,7 +54,7 @@ absl::Status ConditionTracker::Note(Availability availability, const std::string
     condition_.availability = availability;
     condition_.message = message;
     observer_.Reached(availability);
-    Log(refused ? LogLevel::kError : LogLevel::kWarning, "{}: {}", database_, message);
+    Log(refused ? LogLevel::kError : LogLevel::kWarning, {.database = database_}, "{}", message);
   }
   // Our callers would take PermissionDenied and the like to be about themselves.
   const std::string located = fmt::format("database {}: {}", database_, message);

@@ -30,7 +30,7 @@ std::shared_ptr<const Policy> ManagedDatabase::policy() const {
 }
 
 absl::StatusOr<std::unique_ptr<Transaction>> ManagedDatabase::Begin(TransactionMode mode) {
-  const bool install = mode != TransactionMode::kRead || !policy()->guest;
+  const bool install = mode != TransactionMode::kRead || !(policy()->guest || policy()->one_off);
   std::unique_lock lock(mutex_);
   const bool attached = IsPresent() && (installed_ || !install);
   lock.unlock();
@@ -114,7 +114,8 @@ absl::Status ManagedDatabase::OpenStore(Transaction& transaction, const Server& 
   lock.lock();
   installed_ |= install;
   // An absence that is not on record yet must still get there.
-  overdue_ = report || current->guest ? absl::InfiniteFuture() : absl::InfinitePast();
+  overdue_ =
+      report || current->guest || current->one_off ? absl::InfiniteFuture() : absl::InfinitePast();
   return absl::OkStatus();
 }
 

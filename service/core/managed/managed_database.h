@@ -57,6 +57,9 @@ class ManagedDatabase {
   // If the error is a full disk, gives up the space that is kept for this. Returns whether it has.
   bool UseReserveIfFull(const absl::Status& error);
 
+  // Returns whether the verdicts that owners see have another digest than at the last call.
+  bool ReplaceOutlook(size_t digest) { return outlook_.exchange(digest) != digest; }
+
   // It is gone, or a reload has taken it out of the configuration, so nothing new may start in it.
   bool retired() const { return retired_; }
   void Retire() { retired_ = true; }
@@ -76,6 +79,7 @@ class ManagedDatabase {
   ConditionTracker condition_{name_, observer_};
   SharedModel model_;
   std::atomic<bool> retired_ = false;
+  std::atomic<size_t> outlook_ = 0;
 
   mutable std::mutex policy_mutex_;  // Guards these two.
   mutable std::shared_ptr<const Policy> shared_policy_;

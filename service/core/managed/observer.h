@@ -23,6 +23,7 @@ class Observer {
 
   virtual void Reached(Availability /*availability*/) {}
   virtual void Surveyed(const Tally& /*tally*/, absl::Duration /*took*/) {}
+  virtual void KeptUpUntil(absl::Time /*time*/) {}
   virtual void CheckedBreaker(bool /*would_trip*/) {}
   virtual void Paused(bool /*paused*/) {}
   virtual void CheckedHealth(const Health& /*health*/) {}

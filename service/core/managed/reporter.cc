@@ -28,11 +28,14 @@ absl::StatusOr<absl::Time> Reporter::Report(Store& store, bool returning) const 
   const std::shared_ptr<const Policy> policy = context_.policy.Get();
   const std::vector<std::string> globs = policy->ManagedGlobs();
   ASSIGN_OR_RETURN(const ControlState control, store.ReadControlState());
-  RETURN_IF_ERROR(
-      store.Write(record::ReportIn{globs, control.LatestAbsence(policy->lease_grace, returning)}));
+  if (!policy->one_off)
+    RETURN_IF_ERROR(
+        store.Write(record::ReportIn{control.LatestAbsence(policy->lease_grace, returning)}));
+  if (policy->from_file)
+    RETURN_IF_ERROR(store.Write(record::Announce{globs, policy->min_lease, policy->max_lease}));
   RETURN_IF_ERROR(store.Write(record::InterruptRuns{live, kRunSilence}));
-  if (control.alive_at < expected) {
-    Log(LogLevel::kError, "{}: paused, since {}", database_, kRewound);
+  if (!policy->one_off && control.alive_at < expected) {
+    Log(LogLevel::kError, {.database = database_}, "paused, since {}", kRewound);
     RETURN_IF_ERROR(store.Write(record::SetPaused{true, std::string(kRewound)}));
   }
   return control.now;

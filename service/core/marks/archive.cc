@@ -105,12 +105,13 @@ class Archiver {
       }
       if (const absl::Status removed = database_.dumper()->Remove(archive.file.place);
           !removed.ok()) {
-        Log(LogLevel::kDebug, "{}: cannot remove {} yet: {}", database_.name(), archive.file.place,
-            Message(removed));
+        Log(LogLevel::kDebug, {.database = database_.name()}, "cannot remove {} yet: {}",
+            archive.file.place, Message(removed));
         continue;
       }
       if (from == ArchiveState::kComplete)
-        Log(LogLevel::kInfo, "{}: archive {} has expired", database_.name(), archive.file.place);
+        Log(LogLevel::kInfo, {.database = database_.name()}, "archive {} has expired",
+            archive.file.place);
       RETURN_IF_ERROR(Save(Expired(archive), archive.state));
     }
     return true;
@@ -303,7 +304,7 @@ class Archiver {
       archive.file = *file;
       RETURN_IF_ERROR(Save(archive, ArchiveState::kWriting, TransactionMode::kDurable));
       database_.observer().Archived(*file);
-      Log(LogLevel::kInfo, "{}: archived {} to {} ({})", database_.name(),
+      Log(LogLevel::kInfo, {.database = database_.name()}, "archived {} to {} ({})",
           text::Plural(tables.size(), "object"), file->place, text::FormatBytes(file->bytes));
       return true;
     }
@@ -317,8 +318,8 @@ class Archiver {
       return works ? Write(destination, units.subspan(units.size() / 2)) : false;
     }
     failed_ = true;
-    Log(LogLevel::kError, "{}: cannot archive {} to {}, so it stays in quarantine: {}",
-        database_.name(),
+    Log(LogLevel::kError, {.database = database_.name()},
+        "cannot archive {} to {}, so it stays in quarantine: {}",
         units.size() == 1 ? Display(tables.front().origin) : text::Plural(tables.size(), "object"),
         destination.to, archive.error);
     return by_a_table;

@@ -312,14 +312,14 @@ void FinishRestores(ManagedDatabase& database) {
   if (!tables.ok() || tables->empty()) return;  // The next survey looks again.
   const absl::StatusOr<BroughtBack> result = BringBack(database, *tables);
   if (!result.ok()) {
-    Log(LogLevel::kWarning, "{}: cannot finish a restore: {}", database.name(),
+    Log(LogLevel::kWarning, {.database = database.name()}, "cannot finish a restore: {}",
         Message(result.status()));
     return;
   }
   for (const std::string& note : result->notes)
-    Log(LogLevel::kInfo, "{}: {}", database.name(), note);
+    Log(LogLevel::kInfo, {.database = database.name()}, "{}", note);
   for (const BroughtBack::Failure& failure : result->failures) {
-    Log(LogLevel::kWarning, "{}: cannot finish the restore of {}: {}", database.name(),
+    Log(LogLevel::kWarning, {.database = database.name()}, "cannot finish the restore of {}: {}",
         Display(failure.name), Message(failure.error));
   }
 }

@@ -5,6 +5,8 @@
 #include <set>
 
 #include "common/chunks.h"
+#include "common/text/units.h"
+#include "service/core/marks/quarantine.h"
 #include "service/core/survey/explain.h"
 #include "service/core/survey/lineage.h"
 #include "service/core/survey/units.h"
@@ -96,8 +98,21 @@ absl::Status ExtendToMembers(const Call& call, Survey& survey, Edits& edits) {
   return absl::OkStatus();
 }
 
+// Null if the change is no news. Leases come and go by the thousand, and their drops name their
+// takers.
+std::optional<Event> EventOf(MarkKind kind, const Marks& before, const Marks& after) {
+  if (kind == MarkKind::kQuarantine) return Event::kReleased;
+  if (kind == MarkKind::kHold && after.hold) return Event::kHeld;
+  if (kind == MarkKind::kHold && before.hold) return Event::kUnheld;
+  if (kind == MarkKind::kHold || !before.lease) return std::nullopt;
+  if (!after.lease) return Event::kUnleased;
+  return after.lease->released && !before.lease->released ? std::optional(Event::kReleased)
+                                                          : std::nullopt;
+}
+
 absl::Status Apply(Store& store, const Call& call, Changed& changed, Change change) {
   Edits edits;
+  std::vector<LedgerEntry> ledger;
   for (Oid oid : changed.tables) {
     Entry* entry = changed.survey.Find(oid);
     if (entry == nullptr) return NotFound("the table with id {} has just been dropped", oid);
@@ -105,6 +120,17 @@ absl::Status Apply(Store& store, const Call& call, Changed& changed, Change chan
     RETURN_IF_ERROR(CheckLeaseAccess(call, table));
     Marks marks = table.marks();
     ASSIGN_OR_RETURN(const MarkKind kind, change(table, marks, changed.survey.control.now));
+    if (const std::optional<Event> event = EventOf(kind, table.marks(), marks)) {
+      const bool hold = kind == MarkKind::kHold;
+      ledger.push_back({.event = *event,
+                        .oid = oid,
+                        .name = table.known_as(),
+                        .caller = call.caller,
+                        .reason = hold ? Reason::kHeld : Reason::kLeased,
+                        .kind = table.kind,
+                        .leased_by = hold ? "" : LeasedBy(*entry),
+                        .note = hold && marks.hold ? marks.hold->note : ""});
+    }
     edits[kind][oid] = {table.id, table.name, marks};
     table.stored_marks = std::make_shared<const Marks>(std::move(marks));
   }
@@ -115,7 +141,7 @@ absl::Status Apply(Store& store, const Call& call, Changed& changed, Change chan
     RETURN_IF_ERROR(store.Write(record::SaveMarks{kind, tables}));
   }
   JudgeAll(changed.survey);
-  return absl::OkStatus();
+  return ledger.empty() ? absl::OkStatus() : store.Write(record::Append{ledger});
 }
 
 struct Editing {
@@ -205,6 +231,22 @@ absl::Status CheckManaged(const Table& table, const Policy& policy) {
                  Display(table.name), Join(policy.managed_schemas));
 }
 
+absl::Status CheckTtl(const Policy& policy, std::optional<absl::Duration> ttl) {
+  if (!ttl || (policy.min_lease <= *ttl && *ttl <= policy.max_lease)) return absl::OkStatus();
+  const bool brief = *ttl < policy.min_lease;
+  return Invalid("a lease of {} is too {} is {}", text::SpellDuration(*ttl),
+                 brief ? "short: min_lease" : "long: max_lease",
+                 text::SpellDuration(brief ? policy.min_lease : policy.max_lease));
+}
+
+// A job that releases its table late must not destroy the only way back, and nor must anyone by
+// mistake for a table that is in use.
+bool MayReleaseByOldName(const Table& table) {
+  const Quarantine& mark = *table.quarantine();
+  return IsByRule(mark.cause.reason) && !mark.cause.source.empty() && mark.leased_by.empty() &&
+         !table.sighting.used && mark.stage == Stage::kQuarantined;
+}
+
 absl::Status NoLease(const Table& table) {
   return NotFound("{} has no lease; register it first", Display(table.known_as()));
 }
@@ -261,6 +303,7 @@ std::vector<std::string> LossesOf(const Survey& survey, Oids tables) {
 
 absl::StatusOr<Changed> Register(ManagedDatabase& database, const Call& call,
                                  const std::vector<TableName>& names, const Terms& terms) {
+  RETURN_IF_ERROR(CheckTtl(*database.policy(), terms.ttl));
   const auto lease = [&](const Table& table, Marks& marks,
                          absl::Time now) -> absl::StatusOr<MarkKind> {
     RETURN_IF_ERROR(CheckManaged(table, *database.policy()));
@@ -272,6 +315,7 @@ absl::StatusOr<Changed> Register(ManagedDatabase& database, const Call& call,
     own.ttl = terms.ttl;
     own.released = false;
     own.caller = call.identity();
+    own.taken_by = call.caller;
     if (!terms.owner.empty()) own.owner = terms.owner;
     if (terms.action) own.action = terms.action;
     if (terms.keep_for) own.keep_for = terms.keep_for;
@@ -284,6 +328,7 @@ absl::StatusOr<Changed> Register(ManagedDatabase& database, const Call& call,
 absl::StatusOr<Changed> Renew(ManagedDatabase& database, const Call& call,
                               const std::vector<TableName>& names,
                               std::optional<absl::Duration> ttl) {
+  RETURN_IF_ERROR(CheckTtl(*database.policy(), ttl));
   const auto renew = [&](const Table& table, Marks& marks,
                          absl::Time now) -> absl::StatusOr<MarkKind> {
     RETURN_IF_ERROR(CheckManaged(table, *database.policy()));
@@ -298,6 +343,7 @@ absl::StatusOr<Changed> Renew(ManagedDatabase& database, const Call& call,
 
 absl::StatusOr<Renewal> RenewOwner(ManagedDatabase& database, const Call& call,
                                    const std::string& owner, std::optional<absl::Duration> ttl) {
+  RETURN_IF_ERROR(CheckTtl(*database.policy(), ttl));
   return database.Transact(
       TransactionMode::kDurable, [&](Transaction& transaction) -> absl::StatusOr<Renewal> {
         RETURN_IF_ERROR(transaction.EnterGate(GateSide::kCaller));
@@ -313,7 +359,6 @@ absl::StatusOr<Changed> Release(ManagedDatabase& database, const Call& call, con
   const auto release = [&](const Table& table, Marks& marks,
                            absl::Time now) -> absl::StatusOr<MarkKind> {
     if (table.quarantine()) {
-      // A job that releases its table late must not destroy the only way back.
       if (table.went_with_schema()) {
         return Refused("{} is in quarantine with its whole schema. To end that early, release {}",
                        Display(table.known_as()), AsArgument({table.name.schema}));
@@ -321,7 +366,8 @@ absl::StatusOr<Changed> Release(ManagedDatabase& database, const Call& call, con
       if (!table.quarantine()->moved()) {
         return Refused("{} is on its way into quarantine already", Display(table.name));
       }
-      if (std::ranges::count(target.names, table.name) == 0) {
+      if (std::ranges::count(target.names, table.name) == 0 &&
+          (target.names.empty() || !MayReleaseByOldName(table))) {
         return Refused("{} is in quarantine already. To end that early, release {}",
                        Display(table.known_as()), AsArgument(table.name));
       }

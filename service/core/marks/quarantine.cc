@@ -83,6 +83,14 @@ Cause CauseOf(const Entry& entry) {
   return {verdict.reason, verdict.lease ? verdict.lease->owner : ""};
 }
 
+std::string LeasedBy(const Entry& entry) {
+  if (const Quarantine* mark = entry.table.quarantine()) return mark->leased_by;
+  const std::optional<Lease>& own = entry.table.marks().lease;
+  const Lease* lease = own ? &*own : entry.verdict.lease;
+  if (lease == nullptr) return "";
+  return lease->taken_by.empty() ? "someone who is not on record" : lease->taken_by;
+}
+
 std::vector<MarkedTable> MarkAsLeaving(const Survey& survey, Oids tables, RunId run) {
   std::vector<MarkedTable> marked;
   struct OfUnit {
@@ -109,6 +117,7 @@ std::vector<MarkedTable> MarkAsLeaving(const Survey& survey, Oids tables, RunId 
                        .action = entry.verdict.action,
                        .cause = CauseOfTerm(entry, *survey.policy),
                        .unit_size = term->second.size,
+                       .leased_by = LeasedBy(entry),
                        .inherited = entry.is_schema_member()};
     if (IsView(entry.table.kind) && !IsTop(survey, entry) && !mark.inherited) {
       mark.attachment = {entry.root, survey.Find(entry.root)->table.known_as()};

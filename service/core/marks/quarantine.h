@@ -19,6 +19,9 @@ using Checkpoint = absl::FunctionRef<absl::Status()>;
 // What makes the table due: for one that is half way, what made it due at first.
 Cause CauseOf(const Entry& entry);
 
+// Who took the lease that it has or goes by, or had when it left for quarantine. Empty without one.
+std::string LeasedBy(const Entry& entry);
+
 // New marks, at Stage::kLeaving, for those of these due tables that have none. Stores nothing.
 std::vector<MarkedTable> MarkAsLeaving(const Survey& survey, Oids tables, RunId run);
 

@@ -105,8 +105,8 @@ absl::StatusOr<Notes> MoveBack(Transaction& transaction, const Survey& fresh, co
       ledger.push_back(LedgerEntryFor(whole.Find(member)->table, whole));
     }
     if (HasParentInQuarantine(fresh, table)) continue;
-    const Hold hold = {fresh.control.now, mark->back.caller, "restored from quarantine",
-                       mark->lost};
+    const Hold hold = {fresh.control.now, mark->back.caller, "restored from quarantine", mark->lost,
+                       mark->run};
     held.push_back({table.id, TargetOf(*mark), {.hold = hold}});
   }
 

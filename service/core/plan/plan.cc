@@ -49,6 +49,23 @@ absl::StatusOr<Inspection> Inspect(Transaction& transaction, Survey& survey, Dep
   return inspection;
 }
 
+// Whoever tries a rule out wants to know what it would free, and what would stand in its way.
+absl::Status InspectReported(Catalog& catalog, Survey& survey) {
+  std::vector<Oid> reported;
+  std::vector<Oid> going;
+  for (const Entry& entry : survey.entries) {
+    if (entry.verdict.state == State::kReported) reported.push_back(entry.oid());
+    if (entry.verdict.state == State::kReported || entry.verdict.due())
+      going.push_back(entry.oid());
+  }
+  if (reported.empty()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const Inspection inspection, catalog.Inspect(reported, Depth::kThorough));
+  for (const auto& [oid, footprint] : inspection.footprints)
+    survey.Find(oid)->table.pages = footprint.pages;
+  survey.would_block = WouldBlock(going, inspection.ties);
+  return absl::OkStatus();
+}
+
 // Returns the true sizes that it has read.
 absl::StatusOr<Sizes> ApplyBudgets(Transaction& transaction, Survey& survey, const Server& server) {
   Sizes sizes;
@@ -113,6 +130,7 @@ absl::StatusOr<Plan> MakePlan(Transaction& transaction, const std::shared_ptr<co
   ASSIGN_OR_RETURN(const Sizes measured, ApplyBudgets(transaction, plan.survey, plan.server));
   ASSIGN_OR_RETURN(const Inspection inspection,
                    Inspect(transaction, plan.survey, depth, plan.server, measured));
+  if (depth >= Depth::kMeasured) RETURN_IF_ERROR(InspectReported(catalog, plan.survey));
   ASSIGN_OR_RETURN(plan.server_load, catalog.ReadServerLoad());
 
   const Sizer sizer(model, policy->limits, plan.server, plan.server_load);

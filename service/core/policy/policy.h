@@ -100,12 +100,20 @@ struct Policy {
   std::vector<Window> windows;
   Limits limits;
   absl::Duration lease_grace = absl::Minutes(5);
+  absl::Duration min_lease;
+  absl::Duration max_lease = absl::InfiniteDuration();
   absl::Duration ledger_retention = absl::Hours(90 * 24);
   bool acknowledge_publications = false;
 
   // For a one-off sweep, which shares its database with whatever service owns the leases and the
   // quarantine there: it leaves those alone, and writes nothing until it runs.
   bool guest = false;
+
+  // For one command with no daemon. It is not there for holders to renew with, so it never reports
+  // in; and it installs nothing until it writes.
+  bool one_off = false;
+  bool from_file = true;
+  std::string no_runs;  // Why none may start, if that is so.
 
   // If set, no other table is judged by the rules. Sorted.
   std::optional<std::vector<TableName>> only;

@@ -118,14 +118,24 @@ Finding CheckMonitoring(const Facts& facts) {
     return {"standbys", Severity::kError, DescribeStall(standbys),
             "Start the standby, or let it catch up."};
   }
+  if (const std::string& words = facts.plan.server_load.replicas_hidden; !words.empty()) {
+    return Warn(
+        "standbys",
+        fmt::format("runs cannot see replica lag, and pace only by the lock table and the server's "
+                    "load: {}",
+                    words),
+        "If replicas fall behind during runs, lower limits.max_commit or set limits.stop_after.");
+  }
   if (facts.health.may_monitor) {
     return Ok("standbys",
               "pacing by " + text::Plural(facts.plan.server_load.replicas.size(), "replica"));
   }
-  return Warn(
-      "standbys",
-      facts.role() + " cannot see replay lag, or since when other roles' sessions have been busy",
-      fmt::format("GRANT pg_read_all_stats TO {};", facts.role()));
+  return Warn("standbys",
+              facts.role() +
+                  " cannot see replay lag, so runs pace only by logical slots and the servers in "
+                  "`standbys`. Nor can it see since when other roles' sessions have been busy, so "
+                  "any of their transactions holds up idle_for and the end of a quarantine",
+              fmt::format("GRANT pg_read_all_stats TO {};", facts.role()));
 }
 
 Finding CheckEvidence(const Facts& facts) {
@@ -137,8 +147,10 @@ Finding CheckEvidence(const Facts& facts) {
   }
   if (facts.plan.server.creation_evidence)
     return Ok("evidence", "the server can prove tables' ages");
-  return Warn("evidence", "tables count as new when they are first seen",
-              HowToGetAgeEvidence(facts.plan.server));
+  return Warn(
+      "evidence",
+      "tables count as new when they are first seen, so older_than first waits its whole time",
+      HowToGetAgeEvidence(facts.plan.server));
 }
 
 Finding CheckSessions(const Facts& facts) {
@@ -182,6 +194,8 @@ Finding CheckCatalogs(const Facts& facts) {
     bloated |= catalog.dead_rows > std::max(kNotableDeadRows, catalog.live_rows / 2);
   }
   std::string message = sizes.empty() ? "no bloat" : fmt::format("{}", fmt::join(sizes, ", "));
+  if (!health.may_vacuum)
+    message += ". " + facts.role() + " may not vacuum them, and leaves that to autovacuum";
   std::string fix;
   if (!health.oldest_snapshot.empty()) {
     message += fmt::format(". The oldest snapshot, {} old, is held by {}",
@@ -194,6 +208,26 @@ Finding CheckCatalogs(const Facts& facts) {
       "catalogs", message,
       fix + (health.may_vacuum ? "Run" : "As the database's owner, run") +
           ": VACUUM (SKIP_LOCKED, TRUNCATE false) pg_class, pg_attribute, pg_type, pg_depend;");
+}
+
+// No vacuum freezes them, so they hold back the database's oldest transaction id.
+Finding CheckTemporaryTables(const Health& health) {
+  constexpr int64_t kMany = 500;
+  constexpr int64_t kOld = 100'000'000;
+  std::vector<std::string> found;
+  for (const auto& [schema, count, age, orphaned] : health.temporary) {
+    if (!orphaned && count < kMany && age < kOld) continue;
+    found.push_back(fmt::format(
+        "{} has {}, up to {} old{}", schema, text::Plural(count, "temporary table"),
+        text::Plural(age, "transaction"), orphaned ? ", whose session seems to be gone" : ""));
+  }
+  if (found.empty()) return Ok("temporary", "no temporary tables hold back wraparound");
+  return Warn("temporary",
+              fmt::format("{}. Such tables hold back wraparound", fmt::join(found, "; ")),
+              "Autovacuum drops those of a dead session when it next visits this database. If it "
+              "is off or behind, "
+              "make sure that no session uses them, and as a superuser run DROP TABLE on them, a "
+              "few hundred in each transaction.");
 }
 
 void CheckPresets(const Facts& facts, std::vector<Finding>& findings) {
@@ -291,6 +325,7 @@ std::vector<Finding> Diagnose(ManagedDatabase& database) {
       breaker,
       CheckDumps(facts->health),
       CheckCatalogs(*facts),
+      CheckTemporaryTables(facts->health),
   };
   CheckRegistries(*facts, findings);
   CheckPresets(*facts, findings);

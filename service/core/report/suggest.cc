@@ -1,99 +1,69 @@
 #include "service/core/report/suggest.h"
 
-#include <algorithm>
-#include <map>
-#include <set>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <re2/re2.h>
 
 #include "absl/strings/escaping.h"
-#include "fmt/format.h"
-#include "fmt/ranges.h"
-#include "re2/re2.h"
-#include "service/core/policy/presets.h"
-#include "service/core/survey/evidence.h"
-#include "service/core/survey/judge.h"
+#include "absl/strings/str_replace.h"
+#include "common/text/printable.h"
 
 namespace tablegc {
 namespace {
 
-constexpr size_t kMaxFamilies = 100;
-
-// Looker, SQLMesh, dlt, pg_repack and Airbyte keep live data under names that look like garbage.
-bool IsKnownLive(const TableName& name) {
-  return name.table.starts_with("LR$") || name.table.starts_with("_airbyte_raw_") ||
-         name.schema.starts_with("sqlmesh__") || name.schema.ends_with("_staging") ||
-         name.schema == "repack";
-}
-
-std::string Generalise(std::string name) {
-  static const RE2 kVarying(R"([0-9a-f]{8,}|\d+)");
-  static const RE2 kAdjacent(R"(\*(?:[-_]?\*)+)");
-  RE2::GlobalReplace(&name, kVarying, "*");
-  RE2::GlobalReplace(&name, kAdjacent, "*");
-  return name;
-}
-
+// Only double quotes have escapes, but they would double each backslash of a regex.
 std::string Yaml(const std::string& text) {
+  if (text::Printable(text) == text) return "'" + absl::StrReplaceAll(text, {{"'", "''"}}) + "'";
   std::string quoted = absl::Utf8SafeCHexEscape(text);
   RE2::GlobalReplace(&quoted, R"(\\')", "'");
   return '"' + quoted + '"';
 }
 
-}  // namespace
-
-std::vector<Family> FindFamilies(const Survey& survey) {
-  std::vector<Rule> presets;
-  for (const Preset& preset : Presets()) presets.push_back(preset.ToRule());
-
-  std::map<std::pair<std::string, std::string>, Family> by_name;
-  for (const auto& [table, verdict, root] : survey.entries) {
-    if (table.kind != Kind::kTable || table.is_partition() || IsKnownLive(table.name)) continue;
-    const auto preset = std::find_if(presets.begin(), presets.end(),
-                                     [&](const Rule& rule) { return rule.Selects(table); });
-    const bool known = preset != presets.end();
-    const std::string schema = Generalise(table.name.schema);
-    const std::string glob = known ? Join(preset->tables) : Generalise(table.name.table);
-    Family& family = by_name[{schema, glob}];
-    // A family within one schema names that schema exactly.
-    family.schema =
-        family.tables == 0 || family.schema == table.name.schema ? table.name.schema : schema;
-    family.glob = glob;
-    family.preset = known ? preset->name : "";
-    family.managed |= verdict.reason != Reason::kUnmanaged;
-    ++family.tables;
-    family.bytes += table.pages * kPageBytes;
-    if (const Age age = BestAge(table);
-        age.evidence != Evidence::kFirstSeen || table.sighting_stored) {
-      family.oldest = std::min(family.oldest, age.since);
-      family.newest = std::max(family.newest, age.since);
-    }
+// In lines that fit a terminal, as far as the items do.
+std::string Flow(std::string line, const std::vector<std::string>& items, char end) {
+  constexpr size_t kWidth = 96;
+  std::string lines;
+  for (size_t i = 0; i < items.size(); ++i) {
+    if (i > 0 && line.size() + items[i].size() >= kWidth)
+      lines += std::exchange(line, "    ") + "\n";
+    line += fmt::format("{}{}{}", i > 0 ? " " : "", items[i], i + 1 < items.size() ? ',' : end);
   }
-
-  std::vector<Family> families;
-  for (auto& [name, family] : by_name) {
-    const bool generated = family.tables > 1 && family.glob.find('*') != std::string::npos;
-    if (generated || !family.preset.empty()) families.push_back(std::move(family));
-  }
-  std::stable_sort(families.begin(), families.end(),
-                   [](const Family& a, const Family& b) { return a.tables > b.tables; });
-  families.resize(std::min(families.size(), kMaxFamilies));
-  return families;
+  return lines + line + "\n";
 }
 
-std::string SuggestRules(const std::vector<Family>& families) {
+std::vector<std::string> KeysOf(const Family& family) {
+  const bool whole = family.look == Look::kSchemas;
+  std::vector<std::string> keys = {(whole ? "whole_schemas: " : "schemas: ") + Yaml(family.schema)};
+  std::vector<std::string> regexes;
+  for (const std::string& regex : family.regexes) regexes.push_back(Yaml(regex));
+  if (!regexes.empty()) keys.push_back(fmt::format("regex: [{}]", fmt::join(regexes, ", ")));
+  if (family.has_trees) keys.emplace_back("take_along: partitions");
+  if (family.look == Look::kPartitions) keys.emplace_back("age_from: partition_bound");
+  if (family.date_format) keys.push_back("date_format: " + Yaml(family.date_format->text()));
+  keys.push_back(family.preset.empty()
+                     ? fmt::format("older_than: {}d", family.older_than() / absl::Hours(24))
+                     : "preset: " + family.preset);
+  keys.emplace_back("action: report");
+  return keys;
+}
+
+}  // namespace
+
+std::string SuggestRules(std::span<const Family> families) {
   std::set<std::string> schemas;
+  std::map<std::string, int> names;
   std::string rules;
   for (const Family& family : families) {
     schemas.insert(Yaml(family.schema));
-    const bool known = !family.preset.empty();
-    rules += fmt::format("  - name: {}\n    schemas: [{}]\n",
-                         Yaml(family.schema + "." + (known ? family.preset : family.glob)),
-                         Yaml(family.schema));
-    rules += known ? fmt::format("    preset: {}\n", family.preset)
-                   : fmt::format("    tables: [{}]\n    older_than: 7d\n", Yaml(family.glob));
-    rules += "    action: report\n";
+    const std::string name = family.preset.empty() ? std::string(Name(family.look)) : family.preset;
+    const int number = ++names[name];
+    std::vector<std::string> keys = KeysOf(family);
+    keys.insert(keys.begin(),
+                number == 1 ? "name: " + name : fmt::format("name: {}-{}", name, number));
+    rules += Flow("  - {", keys, '}');
   }
   if (rules.empty()) return "";
-  return fmt::format("managed_schemas: [{}]\nrules:\n{}", fmt::join(schemas, ", "), rules);
+  return Flow("managed_schemas: [", {schemas.begin(), schemas.end()}, ']') + "rules:\n" + rules;
 }
 
 }  // namespace tablegc

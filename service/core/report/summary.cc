@@ -36,6 +36,13 @@ std::vector<std::string> Notes(const Plan& plan) {
     notes.push_back(fmt::format("Rule {} selects {}, and keeps {}.", rule, text::FormatBytes(bytes),
                                 text::FormatBytes(*survey.policy->FindRule(rule)->keep_size)));
   }
+  if (!survey.would_block.empty()) {
+    const auto& [oid, obstacle] = *survey.would_block.begin();
+    notes.push_back(
+        fmt::format("If their rules acted, {} of the reported would be blocked, such as {}: {}.",
+                    text::FormatCount(std::ssize(survey.would_block)),
+                    Display(survey.Find(oid)->table.name), obstacle));
+  }
   if (std::string busy = DescribeBusySessions(survey); !busy.empty())
     notes.push_back(std::move(busy));
   if (const int64_t flagged = plan.tally.Of(State::kFlagged).tables; flagged > 0) {

@@ -129,7 +129,10 @@ std::string Because(const Entry& entry, const Survey& survey) {
                          DescribeTotal(*verdict.rule, survey),
                          FormatUtc(table.sighting.idle_since));
     case Reason::kReportOnly:
-      return fmt::format("it meets rule {}, which only reports", verdict.rule->name);
+      return fmt::format("it meets rule {}, which only reports{}", verdict.rule->name,
+                         survey.would_block.contains(entry.oid())
+                             ? "; also, " + survey.would_block.at(entry.oid())
+                             : "");
     case Reason::kQuarantined:
       return "it is in quarantine until " + FormatUtc(verdict.due_at);
     case Reason::kRenamed:

@@ -93,12 +93,24 @@ Verdict JudgeQuarantined(const Table& table, const Quarantine& mark, const Polic
 }
 
 // A sweep leaves the quarantine to the service, except that it finishes what a sweep began to drop.
+// One that quarantines also looks after what sweeps have quarantined in its schemas.
 bool IsInCharge(const Table& table, const Policy& policy) {
   const Quarantine* mark = table.quarantine();
   if (mark == nullptr) return policy.Manages(table.name.schema);
   if (!policy.guest) return mark->moved() || policy.Manages(table.name.schema);
-  return Destroys(mark->action) && IsByRule(mark->cause.reason) &&
-         policy.FindRule(mark->cause.source) != nullptr && policy.Manages(mark->origin.schema);
+  const Rule* rule = IsByRule(mark->cause.reason) ? policy.FindRule(mark->cause.source) : nullptr;
+  return rule != nullptr && (Destroys(mark->action) || Quarantines(rule->action)) &&
+         policy.Manages(mark->origin.schema);
+}
+
+// Without a daemon, holders renew in SQL, and only the server's own absence counts. But where a
+// service has been, it may be down just now. Leases that ended since its last report wait a day for
+// it.
+Absence LatestAbsence(const Policy& policy, const ControlState& control) {
+  if (!policy.one_off) return control.LatestAbsence(policy.lease_grace);
+  if (!control.served) return {.until = control.server_started};
+  const Absence silence = control.LatestAbsence(policy.lease_grace, /*returning=*/true);
+  return {std::max(silence.since, control.now - absl::Hours(24)), silence.until};
 }
 
 Verdict JudgeLease(const Table& table, const Policy& policy, const ControlState& control) {
@@ -109,7 +121,7 @@ Verdict JudgeLease(const Table& table, const Policy& policy, const ControlState&
                      .lease = &lease,
                      .due_at = lease.end};
   if (policy.guest || (!lease.released && control.now < lease.end)) return verdict;
-  const Absence absence = control.LatestAbsence(policy.lease_grace);
+  const Absence absence = LatestAbsence(policy, control);
   if (!lease.released && absence.since < lease.end && lease.end <= absence.until) {
     verdict.reason = Reason::kLeaseGrace;
     verdict.due_at = absence.until + policy.lease_grace;

@@ -49,6 +49,7 @@ struct Survey {
   std::map<std::string, Consultation> registries;
 
   std::map<std::string, int64_t> budgeted_bytes;  // What each rule with `keep_size` selects.
+  std::map<Oid, std::string> would_block;         // Obstacles of tables whose rule only reports.
 
   // Null if it is not among them.
   const Entry* Find(Oid oid) const;

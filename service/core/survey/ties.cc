@@ -229,6 +229,15 @@ void BlockByTies(Survey& survey, Oids candidates, std::span<const Tie> ties, con
   Resolver(survey, candidates, ties, server).Settle();
 }
 
+std::map<Oid, std::string> WouldBlock(Oids going, std::span<const Tie> ties) {
+  std::map<Oid, std::string> obstacles;
+  for (const Tie& tie : ties) {
+    if (!tie.stalls() && !std::ranges::binary_search(going, tie.other))
+      obstacles.emplace(tie.table, AsObstacle(tie));
+  }
+  return obstacles;
+}
+
 std::vector<std::string> MissingGrants(const Table& table, const Server& server) {
   const std::string role = Display(server.role);
   std::vector<std::string> grants;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <map>
 #include "service/core/database/catalog.h"
 #include "service/core/survey/survey.h"
 
@@ -13,6 +14,10 @@ namespace tablegc {
 // blocked ones need, and so on. A table that is not a candidate counts as staying. Also flags the
 // candidates in quarantine that have gained a dependent.
 void BlockByTies(Survey& survey, Oids candidates, std::span<const Tie> ties, const Server& server);
+
+// For tables that nothing makes due yet: the first obstacle that each would meet if all of them
+// were. `going` is sorted.
+std::map<Oid, std::string> WouldBlock(Oids going, std::span<const Tie> ties);
 
 // The statements that would let our role drop the table; none if it may.
 std::vector<std::string> MissingGrants(const Table& table, const Server& server);

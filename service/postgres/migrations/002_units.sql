@@ -9,6 +9,7 @@ DROP VIEW tablegc.valid_marks;
 ALTER TABLE tablegc.marks
   ADD since timestamptz,    -- Hold, quarantine.
   ADD caller text,          -- Who asked for the hold, the lease or the restore.
+  ADD taken_by text,        -- Who took the lease, also one that led to quarantine; or the hold, if in SQL.
   ADD ends_at timestamptz,  -- Lease.
   ADD owner text,           -- Lease: the job whose heartbeat renews it.
   ADD take_along text[],    -- Lease.
@@ -106,7 +107,7 @@ UNION ALL
 SELECT * FROM tablegc.schema_marks m
 WHERE (SELECT true FROM pg_namespace WHERE oid = (m.id & 4294967295)::oid);
 
--- The way from tablegc.lease() into the marks. It never keeps a row. A SECURITY DEFINER function
+-- The way from tablegc.lease() and its kin into the marks. It never keeps a row. A SECURITY DEFINER function
 -- cannot know which role called it, so a first trigger checks each row as that role, and a second
 -- then records it with our rights.
 CREATE TABLE tablegc.lease_requests (
@@ -116,8 +117,21 @@ CREATE TABLE tablegc.lease_requests (
   owner text,        -- This and the next two leave an existing lease's as they are if they are null.
   keep_for interval,
   take_along text[],
-  is_schema boolean NOT NULL DEFAULT false
+  is_schema boolean NOT NULL DEFAULT false,
+  verb text NOT NULL DEFAULT 'lease',  -- Or hold, unhold or unlease, which have no times.
+  note text,
+  taken_by text  -- The first trigger sets it.
 );
+
+ALTER TABLE tablegc.control ADD min_lease interval, ADD max_lease interval;
+
+CREATE FUNCTION tablegc.is_managed(schema_name name) RETURNS boolean
+LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+  SELECT schema_name !~ '^(pg_|tablegc_quarantine_|(tablegc|information_schema)$)' AND EXISTS (
+    SELECT FROM tablegc.control, unnest(managed_schemas) glob
+    WHERE schema_name LIKE translate(regexp_replace(glob, E'([\\\\%_])', E'\\\\\\1', 'g'), '*?', '%_'))
+$$;
+GRANT EXECUTE ON FUNCTION tablegc.is_managed(name) TO PUBLIC;
 
 CREATE FUNCTION tablegc.check_lease_request()
 RETURNS trigger LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -135,7 +149,7 @@ BEGIN
     RAISE wrong_object_type USING MESSAGE = format('%s is not a table or a view', what);
   END IF;
   IF NOT pg_has_role(its_owner, 'USAGE') THEN
-    RAISE insufficient_privilege USING MESSAGE = format('only the owner of %s can lease it', what);
+    RAISE insufficient_privilege USING MESSAGE = format('only the owner of %s can %s it', what, NEW.verb);
   END IF;
   -- Either a batch that has it finishes first and this fails, or the batch sees the lease. LOCK
   -- takes nothing but tables on their own, so for the rest batches respect an advisory lock.
@@ -144,6 +158,15 @@ BEGIN
   ELSE
     PERFORM pg_advisory_xact_lock_shared(x'74626763'::int + 1 + NEW.is_schema::int, NEW.relid::int);
   END IF;
+  NEW.taken_by := format('role %I', current_user)
+                  || CASE WHEN session_user = current_user THEN '' ELSE format(', logged in as %I', session_user) END;
+  IF octet_length(NEW.note) > 1000 THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'the note must not be longer than 1000 bytes';
+  END IF;
+  IF NEW.verb IN ('hold', 'unhold', 'unlease') THEN
+    RETURN NEW;
+  END IF;
+  NEW.verb := 'lease';
   IF (NEW.ttl > '0' AND NEW.ttl <= '100 years' AND NEW.ends_at - now() BETWEEN '-1 day' AND '102 years'
       AND coalesce(NEW.keep_for, '0') BETWEEN '0' AND '100 years') IS NOT TRUE THEN
     RAISE invalid_parameter_value USING
@@ -158,10 +181,45 @@ BEGIN
   RETURN NEW;
 END $$;
 
+-- Carries out a request that is for no lease, with the rights of its caller. `m` is the mark that a
+-- hold would be. An owner can neither lift nor replace the hold of an operator.
+CREATE FUNCTION tablegc.change_mark(request tablegc.lease_requests, m tablegc.marks)
+RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  earlier tablegc.marks;
+BEGIN
+  m.kind := CASE request.verb WHEN 'unlease' THEN 'lease' ELSE 'hold' END;
+  FOR earlier IN DELETE FROM tablegc.marks
+             WHERE (relid, kind) = (m.relid, m.kind) AND (m.relid <> 0 OR bound_relid = m.bound_relid) RETURNING *
+  LOOP
+    CONTINUE WHEN earlier.row_type <> m.row_type OR earlier.kind = 'lease' OR earlier.taken_by IS NOT NULL;
+    IF request.verb = 'unhold' THEN
+      RAISE insufficient_privilege USING
+        MESSAGE = format('%s put this hold there, so only an operator can lift it', earlier.caller);
+    END IF;
+    SELECT earlier.since, earlier.caller, earlier.note, earlier.lost, earlier.run_id, NULL
+    INTO m.since, m.caller, m.note, m.lost, m.run_id, m.taken_by;
+  END LOOP;
+  IF request.verb = 'hold' THEN
+    INSERT INTO tablegc.marks SELECT m.* ON CONFLICT DO NOTHING;
+  ELSIF NOT FOUND THEN
+    RETURN;
+  END IF;
+  INSERT INTO tablegc.ledger (run_id, bytes, relid, event, schema_name, table_name, caller, reason, source, note, kind)
+  VALUES (0, 0, m.bound_relid, CASE request.verb WHEN 'hold' THEN 'held' WHEN 'unhold' THEN 'unheld' ELSE 'unleased' END,
+          m.seen_schema, m.seen_name, request.taken_by, CASE m.kind WHEN 'hold' THEN 'held' ELSE 'leased' END, '', request.note,
+          coalesce((SELECT CASE relkind WHEN 'v' THEN 'view' WHEN 'm' THEN 'materialized_view'
+                                        WHEN 'f' THEN 'foreign_table' ELSE 'table' END
+                    FROM pg_class WHERE oid = m.relid), 'schema'));
+END $$;
+
 CREATE FUNCTION tablegc.record_lease_request()
 RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   t record;
+  hold tablegc.marks;
+  least_ttl interval;
+  most_ttl interval;
 BEGIN
   -- Whoever restores a dump without its privileges must not let others attach this to a table.
   IF TG_RELID <> 'tablegc.lease_requests'::regclass THEN
@@ -179,20 +237,36 @@ BEGIN
   IF NOT FOUND THEN
     RAISE undefined_object USING MESSAGE = 'it has just been dropped or moved';
   END IF;
+  IF NEW.is_schema THEN
+    PERFORM tablegc.bind_schema_marks();
+  END IF;
+  IF NEW.verb <> 'lease' THEN
+    SELECT t.relid, t.reltype, NEW.relid, t.home, t.nspname, t.relname, clock_timestamp(), NEW.taken_by, NEW.taken_by, NEW.note, false
+    INTO hold.relid, hold.row_type, hold.bound_relid, hold.bound_home, hold.seen_schema, hold.seen_name, hold.since,
+         hold.caller, hold.taken_by, hold.note, hold.released;
+    PERFORM tablegc.change_mark(NEW, hold);
+    RETURN NULL;
+  END IF;
+
+  SELECT min_lease, max_lease INTO least_ttl, most_ttl FROM tablegc.control;
+  IF NEW.ttl < least_ttl THEN
+    RAISE invalid_parameter_value USING
+      MESSAGE = format('a lease of %s is too short: min_lease is %s', NEW.ttl, justify_hours(least_ttl)),
+      HINT = 'Spell the unit out, as in ''30 days''. A bare number is seconds, and m is minutes.';
+  END IF;
+  -- A day has 25 hours when the clocks go back.
+  IF NEW.ttl > most_ttl OR NEW.ends_at > clock_timestamp() + most_ttl + interval '1 hour' THEN
+    RAISE invalid_parameter_value USING
+      MESSAGE = format('a lease of %s is too long: max_lease is %s', NEW.ttl, justify_hours(most_ttl));
+  END IF;
   IF NEW.is_schema AND t.nspname = 'public' THEN
     RAISE insufficient_privilege USING MESSAGE = 'schema public never goes, so it takes no lease';
   END IF;
-  IF t.nspname ~ '^(pg_|tablegc_quarantine_|(tablegc|information_schema)$)' OR NOT EXISTS (
-       SELECT FROM tablegc.control, unnest(managed_schemas) glob
-       WHERE t.nspname LIKE translate(regexp_replace(glob, E'([\\\\%_])', E'\\\\\\1', 'g'), '*?', '%_'))
-  THEN
+  IF NOT tablegc.is_managed(t.nspname) THEN
     RAISE insufficient_privilege USING MESSAGE =
       format('%s is outside managed_schemas, so tablegc leaves it alone', t.what);
   END IF;
 
-  IF NEW.is_schema THEN
-    PERFORM tablegc.bind_schema_marks();
-  END IF;
   -- A lease that came through a restore has another key. One of an earlier table does not count.
   DELETE FROM tablegc.marks m
   WHERE NOT NEW.is_schema AND m.relid = t.relid AND m.kind = 'lease'
@@ -204,18 +278,18 @@ BEGIN
   WHERE NOT NEW.is_schema AND m.relid = t.relid AND m.kind = 'lease' AND m.bound_relid <> t.relid;
   INSERT INTO tablegc.marks AS m (relid, kind, row_type, bound_relid, bound_home, seen_schema,
                                   seen_name, schema_name, table_name, ends_at, owner, ttl, action,
-                                  keep_for, take_along)
+                                  keep_for, take_along, taken_by)
   VALUES (t.relid, 'lease', t.reltype, NEW.relid, t.home, t.nspname, t.relname,
           t.nspname, t.relname, NEW.ends_at, coalesce(NEW.owner, ''), NEW.ttl,
           CASE WHEN NEW.keep_for IS NOT NULL THEN 'quarantine' END, NEW.keep_for,
-          ARRAY(SELECT DISTINCT unnest(NEW.take_along)))
+          ARRAY(SELECT DISTINCT unnest(NEW.take_along)), NEW.taken_by)
   ON CONFLICT (relid, kind, bound_relid) DO UPDATE
   SET (bound_home, seen_schema, seen_name, schema_name, table_name, ends_at, ttl, released, owner,
-       action, keep_for, take_along)
+       action, keep_for, take_along, taken_by)
     = (excluded.bound_home, excluded.seen_schema, excluded.seen_name, excluded.schema_name,
        excluded.table_name, excluded.ends_at, excluded.ttl, false, coalesce(NEW.owner, m.owner),
        coalesce(excluded.action, m.action), coalesce(NEW.keep_for, m.keep_for),
-       CASE WHEN NEW.take_along IS NULL THEN m.take_along ELSE excluded.take_along END);
+       CASE WHEN NEW.take_along IS NULL THEN m.take_along ELSE excluded.take_along END, NEW.taken_by);
   RETURN NULL;
 END $$;
 REVOKE EXECUTE ON FUNCTION tablegc.record_lease_request() FROM PUBLIC;
@@ -227,6 +301,83 @@ CREATE TRIGGER b_record BEFORE INSERT ON tablegc.lease_requests
 FOR EACH ROW EXECUTE FUNCTION tablegc.record_lease_request();
 ALTER TABLE tablegc.lease_requests ENABLE ALWAYS TRIGGER a_check, ENABLE ALWAYS TRIGGER b_record;
 GRANT INSERT ON tablegc.lease_requests TO PUBLIC;
+
+-- A hold also covers descendants and members, which its taker has not locked. So it passes the gate
+-- like one from the API, but only as it commits: an open transaction then delays no batch.
+CREATE FUNCTION tablegc.pass_gate()
+RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  LOCK tablegc.gate IN ROW EXCLUSIVE MODE;
+  RETURN NULL;
+END $$;
+REVOKE EXECUTE ON FUNCTION tablegc.pass_gate() FROM PUBLIC;
+CREATE CONSTRAINT TRIGGER hold_in_sql AFTER INSERT ON tablegc.marks INITIALLY DEFERRED FOR EACH ROW
+WHEN (NEW.kind = 'hold'::text AND pg_trigger_depth() > 0) EXECUTE FUNCTION tablegc.pass_gate();
+ALTER TABLE tablegc.marks ENABLE ALWAYS TRIGGER hold_in_sql;
+
+CREATE FUNCTION tablegc.hold(tbl regclass, note text DEFAULT NULL) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN INSERT INTO tablegc.lease_requests (relid, is_schema, verb, note) VALUES (tbl, false, 'hold', $2); END $$;
+CREATE FUNCTION tablegc.hold_schema(schema_name text, note text DEFAULT NULL) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN INSERT INTO tablegc.lease_requests (relid, is_schema, verb, note) VALUES (schema_name::regnamespace, true, 'hold', $2); END $$;
+CREATE FUNCTION tablegc.unhold(tbl regclass) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN INSERT INTO tablegc.lease_requests (relid, is_schema, verb) VALUES (tbl, false, 'unhold'); END $$;
+CREATE FUNCTION tablegc.unhold_schema(schema_name text) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN INSERT INTO tablegc.lease_requests (relid, is_schema, verb) VALUES (schema_name::regnamespace, true, 'unhold'); END $$;
+CREATE FUNCTION tablegc.unlease(tbl regclass) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN INSERT INTO tablegc.lease_requests (relid, is_schema, verb) VALUES (tbl, false, 'unlease'); END $$;
+CREATE FUNCTION tablegc.unlease_schema(schema_name text) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN INSERT INTO tablegc.lease_requests (relid, is_schema, verb) VALUES (schema_name::regnamespace, true, 'unlease'); END $$;
+GRANT EXECUTE ON FUNCTION tablegc.hold, tablegc.unhold, tablegc.unlease,
+  tablegc.hold_schema, tablegc.unhold_schema, tablegc.unlease_schema, tablegc.schema_home TO PUBLIC;
+
+-- The last survey's verdicts, for my_tables. No decision rests on them.
+CREATE TABLE tablegc.outlook (
+  id bigint PRIMARY KEY,  -- As in present_marks.
+  name text NOT NULL,
+  known_as text,          -- In quarantine, the name that it had.
+  state text NOT NULL,
+  reason text NOT NULL,
+  action text,
+  rule text,
+  due_at timestamptz,
+  marked boolean NOT NULL -- It had a hold or a lease of its own.
+);
+
+-- What will happen to the reader's own tables. Marks count at once, and the rest as of the last survey.
+DO $$ DECLARE path text := current_setting('search_path'::text); BEGIN
+  SET LOCAL search_path = pg_catalog, pg_temp;
+  CREATE VIEW tablegc.my_tables WITH (security_barrier) AS
+  WITH marks AS MATERIALIZED (TABLE tablegc.present_marks),
+  managed AS MATERIALIZED (SELECT oid FROM pg_namespace WHERE tablegc.is_managed(nspname)),
+  mine(id, name, kind, owner, managed) AS (
+    SELECT c.oid::bigint, format('%I.%I', n.nspname, c.relname),
+           CASE relkind WHEN 'v' THEN 'view' WHEN 'm' THEN 'materialized_view' WHEN 'f' THEN 'foreign_table' ELSE 'table' END,
+           relowner, relkind IN ('r', 'p') AND n.oid IN (TABLE managed)
+    FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE relkind IN ('r', 'p', 'v', 'm', 'f')
+    UNION ALL
+    SELECT (2615::bigint << 32) + oid::bigint, quote_ident(nspname), 'schema', nspowner, false FROM pg_namespace)
+  SELECT coalesce(o.known_as, quote_ident(q.schema_name) || coalesce('.' || quote_ident(nullif(q.table_name, '')), ''), t.name) AS name,
+         coalesce(own.state, o.state, 'unknown') AS state,
+         coalesce(own.state, o.reason, 'not_surveyed') AS reason,
+         CASE own.state WHEN 'held' THEN NULL WHEN 'leased' THEN lease.ends_at WHEN 'quarantined' THEN q.since + q.keep_for
+                        ELSE o.due_at END AS due_at,
+         CASE own.state WHEN 'held' THEN NULL WHEN 'quarantined' THEN 'drop' ELSE coalesce(l.action, o.action) END AS action,
+         o.rule, t.kind, pg_get_userbyid(t.owner) AS owner, h.note, t.name AS present_name
+  FROM mine t
+  LEFT JOIN marks h ON h.id = t.id AND h.kind = 'hold'
+  LEFT JOIN marks l ON l.id = t.id AND l.kind = 'lease'
+  LEFT JOIN marks q ON q.id = t.id AND q.kind = 'quarantine'
+  LEFT JOIN tablegc.heartbeats b ON b.owner = l.owner AND NOT l.released
+  LEFT JOIN tablegc.outlook o ON o.id = t.id AND o.name = t.name AND o.marked = (coalesce(h.id, l.id) IS NOT NULL),
+  LATERAL (SELECT greatest(l.ends_at, b.ends_at)) lease(ends_at),
+  LATERAL (SELECT CASE WHEN h.id IS NOT NULL THEN 'held'
+                       WHEN lease.ends_at > now() OR l.id IS NOT NULL AND o.id IS NULL THEN 'leased'
+                       WHEN q.id IS NOT NULL AND o.id IS NULL THEN 'quarantined' END) own(state)
+  WHERE pg_has_role(t.owner, 'USAGE')
+    AND (t.managed OR coalesce(h.id, l.id, q.id) IS NOT NULL OR t.id IN (SELECT id FROM tablegc.outlook));
+  PERFORM set_config('search_path', path, true);
+END $$;
+GRANT SELECT ON tablegc.my_tables TO PUBLIC;
 
 -- The same as the other tablegc.lease(), with what goes along when the lease ends. keep_for is the
 -- fourth in both, or a call with four literals could mean either.
@@ -293,7 +444,9 @@ CREATE TABLE tablegc.surveys (
 );
 
 -- The start of the server that was last reported to. Another one may lack the latest runs.
+-- It is null until a service has reported in.
 ALTER TABLE tablegc.control ADD server_started timestamptz;
+UPDATE tablegc.control SET server_started = pg_postmaster_start_time() WHERE managed_schemas::text <> '{}'::text;
 
 -- Where the statistics objects of the tables in quarantine came from. It goes by names, which a
 -- dump keeps.
@@ -311,6 +464,13 @@ ALTER TABLE tablegc.ledger
   ADD archive text,  -- With the event 'archived': the file's place, size and checksum.
   ADD archive_bytes bigint,
   ADD archive_sha256 text,
+  ADD rule_text text,  -- These say why and at whose wish, where they apply.
+  ADD evidence text,
+  ADD dated_at timestamptz,
+  ADD idle_since timestamptz,
+  ADD leased_by text,
+  ADD approved boolean,
+  ADD note text,
   ADD root oid NOT NULL DEFAULT 0,  -- 0 for a table on its own.
   ADD root_schema text COLLATE "C" NOT NULL DEFAULT '',
   ADD root_name text COLLATE "C" NOT NULL DEFAULT '',

@@ -1,4 +1,4 @@
--- With $7, the newest of a tree's rows for one event and run stands for them all.
+-- With $7, the newest of a tree's rows for one event and run stands for them all. $8 adds changes of marks.
 SELECT id, date_part('epoch', at), event,
        CASE WHEN folded THEN root ELSE relid END,
        CASE WHEN folded THEN root_schema ELSE schema_name END,
@@ -8,7 +8,8 @@ SELECT id, date_part('epoch', at), event,
        tree.members, tree.members_only,
        CASE WHEN (CASE WHEN folded THEN root_name ELSE table_name END) = '' THEN 'schema'
             WHEN folded THEN tree.kind ELSE l.kind END,
-       archive, archive_bytes, archive_sha256
+       archive, archive_bytes, archive_sha256, rule_text, date_part('epoch', dated_at), evidence,
+       date_part('epoch', idle_since), leased_by, approved, note
 FROM (
   SELECT * FROM (
     SELECT *, $7::boolean AND root <> 0
@@ -21,6 +22,7 @@ FROM (
           SELECT id FROM tablegc.ledger
           WHERE root <> 0 AND root_schema = $2::text AND root_name = $3::text)))
     AND ($4::bigint = 0 OR run_id = $4::bigint)
+    AND ($8::boolean OR event NOT IN ('held', 'unheld', 'released', 'unleased'))
     AND ($5::interval IS NULL OR at >= now() - $5::interval)
     AND (NOT folded OR (l.root, l.run_id, l.root_run, l.event) IS DISTINCT FROM (
           -- The next row in the order of ledger_by_root, which no other index has.

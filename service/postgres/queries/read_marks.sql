@@ -1,6 +1,6 @@
 SELECT id, row_type::oid, kind,
        -- As a hold.
-       date_part('epoch', since), caller, note, lost,
+       date_part('epoch', since), caller, note, lost, run_id,
        -- As a lease.
        action, take_along, date_part('epoch', keep_for),
        CASE WHEN in_doubt OR table_name = '' AND relid::oid <> 0 THEN '' ELSE schema_name END, table_name, owner,
@@ -8,10 +8,10 @@ SELECT id, row_type::oid, kind,
                                THEN greatest(ends_at, (SELECT h.ends_at FROM tablegc.heartbeats h
                                                        WHERE h.owner = m.owner))
                                ELSE ends_at END),
-       date_part('epoch', ttl), released, caller,
+       date_part('epoch', ttl), released, caller, taken_by,
        -- As a quarantine.
        stage, action, reason, schema_name, table_name, moved_to, run_id, date_part('epoch', since),
        date_part('epoch', keep_for), released, source, unit_size, lost, caller, alone, refusal,
-       archive_to, archived_by, new_schema, new_name, parent::oid, parent_schema, parent_name, parent_bound
+       archive_to, archived_by, taken_by, new_schema, new_name, parent::oid, parent_schema, parent_name, parent_bound
 FROM marks m
 ORDER BY id, row_type

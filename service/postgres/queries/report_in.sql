@@ -2,9 +2,9 @@
 -- lost the latest runs, whose ids people still have, so a new server skips a thousand.
 WITH earlier AS (SELECT server_started FROM tablegc.control FOR UPDATE)
 UPDATE tablegc.control
-SET managed_schemas = $1, alive_at = clock_timestamp(),
-    away_since = CASE WHEN $3 > away_until THEN $2 ELSE away_since END,
-    away_until = greatest(away_until, $3),
+SET alive_at = clock_timestamp(),
+    away_since = CASE WHEN $2 > away_until THEN $1 ELSE away_since END,
+    away_until = greatest(away_until, $2),
     server_started = pg_postmaster_start_time()
 FROM earlier
 RETURNING CASE WHEN earlier.server_started <> pg_postmaster_start_time()

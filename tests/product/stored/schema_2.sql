@@ -33,6 +33,101 @@ BEGIN
   END LOOP;
 END $$;
 ALTER FUNCTION tablegc.bind_schema_marks() OWNER TO gc;
+SET default_tablespace = '';
+SET default_table_access_method = heap;
+CREATE TABLE tablegc.lease_requests (
+    relid oid,
+    ends_at timestamp with time zone,
+    ttl interval,
+    owner text,
+    keep_for interval,
+    take_along text[],
+    is_schema boolean DEFAULT false NOT NULL,
+    verb text DEFAULT 'lease'::text NOT NULL,
+    note text,
+    taken_by text
+);
+ALTER TABLE tablegc.lease_requests OWNER TO gc;
+CREATE TABLE tablegc.marks (
+    relid regclass NOT NULL,
+    kind text NOT NULL,
+    row_type regtype NOT NULL,
+    bound_relid oid NOT NULL,
+    bound_home oid NOT NULL,
+    seen_schema name NOT NULL,
+    seen_name name NOT NULL,
+    schema_name name,
+    table_name name,
+    note text,
+    ttl interval,
+    action text,
+    keep_for interval,
+    released boolean DEFAULT false NOT NULL,
+    run_id bigint,
+    parent regclass,
+    parent_schema name,
+    parent_name name,
+    parent_bound text,
+    since timestamp with time zone,
+    caller text,
+    taken_by text,
+    ends_at timestamp with time zone,
+    owner text,
+    take_along text[],
+    moved_to name,
+    stage text,
+    reason text,
+    source text,
+    unit_size bigint,
+    lost bigint,
+    new_schema name,
+    new_name name,
+    alone boolean,
+    refusal text,
+    archive_to text,
+    archived_by text,
+    CONSTRAINT has_the_columns_of_its_kind CHECK (
+CASE kind
+    WHEN 'hold'::text THEN (ROW(since, caller) IS NOT NULL)
+    WHEN 'lease'::text THEN (ROW(ends_at, owner, ttl) IS NOT NULL)
+    WHEN 'quarantine'::text THEN (ROW(since, moved_to, keep_for, stage, action) IS NOT NULL)
+    ELSE NULL::boolean
+END),
+    CONSTRAINT marks_kind_check CHECK ((kind = ANY (ARRAY['hold'::text, 'lease'::text, 'quarantine'::text])))
+);
+ALTER TABLE tablegc.marks OWNER TO gc;
+CREATE FUNCTION tablegc.change_mark(request tablegc.lease_requests, m tablegc.marks) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$
+DECLARE
+  earlier tablegc.marks;
+BEGIN
+  m.kind := CASE request.verb WHEN 'unlease' THEN 'lease' ELSE 'hold' END;
+  FOR earlier IN DELETE FROM tablegc.marks
+             WHERE (relid, kind) = (m.relid, m.kind) AND (m.relid <> 0 OR bound_relid = m.bound_relid) RETURNING *
+  LOOP
+    CONTINUE WHEN earlier.row_type <> m.row_type OR earlier.kind = 'lease' OR earlier.taken_by IS NOT NULL;
+    IF request.verb = 'unhold' THEN
+      RAISE insufficient_privilege USING
+        MESSAGE = format('%s put this hold there, so only an operator can lift it', earlier.caller);
+    END IF;
+    SELECT earlier.since, earlier.caller, earlier.note, earlier.lost, earlier.run_id, NULL
+    INTO m.since, m.caller, m.note, m.lost, m.run_id, m.taken_by;
+  END LOOP;
+  IF request.verb = 'hold' THEN
+    INSERT INTO tablegc.marks SELECT m.* ON CONFLICT DO NOTHING;
+  ELSIF NOT FOUND THEN
+    RETURN;
+  END IF;
+  INSERT INTO tablegc.ledger (run_id, bytes, relid, event, schema_name, table_name, caller, reason, source, note, kind)
+  VALUES (0, 0, m.bound_relid, CASE request.verb WHEN 'hold' THEN 'held' WHEN 'unhold' THEN 'unheld' ELSE 'unleased' END,
+          m.seen_schema, m.seen_name, request.taken_by, CASE m.kind WHEN 'hold' THEN 'held' ELSE 'leased' END, '', request.note,
+          coalesce((SELECT CASE relkind WHEN 'v' THEN 'view' WHEN 'm' THEN 'materialized_view'
+                                        WHEN 'f' THEN 'foreign_table' ELSE 'table' END
+                    FROM pg_class WHERE oid = m.relid), 'schema'));
+END $$;
+ALTER FUNCTION tablegc.change_mark(request tablegc.lease_requests, m tablegc.marks) OWNER TO gc;
 CREATE FUNCTION tablegc.check_lease_request() RETURNS trigger
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'pg_temp'
@@ -51,7 +146,7 @@ BEGIN
     RAISE wrong_object_type USING MESSAGE = format('%s is not a table or a view', what);
   END IF;
   IF NOT pg_has_role(its_owner, 'USAGE') THEN
-    RAISE insufficient_privilege USING MESSAGE = format('only the owner of %s can lease it', what);
+    RAISE insufficient_privilege USING MESSAGE = format('only the owner of %s can %s it', what, NEW.verb);
   END IF;
   -- Either a batch that has it finishes first and this fails, or the batch sees the lease. LOCK
   -- takes nothing but tables on their own, so for the rest batches respect an advisory lock.
@@ -60,6 +155,15 @@ BEGIN
   ELSE
     PERFORM pg_advisory_xact_lock_shared(x'74626763'::int + 1 + NEW.is_schema::int, NEW.relid::int);
   END IF;
+  NEW.taken_by := format('role %I', current_user)
+                  || CASE WHEN session_user = current_user THEN '' ELSE format(', logged in as %I', session_user) END;
+  IF octet_length(NEW.note) > 1000 THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'the note must not be longer than 1000 bytes';
+  END IF;
+  IF NEW.verb IN ('hold', 'unhold', 'unlease') THEN
+    RETURN NEW;
+  END IF;
+  NEW.verb := 'lease';
   IF (NEW.ttl > '0' AND NEW.ttl <= '100 years' AND NEW.ends_at - now() BETWEEN '-1 day' AND '102 years'
       AND coalesce(NEW.keep_for, '0') BETWEEN '0' AND '100 years') IS NOT TRUE THEN
     RAISE invalid_parameter_value USING
@@ -84,6 +188,27 @@ CREATE FUNCTION tablegc.definition(id bigint) RETURNS text
   FROM pg_class c WHERE id >> 32 = 0 AND oid = (id & 4294967295)::oid
 $$;
 ALTER FUNCTION tablegc.definition(id bigint) OWNER TO gc;
+CREATE FUNCTION tablegc.hold(tbl regclass, note text DEFAULT NULL::text) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $_$
+BEGIN INSERT INTO tablegc.lease_requests (relid, is_schema, verb, note) VALUES (tbl, false, 'hold', $2); END $_$;
+ALTER FUNCTION tablegc.hold(tbl regclass, note text) OWNER TO gc;
+CREATE FUNCTION tablegc.hold_schema(schema_name text, note text DEFAULT NULL::text) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $_$
+BEGIN INSERT INTO tablegc.lease_requests (relid, is_schema, verb, note) VALUES (schema_name::regnamespace, true, 'hold', $2); END $_$;
+ALTER FUNCTION tablegc.hold_schema(schema_name text, note text) OWNER TO gc;
+CREATE FUNCTION tablegc.is_managed(schema_name name) RETURNS boolean
+    LANGUAGE sql STABLE SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $_$
+  SELECT schema_name !~ '^(pg_|tablegc_quarantine_|(tablegc|information_schema)$)' AND EXISTS (
+    SELECT FROM tablegc.control, unnest(managed_schemas) glob
+    WHERE schema_name LIKE translate(regexp_replace(glob, E'([\\\\%_])', E'\\\\\\1', 'g'), '*?', '%_'))
+$_$;
+ALTER FUNCTION tablegc.is_managed(schema_name name) OWNER TO gc;
 CREATE FUNCTION tablegc.lease(tbl regclass, ttl interval, owner text DEFAULT NULL::text, keep_for interval DEFAULT NULL::interval) RETURNS timestamp with time zone
     LANGUAGE sql
     SET search_path TO 'pg_catalog', 'pg_temp'
@@ -114,6 +239,15 @@ BEGIN
   RETURN lease_end;
 END $$;
 ALTER FUNCTION tablegc.lease_schema(schema_name text, ttl interval, owner text, keep_for interval) OWNER TO gc;
+CREATE FUNCTION tablegc.pass_gate() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$
+BEGIN
+  LOCK tablegc.gate IN ROW EXCLUSIVE MODE;
+  RETURN NULL;
+END $$;
+ALTER FUNCTION tablegc.pass_gate() OWNER TO gc;
 CREATE FUNCTION tablegc.record_lease(tbl regclass, ttl interval, owner text, keep_for interval) RETURNS timestamp with time zone
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'pg_temp'
@@ -128,9 +262,12 @@ ALTER FUNCTION tablegc.record_lease(tbl regclass, ttl interval, owner text, keep
 CREATE FUNCTION tablegc.record_lease_request() RETURNS trigger
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
-    AS $_$
+    AS $$
 DECLARE
   t record;
+  hold tablegc.marks;
+  least_ttl interval;
+  most_ttl interval;
 BEGIN
   -- Whoever restores a dump without its privileges must not let others attach this to a table.
   IF TG_RELID <> 'tablegc.lease_requests'::regclass THEN
@@ -148,18 +285,33 @@ BEGIN
   IF NOT FOUND THEN
     RAISE undefined_object USING MESSAGE = 'it has just been dropped or moved';
   END IF;
+  IF NEW.is_schema THEN
+    PERFORM tablegc.bind_schema_marks();
+  END IF;
+  IF NEW.verb <> 'lease' THEN
+    SELECT t.relid, t.reltype, NEW.relid, t.home, t.nspname, t.relname, clock_timestamp(), NEW.taken_by, NEW.taken_by, NEW.note, false
+    INTO hold.relid, hold.row_type, hold.bound_relid, hold.bound_home, hold.seen_schema, hold.seen_name, hold.since,
+         hold.caller, hold.taken_by, hold.note, hold.released;
+    PERFORM tablegc.change_mark(NEW, hold);
+    RETURN NULL;
+  END IF;
+  SELECT min_lease, max_lease INTO least_ttl, most_ttl FROM tablegc.control;
+  IF NEW.ttl < least_ttl THEN
+    RAISE invalid_parameter_value USING
+      MESSAGE = format('a lease of %s is too short: min_lease is %s', NEW.ttl, justify_hours(least_ttl)),
+      HINT = 'Spell the unit out, as in ''30 days''. A bare number is seconds, and m is minutes.';
+  END IF;
+  -- A day has 25 hours when the clocks go back.
+  IF NEW.ttl > most_ttl OR NEW.ends_at > clock_timestamp() + most_ttl + interval '1 hour' THEN
+    RAISE invalid_parameter_value USING
+      MESSAGE = format('a lease of %s is too long: max_lease is %s', NEW.ttl, justify_hours(most_ttl));
+  END IF;
   IF NEW.is_schema AND t.nspname = 'public' THEN
     RAISE insufficient_privilege USING MESSAGE = 'schema public never goes, so it takes no lease';
   END IF;
-  IF t.nspname ~ '^(pg_|tablegc_quarantine_|(tablegc|information_schema)$)' OR NOT EXISTS (
-       SELECT FROM tablegc.control, unnest(managed_schemas) glob
-       WHERE t.nspname LIKE translate(regexp_replace(glob, E'([\\\\%_])', E'\\\\\\1', 'g'), '*?', '%_'))
-  THEN
+  IF NOT tablegc.is_managed(t.nspname) THEN
     RAISE insufficient_privilege USING MESSAGE =
       format('%s is outside managed_schemas, so tablegc leaves it alone', t.what);
-  END IF;
-  IF NEW.is_schema THEN
-    PERFORM tablegc.bind_schema_marks();
   END IF;
   -- A lease that came through a restore has another key. One of an earlier table does not count.
   DELETE FROM tablegc.marks m
@@ -172,20 +324,20 @@ BEGIN
   WHERE NOT NEW.is_schema AND m.relid = t.relid AND m.kind = 'lease' AND m.bound_relid <> t.relid;
   INSERT INTO tablegc.marks AS m (relid, kind, row_type, bound_relid, bound_home, seen_schema,
                                   seen_name, schema_name, table_name, ends_at, owner, ttl, action,
-                                  keep_for, take_along)
+                                  keep_for, take_along, taken_by)
   VALUES (t.relid, 'lease', t.reltype, NEW.relid, t.home, t.nspname, t.relname,
           t.nspname, t.relname, NEW.ends_at, coalesce(NEW.owner, ''), NEW.ttl,
           CASE WHEN NEW.keep_for IS NOT NULL THEN 'quarantine' END, NEW.keep_for,
-          ARRAY(SELECT DISTINCT unnest(NEW.take_along)))
+          ARRAY(SELECT DISTINCT unnest(NEW.take_along)), NEW.taken_by)
   ON CONFLICT (relid, kind, bound_relid) DO UPDATE
   SET (bound_home, seen_schema, seen_name, schema_name, table_name, ends_at, ttl, released, owner,
-       action, keep_for, take_along)
+       action, keep_for, take_along, taken_by)
     = (excluded.bound_home, excluded.seen_schema, excluded.seen_name, excluded.schema_name,
        excluded.table_name, excluded.ends_at, excluded.ttl, false, coalesce(NEW.owner, m.owner),
        coalesce(excluded.action, m.action), coalesce(NEW.keep_for, m.keep_for),
-       CASE WHEN NEW.take_along IS NULL THEN m.take_along ELSE excluded.take_along END);
+       CASE WHEN NEW.take_along IS NULL THEN m.take_along ELSE excluded.take_along END, NEW.taken_by);
   RETURN NULL;
-END $_$;
+END $$;
 ALTER FUNCTION tablegc.record_lease_request() OWNER TO gc;
 CREATE FUNCTION tablegc.schema_home() RETURNS oid
     LANGUAGE sql STABLE
@@ -195,8 +347,30 @@ CREATE FUNCTION tablegc.schema_home() RETURNS oid
                             current_setting('server_version_num')::int / 10000))::oid
 $$;
 ALTER FUNCTION tablegc.schema_home() OWNER TO gc;
-SET default_tablespace = '';
-SET default_table_access_method = heap;
+CREATE FUNCTION tablegc.unhold(tbl regclass) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$
+BEGIN INSERT INTO tablegc.lease_requests (relid, is_schema, verb) VALUES (tbl, false, 'unhold'); END $$;
+ALTER FUNCTION tablegc.unhold(tbl regclass) OWNER TO gc;
+CREATE FUNCTION tablegc.unhold_schema(schema_name text) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$
+BEGIN INSERT INTO tablegc.lease_requests (relid, is_schema, verb) VALUES (schema_name::regnamespace, true, 'unhold'); END $$;
+ALTER FUNCTION tablegc.unhold_schema(schema_name text) OWNER TO gc;
+CREATE FUNCTION tablegc.unlease(tbl regclass) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$
+BEGIN INSERT INTO tablegc.lease_requests (relid, is_schema, verb) VALUES (tbl, false, 'unlease'); END $$;
+ALTER FUNCTION tablegc.unlease(tbl regclass) OWNER TO gc;
+CREATE FUNCTION tablegc.unlease_schema(schema_name text) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$
+BEGIN INSERT INTO tablegc.lease_requests (relid, is_schema, verb) VALUES (schema_name::regnamespace, true, 'unlease'); END $$;
+ALTER FUNCTION tablegc.unlease_schema(schema_name text) OWNER TO gc;
 CREATE TABLE scratch.tmp_needed (
 );
 ALTER TABLE scratch.tmp_needed OWNER TO app;
@@ -265,6 +439,8 @@ CREATE TABLE tablegc.control (
     alive_at timestamp with time zone DEFAULT now() NOT NULL,
     away_since timestamp with time zone DEFAULT '-infinity'::timestamp with time zone NOT NULL,
     away_until timestamp with time zone DEFAULT '-infinity'::timestamp with time zone NOT NULL,
+    min_lease interval,
+    max_lease interval,
     server_started timestamp with time zone,
     CONSTRAINT control_singleton_check CHECK (singleton)
 );
@@ -277,16 +453,6 @@ CREATE TABLE tablegc.heartbeats (
     ends_at timestamp with time zone NOT NULL
 );
 ALTER TABLE tablegc.heartbeats OWNER TO gc;
-CREATE TABLE tablegc.lease_requests (
-    relid oid,
-    ends_at timestamp with time zone,
-    ttl interval,
-    owner text,
-    keep_for interval,
-    take_along text[],
-    is_schema boolean DEFAULT false NOT NULL
-);
-ALTER TABLE tablegc.lease_requests OWNER TO gc;
 CREATE TABLE tablegc.ledger (
     id bigint NOT NULL,
     at timestamp with time zone DEFAULT statement_timestamp() NOT NULL,
@@ -303,6 +469,13 @@ CREATE TABLE tablegc.ledger (
     archive text,
     archive_bytes bigint,
     archive_sha256 text,
+    rule_text text,
+    evidence text,
+    dated_at timestamp with time zone,
+    idle_since timestamp with time zone,
+    leased_by text,
+    approved boolean,
+    note text,
     root oid DEFAULT 0 NOT NULL,
     root_schema text DEFAULT ''::text NOT NULL COLLATE pg_catalog."C",
     root_name text DEFAULT ''::text NOT NULL COLLATE pg_catalog."C",
@@ -317,53 +490,6 @@ ALTER TABLE tablegc.ledger ALTER COLUMN id ADD GENERATED BY DEFAULT AS IDENTITY 
     NO MAXVALUE
     CACHE 1
 );
-CREATE TABLE tablegc.marks (
-    relid regclass NOT NULL,
-    kind text NOT NULL,
-    row_type regtype NOT NULL,
-    bound_relid oid NOT NULL,
-    bound_home oid NOT NULL,
-    seen_schema name NOT NULL,
-    seen_name name NOT NULL,
-    schema_name name,
-    table_name name,
-    note text,
-    ttl interval,
-    action text,
-    keep_for interval,
-    released boolean DEFAULT false NOT NULL,
-    run_id bigint,
-    parent regclass,
-    parent_schema name,
-    parent_name name,
-    parent_bound text,
-    since timestamp with time zone,
-    caller text,
-    ends_at timestamp with time zone,
-    owner text,
-    take_along text[],
-    moved_to name,
-    stage text,
-    reason text,
-    source text,
-    unit_size bigint,
-    lost bigint,
-    new_schema name,
-    new_name name,
-    alone boolean,
-    refusal text,
-    archive_to text,
-    archived_by text,
-    CONSTRAINT has_the_columns_of_its_kind CHECK (
-CASE kind
-    WHEN 'hold'::text THEN (ROW(since, caller) IS NOT NULL)
-    WHEN 'lease'::text THEN (ROW(ends_at, owner, ttl) IS NOT NULL)
-    WHEN 'quarantine'::text THEN (ROW(since, moved_to, keep_for, stage, action) IS NOT NULL)
-    ELSE NULL::boolean
-END),
-    CONSTRAINT marks_kind_check CHECK ((kind = ANY (ARRAY['hold'::text, 'lease'::text, 'quarantine'::text])))
-);
-ALTER TABLE tablegc.marks OWNER TO gc;
 CREATE TABLE tablegc.migrations (
     version integer NOT NULL,
     applied_at timestamp with time zone DEFAULT now() NOT NULL
@@ -385,6 +511,18 @@ CREATE TABLE tablegc.moved_statistics (
     name name NOT NULL
 );
 ALTER TABLE tablegc.moved_statistics OWNER TO gc;
+CREATE TABLE tablegc.outlook (
+    id bigint NOT NULL,
+    name text NOT NULL,
+    known_as text,
+    state text NOT NULL,
+    reason text NOT NULL,
+    action text,
+    rule text,
+    due_at timestamp with time zone,
+    marked boolean NOT NULL
+);
+ALTER TABLE tablegc.outlook OWNER TO gc;
 CREATE VIEW tablegc.schema_marks AS
  SELECT (((2615)::bigint << 32) + (
         CASE
@@ -414,6 +552,7 @@ CREATE VIEW tablegc.schema_marks AS
     m.parent_bound,
     m.since,
     m.caller,
+    m.taken_by,
     m.ends_at,
     m.owner,
     m.take_along,
@@ -456,6 +595,7 @@ CREATE VIEW tablegc.valid_marks AS
     m.parent_bound,
     m.since,
     m.caller,
+    m.taken_by,
     m.ends_at,
     m.owner,
     m.take_along,
@@ -502,6 +642,7 @@ CREATE VIEW tablegc.present_marks AS
     m.parent_bound,
     m.since,
     m.caller,
+    m.taken_by,
     m.ends_at,
     m.owner,
     m.take_along,
@@ -545,6 +686,7 @@ UNION ALL
     m.parent_bound,
     m.since,
     m.caller,
+    m.taken_by,
     m.ends_at,
     m.owner,
     m.take_along,
@@ -566,6 +708,111 @@ UNION ALL
            FROM pg_namespace
           WHERE (pg_namespace.oid = ((m.id & '4294967295'::bigint))::oid));
 ALTER TABLE tablegc.present_marks OWNER TO gc;
+CREATE VIEW tablegc.my_tables WITH (security_barrier='true') AS
+ WITH marks AS MATERIALIZED (
+         SELECT present_marks.id,
+            present_marks.relid,
+            present_marks.kind,
+            present_marks.row_type,
+            present_marks.bound_relid,
+            present_marks.bound_home,
+            present_marks.seen_schema,
+            present_marks.seen_name,
+            present_marks.schema_name,
+            present_marks.table_name,
+            present_marks.note,
+            present_marks.ttl,
+            present_marks.action,
+            present_marks.keep_for,
+            present_marks.released,
+            present_marks.run_id,
+            present_marks.parent,
+            present_marks.parent_schema,
+            present_marks.parent_name,
+            present_marks.parent_bound,
+            present_marks.since,
+            present_marks.caller,
+            present_marks.taken_by,
+            present_marks.ends_at,
+            present_marks.owner,
+            present_marks.take_along,
+            present_marks.moved_to,
+            present_marks.stage,
+            present_marks.reason,
+            present_marks.source,
+            present_marks.unit_size,
+            present_marks.lost,
+            present_marks.new_schema,
+            present_marks.new_name,
+            present_marks.alone,
+            present_marks.refusal,
+            present_marks.archive_to,
+            present_marks.archived_by,
+            present_marks.in_doubt
+           FROM tablegc.present_marks
+        ), managed AS MATERIALIZED (
+         SELECT pg_namespace.oid
+           FROM pg_namespace
+          WHERE tablegc.is_managed(pg_namespace.nspname)
+        ), mine(id, name, kind, owner, managed) AS (
+         SELECT (c.oid)::bigint AS oid,
+            format('%I.%I'::text, n.nspname, c.relname) AS format,
+                CASE c.relkind
+                    WHEN 'v'::"char" THEN 'view'::text
+                    WHEN 'm'::"char" THEN 'materialized_view'::text
+                    WHEN 'f'::"char" THEN 'foreign_table'::text
+                    ELSE 'table'::text
+                END AS "case",
+            c.relowner,
+            ((c.relkind = ANY (ARRAY['r'::"char", 'p'::"char"])) AND (n.oid IN ( SELECT managed.oid
+                   FROM managed))) AS "?column?"
+           FROM (pg_class c
+             JOIN pg_namespace n ON ((n.oid = c.relnamespace)))
+          WHERE (c.relkind = ANY (ARRAY['r'::"char", 'p'::"char", 'v'::"char", 'm'::"char", 'f'::"char"]))
+        UNION ALL
+         SELECT (((2615)::bigint << 32) + (pg_namespace.oid)::bigint),
+            quote_ident((pg_namespace.nspname)::text) AS quote_ident,
+            'schema'::text,
+            pg_namespace.nspowner,
+            false
+           FROM pg_namespace
+        )
+ SELECT COALESCE(o.known_as, (quote_ident((q.schema_name)::text) || COALESCE(('.'::text || quote_ident((NULLIF(q.table_name, ''::name))::text)), ''::text)), t.name) AS name,
+    COALESCE(own.state, o.state, 'unknown'::text) AS state,
+    COALESCE(own.state, o.reason, 'not_surveyed'::text) AS reason,
+        CASE own.state
+            WHEN 'held'::text THEN NULL::timestamp with time zone
+            WHEN 'leased'::text THEN lease.ends_at
+            WHEN 'quarantined'::text THEN (q.since + q.keep_for)
+            ELSE o.due_at
+        END AS due_at,
+        CASE own.state
+            WHEN 'held'::text THEN NULL::text
+            WHEN 'quarantined'::text THEN 'drop'::text
+            ELSE COALESCE(l.action, o.action)
+        END AS action,
+    o.rule,
+    t.kind,
+    pg_get_userbyid(t.owner) AS owner,
+    h.note,
+    t.name AS present_name
+   FROM (((((mine t
+     LEFT JOIN marks h ON (((h.id = t.id) AND (h.kind = 'hold'::text))))
+     LEFT JOIN marks l ON (((l.id = t.id) AND (l.kind = 'lease'::text))))
+     LEFT JOIN marks q ON (((q.id = t.id) AND (q.kind = 'quarantine'::text))))
+     LEFT JOIN tablegc.heartbeats b ON (((b.owner = l.owner) AND (NOT l.released))))
+     LEFT JOIN tablegc.outlook o ON (((o.id = t.id) AND (o.name = t.name) AND (o.marked = (COALESCE(h.id, l.id) IS NOT NULL))))),
+    LATERAL ( SELECT GREATEST(l.ends_at, b.ends_at) AS "greatest") lease(ends_at),
+    LATERAL ( SELECT
+                CASE
+                    WHEN (h.id IS NOT NULL) THEN 'held'::text
+                    WHEN ((lease.ends_at > now()) OR ((l.id IS NOT NULL) AND (o.id IS NULL))) THEN 'leased'::text
+                    WHEN ((q.id IS NOT NULL) AND (o.id IS NULL)) THEN 'quarantined'::text
+                    ELSE NULL::text
+                END AS "case") own(state)
+  WHERE (pg_has_role(t.owner, 'USAGE'::text) AND (t.managed OR (COALESCE(h.id, l.id, q.id) IS NOT NULL) OR (t.id IN ( SELECT outlook.id
+           FROM tablegc.outlook))));
+ALTER TABLE tablegc.my_tables OWNER TO gc;
 CREATE SEQUENCE tablegc.quarantine_numbers
     START WITH 1
     INCREMENT BY 1
@@ -670,61 +917,69 @@ COPY tablegc.archived (archive, id, row_type, kind, moved_to, moved_as, schema_n
 \.
 COPY tablegc.archives (id, state, place, bytes, sha256, rule, instance, saved_at, error, unneeded_since) FROM stdin;
 \.
-COPY tablegc.control (singleton, paused, pause_note, managed_schemas, alive_at, away_since, away_until, server_started) FROM stdin;
-t	t	by unix socket: for the record	{scratch}	2026-12-30 11:47:41.134853+00	2026-12-30 11:47:35.643751+00	2026-12-30 11:47:35.690016+00	2026-12-30 11:47:33.206653+00
+COPY tablegc.control (singleton, paused, pause_note, managed_schemas, alive_at, away_since, away_until, min_lease, max_lease, server_started) FROM stdin;
+t	t	by root (unverified) at unix socket: for the record	{scratch}	2026-12-31 07:18:33.393417+00	2026-12-31 07:18:31.823504+00	2026-12-31 07:18:31.914953+00	00:00:00	\N	2026-12-31 07:18:29.16132+00
 \.
 COPY tablegc.gate  FROM stdin;
 \.
 COPY tablegc.heartbeats (owner, ends_at) FROM stdin;
-job	2125-07-24 11:47:40.94336+00
+job	2125-07-25 07:18:31.991587+00
 \.
-COPY tablegc.lease_requests (relid, ends_at, ttl, owner, keep_for, take_along, is_schema) FROM stdin;
+COPY tablegc.lease_requests (relid, ends_at, ttl, owner, keep_for, take_along, is_schema, verb, note, taken_by) FROM stdin;
 \.
-COPY tablegc.ledger (id, at, run_id, bytes, relid, event, schema_name, table_name, caller, reason, source, kind, archive, archive_bytes, archive_sha256, root, root_schema, root_name, root_run) FROM stdin;
-1	2026-12-30 11:47:41.11282+00	1	32768	16405	quarantined	scratch	tmp_quarantined	unix socket	rule	tmp	table	\N	\N	\N	0			0
-2	2026-12-30 11:47:41.126243+00	1	0	16394	dropped	scratch	released	unix socket	lease_ended		table	\N	\N	\N	0			0
+COPY tablegc.ledger (id, at, run_id, bytes, relid, event, schema_name, table_name, caller, reason, source, kind, archive, archive_bytes, archive_sha256, rule_text, evidence, dated_at, idle_since, leased_by, approved, note, root, root_schema, root_name, root_run) FROM stdin;
+1	2026-12-31 07:18:31.932573+00	0	0	16391	held	scratch	held	root (unverified) at unix socket	held		table	\N	\N	\N	\N	\N	\N	\N	\N	f	audit	0			0
+2	2026-12-31 07:18:32.102114+00	0	0	16397	released	scratch	released	root (unverified) at unix socket	leased		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	\N	0			0
+3	2026-12-31 07:18:33.361295+00	1	32768	16408	quarantined	scratch	tmp_quarantined	root (unverified) at unix socket	rule	tmp	table	\N	\N	\N	quarantine tmp_* in managed schemas, at any age; drop them 36000 days later	first_seen	2026-12-31 07:18:31.922076+00	\N	\N	f	\N	0			0
+4	2026-12-31 07:18:33.380293+00	1	0	16397	dropped	scratch	released	root (unverified) at unix socket	lease_ended		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	a lease of 1 hour, which was released at 2026-12-31 07:18:32 UTC	0			0
 \.
-COPY tablegc.marks (relid, kind, row_type, bound_relid, bound_home, seen_schema, seen_name, schema_name, table_name, note, ttl, action, keep_for, released, run_id, parent, parent_schema, parent_name, parent_bound, since, caller, ends_at, owner, take_along, moved_to, stage, reason, source, unit_size, lost, new_schema, new_name, alone, refusal, archive_to, archived_by) FROM stdin;
-scratch.held	hold	scratch.held	16388	16438	scratch	held	\N	\N	audit	\N	\N	\N	f	\N	\N	\N	\N	\N	2026-12-30 11:47:40.909193+00	unix socket	\N	\N	\N	\N	\N	\N	\N	\N	0	\N	\N	\N	\N	\N	\N
-scratch.leased	lease	scratch.leased	16391	16438	scratch	leased	scratch	leased	\N	864000:00:00	\N	\N	f	\N	\N	\N	\N	\N	\N		2125-07-24 11:47:40.941152+00	job	{}	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-tablegc_quarantine_1.tmp_quarantined	quarantine	tablegc_quarantine_1.tmp_quarantined	16405	16438	tablegc_quarantine_1	tmp_quarantined	scratch	tmp_quarantined	\N	\N	quarantine	864000:00:00	f	1	-				2026-12-30 11:47:41.105271+00		\N	\N	\N	tablegc_quarantine_1	quarantined	rule	tmp	1	0			f			
+COPY tablegc.marks (relid, kind, row_type, bound_relid, bound_home, seen_schema, seen_name, schema_name, table_name, note, ttl, action, keep_for, released, run_id, parent, parent_schema, parent_name, parent_bound, since, caller, taken_by, ends_at, owner, take_along, moved_to, stage, reason, source, unit_size, lost, new_schema, new_name, alone, refusal, archive_to, archived_by) FROM stdin;
+scratch.held	hold	scratch.held	16391	16441	scratch	held	\N	\N	audit	\N	\N	\N	f	0	\N	\N	\N	\N	2026-12-31 07:18:31.930723+00	root (unverified) at unix socket	\N	\N	\N	\N	\N	\N	\N	\N	\N	0	\N	\N	\N	\N	\N	\N
+scratch.leased	lease	scratch.leased	16394	16441	scratch	leased	scratch	leased	\N	864000:00:00	\N	\N	f	\N	\N	\N	\N	\N	\N		root (unverified) at unix socket	2125-07-25 07:18:31.985707+00	job	{}	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+tablegc_quarantine_1.tmp_quarantined	quarantine	tablegc_quarantine_1.tmp_quarantined	16408	16441	tablegc_quarantine_1	tmp_quarantined	scratch	tmp_quarantined	\N	\N	quarantine	864000:00:00	f	1	-				2026-12-31 07:18:33.352169+00			\N	\N	\N	tablegc_quarantine_1	quarantined	rule	tmp	1	0			f			
 \.
 COPY tablegc.migrations (version, applied_at) FROM stdin;
-1	2026-12-30 11:47:35.643751+00
-2	2026-12-30 11:47:35.643751+00
+1	2026-12-31 07:18:31.823504+00
+2	2026-12-31 07:18:31.823504+00
 \.
 COPY tablegc.model (singleton, fingerprint, samples, coefficients, timings) FROM stdin;
-t	PostgreSQL 15.20, 16384 buffers, 7808 locks	11	{"file": 14.360340483097213, "move": 133.81195849025784, "page": 1.177127085144997, "scan": 2.611323449961352, "batch": 8.847894047414254, "table": 16.22735235176573, "commit": 0.13868024997948702, "object": 29.256805928864665, "renamed": 80, "sibling": 3, "live_tie": 100, "companion": 8.433726245079397, "contention": 0.1, "live_batch": 10, "scan_linear": 0.3798260027163802, "scan_search": 0.8220430101751821, "tail_contention": 0.3}	[{"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.00847979, "commit_seconds": 0.000188984}, {"live": false, "files": 150, "pages": 0, "probe": true, "action": "drop", "tables": 150, "objects": 450, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.022580565, "commit_seconds": 0.002510422}, {"live": false, "files": 200, "pages": 80, "probe": true, "action": "drop", "tables": 40, "objects": 400, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.023906899, "commit_seconds": 0.004573184}, {"live": false, "files": 20, "pages": 0, "probe": true, "action": "drop", "tables": 20, "objects": 60, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.011208229, "commit_seconds": 0.000562703}, {"live": false, "files": 21, "pages": 0, "probe": true, "action": "drop", "tables": 21, "objects": 63, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.010228424, "commit_seconds": 0.000515967}, {"live": false, "files": 2, "pages": 2000, "probe": true, "action": "drop", "tables": 2, "objects": 6, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.008935483, "commit_seconds": 0.00259011}, {"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.00873051, "commit_seconds": 0.000193943}, {"live": false, "files": 400, "pages": 160, "probe": true, "action": "drop", "tables": 80, "objects": 800, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.036233232, "commit_seconds": 0.00840518}, {"live": false, "files": 400, "pages": 0, "probe": true, "action": "drop", "tables": 400, "objects": 1200, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.044178722, "commit_seconds": 0.006373876}, {"live": false, "files": 5, "pages": 4, "probe": false, "action": "quarantine", "tables": 1, "objects": 9, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.016273073, "commit_seconds": 0.000142968}, {"live": false, "files": 1, "pages": 0, "probe": false, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.009840658, "commit_seconds": 0.000279443}]
+t	PostgreSQL 15.20, 16384 buffers, 7808 locks	11	{"file": 22.785552584086233, "move": 115.80232685175075, "page": 2.7358630523098855, "scan": 5.858824366489035, "batch": 15.863756674033866, "table": 31.70133775644638, "commit": 0.24942560414886475, "object": 58.7234389897602, "renamed": 80, "sibling": 3, "live_tie": 100, "companion": 19.205214167805007, "contention": 0.1, "live_batch": 10, "scan_linear": 1.039696290852706, "scan_search": 1.4173970042964061, "tail_contention": 0.3}	[{"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.013360972, "commit_seconds": 0.000312536}, {"live": false, "files": 150, "pages": 0, "probe": true, "action": "drop", "tables": 150, "objects": 450, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.047380492, "commit_seconds": 0.004054938}, {"live": false, "files": 200, "pages": 80, "probe": true, "action": "drop", "tables": 40, "objects": 400, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.035388628, "commit_seconds": 0.008266694}, {"live": false, "files": 20, "pages": 0, "probe": true, "action": "drop", "tables": 20, "objects": 60, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.022327281, "commit_seconds": 0.001170716}, {"live": false, "files": 21, "pages": 0, "probe": true, "action": "drop", "tables": 21, "objects": 63, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.022356014, "commit_seconds": 0.002024541}, {"live": false, "files": 2, "pages": 2000, "probe": true, "action": "drop", "tables": 2, "objects": 6, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.015716706, "commit_seconds": 0.006034586}, {"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.016521151, "commit_seconds": 0.000419856}, {"live": false, "files": 400, "pages": 160, "probe": true, "action": "drop", "tables": 80, "objects": 800, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.069804171, "commit_seconds": 0.015599727}, {"live": false, "files": 400, "pages": 0, "probe": true, "action": "drop", "tables": 400, "objects": 1200, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.095872363, "commit_seconds": 0.009103557}, {"live": false, "files": 5, "pages": 4, "probe": false, "action": "quarantine", "tables": 1, "objects": 9, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.020544942, "commit_seconds": 0.000228111}, {"live": false, "files": 1, "pages": 0, "probe": false, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.015004178, "commit_seconds": 0.000391174}]
 \.
 COPY tablegc.moved_statistics (moved_to, moved_as, schema_name, name) FROM stdin;
 \.
+COPY tablegc.outlook (id, name, known_as, state, reason, action, rule, due_at, marked) FROM stdin;
+16400	scratch.tmp_needed	\N	blocked	dependent	quarantine	tmp	2026-12-31 07:18:31.922076+00	f
+16394	scratch.leased	\N	leased	leased	drop	\N	2125-07-25 07:18:31.991587+00	t
+16408	tablegc_quarantine_1.tmp_quarantined	scratch.tmp_quarantined	quarantined	quarantined	drop	\N	2125-07-25 07:18:33.352169+00	f
+16391	scratch.held	\N	held	held	\N	\N	\N	t
+\.
 COPY tablegc.requests (id, at, relids) FROM stdin;
-HoldTablesRequest ffecef2612ff3398 :40a62fa9191c046af4cf3a0c66d060d9	2026-12-30 11:47:40.898584+00	{16388}
-RegisterTablesRequest 890e8fe003a4b0bf :3f72590a8e8fb4217fb46f022618b723	2026-12-30 11:47:40.934214+00	{16391}
-RegisterTablesRequest 3284e99d22157c43 :cfc8823c43be41ec429552e0077aac8e	2026-12-30 11:47:40.964564+00	{16394}
-ReleaseLeasesRequest 702dea8a7e84e3dd :cbe7db8435fdfcaf3fc2b9df1ac5bc87	2026-12-30 11:47:40.990008+00	{16394}
+HoldTablesRequest 1de307e096ff95c2 :69eafa634f233714372eb3289d309fdc	2026-12-31 07:18:31.919203+00	{16391}
+RegisterTablesRequest fd6acb8861fa9113 :e424f4847c38e6ae366bb7b35ca98878	2026-12-31 07:18:31.969793+00	{16394}
+RegisterTablesRequest 1cb2fc61395bad8a :fc546fb3faef30ef1e932a880fdbe066	2026-12-31 07:18:32.037723+00	{16397}
+ReleaseLeasesRequest fb2f2d983bdf04a0 :b8a4a6c8313ab7339e5775b581c1af89	2026-12-31 07:18:32.09055+00	{16397}
 \.
 COPY tablegc.runs (id, request_id, caller, instance, state, message, cancel_requested, started_at, saved_at, predicted, actual, planned, dropped, quarantined, set_aside, remaining, freed_bytes, batches, others) FROM stdin;
-1	9a0be89cac65d7960966ebe2e6350b15	unix socket	db-0 unix:/tmp/tmp.COqKFgowhy/socket	succeeded		f	2026-12-30 11:47:41.097028+00	2026-12-30 11:47:41.13105+00	00:00:00.018097	00:00:00.033999	2	1	1	0	1	0	2	[]
+1	24d55618e03214b58f42971f1da34821	root (unverified) at unix socket	db-0 unix:/tmp/tmp.uUu0JcsKPQ/socket	succeeded		f	2026-12-31 07:18:33.339654+00	2026-12-31 07:18:33.387465+00	00:00:00.033263	00:00:00.047759	2	1	1	0	1	0	2	[]
 \.
 COPY tablegc.set_aside (run_id, place, schema_name, table_name, reason, explanation) FROM stdin;
 1	1	scratch	tmp_needed	dependent	scratch.tmp_needed stays: view public.report depends on it. Remove what depends on it, or hold the table.
 \.
 COPY tablegc.sightings (relid, row_type, schema_name, table_name, first_seen, idle_since, usage_count, usage_epoch, usage_dumps, renamed, used, usage_writes, catalog, idle_xid) FROM stdin;
-16387	0	scratch		2026-12-30 11:47:35.698156+00	2026-12-30 11:47:35.698156+00	\N	\N	\N	f	f	\N	2615	731
-16405	16407	tablegc_quarantine_1	tmp_quarantined	2026-12-30 11:47:41.105271+00	2026-12-30 11:47:41.105271+00	2	-1759258405	0	f	f	1	0	760
-16388	16390	scratch	held	2026-12-30 11:47:35.698156+00	2026-12-30 11:47:41.138956+00	0	-1759258422	0	f	f	0	0	765
-16391	16393	scratch	leased	2026-12-30 11:47:35.698156+00	2026-12-30 11:47:41.138956+00	0	-1759258419	0	f	f	0	0	765
-16397	16399	scratch	tmp_needed	2026-12-30 11:47:35.698156+00	2026-12-30 11:47:41.138956+00	0	-1759258413	0	f	f	0	0	765
+16390	0	scratch		2026-12-31 07:18:31.922076+00	2026-12-31 07:18:31.922076+00	\N	\N	\N	f	f	\N	2615	735
+16408	16410	tablegc_quarantine_1	tmp_quarantined	2026-12-31 07:18:33.352169+00	2026-12-31 07:18:33.352169+00	2	1130519998	0	f	f	1	0	764
+16391	16393	scratch	held	2026-12-31 07:18:31.922076+00	2026-12-31 07:18:33.399575+00	0	1130519981	0	f	f	0	0	768
+16394	16396	scratch	leased	2026-12-31 07:18:31.922076+00	2026-12-31 07:18:33.399575+00	0	1130519984	0	f	f	0	0	768
+16400	16402	scratch	tmp_needed	2026-12-31 07:18:31.922076+00	2026-12-31 07:18:33.399575+00	0	1130519990	0	f	f	0	0	768
 \.
 COPY tablegc.surveys (schema_glob, at) FROM stdin;
-scratch	2026-12-30 11:47:41.124298+00
+scratch	2026-12-31 07:18:33.380193+00
 \.
 COPY tablegc_quarantine_1.tmp_quarantined (id, note) FROM stdin;
 1	precious
 \.
 SELECT pg_catalog.setval('tablegc.archives_id_seq', 1, false);
-SELECT pg_catalog.setval('tablegc.ledger_id_seq', 2, true);
+SELECT pg_catalog.setval('tablegc.ledger_id_seq', 4, true);
 SELECT pg_catalog.setval('tablegc.quarantine_numbers', 1, true);
 SELECT pg_catalog.setval('tablegc.runs_id_seq', 1, true);
 SELECT pg_catalog.setval('tablegc_quarantine_1.tmp_quarantined_id_seq', 1, true);
@@ -746,6 +1001,8 @@ ALTER TABLE ONLY tablegc.model
     ADD CONSTRAINT model_pkey PRIMARY KEY (singleton);
 ALTER TABLE ONLY tablegc.moved_statistics
     ADD CONSTRAINT moved_statistics_pkey PRIMARY KEY (moved_to, moved_as);
+ALTER TABLE ONLY tablegc.outlook
+    ADD CONSTRAINT outlook_pkey PRIMARY KEY (id);
 ALTER TABLE ONLY tablegc.requests
     ADD CONSTRAINT requests_pkey PRIMARY KEY (id);
 ALTER TABLE ONLY tablegc.runs
@@ -777,12 +1034,18 @@ CREATE TRIGGER a_check BEFORE INSERT ON tablegc.lease_requests FOR EACH ROW EXEC
 ALTER TABLE tablegc.lease_requests ENABLE ALWAYS TRIGGER a_check;
 CREATE TRIGGER b_record BEFORE INSERT ON tablegc.lease_requests FOR EACH ROW EXECUTE FUNCTION tablegc.record_lease_request();
 ALTER TABLE tablegc.lease_requests ENABLE ALWAYS TRIGGER b_record;
+CREATE CONSTRAINT TRIGGER hold_in_sql AFTER INSERT ON tablegc.marks DEFERRABLE INITIALLY DEFERRED FOR EACH ROW WHEN (((new.kind = 'hold'::text) AND (pg_trigger_depth() > 0))) EXECUTE FUNCTION tablegc.pass_gate();
+ALTER TABLE tablegc.marks ENABLE ALWAYS TRIGGER hold_in_sql;
 ALTER TABLE ONLY tablegc.archived
     ADD CONSTRAINT archived_archive_fkey FOREIGN KEY (archive) REFERENCES tablegc.archives(id) ON DELETE CASCADE;
 ALTER TABLE ONLY tablegc.set_aside
     ADD CONSTRAINT set_aside_run_id_fkey FOREIGN KEY (run_id) REFERENCES tablegc.runs(id) ON DELETE CASCADE;
 GRANT USAGE ON SCHEMA tablegc TO PUBLIC;
 GRANT USAGE ON SCHEMA tablegc_quarantine_1 TO app;
+GRANT INSERT ON TABLE tablegc.lease_requests TO PUBLIC;
+GRANT SELECT ON TABLE tablegc.lease_requests TO app;
+GRANT SELECT ON TABLE tablegc.marks TO app;
+REVOKE ALL ON FUNCTION tablegc.pass_gate() FROM PUBLIC;
 REVOKE ALL ON FUNCTION tablegc.record_lease_request() FROM PUBLIC;
 GRANT SELECT ON TABLE tablegc.archived TO app;
 GRANT SELECT ON TABLE tablegc.archives TO app;
@@ -790,17 +1053,17 @@ GRANT SELECT ON SEQUENCE tablegc.archives_id_seq TO app;
 GRANT SELECT ON TABLE tablegc.control TO app;
 GRANT SELECT ON TABLE tablegc.gate TO app;
 GRANT SELECT ON TABLE tablegc.heartbeats TO app;
-GRANT INSERT ON TABLE tablegc.lease_requests TO PUBLIC;
-GRANT SELECT ON TABLE tablegc.lease_requests TO app;
 GRANT SELECT ON TABLE tablegc.ledger TO app;
 GRANT SELECT ON SEQUENCE tablegc.ledger_id_seq TO app;
-GRANT SELECT ON TABLE tablegc.marks TO app;
 GRANT SELECT ON TABLE tablegc.migrations TO app;
 GRANT SELECT ON TABLE tablegc.model TO app;
 GRANT SELECT ON TABLE tablegc.moved_statistics TO app;
+GRANT SELECT ON TABLE tablegc.outlook TO app;
 GRANT SELECT ON TABLE tablegc.schema_marks TO app;
 GRANT SELECT ON TABLE tablegc.valid_marks TO app;
 GRANT SELECT ON TABLE tablegc.present_marks TO app;
+GRANT SELECT ON TABLE tablegc.my_tables TO PUBLIC;
+GRANT SELECT ON TABLE tablegc.my_tables TO app;
 GRANT SELECT ON SEQUENCE tablegc.quarantine_numbers TO app;
 GRANT SELECT ON TABLE tablegc.requests TO app;
 GRANT SELECT ON TABLE tablegc.reserve TO app;

@@ -1,19 +1,19 @@
 # Prometheus alerting rules for tablegc. Each runbook_url is relative to the repository's root.
 #
 # What a survey found is trusted only while the database is ready. A database that is out of reach
-# has one alert of its own, and a standby has none.
+# has one alert of its own. A standby has none, as long as some instance of its cluster collects.
 groups:
   - name: tablegc-service
     rules:
       # A target is ours if it has answered as tablegc within a day, or if its job is named so.
       - alert: TablegcDown
         expr: |
-          up == 0 and on (job, instance)
-          (max_over_time(tablegc_build_info[1d]) or on (job, instance) up{job=~".*tablegc.*"})
+          (up == 0) * on (job, instance) group_left (pg_cluster)
+          topk by (job, instance) (1, max_over_time(tablegc_build_info[1d]) or on (job, instance) up{job=~".*tablegc.*"})
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: "tablegc at {{ $labels.instance }} does not answer scrapes."
+          summary: "tablegc at {{ $labels.instance }}{{ with $labels.pg_cluster }} ({{ . }}){{ end }} does not answer scrapes."
           runbook_url: docs/runbook.md#tablegcdown
 
       - alert: TablegcAbsent
@@ -24,12 +24,39 @@ groups:
           summary: Prometheus has metrics from no tablegc at all.
           runbook_url: docs/runbook.md#tablegcabsent
 
+      # A release that is removed leaves no target to be down. After a day, this one ends too.
+      - alert: TablegcVanished
+        expr: |
+          group by (job, pg_cluster) (max_over_time(tablegc_database_state[1d]))
+          unless on (job, pg_cluster) tablegc_database_state
+        for: 2h
+        labels: {severity: warning}
+        annotations:
+          summary: "No tablegc of job {{ $labels.job }}{{ with $labels.pg_cluster }} ({{ . }}){{ end }} serves a database any more."
+          runbook_url: docs/runbook.md#tablegcvanished
+
+      - alert: TablegcCertificateExpiring
+        expr: (tablegc_tls_certificate_expiry_timestamp_seconds > 0) - time() < 7 * 86400
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "The certificate of tablegc at {{ $labels.instance }}{{ with $labels.pg_cluster }} ({{ . }}){{ end }} has {{ $value | humanizeDuration }} left."
+          runbook_url: docs/runbook.md#tablegccertificateexpiring
+
+      - alert: TablegcTlsFilesBad
+        expr: tablegc_tls_reload_failed == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "tablegc at {{ $labels.instance }}{{ with $labels.pg_cluster }} ({{ . }}){{ end }} has rejected its new TLS files, and would not start with them."
+          runbook_url: docs/runbook.md#tablegctlsfilesbad
+
       - alert: TablegcReloadFailed
         expr: tablegc_config_reload_failed == 1
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: "tablegc at {{ $labels.instance }} has rejected its new configuration, and would not start with it."
+          summary: "tablegc at {{ $labels.instance }}{{ with $labels.pg_cluster }} ({{ . }}){{ end }} has rejected its new configuration, and would not start with it."
           runbook_url: docs/runbook.md#tablegcreloadfailed
 
       - alert: TablegcCallsDenied
@@ -37,7 +64,7 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: "tablegc at {{ $labels.instance }} keeps answering {{ $labels.code }}. A job that cannot renew its leases loses its tables."
+          summary: "tablegc at {{ $labels.instance }}{{ with $labels.pg_cluster }} ({{ . }}){{ end }} keeps answering {{ $labels.code }}. A job that cannot renew its leases loses its tables."
           runbook_url: docs/runbook.md#tablegccallsdenied
 
       - alert: TablegcCallsFailing
@@ -45,7 +72,7 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: "Calls to tablegc at {{ $labels.instance }} keep failing with {{ $labels.code }}."
+          summary: "Calls to tablegc at {{ $labels.instance }}{{ with $labels.pg_cluster }} ({{ . }}){{ end }} keep failing with {{ $labels.code }}."
           runbook_url: docs/runbook.md#tablegccallsfailing
 
   - name: tablegc-database
@@ -55,7 +82,7 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: "tablegc at {{ $labels.instance }} cannot reach {{ $labels.database }}."
+          summary: "tablegc at {{ $labels.instance }}{{ with $labels.pg_cluster }} ({{ . }}){{ end }} cannot reach {{ $labels.database }}."
           runbook_url: docs/runbook.md#tablegcdatabaseunavailable
 
       - alert: TablegcDatabaseRefused
@@ -63,7 +90,7 @@ groups:
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: "tablegc at {{ $labels.instance }} cannot work on {{ $labels.database }} until someone acts."
+          summary: "tablegc at {{ $labels.instance }}{{ with $labels.pg_cluster }} ({{ . }}){{ end }} cannot work on {{ $labels.database }} until someone acts."
           runbook_url: docs/runbook.md#tablegcdatabaserefused
 
       # The timestamp is 0 until the first survey, which `for` leaves time for.
@@ -74,14 +101,14 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: "tablegc at {{ $labels.instance }} finishes no survey of {{ $labels.database }}, so its figures are old."
+          summary: "tablegc at {{ $labels.instance }}{{ with $labels.pg_cluster }} ({{ . }}){{ end }} finishes no survey of {{ $labels.database }}, so its figures are old."
           runbook_url: docs/runbook.md#tablegcsurveystale
 
       - alert: TablegcLockTableFull
         expr: increase(tablegc_errors_total{kind="lock_table"}[10m]) > 0
         labels: {severity: critical}
         annotations:
-          summary: "The server of {{ $labels.database }} at {{ $labels.instance }} has run out of locks. The application's queries may be failing."
+          summary: "The server of {{ $labels.database }} at {{ $labels.instance }}{{ with $labels.pg_cluster }} ({{ . }}){{ end }} has run out of locks. The application's queries may be failing."
           runbook_url: docs/runbook.md#tablegclocktablefull
 
       - alert: TablegcCatalogBloat
@@ -91,11 +118,26 @@ groups:
         for: 6h
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.catalog }} in {{ $labels.database }} at {{ $labels.instance }} keeps {{ $value | humanize }} dead rows."
+          summary: "{{ $labels.catalog }} in {{ $labels.database }} at {{ $labels.instance }}{{ with $labels.pg_cluster }} ({{ . }}){{ end }} keeps {{ $value | humanize }} dead rows."
           runbook_url: docs/runbook.md#tablegccatalogbloat
 
   - name: tablegc-collection
     rules:
+      # Whatever the cause. The timestamp is 0 beside a standby, so a cluster's best instance counts.
+      # Where runs keep being stopped, it does not wait for a whole day.
+      - alert: TablegcNotCollecting
+        expr: |
+          time() - max by (job, pg_cluster, database) (tablegc_kept_up_timestamp_seconds) > 26 * 3600
+          or (
+            time() - max by (job, pg_cluster, database) (tablegc_kept_up_timestamp_seconds) > 6 * 3600
+            and sum by (job, pg_cluster, database) (increase(tablegc_runs_total{state="stopped"}[6h])) > 3
+          )
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "No tablegc of job {{ $labels.job }}{{ with $labels.pg_cluster }} ({{ . }}){{ end }} has kept up with {{ $labels.database }} for too long."
+          runbook_url: docs/runbook.md#tablegcnotcollecting
+
       # Two days let a nightly run miss once.
       - alert: TablegcGarbageOverdue
         expr: |
@@ -104,7 +146,7 @@ groups:
         for: 1h
         labels: {severity: warning}
         annotations:
-          summary: "A table in {{ $labels.database }} at {{ $labels.instance }} has been due for {{ $value | humanizeDuration }}."
+          summary: "A table in {{ $labels.database }} at {{ $labels.instance }}{{ with $labels.pg_cluster }} ({{ . }}){{ end }} has been due for {{ $value | humanizeDuration }}."
           runbook_url: docs/runbook.md#tablegcgarbageoverdue
 
       - alert: TablegcTablesBlocked
@@ -114,7 +156,7 @@ groups:
         for: 6h
         labels: {severity: info}
         annotations:
-          summary: "Due tables in {{ $labels.database }} at {{ $labels.instance }} are blocked ({{ $labels.reason }}): {{ $value }}."
+          summary: "Due tables in {{ $labels.database }} at {{ $labels.instance }}{{ with $labels.pg_cluster }} ({{ . }}){{ end }} are blocked ({{ $labels.reason }}): {{ $value }}."
           runbook_url: docs/runbook.md#tablegctablesblocked
 
       - alert: TablegcTablesFlagged
@@ -124,7 +166,7 @@ groups:
         for: 1h
         labels: {severity: info}
         annotations:
-          summary: "Tables in {{ $labels.database }} at {{ $labels.instance }} were taken for garbage, and may be in use: {{ $value }}."
+          summary: "Tables in {{ $labels.database }} at {{ $labels.instance }}{{ with $labels.pg_cluster }} ({{ . }}){{ end }} were taken for garbage, and may be in use: {{ $value }}."
           runbook_url: docs/runbook.md#tablegctablesflagged
 
       - alert: TablegcBreakerTripped
@@ -134,7 +176,7 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: "So much is due in {{ $labels.database }} at {{ $labels.instance }} that no run collects it without approval."
+          summary: "So much is due in {{ $labels.database }} at {{ $labels.instance }}{{ with $labels.pg_cluster }} ({{ . }}){{ end }} that no run collects it without approval."
           runbook_url: docs/runbook.md#tablegcbreakertripped
 
       - alert: TablegcRuleInDoubt
@@ -144,7 +186,7 @@ groups:
         for: 1h
         labels: {severity: warning}
         annotations:
-          summary: "A rule in {{ $labels.database }} at {{ $labels.instance }} cannot trust its registry."
+          summary: "A rule in {{ $labels.database }} at {{ $labels.instance }}{{ with $labels.pg_cluster }} ({{ . }}){{ end }} cannot trust its registry."
           runbook_url: docs/runbook.md#tablegcruleindoubt
 
       - alert: TablegcArchiveFailing
@@ -154,7 +196,7 @@ groups:
         for: 30m
         labels: {severity: warning}
         annotations:
-          summary: "Tables of {{ $labels.database }} at {{ $labels.instance }} cannot be archived."
+          summary: "Tables of {{ $labels.database }} at {{ $labels.instance }}{{ with $labels.pg_cluster }} ({{ . }}){{ end }} cannot be archived."
           runbook_url: docs/runbook.md#tablegcarchivefailing
 
       - alert: TablegcPaused
@@ -164,7 +206,7 @@ groups:
         for: 12h
         labels: {severity: info}
         annotations:
-          summary: "Collection in {{ $labels.database }} at {{ $labels.instance }} is still paused."
+          summary: "Collection in {{ $labels.database }} at {{ $labels.instance }}{{ with $labels.pg_cluster }} ({{ . }}){{ end }} is still paused."
           runbook_url: docs/runbook.md#tablegcpaused
 
       - alert: TablegcRunsFailing
@@ -176,7 +218,7 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: "A run in {{ $labels.database }} at {{ $labels.instance }} has failed, and none has succeeded for an hour."
+          summary: "A run in {{ $labels.database }} at {{ $labels.instance }}{{ with $labels.pg_cluster }} ({{ . }}){{ end }} has failed, and none has succeeded for an hour."
           runbook_url: docs/runbook.md#tablegcrunsfailing
 
       - alert: TablegcRunsThrottled
@@ -184,5 +226,5 @@ groups:
         for: 30m
         labels: {severity: warning}
         annotations:
-          summary: "Runs in {{ $labels.database }} at {{ $labels.instance }} have waited for {{ $value | humanizePercentage }} of the last hour ({{ $labels.cause }})."
+          summary: "Runs in {{ $labels.database }} at {{ $labels.instance }}{{ with $labels.pg_cluster }} ({{ . }}){{ end }} have waited for {{ $value | humanizePercentage }} of the last hour ({{ $labels.cause }})."
           runbook_url: docs/runbook.md#tablegcrunsthrottled

@@ -1,0 +1,351 @@
+#include "client/cli/change_commands.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "client/cli/terminal.h"
+#include "client/cli/words.h"
+#include "client/client.h"
+#include "common/status.h"
+#include "common/text/name_list.h"
+
+namespace tablegc::cli {
+namespace {
+
+using client::Client;
+using client::ToProto;
+using text::FormatCount;
+using text::Plural;
+using Tables = google::protobuf::RepeatedPtrField<v1::Table>;
+
+struct Counts {
+  void Add(v1::Kind kind, int64_t count) {
+    if (kind == v1::KIND_TABLE || kind == v1::KIND_UNSPECIFIED) {
+      tables += count;
+      return;
+    }
+    const auto known = std::ranges::find(others, kind, &v1::KindCount::kind);
+    v1::KindCount& sum = known == others.end() ? *others.Add() : *known;
+    sum.set_kind(kind);
+    sum.set_count(sum.count() + count);
+  }
+
+  int64_t tables = 0;
+  KindCounts others;
+};
+
+// Such as "Held 3 tables.", and what now becomes of the first few. A root stands for its members.
+Lines ChangeView(std::string_view deed, const Counts& counts, const Tables& tables) {
+  int64_t count = counts.tables;
+  for (const v1::KindCount& other : counts.others) count += other.count();
+  std::set<std::string> roots;
+  for (const v1::Table& table : tables) {
+    if (table.member_count() > 0) roots.insert(table.name());
+  }
+  Lines lines = {fmt::format("{} {}.", deed, Things(counts.tables, counts.others))};
+  Causes causes;
+  for (const v1::Table& table : tables) {
+    if (!roots.contains(table.root())) causes.Add(table.name(), table.explanation());
+  }
+  Append(lines, causes.Render(tables.empty() ? 0 : count - tables.size()), "  ");
+  return lines;
+}
+
+template <typename Response>
+Counts CountOf(const Response& response) {
+  Counts counts;
+  if constexpr (requires { response.table_count(); }) {
+    counts.tables = response.table_count();
+    for (const v1::KindCount& other : response.other_counts())
+      counts.Add(other.kind(), other.count());
+  } else {
+    for (const v1::Table& table : response.tables()) counts.Add(table.kind(), 1);
+  }
+  return counts;
+}
+
+// A tree that has lost members is no plain success.
+template <typename Response>
+Result PresentChange(const Invocation& invocation, const absl::StatusOr<Response>& response,
+                     std::string_view deed) {
+  Result result = invocation.Present(response, [deed](const Response& changed) {
+    Lines lines = ChangeView(deed, CountOf(changed), changed.tables());
+    if constexpr (requires { changed.notes(); }) {
+      AddSection(lines, "Notes", Paragraphs(changed.notes()));
+    }
+    return lines;
+  });
+  if constexpr (requires { response->incomplete(); }) {
+    if (result.ok() && response->incomplete()) result->exit_status = kTablesRemain;
+  }
+  return result;
+}
+
+Result PresentRestore(const Invocation& invocation,
+                      const absl::StatusOr<v1::RestoreTablesResponse>& response) {
+  ASSIGN_OR_RETURN(Report report, PresentChange(invocation, response, "Restored"));
+  std::vector<const v1::Table*> held;
+  std::set<std::string> commands;
+  for (const v1::Table& table : response->tables()) {
+    if (!table.has_hold()) continue;
+    held.push_back(&table);
+    if (table.hold().run_id() != 0)
+      commands.insert(
+          invocation.Command(fmt::format("unhold --run {} --yes", table.hold().run_id())));
+  }
+  if (held.size() == 1) {
+    commands = {invocation.Command("unhold " +
+                                   If(held[0]->kind() == v1::KIND_SCHEMA, "--whole-schema ") +
+                                   ShellWord(held[0]->name()))};
+  }
+  AddSection(report.text, "Once no rule would take them again, lift the holds:",
+             {commands.begin(), commands.end()});
+  return report;
+}
+
+// Adds the response to one call to those of the calls before it.
+template <typename Response>
+void Accumulate(Response& all, const Response& part) {
+  if constexpr (requires { all.end_time(); }) {
+    if (!all.has_end_time() ||
+        client::FromProto(part.end_time()) < client::FromProto(all.end_time())) {
+      *all.mutable_end_time() = part.end_time();
+    }
+  }
+  if constexpr (requires { all.table_count(); }) {
+    all.set_table_count(all.table_count() + part.table_count());
+    all.mutable_other_counts()->MergeFrom(part.other_counts());
+  }
+  if constexpr (requires { all.incomplete(); }) {
+    all.set_incomplete(all.incomplete() || part.incomplete());
+    all.mutable_notes()->MergeFrom(part.notes());
+  }
+  all.mutable_tables()->MergeFrom(part.tables());
+}
+
+absl::StatusOr<std::vector<std::string>> NamesIn(const ChangeOptions& options) {
+  if (options.from.empty()) return options.tables;
+  absl::StatusOr<std::vector<std::string>> names = text::ReadNameList(options.from);
+  if (!names.ok()) return names;
+  // That is what a failed export leaves, and its author must not believe the tables held.
+  if (names->empty() && !options.allow_empty)
+    return absl::InvalidArgumentError(
+        "the list names no table, so nothing was done. If it may be empty, add --allow-empty.");
+  names->insert(names->begin(), options.tables.begin(), options.tables.end());
+  return names;
+}
+
+// Makes `call` for the tables that the options name, or else once, for their whole schemas or for
+// the owner in `request`.
+template <typename Request, typename Response>
+Result Change(const Invocation& invocation, const ChangeOptions& options,
+              absl::StatusOr<Response> (Client::*call)(const Request&) const, Request request,
+              std::string_view deed) {
+  request.mutable_whole_schemas()->Assign(options.whole_schemas.begin(),
+                                          options.whole_schemas.end());
+  if (options.tables.empty() && options.from.empty()) {
+    return PresentChange(invocation, (invocation.client().*call)(request), deed);
+  }
+  const absl::StatusOr<std::vector<std::string>> names = NamesIn(options);
+  if (!names.ok()) return names.status();
+  Response all;
+  int64_t done = 0;
+  for (const std::span<const std::string> part : client::SplitIntoCalls(*names)) {
+    request.mutable_tables()->Assign(part.begin(), part.end());
+    const absl::StatusOr<Response> response = (invocation.client().*call)(request);
+    if (!response.ok()) {
+      return absl::Status(
+          response.status().code(),
+          std::string(response.status().message()) +
+              If(done > 0, fmt::format(". {} the first {} of {} before that.", deed,
+                                       FormatCount(done), Plural(std::ssize(*names), "table"))));
+    }
+    request.clear_whole_schemas();
+    Accumulate(all, *response);
+    done += std::ssize(part);
+  }
+  return PresentChange<Response>(invocation, std::move(all), deed);
+}
+
+// What a command can do in bulk.
+struct Bulk {
+  std::string_view verb;
+  bool (*applies)(const v1::Table&);
+  bool members = false;
+};
+
+// Hands the selected tables to `act`, if the user has agreed. Otherwise it shows them.
+Result InBulk(const Invocation& invocation, const Selection& selection, const Bulk& bulk,
+              absl::FunctionRef<Result(const Tables&)> act) {
+  v1::ListTablesRequest request = ToRequest(invocation, selection.filter);
+  request.set_members(bulk.members);
+  ASSIGN_OR_RETURN(v1::ListTablesResponse list, invocation.client().ListAll(request));
+  Tables& tables = *list.mutable_tables();
+  tables.erase(std::remove_if(tables.begin(), tables.end(), std::not_fn(bulk.applies)),
+               tables.end());
+  list.set_total_size(tables.size());
+  if (tables.empty())
+    return Report{{fmt::format("There is nothing to {} among the tables that match.", bulk.verb)},
+                  ToJson(list)};
+  if (selection.yes) return act(tables);
+
+  Counts counts;
+  Causes causes;
+  for (const v1::Table& table : tables) {
+    counts.Add(table.kind(), 1);
+    causes.Add(table.name(), table.explanation());
+  }
+  Lines lines;
+  AddSection(lines,
+             fmt::format("This would {} {}.", bulk.verb, Things(counts.tables, counts.others)),
+             causes.Render(0, "; --json lists them all"));
+  if (selection.preview || invocation.json() || !CanAsk()) {
+    AddSection(lines, "", {"Nothing was changed. Add --yes to go ahead."});
+    return Report{lines, ToJson(list)};
+  }
+  invocation.Say(lines);
+  if (!Confirm("Go ahead?")) return absl::CancelledError("not confirmed, so nothing was done.");
+  return act(tables);
+}
+
+// Runs `command` on the names that the options select.
+Result ByNames(const Invocation& invocation, const ChangeOptions& options, const Bulk& bulk,
+               Result (*command)(const Invocation&, const ChangeOptions&)) {
+  return InBulk(invocation, options.selection, bulk, [&](const Tables& tables) {
+    ChangeOptions named = options;
+    named.selection = {};
+    for (const v1::Table& table : tables)
+      (table.kind() == v1::KIND_SCHEMA ? named.whole_schemas : named.tables)
+          .push_back(table.name());
+    return command(invocation, named);
+  });
+}
+
+// A job's own id acts at once, where the API takes one.
+bool Selects(const Selection& selection, bool takes_job) {
+  return selection.narrowed() || selection.filter.run_id != 0 ||
+         (!selection.filter.owner.empty() && (selection.preview || !takes_job));
+}
+
+// Each unit in a call of its own. One that cannot return stops no other.
+Result RestoreEach(const Invocation& invocation, const Tables& tables) {
+  v1::RestoreTablesResponse all;
+  std::set<uint32_t> back;
+  bool failed = false;
+  for (const v1::Table& table : tables) {
+    if (back.contains(table.id())) continue;
+    auto request = invocation.NewRequest<v1::RestoreTablesRequest>();
+    table.kind() == v1::KIND_SCHEMA ? request.set_whole_schema(table.name())
+                                    : request.set_table(table.name());
+    const auto restored = invocation.client().RestoreTables(request);
+    if (client::ServiceIsAway(restored.status())) return restored.status();
+    if (!restored.ok()) {
+      all.add_notes(fmt::format("{} is not back: {}", table.quarantine().original_name(),
+                                Message(restored.status())));
+      failed = true;
+      continue;
+    }
+    Accumulate(all, *restored);
+    for (const v1::Table& member : restored->tables()) back.insert(member.id());
+  }
+  Result result = PresentRestore(invocation, all);
+  if (failed) result->exit_status = kFailed;
+  return result;
+}
+
+// For a change that leaves tables to the rules.
+Result WithWarnings(const Invocation& invocation, Result result) {
+  if (result.ok()) invocation.WarnOfOldRules();
+  return result;
+}
+
+}  // namespace
+
+Result Register(const Invocation& invocation, const ChangeOptions& options) {
+  auto request = invocation.NewRequest<v1::RegisterTablesRequest>();
+  request.set_owner(options.selection.filter.owner);
+  request.set_action(FromWord<v1::Action>(options.action));
+  for (const std::string& more : options.take_along)
+    request.add_take_along(FromWord<v1::TakeAlong>(more));
+  if (options.ttl) *request.mutable_ttl() = ToProto(*options.ttl);
+  if (options.keep_for) {
+    if (request.action() != v1::ACTION_QUARANTINE)
+      return UsageError("--keep-for needs --action quarantine.");
+    *request.mutable_keep_for() = ToProto(*options.keep_for);
+  }
+  return Change(invocation, options, &Client::RegisterTables, request, "Registered");
+}
+
+Result Renew(const Invocation& invocation, const ChangeOptions& options) {
+  auto request = invocation.NewRequest<v1::RenewLeasesRequest>();
+  request.set_owner(options.selection.filter.owner);
+  if (options.ttl) *request.mutable_ttl() = ToProto(*options.ttl);
+  return Change(invocation, options, &Client::RenewLeases, request, "Renewed");
+}
+
+Result Release(const Invocation& invocation, const ChangeOptions& options) {
+  // What has been flagged needs a person to look at it, and so goes only by name.
+  const auto waits = [](const v1::Table& table) {
+    if (table.has_quarantine())
+      return table.state() == v1::TABLE_STATE_QUARANTINED && table.reason() != v1::REASON_RETURNING;
+    return table.has_lease() && table.state() == v1::TABLE_STATE_LEASED;
+  };
+  if (Selects(options.selection, /*takes_job=*/true))
+    return ByNames(invocation, options, {"release", waits}, Release);
+  auto request = invocation.NewRequest<v1::ReleaseLeasesRequest>();
+  request.set_owner(options.selection.filter.owner);
+  return WithWarnings(invocation,
+                      Change(invocation, options, &Client::ReleaseLeases, request, "Released"));
+}
+
+Result Unregister(const Invocation& invocation, const ChangeOptions& options) {
+  const auto leased = [](const v1::Table& table) { return table.has_lease(); };
+  if (Selects(options.selection, /*takes_job=*/true))
+    return ByNames(invocation, options, {"unregister", leased, /*members=*/true}, Unregister);
+  auto request = invocation.NewRequest<v1::UnregisterTablesRequest>();
+  request.set_owner(options.selection.filter.owner);
+  return WithWarnings(
+      invocation, Change(invocation, options, &Client::UnregisterTables, request, "Unregistered"));
+}
+
+Result Hold(const Invocation& invocation, const ChangeOptions& options) {
+  const auto unheld = [](const v1::Table& table) {
+    return !table.has_hold() && table.kind() != v1::KIND_OTHER;
+  };
+  if (Selects(options.selection, /*takes_job=*/false))
+    return ByNames(invocation, options, {"hold", unheld}, Hold);
+  auto request = invocation.NewRequest<v1::HoldTablesRequest>();
+  request.set_note(options.note);
+  return Change(invocation, options, &Client::HoldTables, request, "Held");
+}
+
+Result Unhold(const Invocation& invocation, const ChangeOptions& options) {
+  const auto held = [](const v1::Table& table) { return table.has_hold(); };
+  if (Selects(options.selection, /*takes_job=*/false))
+    return ByNames(invocation, options, {"unhold", held, /*members=*/true}, Unhold);
+  const auto request = invocation.NewRequest<v1::UnholdTablesRequest>();
+  return WithWarnings(invocation, Change(invocation, options, &Client::UnholdTables, request,
+                                         "Lifted the hold on"));
+}
+
+Result Restore(const Invocation& invocation, const RestoreOptions& options) {
+  const Selection& selection = options.selection;
+  if (selection.narrowed() || selection.preview) {
+    const auto away = [](const v1::Table& table) {
+      return table.has_quarantine() && table.kind() != v1::KIND_OTHER;
+    };
+    return InBulk(invocation, selection, {"restore", away},
+                  [&](const Tables& tables) { return RestoreEach(invocation, tables); });
+  }
+  auto request = invocation.NewRequest<v1::RestoreTablesRequest>();
+  if (!options.subject.table.empty()) request.set_table(options.subject.table);
+  if (!options.subject.whole_schema.empty()) request.set_whole_schema(options.subject.whole_schema);
+  if (options.table_id != 0) request.set_table_id(options.table_id);
+  if (selection.filter.run_id != 0) request.set_run_id(selection.filter.run_id);
+  request.set_new_name(options.new_name);
+  return PresentRestore(invocation, invocation.client().RestoreTables(request));
+}
+
+}  // namespace tablegc::cli

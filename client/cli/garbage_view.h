@@ -1,0 +1,22 @@
+// What looks like garbage, for `tablegc suggest` and `tablegcd report`.
+#pragma once
+
+#include <string>
+
+#include "client/cli/invocation.h"
+
+namespace tablegc::v1 {
+class SuggestRulesResponse;
+}  // namespace tablegc::v1
+
+namespace tablegc::cli {
+
+// `sweep` is that command with the options that reach the database.
+Lines GarbageView(const v1::SuggestRulesResponse& garbage, const std::string& sweep);
+
+// A header, and a line for each member. A spreadsheet takes no cell for a formula.
+Lines GarbageAsCsv(const v1::SuggestRulesResponse& garbage);
+
+Result Suggest(const Invocation& invocation);
+
+}  // namespace tablegc::cli

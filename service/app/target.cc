@@ -1,0 +1,45 @@
+#include "service/app/target.h"
+
+#include "client/cli/layout.h"
+#include "common/status.h"
+#include "service/postgres/conninfo.h"
+
+namespace tablegc {
+namespace {
+
+std::string AsConninfo(const std::string& text) {
+  const bool is_name =
+      !text.empty() && text.find('=') == std::string::npos && text.find("://") == std::string::npos;
+  return is_name ? postgres::Keyword("dbname", text) : text;
+}
+
+}  // namespace
+
+absl::StatusOr<Config> DatabaseOptions::ToConfig() const {
+  Config config = {.postgres = AsConninfo(postgres), .listen = {}};
+  const auto conninfo = postgres::Conninfo::Parse(config.postgres);
+  if (!conninfo.ok()) return Invalid("--postgres: {}", Message(conninfo.status()));
+  config.databases = {database.empty() ? conninfo->DefaultDatabase() : database};
+  if (config.databases.front().empty())
+    return Invalid("name the database with --database, or in --postgres");
+  config.policy.ledger_retention = absl::InfiniteDuration();
+  config.policy.from_file = false;
+  config.total_connections = config.policy.limits.connections + 1;
+  return config;
+}
+
+std::string DatabaseOptions::Spell(const std::string& command) const {
+  const auto conninfo = postgres::Conninfo::Parse(AsConninfo(postgres));
+  const std::string visible = conninfo.ok() ? conninfo->Visible() : "";
+  return command + (visible.empty() ? "" : " --postgres " + cli::ShellWord(visible)) +
+         (database.empty() ? "" : " --database " + cli::ShellWord(database));
+}
+
+void SpeakWithoutDaemon(std::vector<std::pair<std::string, std::string>> more) {
+  more.insert(more.end(), {{"`tablegc ", "`tablegcd do "},
+                           {"tablegc: ", "tablegcd: "},
+                           {": tablegc resume", ": tablegcd do resume"}});
+  cli::SetVocabulary(std::move(more));
+}
+
+}  // namespace tablegc

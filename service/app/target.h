@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "service/config/config.h"
+
+namespace tablegc {
+
+// The database of a command that has no configuration file. It is found as psql would find it.
+struct DatabaseOptions {
+  std::string postgres;  // A connection string, a URI, or just a database's name.
+  std::string database;
+
+  // With no schema managed, no address to listen on, and a ledger that is kept for ever.
+  absl::StatusOr<Config> ToConfig() const;
+
+  // `command` with these options, for the reader to paste. It has no password.
+  std::string Spell(const std::string& command) const;
+};
+
+// Has messages advise `tablegcd do` where they would advise `tablegc`.
+void SpeakWithoutDaemon(std::vector<std::pair<std::string, std::string>> more = {});
+
+}  // namespace tablegc

@@ -1,0 +1,16 @@
+-- The schemas that have temporary tables, and whether their session is gone. Before version 16 the
+-- server does not tell which session has which schema, so that goes by the tables' owners.
+SELECT n.nspname, count(*), max(age(c.relfrozenxid)),
+       CASE WHEN current_setting('server_version_num')::int >= 160000
+            THEN NOT EXISTS (SELECT FROM pg_stat_get_backend_idset() b
+                             WHERE n.nspname = 'pg_temp_' || b AND pg_stat_get_backend_dbid(b) = db.oid
+                               AND pg_stat_get_backend_pid(b) <> pg_backend_pid())
+            ELSE NOT EXISTS (SELECT FROM pg_stat_get_activity(NULL) a
+                             WHERE a.datid = db.oid AND a.usesysid = ANY (array_agg(c.relowner))) END
+FROM pg_database db, pg_namespace n,
+     LATERAL (SELECT objid FROM pg_depend
+              WHERE refclassid = 'pg_namespace'::regclass AND refobjid = n.oid
+                AND classid::int8 = 'pg_class'::regclass::int8 OFFSET 0) d,
+     LATERAL (SELECT relowner, relfrozenxid FROM pg_class WHERE oid = d.objid AND relkind = 'r' OFFSET 0) c
+WHERE db.datname = current_database() AND starts_with(n.nspname, 'pg_temp_')
+GROUP BY n.nspname, db.oid

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_split.h"
+#include "tests/server/fixture.h"
+
+namespace tablegc::testing {
+
+// For what people read, and paste.
+class PeopleTest : public ServerTest {
+ protected:
+  using Arguments = std::vector<std::string>;
+
+  Ended Daemonless(const std::string& command, Arguments arguments,
+                   const std::string& input = "") const {
+    arguments.insert(arguments.begin(), {Tablegcd(), command, "--postgres", server_.Conninfo()});
+    return Execute({arguments, input});
+  }
+
+  // Runs the command that ends `output`, from its program's name on.
+  static Ended PasteLast(const std::string& output, const std::string& program) {
+    return Execute({{"bash", "-c",
+                     fmt::format("PATH={}:$PATH; {}", Programs(),
+                                 output.substr(output.rfind(program + " ")))}});
+  }
+
+  static std::vector<std::string> LinesOf(const std::string& text) {
+    return absl::StrSplit(text, '\n');
+  }
+
+  static int64_t Times(const std::string& text, const std::string& part) {
+    const std::vector<std::string> between = absl::StrSplit(text, part);
+    return std::ssize(between) - 1;
+  }
+
+  static void ExpectFits(const std::string& text) {
+    EXPECT_THAT(LinesOf(text), Each(SizeIs(::testing::Le(100))));
+  }
+};
+
+}  // namespace tablegc::testing
