@@ -7,6 +7,7 @@ function(product_test name)
 endfunction()
 
 product_test(compatibility_tests SOURCES compatibility_test.cc LIBS tablegc_proto LABELS server)
+product_test(manual_tests SOURCES manual_test.cc LABELS server)
 product_test(package_tests SOURCES package_test.cc LABELS package)
 product_test(python_job_test SOURCES python_job_test.cc)
 product_test(grpcurl_job_test SOURCES grpcurl_job_test.cc LABELS deploy)
