@@ -84,7 +84,15 @@ Result PresentChange(const Invocation& invocation, const absl::StatusOr<Response
 }
 
 Result PresentRestore(const Invocation& invocation,
-                      const absl::StatusOr<v1::RestoreTablesResponse>& response) {
+                      const absl::StatusOr<v1::RestoreTablesResponse>& response,
+                      const ListOptions& filter = {}) {
+  std::string filters;
+  for (const auto& [option, value] : {std::pair("--schema ", filter.schema_glob),
+                                      {"--match ", filter.name_glob},
+                                      {"--rule ", filter.rule},
+                                      {"--role ", filter.role}}) {
+    if (!value.empty()) filters += option + ShellWord(value) + " ";
+  }
   ASSIGN_OR_RETURN(Report report, PresentChange(invocation, response, "Restored"));
   std::vector<const v1::Table*> held;
   std::set<std::string> commands;
@@ -92,8 +100,8 @@ Result PresentRestore(const Invocation& invocation,
     if (!table.has_hold()) continue;
     held.push_back(&table);
     if (table.hold().run_id() != 0)
-      commands.insert(
-          invocation.Command(fmt::format("unhold --run {} --yes", table.hold().run_id())));
+      commands.insert(invocation.Command(
+          fmt::format("unhold --run {} {}--yes", table.hold().run_id(), filters)));
   }
   if (held.size() == 1) {
     commands = {invocation.Command("unhold " +
@@ -195,7 +203,7 @@ Result InBulk(const Invocation& invocation, const Selection& selection, const Bu
   Causes causes;
   for (const v1::Table& table : tables) {
     counts.Add(table.kind(), 1);
-    causes.Add(table.name(), table.explanation());
+    causes.Add(KnownAs(table), table.explanation());
   }
   Lines lines;
   AddSection(lines,
@@ -230,7 +238,7 @@ bool Selects(const Selection& selection, bool takes_job) {
 }
 
 // Each unit in a call of its own. One that cannot return stops no other.
-Result RestoreEach(const Invocation& invocation, const Tables& tables) {
+Result RestoreEach(const Invocation& invocation, const Tables& tables, const ListOptions& filter) {
   v1::RestoreTablesResponse all;
   std::set<uint32_t> back;
   bool failed = false;
@@ -250,7 +258,7 @@ Result RestoreEach(const Invocation& invocation, const Tables& tables) {
     Accumulate(all, *restored);
     for (const v1::Table& member : restored->tables()) back.insert(member.id());
   }
-  Result result = PresentRestore(invocation, all);
+  Result result = PresentRestore(invocation, all, filter);
   if (failed) result->exit_status = kFailed;
   return result;
 }
@@ -336,8 +344,9 @@ Result Restore(const Invocation& invocation, const RestoreOptions& options) {
     const auto away = [](const v1::Table& table) {
       return table.has_quarantine() && table.kind() != v1::KIND_OTHER;
     };
-    return InBulk(invocation, selection, {"restore", away},
-                  [&](const Tables& tables) { return RestoreEach(invocation, tables); });
+    return InBulk(invocation, selection, {"restore", away}, [&](const Tables& tables) {
+      return RestoreEach(invocation, tables, selection.filter);
+    });
   }
   auto request = invocation.NewRequest<v1::RestoreTablesRequest>();
   if (!options.subject.table.empty()) request.set_table(options.subject.table);

@@ -213,22 +213,26 @@ Lines RunView(const v1::Run& run) {
   Lines lines = Wrap(fmt::format("Run {} of {}: {}{}", run.id(), run.database(), Word(run.state()),
                                  If(!run.message().empty(), ". " + run.message())),
                      kSectionWidth, "  ");
-  Append(lines,
-         Facts({
-             {"Started", When(run.start_time()) + If(!run.caller().empty(), " by " + run.caller())},
-             {"Planned", Plural(run.planned_count(), "table")},
-             {"Dropped",
-              fmt::format("{}, freeing {}", Things(run.dropped_count(), run.other_dropped()),
-                          FormatBytes(run.freed_bytes()))},
-             {"Quarantined", IfAny(run.quarantined_count(), run.other_quarantined())},
-             {"Set aside", If(run.set_aside_count() > 0, Plural(run.set_aside_count(), "table"))},
-             {"Still due", IfAny(run.remaining_count(), run.other_remaining())},
-             {"Time", If(run.batch_count() > 0, fmt::format("{} for {}, against {} predicted",
-                                                            HowLong(run.actual_duration()),
-                                                            Plural(run.batch_count(), "batch"),
-                                                            HowLong(run.predicted_duration())))},
-         }),
-         "  ");
+  Append(
+      lines,
+      Facts({
+          {"Started",
+           When(run.start_time()) +
+               If(!run.caller().empty(),
+                  (run.caller().find(" by ") == std::string::npos ? " by " : ", ") + run.caller())},
+          {"Planned", Plural(run.planned_count(), "table")},
+          {"Dropped",
+           fmt::format("{}, freeing {}", Things(run.dropped_count(), run.other_dropped()),
+                       FormatBytes(run.freed_bytes()))},
+          {"Quarantined", IfAny(run.quarantined_count(), run.other_quarantined())},
+          {"Set aside", If(run.set_aside_count() > 0, Plural(run.set_aside_count(), "table"))},
+          {"Still due", IfAny(run.remaining_count(), run.other_remaining())},
+          {"Time",
+           If(run.batch_count() > 0,
+              fmt::format("{} for {}, against {} predicted", HowLong(run.actual_duration()),
+                          Plural(run.batch_count(), "batch"), HowLong(run.predicted_duration())))},
+      }),
+      "  ");
   AddSection(lines, "Blocked or set aside", SetAside(run));
   AddSection(lines, "Warnings", Paragraphs(run.warnings()));
   return lines;

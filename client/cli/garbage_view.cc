@@ -155,7 +155,11 @@ Lines GarbageView(const v1::SuggestRulesResponse& garbage, const std::string& sw
       {"# A rule for each, in the same order. They only report, until you change their action."});
   Append(lines, FirstRules(garbage.rules_yaml()));
 
-  const v1::Family& surest = *std::ranges::max_element(shown, {}, &v1::Family::confidence);
+  // A sweep dates a schema by its name or by first sight, and not by its tables.
+  const v1::Family& surest = *std::ranges::max_element(shown, {}, [](const v1::Family& family) {
+    return std::pair(family.look() != v1::LOOK_SCHEMAS || !family.date_format().empty(),
+                     family.confidence());
+  });
   AddSection(lines, "To preview a quarantine of the likeliest:", SweepFor(surest, sweep));
   return lines;
 }

@@ -45,19 +45,16 @@ std::string EvidenceOf(const v1::LedgerEntry& entry) {
 void AddDeed(Lines& lines, const Deed& deed) {
   const v1::LedgerEntry& first = *deed.front();
   const bool by_run = first.run_id() != 0;
-  const bool of_mark = first.event() >= v1::EVENT_HELD;
+
   Grid grid = {"TABLE", "KIND", ">ID", ">SIZE", "*EVIDENCE"};
   int64_t bytes = 0;
   for (const v1::LedgerEntry* entry : deed) {
     bytes += entry->size_bytes();
-    grid.Add(
-        {entry->members_only()
-             ? text::Plural(entry->member_count(), "member") + " of " + entry->table()
-             : WithMembers(entry->table(), entry->member_count()),
-         UnlessTable(entry->kind()), std::to_string(entry->table_id()),
-         If(!of_mark, (first.event() == v1::EVENT_RESTORED ? EstimatedSize : text::FormatBytes)(
-                          entry->size_bytes())),
-         EvidenceOf(*entry)});
+    grid.Add({entry->members_only()
+                  ? text::Plural(entry->member_count(), "member") + " of " + entry->table()
+                  : WithMembers(entry->table(), entry->member_count()),
+              UnlessTable(entry->kind()), std::to_string(entry->table_id()),
+              If(by_run, text::FormatBytes(entry->size_bytes())), EvidenceOf(*entry)});
   }
   const bool by_rule = !first.rule_description().empty();
   Lines section = Facts({

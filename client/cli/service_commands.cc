@@ -36,16 +36,19 @@ std::string SurveyedCount(const v1::DatabaseStatus& database, v1::TableState sta
 Lines StatusView(const v1::GetStatusResponse& status) {
   Lines lines = {
       fmt::format("tablegcd {}{}", status.version(), If(status.embedded(), " in test mode"))};
-  Grid grid = {"DATABASE", "STATE",        "SERVER",   ">DUE",
-               ">BLOCKED", ">QUARANTINED", "SURVEYED", "*MESSAGE"};
+  Grid grid = {"DATABASE", "STATE", "SERVER", ">DUE", ">BLOCKED", ">QUARANTINED", "SURVEYED"};
+  Lines messages;  // Never wrapped, since people search for a server's words.
   for (const v1::DatabaseStatus& database : status.databases()) {
     grid.Add({database.name(), Word(database.state()) + If(database.paused(), ", paused"),
               database.server_version(), SurveyedCount(database, v1::TABLE_STATE_DUE),
               SurveyedCount(database, v1::TABLE_STATE_BLOCKED),
-              SurveyedCount(database, v1::TABLE_STATE_QUARANTINED), Minute(database.survey_time()),
-              database.message()});
+              SurveyedCount(database, v1::TABLE_STATE_QUARANTINED),
+              Minute(database.survey_time())});
+    if (!database.message().empty())
+      messages.push_back(database.name() + ": " + database.message());
   }
   AddSection(lines, "", grid.Render());
+  AddSection(lines, "", messages);
   auto runs = status.active_runs();
   if (runs.empty() && status.has_active_run()) *runs.Add() = status.active_run();  // From 0.1.0.
   for (const v1::Run& run : runs) {

@@ -62,10 +62,10 @@ Lines UpcomingView(const v1::ListTablesResponse& list, absl::Duration within) {
                               : table.rule().empty() ? "at the end of their lease"
                                                      : "by rule " + table.rule();
     by_owner[table.owner_role()][fmt::format("From {}: to be {}, {}", day, fate, cause)].push_back(
-        table.has_quarantine() ? table.quarantine().original_name() : table.name());
+        KnownAs(table) + If(table.kind() != v1::KIND_TABLE, " (" + Noun(table.kind()) + ")"));
   }
-  Lines lines = {fmt::format("{} will be collected within {}, unless something changes.",
-                             Plural(list.total_size(), "table"), text::SpellDuration(within))};
+  Lines lines = {fmt::format("To be collected within {}, unless something changes: {}.",
+                             text::SpellDuration(within), FormatCount(list.total_size()))};
   for (const auto& [owner, days] : by_owner) {
     Lines section;
     for (const auto& [heading, names] : days) {
@@ -76,7 +76,8 @@ Lines UpcomingView(const v1::ListTablesResponse& list, absl::Duration within) {
   }
   AddSection(lines,
              "To keep a table, run this as its owner. For one in quarantine, ask for a restore.",
-             {"SELECT tablegc.hold('schema.table', 'why it is needed');"});
+             {"SELECT tablegc.hold('schema.table', 'why it is needed');  -- or "
+              "hold_schema('schema', ...)"});
   return lines;
 }
 

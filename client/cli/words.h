@@ -67,6 +67,10 @@ inline std::string WithMembers(const std::string& name, int64_t members) {
   return name + If(members > 0, " (+ " + text::Plural(members, "member") + ")");
 }
 
+inline const std::string& KnownAs(const v1::Table& table) {
+  return table.has_quarantine() ? table.quarantine().original_name() : table.name();
+}
+
 using KindCounts = google::protobuf::RepeatedPtrField<v1::KindCount>;
 
 inline std::string Noun(v1::Kind kind) {

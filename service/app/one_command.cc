@@ -44,7 +44,7 @@ class LocalService final : public cli::Host {
       Refresh(member->database).IgnoreError();
     }
     ASSIGN_OR_RETURN(const rpc::Server* server,
-                     parts_->Serve(config, "do by " + client::UserName()));
+                     parts_->Serve(config, client::UserName() + " (tablegcd do)"));
     return server->InProcessChannel();
   }
 

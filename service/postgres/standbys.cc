@@ -45,7 +45,7 @@ absl::Status Standbys::ReadProgress(Session& primary, ServerLoad& server_load) {
       primary.Query("SAVEPOINT progress; SELECT pg_current_wal_flush_lsn() - '0/0'", {},
                     [&](Row& row) { server_load.log_position = row.Int(); });
   if (status.ok()) {
-    status = primary.Query(fmt::format("{}; RELEASE progress", sql::kReplicas), {}, [&](Row& row) {
+    status = primary.Query(sql::kReplicas, {}, [&](Row& row) {
       replicas.push_back({row.Text(), row.Bool(), row.Bool(), row.OptionalInt(), row.OptionalInt(),
                           row.Duration()});
     });
@@ -58,6 +58,7 @@ absl::Status Standbys::ReadProgress(Session& primary, ServerLoad& server_load) {
     return absl::OkStatus();
   }
   RETURN_IF_ERROR(status);
+  RETURN_IF_ERROR(primary.Execute("RELEASE progress"));
 
   // A standby itself tells any role how far it has got.
   if (std::ranges::any_of(replicas, [](const Replica& r) { return !r.slot && !r.flushed; })) {

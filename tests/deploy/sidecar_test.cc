@@ -61,7 +61,8 @@ class Sidecar {
     });
   }
   bool Finds(const std::string& state) const {
-    return Reports(fmt::format(R"(database_state{{database="app",state="{}"}} 1)", state));
+    return Reports(fmt::format(
+        R"(database_state{{database="app",state="{}",pg_cluster="example"}} 1)", state));
   }
 
   // Each tablegcd that it has started.
@@ -227,12 +228,14 @@ TEST(Sidecar, TakesAGoodConfigMapAndOutlivesABadOne) {
 
   absl::StrReplaceAll({{"dbname=app", "dbname=other"}, {"older_than", "older_then"}}, &config);
   sidecar.container().Mount(objects);
-  ASSERT_TRUE(sidecar.Reports("tablegc_config_reload_failed 1")) << sidecar.log();
+  ASSERT_TRUE(sidecar.Reports(R"(tablegc_config_reload_failed{pg_cluster="example"} 1)"))
+      << sidecar.log();
   EXPECT_THAT(sidecar.Services(), SizeIs(1));
 
   absl::StrReplaceAll({{"older_then", "older_than"}}, &config);
   sidecar.container().Mount(objects);
-  EXPECT_TRUE(sidecar.Reports(R"({database="other",state="unavailable"} 1)")) << sidecar.log();
+  EXPECT_TRUE(sidecar.Reports(R"({database="other",state="unavailable",pg_cluster="example"} 1)"))
+      << sidecar.log();
   EXPECT_TRUE(sidecar.process().Running());
 }
 

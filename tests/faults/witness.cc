@@ -96,7 +96,8 @@ Evidence ReadEvidence(Sql& admin) {
   Evidence evidence = {
       .at = absl::FromUnixMicros(admin.Int("SELECT " + Micros("clock_timestamp()"))),
       .witnessed = ReadDeeds(admin, "witness.deeds"),
-      .ledger = ReadDeeds(admin, "tablegc.ledger"),
+      .ledger = ReadDeeds(
+          admin, "tablegc.ledger WHERE event NOT IN ('held', 'unheld', 'released', 'unleased')"),
       .runs = ReadRuns(admin),
       .present = ReadTables(admin, "true"),
       .garbage =

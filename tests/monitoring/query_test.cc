@@ -183,9 +183,9 @@ TEST_F(QueryTest, RealTroubleRaisesTheAlerts) {
   ExpectRaises("TablegcDatabaseUnavailable", [&] { server_.Stop(); });
   ExpectRaises("TablegcAbsent",
                [&] { ExpectRaises("TablegcDown", [&] { service_->process().Signal(SIGKILL); }); });
-  EXPECT_TRUE(Eventually([&] {
-    return prometheus_->Now(R"(ALERTS{alertname=~"Tablegc(Down|Vanished)", pg_cluster="billing"})").size() == 2;
-}));
+  const std::string named =
+      "ALERTS{alertname=~'TablegcDown|TablegcVanished', pg_cluster='billing'}";
+  EXPECT_TRUE(Eventually([&] { return prometheus_->Now(named).size() == 2; }));
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
-// What a release stored or served goes on working. docs/architecture.md says how to add to stored/.
+// What a release stored or served goes on working. docs/contributing/architecture.md says how to
+// add to stored/.
 
 #include <filesystem>
 #include <set>
@@ -98,7 +99,7 @@ TEST_P(StoredSchemaTest, OpensWhole) {
   EXPECT_EQ(service_->Ask({"why", "scratch.held"}).Text("table.hold.note"), "audit");
   EXPECT_EQ(service_->Ask({"why", "scratch.leased"}).Text("table.lease.owner"), "job");
   EXPECT_EQ(StateOf("scratch.tmp_quarantined"), "TABLE_STATE_QUARANTINED");
-  EXPECT_THAT(service_->Ask({"history"}).Each("entries", "table"),
+  EXPECT_THAT(service_->Ask({"history", "--run", "1"}).Each("entries", "table"),
               ::testing::UnorderedElementsAre("scratch.tmp_quarantined", "scratch.released"));
   EXPECT_EQ(service_->Ask({"runs", "get", "1"}).Text("set_aside.0.table"), "scratch.tmp_needed");
 

@@ -188,7 +188,10 @@ TEST_F(WorkerTest, TheLedgerAndTheMarksNameTheCaller) {
   EXPECT_EQ(Do("dba", {"hold", "scratch.b"}).Text("tables.0.hold.caller"), "dba");
   Do("etl", {"release", "scratch.a"});
   Dropped();
-  EXPECT_THAT(admin_.Column("SELECT caller FROM tablegc.ledger"), ElementsAre("dba"));
+  EXPECT_THAT(
+      admin_.Column(
+          "SELECT concat_ws(' ', event, caller, leased_by) FROM tablegc.ledger ORDER BY id"),
+      ElementsAre("held dba", "released etl etl", "dropped dba etl"));
 }
 
 }  // namespace

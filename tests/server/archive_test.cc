@@ -187,7 +187,7 @@ TEST_F(ArchiveTest, AFaultLeavesTheTableInQuarantineAndHoldsUpNothingElse) {
     EXPECT_THAT(Files(), Not(Contains(EndsWith(".dump"))));
   }
   StandIn("pg_dump", "[ $1 = --version ] && echo 'pg_dump (PostgreSQL) 12.4' || exec sleep 600");
-  EXPECT_THAT(service.Cli({"doctor"}).out, HasSubstr("pg_dump is of version 12"));
+  EXPECT_THAT(Unwrapped(service.Cli({"doctor"}).out), HasSubstr("pg_dump is of version 12"));
   Make("CREATE TABLE other ()");
   service.Ask({"register", "scratch.other", "--ttl", "1h"});
   service.Ask({"release", "scratch.other"});

@@ -82,7 +82,7 @@ TEST_F(CollectTest, TheLongestNameWorksAndALongerOneIsRefused) {
   service.Ask({"release", "scratch." + name});
   EXPECT_EQ(Collect().Int("runs.0.dropped_count"), 1);
   EXPECT_THAT(service.Ask({"history"}).Each("entries", "table"),
-              AllOf(SizeIs(3), Each("scratch.\"" + name + "\"")));
+              AllOf(SizeIs(5), Each("scratch.\"" + name + "\"")));
 }
 
 TEST_F(CollectTest, NamesAreCaseSensitiveAndNeverCode) {

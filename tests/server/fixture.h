@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include <algorithm>
+#include "absl/strings/ascii.h"
 #include "fmt/format.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
@@ -27,6 +29,13 @@ inline const std::string kQuarantineTmp =
     "rules: [{name: tmp, tables: 'tmp_*', older_than: 0s, action: quarantine}]\n";
 inline const std::string kTypical =
     "(id bigserial PRIMARY KEY, note text, at timestamptz DEFAULT now())";
+
+// Prose as it was before it was broken into lines.
+inline std::string Unwrapped(std::string text) {
+  std::ranges::replace(text, '\n', ' ');
+  absl::RemoveExtraAsciiWhitespace(&text);
+  return text;
+}
 
 // A real server, and the real programs working on it as the unprivileged role `gc`.
 class ServerTest : public ::testing::Test {

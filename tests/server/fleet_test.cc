@@ -181,7 +181,7 @@ TEST_F(FleetTest, WithoutTheRightToSeeReplicasItPacesByTheStandbysThatItIsGiven)
   standby.Connect("postgres")("SELECT pg_wal_replay_pause()");
   app_.Repeat(1, 1000, "CREATE TABLE scratch.tmp_# ()");
   Process run(CollectCommand());
-  ASSERT_TRUE(RunWaitsFor("behind"));
+  ASSERT_TRUE(RunWaitsFor("behind")) << service_->log();
   EXPECT_THAT(Tables(), Not(IsEmpty()));
   standby.Connect("postgres")("SELECT pg_wal_replay_resume()");
   EXPECT_EQ(run.Wait().status, 0);

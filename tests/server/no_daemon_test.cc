@@ -83,7 +83,7 @@ TEST_F(NoDaemonTest, ASweepSpeaksOfItsOwnOptions) {
   EXPECT_THAT(Sweep({"--older-than", "7d"}).out,
               AllOf(HasSubstr("--date-format"), Not(HasSubstr("age_from"))));
   EXPECT_THAT(Tables(), SizeIs(3));
-  app_("CREATE VIEW v AS TABLE scratch.tmp_1");
+  app_("CREATE VIEW scratch.v AS TABLE scratch.tmp_1");
   EXPECT_THAT(Sweep({"--older-than", "0s"}).out,
               AllOf(HasSubstr("--exclude"), HasSubstr("--take-along"), Not(HasSubstr("hold"))));
 }
@@ -98,7 +98,7 @@ TEST_F(NoDaemonTest, ACronJobEndsLeasesAndKeepsHolds) {
   EXPECT_EQ(Do("", {"run", "--yes"}).status, 0);
   EXPECT_THAT(Tables(), ElementsAre("tmp_2", "tmp_3"));
   EXPECT_THAT(Daemonless("do", {"history"}).out,
-              AllOf(HasSubstr("run 1 dropped 1"), HasSubstr("do by")));
+              AllOf(HasSubstr("run 1 dropped 1"), HasSubstr("(tablegcd do)")));
 }
 
 TEST_F(NoDaemonTest, ALeaseThatRanOutWhileItsServiceWasDownKeepsItsGrace) {

@@ -88,8 +88,8 @@ rules:
                             files.Write("gc.yaml", Config(rules))}}),
               warns);
   Service& service = Serve(rules);
-  EXPECT_THAT(service.Cli({"doctor"}).out, warns);
-  EXPECT_THAT(service.Cli({"plan"}).out, warns);
+  EXPECT_THAT(Unwrapped(service.Cli({"doctor"}).out), warns);
+  EXPECT_THAT(Unwrapped(service.Cli({"plan"}).out), warns);
 
   service.Reload(
       Config("exclude: [scratch.wip*]\nrules: [{name: narrow, tables: 'stage_old_*'}, {name: wide, "

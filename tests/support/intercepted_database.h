@@ -96,8 +96,9 @@ class InterceptedTransaction final : public Transaction, Catalog, Store {
   }
   absl::Status Write(const Record& record) override {
     static constexpr auto kNames =
-        Names("ReportIn", "SetPaused", "Tidy", "SaveMarks", "SaveSightings", "SaveSurvey",
-              "SaveRequest", "Append", "SaveRun", "RequestCancel", "InterruptRuns", "SaveModel");
+        Names("Announce", "SaveOutlook", "ReportIn", "SetPaused", "Tidy", "SaveMarks",
+              "SaveSightings", "SaveSurvey", "SaveRequest", "Append", "SaveRun", "RequestCancel",
+              "InterruptRuns", "SaveModel");
     static_assert(kNames.size() == std::variant_size_v<Record>);
     RETURN_IF_ERROR(hook_(kNames.at(record.index())));
     return inner_->store().Write(record);

@@ -327,6 +327,11 @@ std::vector<Finding> Diagnose(ManagedDatabase& database) {
       CheckCatalogs(*facts),
       CheckTemporaryTables(facts->health),
   };
+  if (!facts->policy().from_file) {
+    std::erase_if(findings, [](const Finding& finding) {
+      return finding.check == "breaker" || finding.check == "reload";
+    });
+  }
   CheckRegistries(*facts, findings);
   CheckPresets(*facts, findings);
   CheckArchives(database, *facts, findings);

@@ -14,11 +14,12 @@ namespace {
 std::vector<std::string> Notes(const Plan& plan) {
   const Survey& survey = plan.survey;
   int64_t only_seen = 0;
+  int64_t schemas_only_seen = 0;
   int64_t unknown = 0;
   for (const auto& [table, verdict, root] : survey.entries) {
-    only_seen += verdict.reason == Reason::kTooYoung && verdict.blocker == 0 &&
-                 verdict.rule->age_from == AgeSource::kServer &&
-                 table.created.evidence == Evidence::kNone;
+    (IsSchema(table.id.oid) ? schemas_only_seen : only_seen) +=
+        verdict.reason == Reason::kTooYoung && verdict.blocker == 0 &&
+        verdict.rule->age_from == AgeSource::kServer && table.created.evidence == Evidence::kNone;
     unknown += verdict.reason == Reason::kNoEvidence;
   }
 
@@ -27,6 +28,12 @@ std::vector<std::string> Notes(const Plan& plan) {
     notes.push_back(fmt::format("Only the time when they were first seen dates {}. {}",
                                 text::Plural(only_seen, "table"),
                                 HowToGetAgeEvidence(plan.server)));
+  }
+  if (schemas_only_seen > 0) {
+    notes.push_back(
+        fmt::format("The age of {} counts from the first survey or sweep on record, since a schema "
+                    "has no file. A date in the name (age_from: name) can prove more.",
+                    text::Plural(schemas_only_seen, "schema")));
   }
   if (unknown > 0) {
     notes.push_back(fmt::format("Evidence is missing for {}; `tablegc why TABLE` says which.",

@@ -152,6 +152,7 @@ std::string Because(const Entry& entry, const Survey& survey) {
       return fmt::format("its lease {} at {}", verdict.lease->released ? "was released" : "ended",
                          FormatUtc(verdict.lease->end));
     case Reason::kQuarantineEnded:
+      if (table.quarantine()->released) return "it was released from its quarantine";
       return "its quarantine ended at " + FormatUtc(verdict.due_at);
     default:
       return "no rule matches it, and it has no lease";

@@ -21,7 +21,7 @@ struct BufferState {
 };
 
 // What the pool knows about one buffer. It fills a cache line, as in the server, so a scan reads
-// 8 MiB for each GiB of pool. Thread-safe under the rules in docs/buffer-manager.md.
+// 8 MiB for each GiB of pool. Thread-safe under the rules in docs/contributing/buffer-manager.md.
 class alignas(64) Descriptor {
  public:
   // Holds the header spinlock, which guards the tag and freezes the state word. Changes to `state`

@@ -18,7 +18,7 @@
 namespace tablegc::buffer {
 
 // A cache of pages in a fixed number of buffers. Thread-safe under the rules in
-// docs/buffer-manager.md. Destroying it writes nothing.
+// docs/contributing/buffer-manager.md. Destroying it writes nothing.
 class Pool {
  public:
   static constexpr int64_t kMinBytes = 16 * kPageSize;

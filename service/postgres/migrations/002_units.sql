@@ -344,39 +344,35 @@ CREATE TABLE tablegc.outlook (
 );
 
 -- What will happen to the reader's own tables. Marks count at once, and the rest as of the last survey.
-DO $$ DECLARE path text := current_setting('search_path'::text); BEGIN
-  SET LOCAL search_path = pg_catalog, pg_temp;
-  CREATE VIEW tablegc.my_tables WITH (security_barrier) AS
-  WITH marks AS MATERIALIZED (TABLE tablegc.present_marks),
-  managed AS MATERIALIZED (SELECT oid FROM pg_namespace WHERE tablegc.is_managed(nspname)),
-  mine(id, name, kind, owner, managed) AS (
-    SELECT c.oid::bigint, format('%I.%I', n.nspname, c.relname),
-           CASE relkind WHEN 'v' THEN 'view' WHEN 'm' THEN 'materialized_view' WHEN 'f' THEN 'foreign_table' ELSE 'table' END,
-           relowner, relkind IN ('r', 'p') AND n.oid IN (TABLE managed)
-    FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE relkind IN ('r', 'p', 'v', 'm', 'f')
-    UNION ALL
-    SELECT (2615::bigint << 32) + oid::bigint, quote_ident(nspname), 'schema', nspowner, false FROM pg_namespace)
-  SELECT coalesce(o.known_as, quote_ident(q.schema_name) || coalesce('.' || quote_ident(nullif(q.table_name, '')), ''), t.name) AS name,
-         coalesce(own.state, o.state, 'unknown') AS state,
-         coalesce(own.state, o.reason, 'not_surveyed') AS reason,
-         CASE own.state WHEN 'held' THEN NULL WHEN 'leased' THEN lease.ends_at WHEN 'quarantined' THEN q.since + q.keep_for
-                        ELSE o.due_at END AS due_at,
-         CASE own.state WHEN 'held' THEN NULL WHEN 'quarantined' THEN 'drop' ELSE coalesce(l.action, o.action) END AS action,
-         o.rule, t.kind, pg_get_userbyid(t.owner) AS owner, h.note, t.name AS present_name
-  FROM mine t
-  LEFT JOIN marks h ON h.id = t.id AND h.kind = 'hold'
-  LEFT JOIN marks l ON l.id = t.id AND l.kind = 'lease'
-  LEFT JOIN marks q ON q.id = t.id AND q.kind = 'quarantine'
-  LEFT JOIN tablegc.heartbeats b ON b.owner = l.owner AND NOT l.released
-  LEFT JOIN tablegc.outlook o ON o.id = t.id AND o.name = t.name AND o.marked = (coalesce(h.id, l.id) IS NOT NULL),
-  LATERAL (SELECT greatest(l.ends_at, b.ends_at)) lease(ends_at),
-  LATERAL (SELECT CASE WHEN h.id IS NOT NULL THEN 'held'
-                       WHEN lease.ends_at > now() OR l.id IS NOT NULL AND o.id IS NULL THEN 'leased'
-                       WHEN q.id IS NOT NULL AND o.id IS NULL THEN 'quarantined' END) own(state)
-  WHERE pg_has_role(t.owner, 'USAGE')
-    AND (t.managed OR coalesce(h.id, l.id, q.id) IS NOT NULL OR t.id IN (SELECT id FROM tablegc.outlook));
-  PERFORM set_config('search_path', path, true);
-END $$;
+CREATE VIEW tablegc.my_tables WITH (security_barrier) AS
+WITH marks AS MATERIALIZED (TABLE tablegc.present_marks),
+managed AS MATERIALIZED (SELECT oid FROM pg_namespace WHERE tablegc.is_managed(nspname)),
+mine(id, name, kind, owner, managed) AS (
+  SELECT c.oid::bigint, pg_catalog.format('%I.%I', n.nspname, c.relname),
+         CASE relkind WHEN 'v' THEN 'view' WHEN 'm' THEN 'materialized_view' WHEN 'f' THEN 'foreign_table' ELSE 'table' END,
+         relowner, relkind IN ('r', 'p') AND n.oid IN (TABLE managed)
+  FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE relkind IN ('r', 'p', 'v', 'm', 'f')
+  UNION ALL
+  SELECT (2615::bigint << 32) + oid::bigint, pg_catalog.quote_ident(nspname), 'schema', nspowner, false FROM pg_namespace)
+SELECT coalesce(o.known_as, pg_catalog.quote_ident(q.schema_name) || coalesce('.' || pg_catalog.quote_ident(nullif(q.table_name, '')), ''), t.name) AS name,
+       coalesce(own.state, o.state, 'unknown') AS state,
+       coalesce(own.state, o.reason, 'not_surveyed') AS reason,
+       CASE own.state WHEN 'held' THEN NULL WHEN 'leased' THEN lease.ends_at WHEN 'quarantined' THEN q.since + q.keep_for
+                      ELSE o.due_at END AS due_at,
+       CASE own.state WHEN 'held' THEN NULL WHEN 'quarantined' THEN 'drop' ELSE coalesce(l.action, o.action) END AS action,
+       o.rule, t.kind, pg_catalog.pg_get_userbyid(t.owner) AS owner, h.note, t.name AS present_name
+FROM mine t
+LEFT JOIN marks h ON h.id = t.id AND h.kind = 'hold'
+LEFT JOIN marks l ON l.id = t.id AND l.kind = 'lease'
+LEFT JOIN marks q ON q.id = t.id AND q.kind = 'quarantine'
+LEFT JOIN tablegc.heartbeats b ON b.owner = l.owner AND NOT l.released
+LEFT JOIN tablegc.outlook o ON o.id = t.id AND o.name = t.name AND o.marked = (coalesce(h.id, l.id) IS NOT NULL),
+LATERAL (SELECT greatest(l.ends_at, b.ends_at)) lease(ends_at),
+LATERAL (SELECT CASE WHEN h.id IS NOT NULL THEN 'held'
+                     WHEN lease.ends_at > now() OR l.id IS NOT NULL AND o.id IS NULL THEN 'leased'
+                     WHEN q.id IS NOT NULL AND o.id IS NULL THEN 'quarantined' END) own(state)
+WHERE pg_catalog.pg_has_role(t.owner, 'USAGE')
+  AND (t.managed OR coalesce(h.id, l.id, q.id) IS NOT NULL OR t.id IN (SELECT id FROM tablegc.outlook));
 GRANT SELECT ON tablegc.my_tables TO PUBLIC;
 
 -- The same as the other tablegc.lease(), with what goes along when the lease ends. keep_for is the
@@ -446,7 +442,7 @@ CREATE TABLE tablegc.surveys (
 -- The start of the server that was last reported to. Another one may lack the latest runs.
 -- It is null until a service has reported in.
 ALTER TABLE tablegc.control ADD server_started timestamptz;
-UPDATE tablegc.control SET server_started = pg_postmaster_start_time() WHERE managed_schemas::text <> '{}'::text;
+UPDATE tablegc.control SET server_started = pg_postmaster_start_time() WHERE pg_catalog.cardinality(managed_schemas) > 0;
 
 -- Where the statistics objects of the tables in quarantine came from. It goes by names, which a
 -- dump keeps.
