@@ -215,7 +215,10 @@ class Attempter {
         return GiveUp(Ending::kLiveTableBusy, outcome_.busy_because);
       deadline_ = clock_.Now() + StallAllowance(policy_->limits);
     }
-    for (const LiveTable& table : live_) {
+    std::vector<LiveTable> in_order = live_;
+    std::ranges::stable_partition(
+        in_order, [this](const LiveTable& table) { return table.oid == batch_.lock_first; });
+    for (const LiveTable& table : in_order) {
       if (!table.lockable) continue;  // DROP takes the lock, under the same bounds.
       suspect_ = table.oid;
       RETURN_IF_ERROR(Bound(transaction, brief_));

@@ -135,6 +135,7 @@ std::optional<absl::Time> Collector::Step(int slot, absl::FunctionRef<void()> on
   std::optional<Batch> batch = progress_.schedule().Take(sizer, now, allowance);
   if (!batch) return Idle(limits, allowance.tables, now);
   if (!without_turn_) progress_.run().message.clear();
+  batch->lock_first = progress_.last_busy();
   tables_out_ += batch->counted;
   bytes_out_ += batch->freed_pages * kPageBytes;
   lock.unlock();

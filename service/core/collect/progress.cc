@@ -174,6 +174,7 @@ void Progress::Settle(const Batch& batch, const Outcome& outcome, const Limits& 
       SettleObjections(batch, outcome, limits, now);
       break;
     case Ending::kLiveTableBusy:
+      last_busy_ = outcome.busy_live_table;
       StepBackFrom(outcome.busy_live_table, outcome.busy_because, limits, now);
       break;
     case Ending::kLockTableFull:

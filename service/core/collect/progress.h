@@ -25,6 +25,10 @@ class Progress {
   Schedule& schedule() { return schedule_; }
   Sizer::Caution caution() const { return caution_; }
 
+  // The live table that was in the way last. Its users may take it before another live table, and
+  // would then be in the way again and again unless batches do the same.
+  Oid last_busy() const { return last_busy_; }
+
   // Group::counted() of all that it has collected.
   int64_t counted() const { return counted_; }
 
@@ -80,6 +84,7 @@ class Progress {
   absl::flat_hash_map<Oid, Backoff> live_backoff_;
   absl::flat_hash_map<int, int> outages_;  // How many attempts on each group have met one.
   std::string last_obstacle_;
+  Oid last_busy_ = 0;
   std::optional<std::string> first_error_;
   std::map<std::string, const Rule*> vacated_;
 };

@@ -26,6 +26,7 @@ struct Batch {
   int64_t locks = 0;
   BatchLimit limit = BatchLimit::kTables;
   bool patient = false;  // It may wait for autovacuum to give way.
+  Oid lock_first = 0;    // Among its live tables.
 };
 
 // What a run may still take on.
