@@ -75,6 +75,8 @@ CLI::App* AddSweep(CLI::App& app, SweepOptions& options) {
   sweep->add_option("--schema", options.schemas, "Schemas to look in (globs)");
   sweep->add_option("--match", options.match, "Names of the tables to drop (globs)");
   cli::AddText(sweep, "--regex", options.regexes, "The same, as regular expressions");
+  cli::AddText(sweep, "--preset", options.preset, "The leftovers of a known producer, such as dbt")
+      ->excludes("--match", "--regex");
   sweep->add_option("--exclude", options.exclude, "Names to keep (globs)");
   sweep->add_option("--from", options.list_path, "A file of table names; - for standard input");
   AddParsed(*sweep, "--older-than", options.older_than, text::ParseDuration,
@@ -105,7 +107,7 @@ CLI::App* AddSweep(CLI::App& app, SweepOptions& options) {
   sweep
       ->add_option("--whole-schema", options.whole_schemas,
                    "Schemas to drop with all in them (globs)")
-      ->excludes("--schema", "--match", "--regex", "--from", "--take-along", "--kinds");
+      ->excludes("--schema", "--match", "--regex", "--preset", "--from", "--take-along", "--kinds");
   sweep->add_option("--connections", options.connections, "For dropping; by default up to 3")
       ->check(CLI::Range(1, 64));
   cli::AddSize(sweep, "--stop-after-freeing", options.stop_after_bytes,

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include <map>
 #include "client/cli/terminal.h"
 #include "client/cli/words.h"
 #include "client/client.h"
@@ -182,6 +183,7 @@ struct Bulk {
   std::string_view verb;
   bool (*applies)(const v1::Table&);
   bool members = false;
+  std::string_view warning;
 };
 
 // Hands the selected tables to `act`, if the user has agreed. Otherwise it shows them.
@@ -194,9 +196,10 @@ Result InBulk(const Invocation& invocation, const Selection& selection, const Bu
   tables.erase(std::remove_if(tables.begin(), tables.end(), std::not_fn(bulk.applies)),
                tables.end());
   list.set_total_size(tables.size());
+  invocation.WarnOfOldRules();
+  // A slip in a filter must not look like success.
   if (tables.empty())
-    return Report{{fmt::format("There is nothing to {} among the tables that match.", bulk.verb)},
-                  ToJson(list)};
+    return NotFound("there is nothing to {} among the tables that match.", bulk.verb);
   if (selection.yes) return act(tables);
 
   Counts counts;
@@ -207,7 +210,8 @@ Result InBulk(const Invocation& invocation, const Selection& selection, const Bu
   }
   Lines lines;
   AddSection(lines,
-             fmt::format("This would {} {}.", bulk.verb, Things(counts.tables, counts.others)),
+             fmt::format("This would {} {}.{}", bulk.verb, Things(counts.tables, counts.others),
+                         bulk.warning),
              causes.Render(0, "; --json lists them all"));
   if (selection.preview || invocation.json() || !CanAsk()) {
     AddSection(lines, "", {"Nothing was changed. Add --yes to go ahead."});
@@ -242,11 +246,14 @@ Result RestoreEach(const Invocation& invocation, const Tables& tables, const Lis
   v1::RestoreTablesResponse all;
   std::set<uint32_t> back;
   bool failed = false;
+  std::map<std::string, int> generations;
+  for (const v1::Table& table : tables) ++generations[KnownAs(table)];
   for (const v1::Table& table : tables) {
     if (back.contains(table.id())) continue;
     auto request = invocation.NewRequest<v1::RestoreTablesRequest>();
-    table.kind() == v1::KIND_SCHEMA ? request.set_whole_schema(table.name())
-                                    : request.set_table(table.name());
+    // By a name that several bore, the service refuses and lists the choices.
+    const std::string& name = generations[KnownAs(table)] > 1 ? KnownAs(table) : table.name();
+    table.kind() == v1::KIND_SCHEMA ? request.set_whole_schema(name) : request.set_table(name);
     const auto restored = invocation.client().RestoreTables(request);
     if (client::ServiceIsAway(restored.status())) return restored.status();
     if (!restored.ok()) {
@@ -301,7 +308,12 @@ Result Release(const Invocation& invocation, const ChangeOptions& options) {
     return table.has_lease() && table.state() == v1::TABLE_STATE_LEASED;
   };
   if (Selects(options.selection, /*takes_job=*/true))
-    return ByNames(invocation, options, {"release", waits}, Release);
+    return ByNames(
+        invocation, options,
+        {.verb = "release",
+         .applies = waits,
+         .warning = " The next run then takes them, and drops those in quarantine for good."},
+        Release);
   auto request = invocation.NewRequest<v1::ReleaseLeasesRequest>();
   request.set_owner(options.selection.filter.owner);
   return WithWarnings(invocation,
@@ -319,11 +331,10 @@ Result Unregister(const Invocation& invocation, const ChangeOptions& options) {
 }
 
 Result Hold(const Invocation& invocation, const ChangeOptions& options) {
-  const auto unheld = [](const v1::Table& table) {
-    return !table.has_hold() && table.kind() != v1::KIND_OTHER;
-  };
+  // Also what is held already, since an owner could lift a hold of their own.
+  const auto markable = [](const v1::Table& table) { return table.kind() != v1::KIND_OTHER; };
   if (Selects(options.selection, /*takes_job=*/false))
-    return ByNames(invocation, options, {"hold", unheld}, Hold);
+    return ByNames(invocation, options, {"hold", markable}, Hold);
   auto request = invocation.NewRequest<v1::HoldTablesRequest>();
   request.set_note(options.note);
   return Change(invocation, options, &Client::HoldTables, request, "Held");

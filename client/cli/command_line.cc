@@ -482,7 +482,7 @@ Result CommandLine::Dispatch(const Invocation& invocation) const {
 
 absl::StatusOr<client::Client> CommandLine::Connect() {
   if (host_ != nullptr) {
-    const auto channel = host_->Start(app_.get_subcommands().front()->get_name(), database_);
+    const auto channel = host_->Start(database_);
     if (!channel.ok()) return channel.status();
     return client::Client(*channel);
   }

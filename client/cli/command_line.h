@@ -25,8 +25,7 @@ class Host {
   // In place of those that reach a service.
   virtual void AddOptions(CLI::App& app) = 0;
   // These two are called once the arguments have been parsed.
-  virtual absl::StatusOr<std::shared_ptr<grpc::Channel>> Start(const std::string& command,
-                                                               const std::string& database) = 0;
+  virtual absl::StatusOr<std::shared_ptr<grpc::Channel>> Start(const std::string& database) = 0;
   // How to type the program again, with those options.
   virtual std::string Spelling() const = 0;
 };

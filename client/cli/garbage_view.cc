@@ -66,18 +66,20 @@ std::string Evidence(const v1::Family& family, absl::Time now) {
 }
 
 Lines SweepFor(const v1::Family& family, const std::string& sweep) {
-  std::vector<std::string> options = {
-      (family.look() == v1::LOOK_SCHEMAS ? "--whole-schema " : "--schema ") +
-      ShellWord(family.schema())};
-  if (!family.preset().empty()) options.push_back("--regex " + ShellWord(family.glob()));
+  std::vector<std::string> options;
+  for (const std::string& schema : family.schemas())
+    options.push_back((family.look() == v1::LOOK_SCHEMAS ? "--whole-schema " : "--schema ") +
+                      ShellWord(schema));
+  if (!family.preset().empty()) options.push_back("--preset " + family.preset());
+  for (const std::string& glob : family.excludes())
+    options.push_back("--exclude " + ShellWord(glob));
   for (const std::string& regex : family.regexes())
     options.push_back("--regex " + ShellWord(regex));
   if (family.has_trees()) options.emplace_back("--take-along partitions");
   if (family.look() == v1::LOOK_PARTITIONS) options.emplace_back("--age-from partition_bound");
   if (!family.date_format().empty())
     options.push_back("--date-format " + ShellWord(family.date_format()));
-  options.push_back(fmt::format(
-      "--older-than {}d", family.has_oldest_time() ? family.older_than().seconds() / 86400 : 0));
+  options.push_back(fmt::format("--older-than {}d", family.older_than().seconds() / 86400));
   options.emplace_back("--quarantine 7d");
   Lines lines = {sweep};
   for (const std::string& option : options) {

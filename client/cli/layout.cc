@@ -86,6 +86,7 @@ void Causes::Add(const std::string& table, const std::string& explanation) {
 Lines Causes::Render(int64_t unseen, std::string_view hint) const {
   constexpr size_t kMaxShown = 20;
   std::vector<const Cause*> sorted;
+  sorted.reserve(causes_.size());
   for (const auto& [key, cause] : causes_) sorted.push_back(&cause);
   std::ranges::stable_sort(sorted, std::greater(),
                            [](const Cause* cause) { return cause->tables.size(); });
@@ -100,7 +101,7 @@ Lines Causes::Render(int64_t unseen, std::string_view hint) const {
     if (cause->tables.size() > 1 &&
         !RE2::Replace(&sentence, "^.*? stays: ", count + " stay, each because ") &&
         !RE2::Replace(&sentence, "^.*? is due: ", count + " are due, each because ")) {
-      sentence = count + " times: " + sentence;
+      sentence = fmt::format("{} times: {}", count, sentence);
     }
     Append(lines, Wrap(sentence, kSectionWidth, "  "));
     if (cause->tables.size() > 1) lines.push_back("  " + Sample(cause->tables));

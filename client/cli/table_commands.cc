@@ -64,8 +64,9 @@ Lines UpcomingView(const v1::ListTablesResponse& list, absl::Duration within) {
     by_owner[table.owner_role()][fmt::format("From {}: to be {}, {}", day, fate, cause)].push_back(
         KnownAs(table) + If(table.kind() != v1::KIND_TABLE, " (" + Noun(table.kind()) + ")"));
   }
-  Lines lines = {fmt::format("To be collected within {}, unless something changes: {}.",
-                             text::SpellDuration(within), FormatCount(list.total_size()))};
+  Lines lines = {
+      fmt::format("Unless something changes, these will be collected within {} ({} in all).",
+                  text::SpellDuration(within), FormatCount(list.total_size()))};
   for (const auto& [owner, days] : by_owner) {
     Lines section;
     for (const auto& [heading, names] : days) {
@@ -173,6 +174,7 @@ Result Upcoming(const Invocation& invocation, const ListOptions& options, absl::
   v1::ListTablesRequest request = ToRequest(invocation, options);
   request.set_order(v1::TABLE_ORDER_DUE_FIRST);
   *request.mutable_due_within() = ToProto(within);
+  invocation.WarnOfOldRules();
   return invocation.Present(invocation.client().ListAll(request),
                             [&](const auto& list) { return UpcomingView(list, within); });
 }

@@ -10,7 +10,6 @@
 #include "common/status.h"
 #include "service/app/assembly.h"
 #include "service/app/target.h"
-#include "service/core/collect/upkeep.h"
 
 namespace tablegc {
 namespace {
@@ -29,8 +28,7 @@ class LocalService final : public cli::Host {
     return "tablegcd do --config " + cli::ShellWord(config_path_);
   }
 
-  absl::StatusOr<std::shared_ptr<grpc::Channel>> Start(const std::string& command,
-                                                       const std::string& database) override {
+  absl::StatusOr<std::shared_ptr<grpc::Channel>> Start(const std::string& database) override {
     ASSIGN_OR_RETURN(Config config, config_path_.empty() ? WithoutRules(database) : FromFile());
     config.policy.one_off = true;
     ASSIGN_OR_RETURN(parts_, Assembly::Create(config, BackEnd::kPostgres));
@@ -38,11 +36,6 @@ class LocalService final : public cli::Host {
     fleet.Discover();
     if (config_path_.empty())
       RETURN_IF_ERROR(DeferToConfiguration(fleet.members().front()->database));
-    // Its counts come from a survey, and it shows any failure itself.
-    for (const auto& member :
-         command == "status" && !config_path_.empty() ? fleet.members() : Members()) {
-      Refresh(member->database).IgnoreError();
-    }
     ASSIGN_OR_RETURN(const rpc::Server* server,
                      parts_->Serve(config, client::UserName() + " (tablegcd do)"));
     return server->InProcessChannel();

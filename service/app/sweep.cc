@@ -11,6 +11,7 @@
 #include "common/text/units.h"
 #include "re2/re2.h"
 #include "service/app/assembly.h"
+#include "service/core/policy/presets.h"
 #include "service/core/policy/review.h"
 
 namespace tablegc {
@@ -51,14 +52,31 @@ absl::Status RestrictToList(const SweepOptions& options, Policy& policy) {
   return absl::OkStatus();
 }
 
+// As in a rule, the options override the preset, but its exclusions stay.
+absl::Status ApplyPreset(const SweepOptions& options, Rule& rule) {
+  const auto preset = std::ranges::find(Presets(), options.preset, &Preset::name);
+  if (preset == Presets().end())
+    return Invalid("there is no preset {}", text::Printable(options.preset));
+  const Rule base = preset->ToRule();
+  rule.tables = base.tables;
+  rule.exclude.insert(rule.exclude.end(), base.exclude.begin(), base.exclude.end());
+  rule.older_than = options.older_than.value_or(base.older_than);
+  rule.idle_for = options.idle_for.value_or(base.idle_for);
+  rule.age_from = base.age_from;
+  rule.date_format = base.date_format;
+  return absl::OkStatus();
+}
+
 absl::StatusOr<Config> ToConfig(const SweepOptions& options) {
   const bool whole = !options.whole_schemas.empty();
   if (options.list_path.empty()) {
-    if (!whole && (options.schemas.empty() || (options.match.empty() && options.regexes.empty()))) {
+    if (!whole && (options.schemas.empty() ||
+                   (options.match.empty() && options.regexes.empty() && options.preset.empty()))) {
       return Invalid(
           "give --schema and --match, or --whole-schema, or a list of names with --from");
     }
-    if (!options.older_than && !options.idle_for && options.keep_last == 0)
+    if (!options.older_than && !options.idle_for && options.keep_last == 0 &&
+        options.preset.empty())
       return Invalid("give --older-than, where 0s means any age; or --idle-for, or --keep-last");
   }
   ASSIGN_OR_RETURN(Config config, options.target.ToConfig());
@@ -77,7 +95,8 @@ absl::StatusOr<Config> ToConfig(const SweepOptions& options) {
   rule.older_than = options.older_than.value_or(absl::ZeroDuration());
   rule.idle_for = options.idle_for.value_or(absl::ZeroDuration());
   rule.keep_last = options.keep_last;
-  if (options.quarantine) {
+  // An empty list must not even end a quarantine.
+  if (options.quarantine && !(policy.only && policy.only->empty())) {
     rule.action = Action::kQuarantine;
     rule.keep_for = *options.quarantine;
   }
@@ -88,6 +107,7 @@ absl::StatusOr<Config> ToConfig(const SweepOptions& options) {
   }
   if (rule.tables.empty()) rule.tables = {*Pattern::Glob("*")};
   ASSIGN_OR_RETURN(rule.exclude, Globs(options.exclude));
+  if (!options.preset.empty()) RETURN_IF_ERROR(ApplyPreset(options, rule));
   if (whole) {
     rule.tables = policy.managed_schemas;
     rule.kinds = {Kind::kSchema};
@@ -158,7 +178,7 @@ absl::Status WarnOfMissing(Transaction& transaction, const Policy& policy) {
 cli::Lines WayBack(const SweepOptions& options, const v1::Run& run) {
   const std::string program = options.target.Spell("tablegcd do");
   cli::Lines lines = {""};
-  if (options.idle_for)
+  if (run.batch_count() == 0 && (options.idle_for || !options.preset.empty()))
     lines.emplace_back(
         "Idleness counts from the first sweep with --yes. Repeat this one to take what stays "
         "idle.");

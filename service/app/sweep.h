@@ -24,6 +24,7 @@ struct SweepOptions {
   std::optional<absl::Duration> quarantine;
   std::optional<absl::Duration> max_stall;
   std::string age_from;
+  std::string preset;
   int keep_last = 0;
   std::string date_format;
   std::vector<std::string> take_along;

@@ -90,7 +90,7 @@ absl::StatusOr<std::string> ReadSql(const Value& value) {
 // A folder, or what rclone calls remote:path.
 absl::StatusOr<std::string> ReadDestination(const Value& value) {
   static constexpr LazyRE2 kRemote = {R"(\w[\w.+@ -]*:.*)"};
-  ASSIGN_OR_RETURN(const std::string text, ReadSecret(value));
+  ASSIGN_OR_RETURN(std::string text, ReadSecret(value));
   const size_t colon = text.find(':');
   if (colon == std::string::npos || text.find('/') < colon) {
     ASSIGN_OR_RETURN(const std::string path, ReadPath(value));

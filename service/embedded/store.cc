@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <set>
 #include "common/status.h"
 
 namespace tablegc::embedded {
@@ -36,7 +37,7 @@ class EmbeddedStore final : public Store {
   explicit EmbeddedStore(Session& session) : session_(session) {}
 
   absl::Status Write(const Record& record) override {
-    return std::visit([this](const auto& which) { return Execute(which); }, record);
+    return std::visit([this](const auto& which) { return this->Execute(which); }, record);
   }
 
   absl::Status Open(Opening opening) override {
@@ -58,7 +59,17 @@ class EmbeddedStore final : public Store {
   absl::StatusOr<std::vector<MarkedTable>> ReadMarks(Oids tables) override {
     const Session::View view = session_.Look();
     std::vector<MarkedTable> marked = Select(view.records.marks, tables);
+    std::set<std::string> held_schemas;
+    for (auto it = view.records.marks.lower_bound(MakeOid(kSchemaCatalog, 0));
+         it != view.records.marks.end(); ++it) {
+      if (IsSchema(it->first) && it->second.marks.hold) held_schemas.insert(it->second.name.schema);
+    }
     for (MarkedTable& table : marked) {
+      if (const auto& mark = table.marks.quarantine; mark && !table.marks.hold &&
+                                                     !IsSchema(table.id.oid) &&
+                                                     held_schemas.contains(mark->origin.schema)) {
+        table.marks.hold = HoldOfOldSchema(*mark);
+      }
       if (std::optional<Lease>& lease = table.marks.lease; lease && !lease->released) {
         lease->end = std::max(lease->end, view.records.HeartbeatOf(lease->owner));
       }

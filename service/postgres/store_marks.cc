@@ -81,7 +81,9 @@ bool ReadMark(Row& row, Marks& marks) {
       marks.lease = ReadLease(lease);
       return marks.lease.has_value();
     case MarkKind::kQuarantine:
-      marks.quarantine = ReadQuarantine(row);
+      marks.quarantine = ReadQuarantine(row.Take(row.fields_left() - 1));
+      if (row.Bool() && marks.quarantine && !marks.hold)
+        marks.hold = HoldOfOldSchema(*marks.quarantine);
       return marks.quarantine.has_value();
   }
   return false;

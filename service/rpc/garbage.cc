@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "service/core/report/names.h"
 #include "service/core/report/suggest.h"
 #include "service/rpc/convert.h"
 
@@ -39,6 +40,8 @@ void Fill(const Garbage& garbage, const Family& family, const Garbage::Totals& t
   if (family.date_format) proto.set_date_format(family.date_format->text());
   *proto.mutable_older_than() = ToProto(family.older_than());
   proto.set_has_trees(family.has_trees);
+  proto.mutable_schemas()->Assign(family.schemas.begin(), family.schemas.end());
+  if (family.near_live_data) proto.mutable_excludes()->Assign(kKnownLive.begin(), kKnownLive.end());
 
   proto.set_confidence(ToEnum<v1::Confidence>(totals.confidence));
   proto.set_table_count(totals.tables);

@@ -78,7 +78,7 @@ class Play {
   // As an application has to: it uses the table in the transaction that claims it.
   std::string Change() {
     Unit& unit = units_[dice_.Between(0, kUnits - 1)];
-    const std::string sql =
+    std::string sql =
         fmt::format("SELECT FROM {}; UPDATE public.registry SET live = {} WHERE name = '{}'",
                     unit.table, !unit.live, unit.name);
     if (!scene_.unseen().Try(sql).ok()) return "failed: " + sql;

@@ -94,6 +94,16 @@ TEST_F(EveryDayTest, AJobThatReleasesLateEndsNoQuarantine) {
   EXPECT_THAT(service.Cli({"release", "scratch.tmp_1"}).err, HasSubstr("in quarantine already"));
 }
 
+TEST_F(EveryDayTest, AJobThatReleasesTwiceEndsNoQuarantineOfAnEarlierTable) {
+  app_("CREATE TABLE scratch.tmp_1 ()");
+  const Service& service = Serve(kQuarantineTmp);
+  Collect();
+  app_(
+      "CREATE TABLE scratch.tmp_1 (); SELECT tablegc.lease('scratch.tmp_1', '1 hour'); DROP TABLE "
+      "scratch.tmp_1");
+  EXPECT_THAT(service.Cli({"release", "scratch.tmp_1"}).err, HasSubstr("in quarantine already"));
+}
+
 TEST_F(EveryDayTest, ARestoredRunIsOneSummaryAndOneCommandLiftsItsHolds) {
   app_.Repeat(0, 97, "CREATE TABLE scratch.tmp_# ()");
   const Service& service = Serve(kQuarantineTmp);

@@ -255,9 +255,9 @@ TEST_F(FleetTest, AnAdministratorWhoIsNoSuperuserMakesARoleThatWorks) {
       "CREATE ROLE etl; GRANT etl TO boss; GRANT CREATE ON DATABASE hosted TO etl; SET ROLE etl; "
       "CREATE SCHEMA scratch CREATE TABLE tmp_1 ()");
 
-  const Ended script = Execute(
-      {{PostgresProgram("psql"), "-X", server_.Conninfo("boss", "hosted"), "-v", "role=janitor",
-        "-v", "owner=etl", "-v", "file_times=on", "-f", TABLEGC_SOURCE "/deploy/role.sql"}});
+  const Ended script = Execute({{PostgresProgram("psql"), "-X", server_.Conninfo("boss", "hosted"),
+                                 "-v", "role=janitor", "-v", "owner=etl", "-v", "file_times=on",
+                                 "-f", std::string(TABLEGC_SOURCE) + "/deploy/role.sql"}});
 
   EXPECT_EQ(script.status, 0) << script.err;
   EXPECT_THAT(script.err, HasSubstr("Ages will count from first sight"));

@@ -113,7 +113,18 @@ TEST_F(NoDaemonTest, ALeaseThatRanOutWhileItsServiceWasDownKeepsItsGrace) {
   EXPECT_THAT(Tables(), SizeIs(3));
 }
 
+TEST_F(NoDaemonTest, ASweepByPresetKeepsItsExclusionsAndItsIdleness) {
+  app_("CREATE TABLE scratch.a_airbyte_tmp (); CREATE TABLE scratch._airbyte_raw_a_airbyte_tmp ()");
+  const Json plan(Daemonless("sweep", {"--schema", "scratch", "--preset", "airbyte", "--older-than",
+                                       "0s", "--json"})
+                      .out);
+  EXPECT_THAT(
+      plan.Each("plans.0.counts", "reason"),
+      ::testing::UnorderedElementsAre("REASON_EXCLUDED", "REASON_NO_RULE", "REASON_NOT_IDLE"));
+}
+
 TEST_F(NoDaemonTest, LookingInstallsNothing) {
+  EXPECT_EQ(Do("", {"status"}).status, 0);
   for (const std::string command : {"list", "history", "runs", "plan", "doctor", "status"}) {
     const Ended ended = Daemonless("do", {command});
     EXPECT_EQ(ended.status, 0) << command << ended.err;

@@ -71,6 +71,25 @@ TEST_F(OwnersTest, AHoldOnASchemaKeepsAllInIt) {
   EXPECT_EQ(Collect().Int("runs.0.dropped_count"), 4);
 }
 
+TEST_F(OwnersTest, AHoldOnASchemaKeepsWhatHasBeenQuarantinedFromIt) {
+  const Service& service = Serve(kQuarantineTmp);
+  Collect();
+  service.Ask({"release", "--rule", "tmp", "--yes"});
+  app_("SELECT tablegc.hold_schema('scratch')");
+  EXPECT_EQ(Collect().Int("runs.0.dropped_count"), 0);
+  EXPECT_THAT(Why("scratch.tmp_1"), HasSubstr("its old schema scratch is held"));
+  app_("SELECT tablegc.unhold_schema('scratch')");
+  EXPECT_EQ(Collect().Int("runs.0.dropped_count"), 4);
+}
+
+TEST_F(OwnersTest, AnOperatorsHoldInBulkReplacesTheirs) {
+  const Service& service = Serve();
+  app_("SELECT tablegc.hold('scratch.tmp_1')");
+  service.Ask({"hold", "--match", "tmp_*", "--yes"});
+  EXPECT_THAT(Error("SELECT tablegc.unhold('scratch.tmp_1')"), HasSubstr("only an operator"));
+  service.Ask({"hold", "--rule", "mistyped", "--yes"}, 1);
+}
+
 TEST_F(OwnersTest, AHoldWaitsForBatchesOnlyAsItCommits) {
   Serve("limits: {retry_for: 100ms}\n" + kDropTmp);
   Sql owner = Holding("SELECT tablegc.hold('scratch.tmp_1')");

@@ -56,6 +56,15 @@ TEST_F(ReportTest, ItsSizesAreTrueAndItsRulesSelectItsFamilies) {
   EXPECT_EQ(tried.Ask({"suggest"}).Text("rules_yaml"), report.Text("rules_yaml"));
 }
 
+TEST_F(ReportTest, ItsRulesSelectNothingThatItHasNotListed) {
+  app_(R"(CREATE SCHEMA pr_reviews CREATE TABLE live (); CREATE TABLE scratch."LR$a_bak" ())");
+  const Service tried("postgres: " + server_.Conninfo() + "\n" +
+                      Json(Daemonless("report", {"--json"}).out).Text("rules_yaml"));
+  EXPECT_EQ(tried.Ask({"why", "pr_reviews.live"}).Text("table.reason"), "REASON_UNMANAGED");
+  EXPECT_EQ(tried.Ask({"why", R"(scratch."LR$a_bak")"}).Text("table.reason"), "REASON_EXCLUDED");
+  EXPECT_THAT(tried.Ask({"plan"}).Each("plans.0.rules", "matched_count"), Each("19"));
+}
+
 TEST_F(ReportTest, ItWorksOnAStandbyAndForARoleWithNoRights) {
   admin_("CREATE ROLE visitor LOGIN");
   Serve("");

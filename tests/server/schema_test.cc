@@ -322,7 +322,8 @@ TEST_F(SchemaTest, TheManualsRecipeWorksAsWritten) {
   const std::string page = ReadFile(TABLEGC_SOURCE "/docs/schemas.md");
   std::string_view rest = page;
   rest = rest.substr(rest.find("## A schema for each pull request"));
-  re2::StringPiece recipe(rest.data(), rest.find("\n## "));
+  rest = rest.substr(0, rest.find("\n## "));
+  re2::StringPiece recipe(rest.data(), rest.size());
   int blocks = 0;
   for (std::string language, text;
        RE2::FindAndConsume(&recipe, "(?s)```(\\w+)\n(.*?)```", &language, &text); ++blocks) {

@@ -138,7 +138,7 @@ absl::Status RowCheck::VerifyArchive(int64_t id, Oids tables) {
                    database_.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
                      return transaction.archives()->Get(id);
                    }));
-  const absl::Status status = database_.dumper()->Verify(archive.file);
+  absl::Status status = database_.dumper()->Verify(archive.file);
   if (!absl::IsDataLoss(status)) return status;
   RETURN_IF_ERROR(database_.Transact(TransactionMode::kWrite, [&](Transaction& transaction) {
     return transaction.archives()->Outdate(tables);

@@ -19,6 +19,13 @@ struct MarkedTable {
   Marks marks;
 };
 
+// What stands for the hold on the schema that a table in quarantine has come from.
+inline Hold HoldOfOldSchema(const Quarantine& mark) {
+  return {.since = mark.since,
+          .caller = "tablegc",
+          .note = "its old schema " + Display(mark.origin.schema) + " is held"};
+}
+
 namespace record {
 
 // Tells the lease functions what they may grant.

@@ -73,7 +73,8 @@ class Store {
   virtual absl::StatusOr<ControlState> ReadControlState() = 0;
 
   // Includes marks of tables that this transaction has dropped. A mark with a word that this
-  // program does not know is read as a hold.
+  // program does not know is read as a hold. So is a hold on the schema that a table in quarantine
+  // has come from.
   virtual absl::StatusOr<std::vector<MarkedTable>> ReadMarks(Oids tables) = 0;
   virtual absl::StatusOr<std::vector<Oid>> FindMarked(const MarkQuery& query) = 0;
   // Until this transaction ends, no other caller changes the leases or the quarantine of these

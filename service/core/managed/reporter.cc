@@ -31,7 +31,8 @@ absl::StatusOr<absl::Time> Reporter::Report(Store& store, bool returning) const 
   if (!policy->one_off)
     RETURN_IF_ERROR(
         store.Write(record::ReportIn{control.LatestAbsence(policy->lease_grace, returning)}));
-  if (policy->from_file)
+  // A command that is tried beside a service must not change what that one grants.
+  if (policy->from_file && !(policy->one_off && control.served))
     RETURN_IF_ERROR(store.Write(record::Announce{globs, policy->min_lease, policy->max_lease}));
   RETURN_IF_ERROR(store.Write(record::InterruptRuns{live, kRunSilence}));
   if (!policy->one_off && control.alive_at < expected) {

@@ -27,6 +27,7 @@ class Sorter {
     for (const Entry& entry : survey_.entries) {
       const Table& table = entry.table;
       if (table.kind != Kind::kTable && table.kind != Kind::kSchema) continue;
+      if (IsKnownLive({"", table.name.table})) near_live_data_.insert(SchemaOf(table).glob);
       if (IsKnownLive(table.name) || IsReserved(table.name.schema)) continue;
       if (SchemaOf(table).throwaway) {
         Add({Look::kSchemas, "*"}, entry);
@@ -42,6 +43,8 @@ class Sorter {
     for (auto& [key, group] : groups_) {
       for (const auto& [glob, outline] : group.outlines)
         group.family.regexes.insert(outline.Regex());
+      NameSchemas(group.family);
+      group.family.near_live_data = near_live_data_.contains(std::get<0>(key));
       families.push_back(std::move(group.family));
     }
     return families;
@@ -135,6 +138,20 @@ class Sorter {
     if (family.date_format && family.look == Look::kNumbered) family.look = Look::kDated;
   }
 
+  // `pr_*` would also take pr_reviews.
+  void NameSchemas(Family& family) const {
+    const absl::StatusOr<Pattern> glob = Pattern::Glob(family.schema);
+    const bool too_wide =
+        glob.ok() && std::ranges::any_of(survey_.schemas, [&](const Schema& schema) {
+          if (schema.name == family.schema || !glob->Matches(schema.name)) return false;
+          return !survey_.Find(schema.oid) || Outline(schema.name).Glob() != family.schema ||
+                 IsThrowawaySchema(schema.name) != (family.look == Look::kSchemas);
+        });
+    if (!too_wide) family.schemas = {family.schema};
+    for (Oid oid : too_wide ? Oids(family.members) : Oids())
+      family.schemas.insert(survey_.Find(oid)->table.name.schema);
+  }
+
   void AddPartitions() {
     absl::flat_hash_map<Oid, Family*> of_root;
     for (auto& [key, group] : groups_) {
@@ -164,6 +181,7 @@ class Sorter {
 
   const Survey& survey_;
   std::vector<Rule> presets_;
+  std::set<std::string> near_live_data_;  // Globs of schemas.
   std::map<std::string, OfSchema> schemas_;
   absl::flat_hash_map<std::string, std::optional<Guess>> guesses_;
   std::map<std::tuple<std::string, std::string, std::string, Look>, Group> groups_;

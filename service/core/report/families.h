@@ -23,8 +23,10 @@ constexpr auto NamesOf(Confidence) { return Names("low", "medium", "high"); }
 // What one rule would select.
 struct Family {
   Look look = Look::kNumbered;
-  std::string schema;  // A glob.
-  std::string glob;    // For people. The regexes are narrower.
+  std::string schema;             // A glob, for people.
+  std::set<std::string> schemas;  // That glob, or else each name if it would match strangers too.
+  bool near_live_data = false;    // Its rule must exclude kKnownLive.
+  std::string glob;               // For people. The regexes are narrower.
   std::set<std::string> regexes;
   std::string preset;
   std::optional<DateFormat> date_format;

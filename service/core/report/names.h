@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <algorithm>
+#include <array>
 #include "absl/time/time.h"
 #include "common/name.h"
 #include "service/core/policy/date_format.h"
@@ -45,6 +46,7 @@ bool SoundsTemporary(const std::string& name);
 bool IsThrowawaySchema(const std::string& name);
 // Looker, SQLMesh, dlt, pg_repack and Airbyte keep live data under names that look like garbage.
 bool IsKnownLive(const TableName& name);
+inline constexpr std::array kKnownLive = {"LR$*", "_airbyte_raw_*"};  // Globs for those of tables.
 
 // The format that reads a date of this century in every name, if there is one.
 std::optional<DateFormat> CommonDateFormat(std::span<const std::string_view> names, absl::Time now);

@@ -1,12 +1,13 @@
 #include "service/core/report/suggest.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
+
 #include <re2/re2.h>
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_replace.h"
 #include "common/text/printable.h"
+#include "service/core/report/names.h"
 
 namespace tablegc {
 namespace {
@@ -32,11 +33,17 @@ std::string Flow(std::string line, const std::vector<std::string>& items, char e
 }
 
 std::vector<std::string> KeysOf(const Family& family) {
-  const bool whole = family.look == Look::kSchemas;
-  std::vector<std::string> keys = {(whole ? "whole_schemas: " : "schemas: ") + Yaml(family.schema)};
-  std::vector<std::string> regexes;
-  for (const std::string& regex : family.regexes) regexes.push_back(Yaml(regex));
-  if (!regexes.empty()) keys.push_back(fmt::format("regex: [{}]", fmt::join(regexes, ", ")));
+  std::vector<std::string> keys;
+  const auto add_list = [&](std::string_view key, const auto& texts) {
+    for (size_t i = 0; const auto& text : texts) {
+      const bool first = i++ == 0;
+      keys.push_back(fmt::format("{}{}{}", first ? fmt::format("{}: [", key) : "", Yaml(text),
+                                 i == texts.size() ? "]" : ""));
+    }
+  };
+  add_list(family.look == Look::kSchemas ? "whole_schemas" : "schemas", family.schemas);
+  add_list("regex", family.regexes);
+  if (family.near_live_data) add_list("exclude", kKnownLive);
   if (family.has_trees) keys.emplace_back("take_along: partitions");
   if (family.look == Look::kPartitions) keys.emplace_back("age_from: partition_bound");
   if (family.date_format) keys.push_back("date_format: " + Yaml(family.date_format->text()));
@@ -54,7 +61,7 @@ std::string SuggestRules(std::span<const Family> families) {
   std::map<std::string, int> names;
   std::string rules;
   for (const Family& family : families) {
-    schemas.insert(Yaml(family.schema));
+    for (const std::string& schema : family.schemas) schemas.insert(Yaml(schema));
     const std::string name = family.preset.empty() ? std::string(Name(family.look)) : family.preset;
     const int number = ++names[name];
     std::vector<std::string> keys = KeysOf(family);

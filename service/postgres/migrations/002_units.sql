@@ -52,6 +52,7 @@ ALTER TABLE tablegc.marks
               WHEN 'quarantine' THEN (since, moved_to, keep_for, stage, action) IS NOT NULL END);
 CREATE INDEX marks_by_owner ON tablegc.marks (owner) WHERE kind = 'lease';
 CREATE INDEX marks_by_parent ON tablegc.marks (parent) WHERE kind = 'quarantine';
+CREATE INDEX marks_by_origin ON tablegc.marks (table_name) WHERE kind = 'quarantine';
 CREATE INDEX marks_that_hold ON tablegc.marks (since) WHERE kind = 'hold';
 CREATE INDEX marks_that_return ON tablegc.marks (since) WHERE stage = 'returning';
 
@@ -329,6 +330,18 @@ CREATE FUNCTION tablegc.unlease_schema(schema_name text) RETURNS void LANGUAGE p
 BEGIN INSERT INTO tablegc.lease_requests (relid, is_schema, verb) VALUES (schema_name::regnamespace, true, 'unlease'); END $$;
 GRANT EXECUTE ON FUNCTION tablegc.hold, tablegc.unhold, tablegc.unlease,
   tablegc.hold_schema, tablegc.unhold_schema, tablegc.unlease_schema, tablegc.schema_home TO PUBLIC;
+
+-- A job that has leased a name may release it once too often. That must not end the quarantine of an
+-- earlier table of that name, so that one counts as leased too from then on.
+CREATE FUNCTION tablegc.note_namesakes() RETURNS trigger LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  UPDATE tablegc.marks SET taken_by = concat(NEW.taken_by, ', for a later table of this name')
+  WHERE kind = 'quarantine' AND (schema_name, table_name) = (NEW.seen_schema, NEW.seen_name) AND taken_by = '';
+  RETURN NULL;
+END $$;
+CREATE TRIGGER namesakes AFTER INSERT ON tablegc.marks FOR EACH ROW
+WHEN (NEW.kind = 'lease'::text) EXECUTE FUNCTION tablegc.note_namesakes();
+ALTER TABLE tablegc.marks ENABLE ALWAYS TRIGGER namesakes;
 
 -- The last survey's verdicts, for my_tables. No decision rests on them.
 CREATE TABLE tablegc.outlook (

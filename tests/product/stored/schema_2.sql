@@ -239,6 +239,16 @@ BEGIN
   RETURN lease_end;
 END $$;
 ALTER FUNCTION tablegc.lease_schema(schema_name text, ttl interval, owner text, keep_for interval) OWNER TO gc;
+CREATE FUNCTION tablegc.note_namesakes() RETURNS trigger
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$
+BEGIN
+  UPDATE tablegc.marks SET taken_by = concat(NEW.taken_by, ', for a later table of this name')
+  WHERE kind = 'quarantine' AND (schema_name, table_name) = (NEW.seen_schema, NEW.seen_name) AND taken_by = '';
+  RETURN NULL;
+END $$;
+ALTER FUNCTION tablegc.note_namesakes() OWNER TO gc;
 CREATE FUNCTION tablegc.pass_gate() RETURNS trigger
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
@@ -918,62 +928,62 @@ COPY tablegc.archived (archive, id, row_type, kind, moved_to, moved_as, schema_n
 COPY tablegc.archives (id, state, place, bytes, sha256, rule, instance, saved_at, error, unneeded_since) FROM stdin;
 \.
 COPY tablegc.control (singleton, paused, pause_note, managed_schemas, alive_at, away_since, away_until, min_lease, max_lease, server_started) FROM stdin;
-t	t	by root (unverified) at unix socket: for the record	{scratch}	2026-12-31 07:55:44.508387+00	2026-12-31 07:55:42.95551+00	2026-12-31 07:55:43.071733+00	00:00:00	\N	2026-12-31 07:55:40.288646+00
+t	t	by root (unverified) at unix socket: for the record	{scratch}	2026-12-31 08:27:25.226302+00	2026-12-31 08:27:24.332952+00	2026-12-31 08:27:24.405771+00	00:00:00	\N	2026-12-31 08:27:21.802893+00
 \.
 COPY tablegc.gate  FROM stdin;
 \.
 COPY tablegc.heartbeats (owner, ends_at) FROM stdin;
-job	2125-07-25 07:55:43.175638+00
+job	2125-07-25 08:27:24.490384+00
 \.
 COPY tablegc.lease_requests (relid, ends_at, ttl, owner, keep_for, take_along, is_schema, verb, note, taken_by) FROM stdin;
 \.
 COPY tablegc.ledger (id, at, run_id, bytes, relid, event, schema_name, table_name, caller, reason, source, kind, archive, archive_bytes, archive_sha256, rule_text, evidence, dated_at, idle_since, leased_by, approved, note, root, root_schema, root_name, root_run) FROM stdin;
-1	2026-12-31 07:55:43.092372+00	0	0	16391	held	scratch	held	root (unverified) at unix socket	held		table	\N	\N	\N	\N	\N	\N	\N	\N	f	audit	0			0
-2	2026-12-31 07:55:43.336555+00	0	0	16397	released	scratch	released	root (unverified) at unix socket	leased		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	\N	0			0
-3	2026-12-31 07:55:44.466116+00	1	32768	16408	quarantined	scratch	tmp_quarantined	root (unverified) at unix socket	rule	tmp	table	\N	\N	\N	quarantine tmp_* in managed schemas, at any age; drop them 36000 days later	first_seen	2026-12-31 07:55:43.082922+00	\N	\N	f	\N	0			0
-4	2026-12-31 07:55:44.489615+00	1	0	16397	dropped	scratch	released	root (unverified) at unix socket	lease_ended		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	a lease of 1 hour, which was released at 2026-12-31 07:55:43 UTC	0			0
+1	2026-12-31 08:27:24.440389+00	0	0	16391	held	scratch	held	root (unverified) at unix socket	held		table	\N	\N	\N	\N	\N	\N	\N	\N	f	audit	0			0
+2	2026-12-31 08:27:24.559756+00	0	0	16397	released	scratch	released	root (unverified) at unix socket	leased		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	\N	0			0
+3	2026-12-31 08:27:25.205179+00	1	32768	16408	quarantined	scratch	tmp_quarantined	root (unverified) at unix socket	rule	tmp	table	\N	\N	\N	quarantine tmp_* in managed schemas, at any age; drop them 36000 days later	first_seen	2026-12-31 08:27:24.416406+00	\N	\N	f	\N	0			0
+4	2026-12-31 08:27:25.217491+00	1	0	16397	dropped	scratch	released	root (unverified) at unix socket	lease_ended		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	a lease of 1 hour, which was released at 2026-12-31 08:27:24 UTC	0			0
 \.
 COPY tablegc.marks (relid, kind, row_type, bound_relid, bound_home, seen_schema, seen_name, schema_name, table_name, note, ttl, action, keep_for, released, run_id, parent, parent_schema, parent_name, parent_bound, since, caller, taken_by, ends_at, owner, take_along, moved_to, stage, reason, source, unit_size, lost, new_schema, new_name, alone, refusal, archive_to, archived_by) FROM stdin;
-scratch.held	hold	scratch.held	16391	16441	scratch	held	\N	\N	audit	\N	\N	\N	f	0	\N	\N	\N	\N	2026-12-31 07:55:43.089721+00	root (unverified) at unix socket	\N	\N	\N	\N	\N	\N	\N	\N	\N	0	\N	\N	\N	\N	\N	\N
-scratch.leased	lease	scratch.leased	16394	16441	scratch	leased	scratch	leased	\N	864000:00:00	\N	\N	f	\N	\N	\N	\N	\N	\N		root (unverified) at unix socket	2125-07-25 07:55:43.167477+00	job	{}	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-tablegc_quarantine_1.tmp_quarantined	quarantine	tablegc_quarantine_1.tmp_quarantined	16408	16441	tablegc_quarantine_1	tmp_quarantined	scratch	tmp_quarantined	\N	\N	quarantine	864000:00:00	f	1	-				2026-12-31 07:55:44.453317+00			\N	\N	\N	tablegc_quarantine_1	quarantined	rule	tmp	1	0			f			
+scratch.held	hold	scratch.held	16391	16441	scratch	held	\N	\N	audit	\N	\N	\N	f	0	\N	\N	\N	\N	2026-12-31 08:27:24.438364+00	root (unverified) at unix socket	\N	\N	\N	\N	\N	\N	\N	\N	\N	0	\N	\N	\N	\N	\N	\N
+scratch.leased	lease	scratch.leased	16394	16441	scratch	leased	scratch	leased	\N	864000:00:00	\N	\N	f	\N	\N	\N	\N	\N	\N		root (unverified) at unix socket	2125-07-25 08:27:24.486825+00	job	{}	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+tablegc_quarantine_1.tmp_quarantined	quarantine	tablegc_quarantine_1.tmp_quarantined	16408	16441	tablegc_quarantine_1	tmp_quarantined	scratch	tmp_quarantined	\N	\N	quarantine	864000:00:00	f	1	-				2026-12-31 08:27:25.197962+00			\N	\N	\N	tablegc_quarantine_1	quarantined	rule	tmp	1	0			f			
 \.
 COPY tablegc.migrations (version, applied_at) FROM stdin;
-1	2026-12-31 07:55:42.95551+00
-2	2026-12-31 07:55:42.95551+00
+1	2026-12-31 08:27:24.332952+00
+2	2026-12-31 08:27:24.332952+00
 \.
 COPY tablegc.model (singleton, fingerprint, samples, coefficients, timings) FROM stdin;
-t	PostgreSQL 15.20, 16384 buffers, 7808 locks	11	{"file": 20.987006046250144, "move": 114.43812595255659, "page": 2.1285434542140673, "scan": 5.696645760413752, "batch": 17.13240839557899, "table": 25.547575817751223, "commit": 0.37729272443232914, "object": 62.867352331111235, "renamed": 80, "sibling": 3, "live_tie": 100, "companion": 14.819839654520658, "contention": 0.1, "live_batch": 10, "scan_linear": 0.44875763246129263, "scan_search": 1.1641542703365715, "tail_contention": 0.3}	[{"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.018488325, "commit_seconds": 0.000515359}, {"live": false, "files": 150, "pages": 0, "probe": true, "action": "drop", "tables": 150, "objects": 450, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.052782775, "commit_seconds": 0.004587422}, {"live": false, "files": 200, "pages": 80, "probe": true, "action": "drop", "tables": 40, "objects": 400, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.047131141, "commit_seconds": 0.007118297}, {"live": false, "files": 20, "pages": 0, "probe": true, "action": "drop", "tables": 20, "objects": 60, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.018194707, "commit_seconds": 0.000801646}, {"live": false, "files": 21, "pages": 0, "probe": true, "action": "drop", "tables": 21, "objects": 63, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.014566987, "commit_seconds": 0.001021894}, {"live": false, "files": 2, "pages": 2000, "probe": true, "action": "drop", "tables": 2, "objects": 6, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.009958382, "commit_seconds": 0.004874461}, {"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.025953574, "commit_seconds": 0.000566916}, {"live": false, "files": 400, "pages": 160, "probe": true, "action": "drop", "tables": 80, "objects": 800, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.070264518, "commit_seconds": 0.013708016}, {"live": false, "files": 400, "pages": 0, "probe": true, "action": "drop", "tables": 400, "objects": 1200, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.081742097, "commit_seconds": 0.008821627}, {"live": false, "files": 5, "pages": 4, "probe": false, "action": "quarantine", "tables": 1, "objects": 9, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.029236676, "commit_seconds": 0.000242853}, {"live": false, "files": 1, "pages": 0, "probe": false, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.016614701, "commit_seconds": 0.000482589}]
+t	PostgreSQL 15.20, 16384 buffers, 7808 locks	11	{"file": 15.01494618809709, "move": 130.67674187239197, "page": 1.533102031759337, "scan": 2.5490944600775207, "batch": 9.469464998613802, "table": 16.68743656471922, "commit": 0.18398831464964857, "object": 29.567522033387622, "renamed": 80, "sibling": 3, "live_tie": 100, "companion": 8.91942978585991, "contention": 0.1, "live_batch": 10, "scan_linear": 1.0516995954527362, "scan_search": 1.091382958492028, "tail_contention": 0.3}	[{"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.009739916, "commit_seconds": 0.000256884}, {"live": false, "files": 150, "pages": 0, "probe": true, "action": "drop", "tables": 150, "objects": 450, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.022975147, "commit_seconds": 0.002476214}, {"live": false, "files": 200, "pages": 80, "probe": true, "action": "drop", "tables": 40, "objects": 400, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.023598947, "commit_seconds": 0.004818627}, {"live": false, "files": 20, "pages": 0, "probe": true, "action": "drop", "tables": 20, "objects": 60, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.012281979, "commit_seconds": 0.00091194}, {"live": false, "files": 21, "pages": 0, "probe": true, "action": "drop", "tables": 21, "objects": 63, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.010896262, "commit_seconds": 0.00064399}, {"live": false, "files": 2, "pages": 2000, "probe": true, "action": "drop", "tables": 2, "objects": 6, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.009916401, "commit_seconds": 0.003394723}, {"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.009370025, "commit_seconds": 0.000236603}, {"live": false, "files": 400, "pages": 160, "probe": true, "action": "drop", "tables": 80, "objects": 800, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.042142215, "commit_seconds": 0.009036979}, {"live": false, "files": 400, "pages": 0, "probe": true, "action": "drop", "tables": 400, "objects": 1200, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.04507534, "commit_seconds": 0.006671079}, {"live": false, "files": 5, "pages": 4, "probe": false, "action": "quarantine", "tables": 1, "objects": 9, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.015746957, "commit_seconds": 0.000196993}, {"live": false, "files": 1, "pages": 0, "probe": false, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.008834877, "commit_seconds": 0.000239757}]
 \.
 COPY tablegc.moved_statistics (moved_to, moved_as, schema_name, name) FROM stdin;
 \.
 COPY tablegc.outlook (id, name, known_as, state, reason, action, rule, due_at, marked) FROM stdin;
-16400	scratch.tmp_needed	\N	blocked	dependent	quarantine	tmp	2026-12-31 07:55:43.082922+00	f
-16408	tablegc_quarantine_1.tmp_quarantined	scratch.tmp_quarantined	quarantined	quarantined	drop	\N	2125-07-25 07:55:44.453317+00	f
-16394	scratch.leased	\N	leased	leased	drop	\N	2125-07-25 07:55:43.175638+00	t
+16400	scratch.tmp_needed	\N	blocked	dependent	quarantine	tmp	2026-12-31 08:27:24.416406+00	f
+16408	tablegc_quarantine_1.tmp_quarantined	scratch.tmp_quarantined	quarantined	quarantined	drop	\N	2125-07-25 08:27:25.197962+00	f
+16394	scratch.leased	\N	leased	leased	drop	\N	2125-07-25 08:27:24.490384+00	t
 16391	scratch.held	\N	held	held	\N	\N	\N	t
 \.
 COPY tablegc.requests (id, at, relids) FROM stdin;
-HoldTablesRequest 1c57a981f6030e3f :e5bd2c45a06c0ec05feb37a5db063abc	2026-12-31 07:55:43.076764+00	{16391}
-RegisterTablesRequest f770a89302c2e313 :89722b7891b9301d549e07b6a7135fac	2026-12-31 07:55:43.142015+00	{16394}
-RegisterTablesRequest 900e2df4760cd484 :f8b4ae2648eaf3095423a5538b3b1a04	2026-12-31 07:55:43.23295+00	{16397}
-ReleaseLeasesRequest 3ea023f41db20d92 :0fe2632cb55b38c4101c316d6b5dfe42	2026-12-31 07:55:43.305109+00	{16397}
+HoldTablesRequest 18055eb31dd17470 :edc8512f743058962485d6c352b2b3a3	2026-12-31 08:27:24.427088+00	{16391}
+RegisterTablesRequest 3069f3ad47b8afc8 :ed527cc32ef404082070b0c191d26096	2026-12-31 08:27:24.47941+00	{16394}
+RegisterTablesRequest a3f4fbab980a9f85 :7a79fef759cce0a006b243752c0bcdc9	2026-12-31 08:27:24.518174+00	{16397}
+ReleaseLeasesRequest a59b5786ed5f2943 :f0b3f19f4908062ef1b96233ef857432	2026-12-31 08:27:24.55187+00	{16397}
 \.
 COPY tablegc.runs (id, request_id, caller, instance, state, message, cancel_requested, started_at, saved_at, predicted, actual, planned, dropped, quarantined, set_aside, remaining, freed_bytes, batches, others) FROM stdin;
-1	ca1cc76c119fa32c4fd3995fdd04a59b	root (unverified) at unix socket	db-0 unix:/tmp/tmp.dDOomBUtZq/socket	succeeded		f	2026-12-31 07:55:44.436892+00	2026-12-31 07:55:44.498797+00	00:00:00.030765	00:00:00.061826	2	1	1	0	1	0	2	[]
+1	2fcd077d21dae58a66d6b398bc30ce05	root (unverified) at unix socket	db-0 unix:/tmp/tmp.GIKFITEUNU/socket	succeeded		f	2026-12-31 08:27:25.188851+00	2026-12-31 08:27:25.22249+00	00:00:00.020063	00:00:00.03359	2	1	1	0	1	0	2	[]
 \.
 COPY tablegc.set_aside (run_id, place, schema_name, table_name, reason, explanation) FROM stdin;
 1	1	scratch	tmp_needed	dependent	scratch.tmp_needed stays: view public.report depends on it. Remove what depends on it, or hold the table.
 \.
 COPY tablegc.sightings (relid, row_type, schema_name, table_name, first_seen, idle_since, usage_count, usage_epoch, usage_dumps, renamed, used, usage_writes, catalog, idle_xid) FROM stdin;
-16390	0	scratch		2026-12-31 07:55:43.082922+00	2026-12-31 07:55:43.082922+00	\N	\N	\N	f	f	\N	2615	735
-16408	16410	tablegc_quarantine_1	tmp_quarantined	2026-12-31 07:55:44.453317+00	2026-12-31 07:55:44.453317+00	2	-314763393	0	f	f	1	0	764
-16391	16393	scratch	held	2026-12-31 07:55:43.082922+00	2026-12-31 07:55:44.515747+00	0	-314763410	0	f	f	0	0	769
-16394	16396	scratch	leased	2026-12-31 07:55:43.082922+00	2026-12-31 07:55:44.515747+00	0	-314763407	0	f	f	0	0	769
-16400	16402	scratch	tmp_needed	2026-12-31 07:55:43.082922+00	2026-12-31 07:55:44.515747+00	0	-314763401	0	f	f	0	0	769
+16390	0	scratch		2026-12-31 08:27:24.416406+00	2026-12-31 08:27:24.416406+00	\N	\N	\N	f	f	\N	2615	735
+16408	16410	tablegc_quarantine_1	tmp_quarantined	2026-12-31 08:27:25.197962+00	2026-12-31 08:27:25.197962+00	2	357245146	0	f	f	1	0	764
+16391	16393	scratch	held	2026-12-31 08:27:24.416406+00	2026-12-31 08:27:25.230535+00	0	357245129	0	f	f	0	0	768
+16394	16396	scratch	leased	2026-12-31 08:27:24.416406+00	2026-12-31 08:27:25.230535+00	0	357245132	0	f	f	0	0	768
+16400	16402	scratch	tmp_needed	2026-12-31 08:27:24.416406+00	2026-12-31 08:27:25.230535+00	0	357245138	0	f	f	0	0	768
 \.
 COPY tablegc.surveys (schema_glob, at) FROM stdin;
-scratch	2026-12-31 07:55:44.491787+00
+scratch	2026-12-31 08:27:25.219572+00
 \.
 COPY tablegc_quarantine_1.tmp_quarantined (id, note) FROM stdin;
 1	precious
@@ -1024,6 +1034,7 @@ CREATE INDEX ledger_by_name ON tablegc.ledger USING btree (table_name);
 CREATE INDEX ledger_by_root ON tablegc.ledger USING btree (root, run_id, root_run, event, id) WHERE (root <> (0)::oid);
 CREATE INDEX ledger_by_root_name ON tablegc.ledger USING btree (root_name) WHERE (root <> (0)::oid);
 CREATE INDEX ledger_by_run ON tablegc.ledger USING btree (run_id, id);
+CREATE INDEX marks_by_origin ON tablegc.marks USING btree (table_name) WHERE (kind = 'quarantine'::text);
 CREATE INDEX marks_by_owner ON tablegc.marks USING btree (owner) WHERE (kind = 'lease'::text);
 CREATE INDEX marks_by_parent ON tablegc.marks USING btree (parent) WHERE (kind = 'quarantine'::text);
 CREATE INDEX marks_that_hold ON tablegc.marks USING btree (since) WHERE (kind = 'hold'::text);
@@ -1036,6 +1047,8 @@ CREATE TRIGGER b_record BEFORE INSERT ON tablegc.lease_requests FOR EACH ROW EXE
 ALTER TABLE tablegc.lease_requests ENABLE ALWAYS TRIGGER b_record;
 CREATE CONSTRAINT TRIGGER hold_in_sql AFTER INSERT ON tablegc.marks DEFERRABLE INITIALLY DEFERRED FOR EACH ROW WHEN (((new.kind = 'hold'::text) AND (pg_trigger_depth() > 0))) EXECUTE FUNCTION tablegc.pass_gate();
 ALTER TABLE tablegc.marks ENABLE ALWAYS TRIGGER hold_in_sql;
+CREATE TRIGGER namesakes AFTER INSERT ON tablegc.marks FOR EACH ROW WHEN ((new.kind = 'lease'::text)) EXECUTE FUNCTION tablegc.note_namesakes();
+ALTER TABLE tablegc.marks ENABLE ALWAYS TRIGGER namesakes;
 ALTER TABLE ONLY tablegc.archived
     ADD CONSTRAINT archived_archive_fkey FOREIGN KEY (archive) REFERENCES tablegc.archives(id) ON DELETE CASCADE;
 ALTER TABLE ONLY tablegc.set_aside
