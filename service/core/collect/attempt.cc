@@ -5,6 +5,7 @@
 #include <set>
 
 #include "absl/container/flat_hash_map.h"
+#include "common/chunks.h"
 #include "fmt/format.h"
 #include "service/core/collect/bookkeeping.h"
 #include "service/core/collect/confirm.h"
@@ -215,16 +216,7 @@ class Attempter {
         return GiveUp(Ending::kLiveTableBusy, outcome_.busy_because);
       deadline_ = clock_.Now() + StallAllowance(policy_->limits);
     }
-    std::vector<LiveTable> in_order = live_;
-    std::ranges::stable_partition(
-        in_order, [this](const LiveTable& table) { return table.oid == batch_.lock_first; });
-    for (const LiveTable& table : in_order) {
-      if (!table.lockable) continue;  // DROP takes the lock, under the same bounds.
-      suspect_ = table.oid;
-      RETURN_IF_ERROR(Bound(transaction, brief_));
-      RETURN_IF_ERROR(transaction.Lock({&table.name, 1}, LockMode::kExclusive));
-    }
-    suspect_ = 0;
+    RETURN_IF_ERROR(LockLiveTables(transaction));
     RETURN_IF_ERROR(Bound(transaction, brief_));
     RETURN_IF_ERROR(transaction.Lock(lockable_, LockMode::kExclusiveNoWait));
     // LOCK on a view would take the live tables that it reads. Its DROP or its move is its lock,
@@ -232,6 +224,26 @@ class Attempter {
     std::vector<Oid> relations;
     std::ranges::copy_if(unlockable_, std::back_inserter(relations), IsRelation);
     return GiveUpIfLocked(transaction.catalog(), relations);
+  }
+
+  // One by one, so that a failure shows which is busy. Once that is known, the busy one comes first
+  // and the others follow in the same statement: between two statements, the application would
+  // take the next table and then queue behind us for the first.
+  absl::Status LockLiveTables(Transaction& transaction) {
+    std::vector<LiveTable> tables;  // DROP locks the others, under the same bounds.
+    std::ranges::copy_if(live_, std::back_inserter(tables), &LiveTable::lockable);
+    const auto busy = std::ranges::find(tables, batch_.lock_first, &LiveTable::oid);
+    const size_t at_once = busy == tables.end() ? 1 : tables.size();
+    std::ranges::rotate(tables, busy);
+    for (const std::span<const LiveTable> some : Chunks<LiveTable>(tables, at_once)) {
+      std::vector<TableName> names;
+      std::ranges::transform(some, std::back_inserter(names), &LiveTable::name);
+      suspect_ = some.back().oid;
+      RETURN_IF_ERROR(Bound(transaction, brief_));
+      RETURN_IF_ERROR(transaction.Lock(names, LockMode::kExclusive));
+    }
+    suspect_ = 0;
+    return absl::OkStatus();
   }
 
   // Autovacuum is no user. The statement that meets it fails, and the batch then gets a patient
