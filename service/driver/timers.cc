@@ -21,6 +21,10 @@ constexpr std::chrono::seconds kDiscoveryInterval(5);
 
 constexpr absl::Duration kLate = absl::Seconds(5);
 
+// A round goes on while runs of different databases end within this time of each other.
+constexpr absl::Duration kLull = absl::Seconds(1);
+constexpr absl::Duration kMaxWaitForLull = absl::Minutes(1);
+
 std::chrono::milliseconds Until(absl::Time time, const Clock& clock) {
   return absl::ToChronoMilliseconds(
       absl::Ceil(std::min(time - clock.Now(), absl::Minutes(1)), absl::Milliseconds(1)));
@@ -51,8 +55,11 @@ void Timers::Follow(const Members& members) {
 
 void Timers::AfterRun(ManagedDatabase& database, const Run& run) {
   const std::lock_guard lock(mutex_);
+  const absl::Time now = clock_.Now();
+  if (last_end_.database != &database && now - last_end_.at < kLull) lull_ = now + kLull;
+  last_end_ = {&database, now};
   Upkeep& upkeep = upkeep_[&database];
-  upkeep.survey = absl::InfinitePast();
+  upkeep.survey = std::min(upkeep.survey, now);
   const auto others = run.others.find(Figure::kDropped);
   const int64_t dropped = run.dropped + (others == run.others.end() ? 0 : Sum(others->second));
   upkeep.vacuum |= dropped > 0 && dropped >= database.policy()->limits.vacuum_after_tables;
@@ -129,8 +136,10 @@ void Timers::EnsureModel(ManagedDatabase& database) {
 }
 
 void Timers::KeepUp() {
-  const auto when = [](const auto& entry) {
-    return entry.second.under_way ? absl::InfiniteFuture() : entry.second.survey;
+  const auto when = [this](const auto& entry) {
+    const absl::Time due = entry.second.survey;
+    return entry.second.under_way ? absl::InfiniteFuture()
+                                  : std::clamp(lull_, due, due + kMaxWaitForLull);
   };
   std::unique_lock lock(mutex_);
   while (!stopped_) {

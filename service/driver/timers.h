@@ -32,7 +32,9 @@ class Timers {
   // once.
   void Set(const Intervals& intervals);
 
-  // Has the database surveyed soon, and after a large run its catalogs vacuumed.
+  // Has the database surveyed soon, and after a large run its catalogs vacuumed. During a round
+  // over many databases that waits for a lull, since it would take their runs' connections and
+  // cores.
   void AfterRun(ManagedDatabase& database, const Run& run);
 
   // Does the upkeep that runs have asked for, on the calling thread. For use without Set().
@@ -77,6 +79,11 @@ class Timers {
   std::condition_variable changed_;
   Intervals intervals_ = {absl::InfiniteDuration()};
   std::map<const ManagedDatabase*, Upkeep> upkeep_;
+  struct {
+    const ManagedDatabase* database = nullptr;
+    absl::Time at = absl::InfinitePast();
+  } last_end_;  // Of a run.
+  absl::Time lull_ = absl::InfinitePast();
   bool reloaded_ = false;
   bool stopped_ = false;
   std::vector<std::jthread> threads_;
