@@ -4,6 +4,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include <tuple>
+
 #include "absl/strings/str_join.h"
 #include "grpcpp/ext/proto_server_reflection_plugin.h"
 #include "grpcpp/health_check_service_interface.h"
@@ -77,7 +79,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const std::vector<std::str
   std::unique_ptr<Server> server(new Server(std::move(backing)));
   const Dispatcher& dispatcher = *server->dispatcher_;
   grpc::EnableDefaultHealthCheckService(true);
-  grpc::health::v1::HealthCheckRequest::descriptor();  // Makes the linker keep it, for reflection.
+  // Makes the linker keep it, for reflection.
+  std::ignore = grpc::health::v1::HealthCheckRequest::descriptor();
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
   SetLimits(builder);

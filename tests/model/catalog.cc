@@ -5,6 +5,7 @@
 #include <span>
 
 #include "fmt/format.h"
+#include "fmt/ranges.h"
 #include "tests/model/extras.h"
 
 namespace tablegc::testing::model {

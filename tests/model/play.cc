@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "fmt/ranges.h"
 #include "tests/model/dump.h"
 #include "tests/model/garbage.h"
 #include "tests/model/history.h"

@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "fmt/ranges.h"
 #include "tests/model/violation.h"
 
 namespace tablegc::testing::model {

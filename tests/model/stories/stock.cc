@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/time/clock.h"
+#include "fmt/ranges.h"
 #include "tests/model/violation.h"
 
 namespace tablegc::testing::model {
