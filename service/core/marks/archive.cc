@@ -215,6 +215,10 @@ class Archiver {
         const Table& table = survey_.Find(oid)->table;
         const Quarantine& mark = *table.quarantine();
         Usage usage = table.usage ? *table.usage : Usage{};
+        // Before PostgreSQL 15, the scan of a dump that has just ended may not be counted yet.
+        const Archiving* last = table.archiving();
+        if (last != nullptr && last->error.empty() && last->usage.epoch == usage.epoch)
+          usage.count = std::max(usage.count, last->usage.count);
         usage.count += ++attempts_[oid];
         tables.push_back({.id = table.id,
                           .kind = table.kind,
