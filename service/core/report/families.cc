@@ -147,9 +147,11 @@ class Sorter {
           return !survey_.Find(schema.oid) || Outline(schema.name).Glob() != family.schema ||
                  IsThrowawaySchema(schema.name) != (family.look == Look::kSchemas);
         });
-    if (!too_wide) family.schemas = {family.schema};
-    for (Oid oid : too_wide ? Oids(family.members) : Oids())
-      family.schemas.insert(survey_.Find(oid)->table.name.schema);
+    if (!too_wide) {
+      family.schemas = {family.schema};
+      return;
+    }
+    for (Oid oid : family.members) family.schemas.insert(survey_.Find(oid)->table.name.schema);
   }
 
   void AddPartitions() {

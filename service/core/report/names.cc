@@ -83,9 +83,11 @@ bool IsThrowawaySchema(const std::string& name) {
 }
 
 bool IsKnownLive(const TableName& name) {
-  return name.table.starts_with("LR$") || name.table.starts_with("_airbyte_raw_") ||
-         name.schema.starts_with("sqlmesh__") || name.schema.ends_with("_staging") ||
-         name.schema == "repack";
+  const auto fits = [&](std::string_view glob) {
+    return name.table.starts_with(glob.substr(0, glob.find('*')));
+  };
+  return std::ranges::any_of(kKnownLive, fits) || name.schema.starts_with("sqlmesh__") ||
+         name.schema.ends_with("_staging") || name.schema == "repack";
 }
 
 std::optional<DateFormat> CommonDateFormat(std::span<const std::string_view> names,
