@@ -11,7 +11,6 @@
 #include "common/text/units.h"
 #include "fmt/format.h"
 #include "grpcpp/channel.h"
-
 #include "tablegc/v1/collector_service.grpc.pb.h"
 #include "tablegc/v1/sandbox_service.grpc.pb.h"
 #include "tablegc/v1/table_service.grpc.pb.h"
@@ -75,6 +74,15 @@ struct Client::Connection {
     const bool silent =
         code == absl::StatusCode::kDeadlineExceeded && status.error_message().empty();
     if (!unreachable && !silent) return {code, status.error_message()};
+    if (unreachable && address.starts_with("unix:") &&
+        status.error_message().find("Permission denied") != std::string::npos) {
+      return absl::PermissionDeniedError(
+          fmt::format("you may not use the socket {}. A service that has no callers admits only "
+                      "its own system user and root. Run "
+                      "the command as that user, or ask the operator to add you to `callers` and "
+                      "to the socket's group",
+                      address));
+    }
     absl::Status away(
         code, fmt::format(
                   "no answer from the service{} for {}. Check that tablegcd is running there, and "
@@ -236,6 +244,11 @@ absl::StatusOr<v1::PauseResponse> Client::Pause(const v1::PauseRequest& request)
   return Call(connection_->collector, &CollectorStub::Pause, request);
 }
 
+absl::StatusOr<v1::ForgetConfigurationResponse> Client::ForgetConfiguration(
+    const v1::ForgetConfigurationRequest& request) const {
+  return Call(connection_->collector, &CollectorStub::ForgetConfiguration, request);
+}
+
 absl::StatusOr<v1::ResumeResponse> Client::Resume(const v1::ResumeRequest& request) const {
   return Call(connection_->collector, &CollectorStub::Resume, request);
 }
@@ -296,6 +309,11 @@ absl::StatusOr<v1::HoldTablesResponse> Client::HoldTables(
 absl::StatusOr<v1::UnholdTablesResponse> Client::UnholdTables(
     const v1::UnholdTablesRequest& request) const {
   return Call(connection_->tables, &TableStub::UnholdTables, request);
+}
+
+absl::StatusOr<v1::WaiveArchivesResponse> Client::WaiveArchives(
+    const v1::WaiveArchivesRequest& request) const {
+  return Call(connection_->tables, &TableStub::WaiveArchives, request);
 }
 
 absl::StatusOr<v1::RestoreTablesResponse> Client::RestoreTables(

@@ -78,6 +78,8 @@ class Client {
   absl::StatusOr<v1::CancelRunResponse> CancelRun(const v1::CancelRunRequest&) const;
   absl::StatusOr<v1::PauseResponse> Pause(const v1::PauseRequest&) const;
   absl::StatusOr<v1::ResumeResponse> Resume(const v1::ResumeRequest&) const;
+  absl::StatusOr<v1::ForgetConfigurationResponse> ForgetConfiguration(
+      const v1::ForgetConfigurationRequest&) const;
   absl::StatusOr<v1::GetModelResponse> GetModel(const v1::GetModelRequest&) const;
   absl::StatusOr<v1::DiagnoseResponse> Diagnose(const v1::DiagnoseRequest&) const;
 
@@ -93,6 +95,7 @@ class Client {
       const v1::UnregisterTablesRequest&) const;
   absl::StatusOr<v1::HoldTablesResponse> HoldTables(const v1::HoldTablesRequest&) const;
   absl::StatusOr<v1::UnholdTablesResponse> UnholdTables(const v1::UnholdTablesRequest&) const;
+  absl::StatusOr<v1::WaiveArchivesResponse> WaiveArchives(const v1::WaiveArchivesRequest&) const;
   absl::StatusOr<v1::RestoreTablesResponse> RestoreTables(const v1::RestoreTablesRequest&) const;
 
   // SandboxService, which is Unimplemented outside test mode.

@@ -8,13 +8,13 @@ foreach(program tablegc tablegcd)
     DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 endforeach()
 install(FILES LICENSE RENAME copyright TYPE DOC)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 install(DIRECTORY deploy/systemd DESTINATION ${CMAKE_INSTALL_DATADIR}/tablegc)
 # dashboards/ has links to these, since some tools deliver a chart without its links.
 install(DIRECTORY deploy/helm/tablegc/files/ DESTINATION ${CMAKE_INSTALL_DATADIR}/tablegc/dashboards)
 install(FILES dashboards/alerts_test.yaml DESTINATION ${CMAKE_INSTALL_DATADIR}/tablegc/dashboards)
-install(FILES deploy/role.sql DESTINATION ${CMAKE_INSTALL_DATADIR}/tablegc)
+install(FILES deploy/role.sql deploy/subscriber.sql DESTINATION ${CMAKE_INSTALL_DATADIR}/tablegc)
 
 # The client library. Its headers name each other as they do here, from include/tablegc.
 set(headers ${CMAKE_INSTALL_INCLUDEDIR}/tablegc)

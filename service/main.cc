@@ -33,9 +33,9 @@ CLI::Option* AddParsed(CLI::App& command, const std::string& name, Target& targe
 }
 
 void AddTarget(CLI::App& command, DatabaseOptions& target) {
-  command.add_option("--postgres", target.postgres,
-                     "A libpq string, a URI or a name; the PG* variables apply");
-  command.add_option("--database", target.database, "In place of the one that psql would take");
+  cli::AddText(&command, "--postgres", target.postgres,
+               "A libpq string, a URI or a name; the PG* variables apply");
+  cli::AddText(&command, "--database", target.database, "In place of the one that psql would take");
 }
 
 CLI::App* AddReport(CLI::App& app, ReportOptions& options) {
@@ -72,13 +72,13 @@ CLI::App* AddSweep(CLI::App& app, SweepOptions& options) {
   CLI::App* sweep =
       app.add_subcommand("sweep", "Clear a backlog once, with no configuration or daemon");
   AddTarget(*sweep, options.target);
-  sweep->add_option("--schema", options.schemas, "Schemas to look in (globs)");
-  sweep->add_option("--match", options.match, "Names of the tables to drop (globs)");
+  cli::AddText(sweep, "--schema", options.schemas, "Schemas to look in (globs)");
+  cli::AddText(sweep, "--match", options.match, "Names of the tables to drop (globs)");
   cli::AddText(sweep, "--regex", options.regexes, "The same, as regular expressions");
   cli::AddText(sweep, "--preset", options.preset, "The leftovers of a known producer, such as dbt")
       ->excludes("--match", "--regex");
-  sweep->add_option("--exclude", options.exclude, "Names to keep (globs)");
-  sweep->add_option("--from", options.list_path, "A file of table names; - for standard input");
+  cli::AddText(sweep, "--exclude", options.exclude, "Names to keep (globs)");
+  cli::AddText(sweep, "--from", options.list_path, "A file of table names; - for standard input");
   AddParsed(*sweep, "--older-than", options.older_than, text::ParseDuration,
             "Such as 7d; 0s means any age");
   cli::AddDuration(sweep, "--idle-for", options.idle_for,
@@ -87,8 +87,8 @@ CLI::App* AddSweep(CLI::App& app, SweepOptions& options) {
                  "Spare this many of the newest in each family");
   cli::AddDuration(sweep, "--quarantine", options.quarantine,
                    "Move them aside instead; a sweep after this long drops them");
-  sweep->add_option("--date-format", options.date_format,
-                    "Date tables by their names, such as %Y%m%d");
+  cli::AddText(sweep, "--date-format", options.date_format,
+               "Date tables by their names, such as %Y%m%d");
   sweep->add_option("--age-from", options.age_from, "Other evidence of age")
       ->check(CLI::IsMember({"server", "first_seen", "partition_bound"}))
       ->excludes("--date-format");
@@ -104,9 +104,8 @@ CLI::App* AddSweep(CLI::App& app, SweepOptions& options) {
       ->add_option("--kinds", options.kinds,
                    "table (the default), view, materialized_view, foreign_table")
       ->delimiter(',');
-  sweep
-      ->add_option("--whole-schema", options.whole_schemas,
-                   "Schemas to drop with all in them (globs)")
+  cli::AddText(sweep, "--whole-schema", options.whole_schemas,
+               "Schemas to drop with all in them (globs)")
       ->excludes("--schema", "--match", "--regex", "--preset", "--from", "--take-along", "--kinds");
   sweep->add_option("--connections", options.connections, "For dropping; by default up to 3")
       ->check(CLI::Range(1, 64));
@@ -180,6 +179,7 @@ int Main(int argc, char** argv) {
       "--config tablegc.yaml "
       "--check-config\n  tablegcd --embedded");
   try {
+    cli::RefuseEmptyValues({argv, static_cast<size_t>(argc)});
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     if (dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr && (*sweep || *report))

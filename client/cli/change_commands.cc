@@ -1,16 +1,15 @@
 #include "client/cli/change_commands.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <map>
 #include <set>
 
-#include <map>
 #include "client/cli/terminal.h"
 #include "client/cli/words.h"
 #include "client/client.h"
 #include "common/status.h"
 #include "common/text/name_list.h"
+#include "fmt/format.h"
 
 namespace tablegc::cli {
 namespace {
@@ -98,11 +97,10 @@ Result PresentRestore(const Invocation& invocation,
   std::vector<const v1::Table*> held;
   std::set<std::string> commands;
   for (const v1::Table& table : response->tables()) {
-    if (!table.has_hold()) continue;
+    if (table.hold().run_id() == 0) continue;  // Any hold that it has is somebody else's.
     held.push_back(&table);
-    if (table.hold().run_id() != 0)
-      commands.insert(invocation.Command(
-          fmt::format("unhold --run {} {}--yes", table.hold().run_id(), filters)));
+    commands.insert(invocation.Command(
+        fmt::format("unhold --run {} --restored {}--yes", table.hold().run_id(), filters)));
   }
   if (held.size() == 1) {
     commands = {invocation.Command("unhold " +
@@ -129,8 +127,8 @@ void Accumulate(Response& all, const Response& part) {
   }
   if constexpr (requires { all.incomplete(); }) {
     all.set_incomplete(all.incomplete() || part.incomplete());
-    all.mutable_notes()->MergeFrom(part.notes());
   }
+  if constexpr (requires { all.notes(); }) all.mutable_notes()->MergeFrom(part.notes());
   all.mutable_tables()->MergeFrom(part.tables());
 }
 
@@ -184,6 +182,7 @@ struct Bulk {
   bool (*applies)(const v1::Table&);
   bool members = false;
   std::string_view warning;
+  bool all_kinds = false;
 };
 
 // Hands the selected tables to `act`, if the user has agreed. Otherwise it shows them.
@@ -191,6 +190,7 @@ Result InBulk(const Invocation& invocation, const Selection& selection, const Bu
               absl::FunctionRef<Result(const Tables&)> act) {
   v1::ListTablesRequest request = ToRequest(invocation, selection.filter);
   request.set_members(bulk.members);
+  request.set_all_kinds(bulk.all_kinds);
   ASSIGN_OR_RETURN(v1::ListTablesResponse list, invocation.client().ListAll(request));
   Tables& tables = *list.mutable_tables();
   tables.erase(std::remove_if(tables.begin(), tables.end(), std::not_fn(bulk.applies)),
@@ -228,6 +228,8 @@ Result ByNames(const Invocation& invocation, const ChangeOptions& options, const
   return InBulk(invocation, options.selection, bulk, [&](const Tables& tables) {
     ChangeOptions named = options;
     named.selection = {};
+    named.keep_flags = true;  // Nobody has looked at these tables one by one.
+    named.only_restored = false;
     for (const v1::Table& table : tables)
       (table.kind() == v1::KIND_SCHEMA ? named.whole_schemas : named.tables)
           .push_back(table.name());
@@ -315,6 +317,7 @@ Result Release(const Invocation& invocation, const ChangeOptions& options) {
          .warning = " The next run then takes them, and drops those in quarantine for good."},
         Release);
   auto request = invocation.NewRequest<v1::ReleaseLeasesRequest>();
+  request.set_keep_flags(options.keep_flags);
   request.set_owner(options.selection.filter.owner);
   return WithWarnings(invocation,
                       Change(invocation, options, &Client::ReleaseLeases, request, "Released"));
@@ -334,7 +337,8 @@ Result Hold(const Invocation& invocation, const ChangeOptions& options) {
   // Also what is held already, since an owner could lift a hold of their own.
   const auto markable = [](const v1::Table& table) { return table.kind() != v1::KIND_OTHER; };
   if (Selects(options.selection, /*takes_job=*/false))
-    return ByNames(invocation, options, {"hold", markable}, Hold);
+    return ByNames(invocation, options, {.verb = "hold", .applies = markable, .all_kinds = true},
+                   Hold);
   auto request = invocation.NewRequest<v1::HoldTablesRequest>();
   request.set_note(options.note);
   return Change(invocation, options, &Client::HoldTables, request, "Held");
@@ -342,11 +346,31 @@ Result Hold(const Invocation& invocation, const ChangeOptions& options) {
 
 Result Unhold(const Invocation& invocation, const ChangeOptions& options) {
   const auto held = [](const v1::Table& table) { return table.has_hold(); };
-  if (Selects(options.selection, /*takes_job=*/false))
-    return ByNames(invocation, options, {"unhold", held, /*members=*/true}, Unhold);
+  const auto restored = [](const v1::Table& table) { return table.hold().run_id() != 0; };
+  if (Selects(options.selection, /*takes_job=*/false)) {
+    return ByNames(invocation, options,
+                   {"unhold", options.only_restored ? +restored : +held, /*members=*/true}, Unhold);
+  }
+  if (options.only_restored) return UsageError("--restored needs a filter, such as --run.");
   const auto request = invocation.NewRequest<v1::UnholdTablesRequest>();
   return WithWarnings(invocation, Change(invocation, options, &Client::UnholdTables, request,
                                          "Lifted the hold on"));
+}
+
+Result WaiveArchive(const Invocation& invocation, const ChangeOptions& options) {
+  const auto pending = [](const v1::Table& table) {
+    return !table.quarantine().archive_to().empty() && !table.quarantine().archived();
+  };
+  if (Selects(options.selection, /*takes_job=*/false)) {
+    return ByNames(invocation, options,
+                   {.verb = "waive the archive of",
+                    .applies = pending,
+                    .warning = " When their quarantine ends, they are dropped with no way back."},
+                   WaiveArchive);
+  }
+  auto request = invocation.NewRequest<v1::WaiveArchivesRequest>();
+  request.set_note(options.note);
+  return Change(invocation, options, &Client::WaiveArchives, request, "Waived the archive of");
 }
 
 Result Restore(const Invocation& invocation, const RestoreOptions& options) {

@@ -34,6 +34,8 @@ struct ChangeOptions {
   std::string note;
   Selection selection;
   bool allow_empty = false;
+  bool only_restored = false;
+  bool keep_flags = false;
 };
 
 // Each 10,000 names change together or not at all, and an error says how many have changed.
@@ -43,6 +45,7 @@ Result Release(const Invocation& invocation, const ChangeOptions& options);
 Result Unregister(const Invocation& invocation, const ChangeOptions& options);
 Result Hold(const Invocation& invocation, const ChangeOptions& options);
 Result Unhold(const Invocation& invocation, const ChangeOptions& options);
+Result WaiveArchive(const Invocation& invocation, const ChangeOptions& options);
 
 // The subject, the id or the selection says what to restore.
 struct RestoreOptions {

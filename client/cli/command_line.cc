@@ -5,6 +5,7 @@
 #include <functional>
 #include <initializer_list>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -109,6 +110,7 @@ class CommandLine {
   }
 
   std::string Footer(Examples examples) const;
+  bool OnlyLooks() const;
   absl::StatusOr<client::Client> Connect();
 
   void AddCredentials();
@@ -141,6 +143,7 @@ class CommandLine {
   ChangeOptions change_;
   RestoreOptions restore_;
   std::string note_;
+  std::string configuration_;
   std::optional<absl::Duration> within_;
   sandbox::Options sandbox_;
 };
@@ -351,6 +354,15 @@ void CommandLine::AddChanges() {
   app = Add(&app_, "unhold", "Lift holds",
             {"tablegc unhold scratch.t", "tablegc unhold --run 12 --yes"}, With(Unhold, change_));
   AddTableNames(app, Bulk::kSelected);
+  app->add_flag("--restored", change_.only_restored,
+                "With a filter: only the holds that a restore put on");
+
+  app = Add(&app_, "waive-archive", "Let tables in quarantine be dropped without their archive",
+            {"tablegc waive-archive scratch.t --note 'the bucket is gone'",
+             "tablegc waive-archive --run 12 --yes"},
+            With(WaiveArchive, change_));
+  AddTableNames(app, Bulk::kSelected);
+  app->add_option("--note", change_.note, "Why, for the ledger");
 }
 
 void CommandLine::AddRestore() {
@@ -376,6 +388,17 @@ void CommandLine::AddOperating() {
       {"tablegc pause --note 'failover drill'"}, With(Pause, note_))
       ->add_option("--note", note_, "Why, for `status` to show");
   Add(&app_, "resume", "End a pause", {"tablegc resume --database app"}, Resume);
+  AddText(
+      Add(&app_, "forget-configuration",
+          "Remove the protections of a configuration that is gone for good",
+          {"tablegc forget-configuration nightly-etl"}, With(ForgetConfiguration, configuration_)),
+      "NAME", configuration_, "As `doctor` lists it")
+      ->required();
+  if (host_ != nullptr) {
+    Add(&app_, "migrate",
+        "Install or migrate the tablegc schema, and store the configuration's protections",
+        {"tablegc migrate --config tablegc.yaml"}, Migrate);
+  }
   Add(&app_, "doctor", "Check connection, privileges and settings, and print the fixes",
       {"tablegc doctor"}, Doctor);
   Add(&app_, "model", "Show the cost model, and the batch size that it leads to", {"tablegc model"},
@@ -480,9 +503,18 @@ Result CommandLine::Dispatch(const Invocation& invocation) const {
   return command->action(invocation);
 }
 
+bool CommandLine::OnlyLooks() const {
+  static const std::set<std::string> kLooking = {"status",   "plan",    "list",   "why",  "history",
+                                                 "upcoming", "suggest", "doctor", "model"};
+  const CLI::App* command = app_.get_subcommands().front();
+  if (command->get_name() == "runs") return !command->got_subcommand("cancel");
+  return kLooking.contains(command->get_name()) || change_.selection.preview ||
+         restore_.selection.preview;
+}
+
 absl::StatusOr<client::Client> CommandLine::Connect() {
   if (host_ != nullptr) {
-    const auto channel = host_->Start(database_);
+    const auto channel = host_->Start(database_, OnlyLooks());
     if (!channel.ok()) return channel.status();
     return client::Client(*channel);
   }
@@ -497,6 +529,7 @@ int CommandLine::Execute(int argc, const char* const* argv) {
     return kWrongUsage;
   };
   try {
+    RefuseEmptyValues({argv, static_cast<size_t>(argc)});
     app_.parse(argc, argv);
   } catch (const CLI::Success& help) {
     return app_.exit(help);

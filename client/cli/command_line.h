@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+
 #include "absl/status/statusor.h"
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
@@ -25,7 +26,9 @@ class Host {
   // In place of those that reach a service.
   virtual void AddOptions(CLI::App& app) = 0;
   // These two are called once the arguments have been parsed.
-  virtual absl::StatusOr<std::shared_ptr<grpc::Channel>> Start(const std::string& database) = 0;
+  // With `only_looks`, the command changes nothing.
+  virtual absl::StatusOr<std::shared_ptr<grpc::Channel>> Start(const std::string& database,
+                                                               bool only_looks) = 0;
   // How to type the program again, with those options.
   virtual std::string Spelling() const = 0;
 };

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "CLI/CLI.hpp"
@@ -12,11 +14,28 @@
 namespace tablegc::cli {
 
 // An empty value is most often a shell variable that was not set. Taken for an absent option, it
-// would widen the command to every database or table.
+// would widen the command to every database or table. This looks at the arguments before CLI11
+// does, which would take the next argument for the value of "--exclude=", and drop a lone comma.
+inline void RefuseEmptyValues(std::span<const char* const> arguments) {
+  std::string_view option = "an argument";
+  for (std::string_view value : arguments.subspan(1)) {
+    if (value.starts_with("--")) {
+      option = value.substr(0, value.find('='));
+      if (option == value) continue;
+      value.remove_prefix(option.size() + 1);
+    }
+    const bool may_be_empty = option == "--note" || option == "--value";
+    if (!may_be_empty && value.find_first_not_of(" \t\r\n,") == std::string_view::npos)
+      throw CLI::ValidationError(std::string(option), "it is empty");
+    if (may_be_empty) option = "an argument";
+  }
+}
+
+// A variable that is neither set nor quoted vanishes, and the next option becomes the value.
 CLI::Option* AddText(CLI::App* app, const std::string& name, auto& value, const std::string& help,
                      const std::string& type = "") {
   return app->add_option(name, value, help)->type_name(type)->check([](const std::string& text) {
-    return std::string(text.empty() ? "it is empty" : "");
+    return text.starts_with("--") ? "its value is missing: " + text + " looks like an option" : "";
   });
 }
 

@@ -10,6 +10,7 @@
 #include "client/cli/words.h"
 #include "client/client.h"
 #include "client/stopwatch.h"
+#include "common/status.h"
 #include "common/text/units.h"
 #include "fmt/format.h"
 
@@ -206,6 +207,26 @@ Result Resume(const Invocation& invocation) {
       return status;
     if (!std::exchange(warned, true)) invocation.WarnOfOldRules();
     return PauseReport(database, /*paused=*/false);
+  });
+}
+
+Result ForgetConfiguration(const Invocation& invocation, const std::string& name) {
+  auto request = invocation.NewRequest<v1::ForgetConfigurationRequest>();
+  request.set_name(name);
+  return invocation.Present(invocation.client().ForgetConfiguration(request), [&](const auto&) {
+    return Lines{"Forgot configuration " + name +
+                 ". Tables in quarantine keep the terms that it gave them."};
+  });
+}
+
+Result Migrate(const Invocation& invocation) {
+  return invocation.ForEachDatabase("databases", [&](const std::string& database) -> Result {
+    v1::ListRunsRequest request;
+    request.set_database(database);
+    request.set_page_size(1);
+    RETURN_IF_ERROR(invocation.client().ListRuns(request).status());
+    return Report{.text = {"Schema tablegc of " + database + " is up to date."},
+                  .json = WithMember("{}", "database", JsonString(database))};
   });
 }
 

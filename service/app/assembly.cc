@@ -2,8 +2,6 @@
 
 #include <unistd.h>
 
-#include <array>
-
 #include "client/credentials.h"
 #include "common/text/secrets.h"
 
@@ -13,10 +11,8 @@ namespace {
 // A fixed address is one process's at a time. Without one, only the process id tells them apart.
 std::string InstanceName(const Config& config) {
   const std::string listen = config.listen.empty() ? "" : config.listen.front();
-  std::array<char, 256> host{};
-  gethostname(host.data(), host.size() - 1);
   const bool fixed = !listen.empty() && !listen.ends_with(":0");
-  return fmt::format("{} {}", host.data(), fixed ? listen : fmt::format("pid {}", getpid()));
+  return fmt::format("{} {}", HostName(), fixed ? listen : fmt::format("pid {}", getpid()));
 }
 
 absl::Status ForKey(std::string_view key, const absl::Status& status) {
@@ -97,7 +93,9 @@ absl::StatusOr<rpc::Server*> Assembly::Serve(const Config& config, const std::st
   RETURN_IF_ERROR(ForKey("tls", tls_.Start()));
   ASSIGN_OR_RETURN(server_, rpc::Server::Start(config.listen, tls_.copies(),
                                                {*driver_, authenticator_, metrics_.service(),
-                                                embedded_.get(), caller}));
+                                                embedded_.get(), caller,
+                                                /*open_to_all=*/embedded_ != nullptr ||
+                                                    config.allow_remote_without_authentication}));
   return server_.get();
 }
 

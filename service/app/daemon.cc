@@ -113,6 +113,7 @@ absl::Status RunDaemon(const DaemonOptions& options) {
   for (int signal = 0; sigwait(&signals, &signal) == 0 && signal == SIGHUP;) {
     const absl::Status status = Reload(options, config, *parts);
     parts->metrics().service().Reloaded(status.ok());
+    server->SetSocketModes();
     if (status.ok()) {
       Log(LogLevel::kInfo, "reloaded the configuration");
     } else {

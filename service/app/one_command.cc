@@ -21,6 +21,8 @@ class LocalService final : public cli::Host {
         ->excludes(cli::AddText(
             &app, "--postgres", postgres_,
             "With no rules: a libpq string, a URI or a name; the PG* variables apply", "CONNINFO"));
+    app.add_flag("--acknowledge-publications", acknowledge_publications_,
+                 "Create or migrate the tablegc schema despite a FOR ALL TABLES publication");
   }
 
   std::string Spelling() const override {
@@ -28,9 +30,12 @@ class LocalService final : public cli::Host {
     return "tablegcd do --config " + cli::ShellWord(config_path_);
   }
 
-  absl::StatusOr<std::shared_ptr<grpc::Channel>> Start(const std::string& database) override {
+  absl::StatusOr<std::shared_ptr<grpc::Channel>> Start(const std::string& database,
+                                                       bool only_looks) override {
     ASSIGN_OR_RETURN(Config config, config_path_.empty() ? WithoutRules(database) : FromFile());
     config.policy.one_off = true;
+    config.policy.only_looks = only_looks;
+    config.policy.acknowledge_publications |= acknowledge_publications_;
     ASSIGN_OR_RETURN(parts_, Assembly::Create(config, BackEnd::kPostgres));
     Fleet& fleet = parts_->driver().fleet();
     fleet.Discover();
@@ -65,8 +70,9 @@ class LocalService final : public cli::Host {
     return config;
   }
 
-  // Rules can lengthen a quarantine, exclude a table or soften the end of a lease. Where there are
-  // some, a run without them would drop what they keep.
+  // A configuration also has standbys, windows, limits and a grace for leases, which are not
+  // stored.
+  // A run without them could drop what they keep.
   absl::Status DeferToConfiguration(ManagedDatabase& database) {
     ASSIGN_OR_RETURN(const ControlState control,
                      database.Transact(TransactionMode::kRead, [](Transaction& transaction) {
@@ -77,13 +83,15 @@ class LocalService final : public cli::Host {
     policy.no_runs =
         "this database is looked after by a configuration file, so a run needs --config";
     policy.reload_problem =
-        "This database has rules, but without --config the verdicts ignore them.";
+        "This database has rules. Without --config the verdicts show only what they protect, and "
+        "not what they select.";
     parts_->policy().Set(std::move(policy));
     return absl::OkStatus();
   }
 
   std::string config_path_;
   std::string postgres_;
+  bool acknowledge_publications_ = false;
   std::unique_ptr<Assembly> parts_;
 };
 

@@ -30,7 +30,11 @@ absl::Status PrintReport(const ReportOptions& options) {
 
   cli::Lines notes;
   if (const absl::Status opened = transaction->store().Open(Opening::kAsItIs);
-      absl::IsFailedPrecondition(opened)) {
+      opened.GetPayload(kNotMigrated)) {
+    notes.emplace_back(
+        "The tablegc schema here is that of an earlier release, so holds and leases are not shown. "
+        "`tablegcd do migrate` migrates it.");
+  } else if (absl::IsFailedPrecondition(opened)) {
     notes.push_back(fmt::format(
         "Role {} cannot use the tablegc schema here, so holds and leases are not shown.",
         Display(server.role)));

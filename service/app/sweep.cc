@@ -83,6 +83,7 @@ absl::StatusOr<Config> ToConfig(const SweepOptions& options) {
 
   Policy& policy = config.policy;
   policy.guest = true;
+  policy.only_looks = !options.yes;
   policy.limits.max_stall = options.max_stall.value_or(policy.limits.max_stall);
   policy.acknowledge_publications = options.acknowledge_publications;
   policy.limits.fixed_connections = options.connections.has_value();
@@ -190,8 +191,11 @@ cli::Lines WayBack(const SweepOptions& options, const v1::Run& run) {
             : "Only a backup can undo a drop. For a way back next time, add --quarantine 7d.");
   }
   if (run.quarantined_count() > 0 || !run.other_quarantined().empty()) {
-    lines.push_back(fmt::format("After {}, the same sweep drops what is in quarantine.",
-                                text::SpellDuration(options.quarantine.value_or(kDefaultKeepFor))));
+    lines.push_back(options.quarantine
+                        ? fmt::format("After {}, the same sweep drops what is in quarantine.",
+                                      text::SpellDuration(*options.quarantine))
+                        : "A configuration of this database demands an archive of what went into "
+                          "quarantine. That configuration archives it, and drops it afterwards.");
     lines.push_back(fmt::format("To undo it until then: {} restore --run {}", program, run.id()));
   }
   if (run.batch_count() == 0) lines.emplace_back("Nothing was taken, so there is nothing to undo.");

@@ -1,6 +1,10 @@
 #include "service/config/config.h"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <array>
+#include <filesystem>
 #include <set>
 
 #include "common/text/file.h"
@@ -11,6 +15,7 @@
 #include "service/config/rule.h"
 #include "service/config/scalars.h"
 #include "service/config/window.h"
+#include "service/core/database/configuration.h"
 #include "service/core/policy/review.h"
 
 namespace tablegc {
@@ -60,6 +65,24 @@ absl::StatusOr<std::vector<std::string>> ReadDatabases(const Value& value) {
     }
   }
   return names;
+}
+
+absl::StatusOr<std::string> ReadConfigurationName(const Value& value) {
+  constexpr size_t kMaxBytes = 256;
+  ASSIGN_OR_RETURN(std::string name, ReadName(value));
+  if (name.size() > kMaxBytes) return value.Error("it has at most {} bytes", kMaxBytes);
+  if (name == kUnknownConfiguration) return value.Error("tablegc uses that name itself");
+  return name;
+}
+
+// The path is made absolute, but its links are not followed: Kubernetes and many deployment tools
+// point the same path at a new folder for each version.
+void CompleteIdentity(const std::string& path, Identity& identity) {
+  std::error_code ignored;
+  identity.file =
+      text::Printable(std::filesystem::absolute(path, ignored).lexically_normal().string());
+  identity.default_name = path.empty() ? "test-mode" : HostName() + ":" + identity.file;
+  if (identity.name.empty()) identity.name = identity.default_name;
 }
 
 Keys LimitKeys(Config& config) {
@@ -118,6 +141,7 @@ Keys TopKeys(Config& config) {
       Set("cluster_name", config.cluster_name, ReadText),
       Set("allow_remote_without_authentication", config.allow_remote_without_authentication,
           ReadBool),
+      Set("configuration_name", policy.identity.name, ReadConfigurationName),
       Set("managed_schemas", policy.managed_schemas, SomeOf(ReadGlob)),
       Set("exclude", policy.exclude, ListOf(ReadGlob)),
       Set("interval", config.interval, kPeriod),
@@ -221,6 +245,12 @@ absl::Status Complete(const Value& root, Config& config) {
 }  // namespace
 }  // namespace config
 
+std::string HostName() {
+  std::array<char, 256> host{};
+  gethostname(host.data(), host.size() - 1);
+  return host.data();
+}
+
 bool Config::remote() const { return !std::ranges::all_of(listen, config::IsLocal); }
 
 absl::StatusOr<Config> LoadConfig(const std::string& path, BackEnd back_end) {
@@ -245,6 +275,7 @@ absl::StatusOr<Config> ParseConfig(const std::string& text, const std::string& p
   }
   RETURN_IF_ERROR(ReadMapping(root, config::TopKeys(config)));
   RETURN_IF_ERROR(config::Complete(root, config));
+  config::CompleteIdentity(path, config.policy.identity);
   if (back_end == BackEnd::kEmbedded) {
     config.postgres.clear();
     config.password_file.clear();

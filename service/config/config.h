@@ -55,4 +55,6 @@ absl::StatusOr<Config> ParseConfig(const std::string& text, const std::string& p
 // What `tablegcd --embedded` runs on without a file.
 Config DefaultEmbeddedConfig();
 
+std::string HostName();
+
 }  // namespace tablegc

@@ -11,7 +11,9 @@ namespace {
 bool Matches(const Quarantine& mark, const MarkQuery& query,
              const absl::flat_hash_set<Oid>& former_parents) {
   return (!query.origin || query.origin == mark.origin) &&
-         (query.run == 0 || query.run == mark.run) && (!query.stage || query.stage == mark.stage) &&
+         (query.run == 0 || query.run == mark.run) &&
+         (query.origin_schema.empty() || query.origin_schema == mark.origin.schema) &&
+         (!query.stage || query.stage == mark.stage) &&
          (!query.to_be_archived || !mark.archive_to.empty()) &&
          (former_parents.empty() ||
           (mark.attachment && former_parents.contains(mark.attachment->parent)));
@@ -47,10 +49,23 @@ void Records::SaveMark(MarkKind kind, const MarkedTable& table) {
       if (own.lease && !own.lease->released) leases_by_owner.emplace(own.lease->owner, oid);
       break;
     case MarkKind::kQuarantine:
-      own.quarantine = table.marks.quarantine;
+      if (const auto earlier = std::exchange(own.quarantine, table.marks.quarantine))
+        Tighten(oid, *earlier);
       break;
   }
   if (!own.hold && !own.lease && !own.quarantine) marks.erase(oid);
+}
+
+void Records::Tighten(Oid table, const Quarantine& stricter) {
+  const auto found = marks.find(table);
+  if (found == marks.end()) return;
+  std::optional<Quarantine>& mark = found->second.marks.quarantine;
+  if (!mark || mark->since != stricter.since) return;
+  mark->keep_for = std::max(mark->keep_for, stricter.keep_for);
+  for (const auto term : {&Quarantine::archive_to, &Quarantine::archived_by, &Quarantine::unless_in,
+                          &Quarantine::flag}) {
+    if (!(stricter.*term).empty()) (*mark).*term = stricter.*term;
+  }
 }
 
 std::vector<Oid> Records::LeasedBy(const std::string& owner, const Relations& relations) const {
@@ -109,6 +124,7 @@ std::vector<LedgerEntry> Records::History(const HistoryQuery& query, absl::Time 
     if (query.table && query.table != row->name && !by_root) continue;
     if ((query.run != 0 && query.run != row->run) || row->time < oldest) continue;
     if (ChangesAMark(row->event) && !query.marks) continue;
+    if (query.undone_run != 0 && query.undone_run != row->root.run) continue;
     const TreeRows* tree = query.fold && by_root ? &ledger_by_tree.at(TreeOf(*row)) : nullptr;
     if (tree != nullptr && tree->newest_id != row->id) continue;
 

@@ -40,6 +40,8 @@ struct Records {
 
   // Stores the table's mark of this kind, or removes it if the table has none.
   void SaveMark(MarkKind kind, const MarkedTable& table);
+  // As record::TightenQuarantines.
+  void Tighten(Oid table, const Quarantine& stricter);
   // Leaves out released leases, and tables that are gone.
   std::vector<Oid> LeasedBy(const std::string& owner, const Relations& relations) const;
   std::vector<Oid> FindMarked(const MarkQuery& query, const Relations& relations) const;
@@ -52,6 +54,7 @@ struct Records {
   void Tidy(const Relations& relations, absl::Time now, absl::Duration retention);
 
   ControlState control;  // Without the times that the server itself knows.
+  std::map<std::string, StoredConfiguration> configurations;
   std::optional<StoredModel> model;
 
   absl::btree_map<Oid, MarkedTable> marks;

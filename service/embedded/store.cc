@@ -1,8 +1,8 @@
 #include "service/embedded/store.h"
 
 #include <algorithm>
-
 #include <set>
+
 #include "common/status.h"
 
 namespace tablegc::embedded {
@@ -56,6 +56,14 @@ class EmbeddedStore final : public Store {
     return control;
   }
 
+  absl::StatusOr<std::vector<StoredConfiguration>> ReadConfigurations() override {
+    const Session::View view = session_.Look();
+    std::vector<StoredConfiguration> all;
+    all.reserve(view.records.configurations.size());
+    for (const auto& [name, stored] : view.records.configurations) all.push_back(stored);
+    return all;
+  }
+
   absl::StatusOr<std::vector<MarkedTable>> ReadMarks(Oids tables) override {
     const Session::View view = session_.Look();
     std::vector<MarkedTable> marked = Select(view.records.marks, tables);
@@ -102,7 +110,7 @@ class EmbeddedStore final : public Store {
 
   absl::StatusOr<bool> WasWrittenWhileIdle(
       Oid /*table*/, absl::FunctionRef<absl::Status()> /*checkpoint*/) override {
-    return absl::UnimplementedError("test mode has no rows, and loses no counts");
+    return false;  // Test mode has no rows.
   }
 
   absl::StatusOr<std::vector<Oid>> FindSmall(Oids /*tables*/) override {
@@ -185,8 +193,35 @@ class EmbeddedStore final : public Store {
   }
 
  private:
-  // Only SQL would read these two.
-  static absl::Status Execute(const record::Announce& /*announce*/) { return absl::OkStatus(); }
+  absl::Status Execute(const record::SaveConfiguration& save) {
+    return Defer([saved = save.configuration, now = session_.Now()](Records& records) {
+      (records.configurations[saved.name] = saved).used_at = now;
+      records.control.configured = true;
+      ++records.control.configurations_changed;
+    });
+  }
+
+  absl::Status Execute(const record::TouchConfiguration& touch) {
+    return Defer([name = touch.name, now = session_.Now()](Records& records) {
+      if (records.configurations.contains(name)) records.configurations.at(name).used_at = now;
+    });
+  }
+
+  absl::Status Execute(const record::ForgetConfiguration& forget) {
+    return Defer([name = forget.name](Records& records) {
+      records.configurations.erase(name);
+      records.control.configured = !records.configurations.empty();
+      ++records.control.configurations_changed;
+    });
+  }
+
+  absl::Status Execute(const record::TightenQuarantines& tighten) {
+    return Defer([saved = Copy(tighten.tables)](Records& records) {
+      for (const MarkedTable& table : saved) records.Tighten(table.id.oid, *table.marks.quarantine);
+    });
+  }
+
+  // Only SQL would read the outlook.
   static absl::Status Execute(const record::SaveOutlook& /*save*/) { return absl::OkStatus(); }
 
   absl::Status Execute(const record::ReportIn& report) {

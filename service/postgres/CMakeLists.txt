@@ -6,7 +6,9 @@ tablegc_library(postgres
     archive_records.cc bound_proof.cc catalog.cc checks.cc closure.cc cluster.cc connection.cc
     conninfo.cc encoding.cc registry.cc
     headroom.cc inspection.cc login.cc migrations.cc objects.cc pool.cc session.cc spans.cc
-    standbys.cc store.cc store_history.cc store_marks.cc store_model.cc store_sightings.cc
+    spellings.cc
+    standbys.cc store.cc store_configurations.cc store_history.cc store_marks.cc store_model.cc
+    store_sightings.cc
     tables.cc transaction.cc usage.cc values.cc
   PUBLIC tablegc_core
   PRIVATE ICU::uc OpenSSL::Crypto PkgConfig::pqxx PkgConfig::re2 Threads::Threads absl::strings)

@@ -15,7 +15,8 @@ Archive ReadArchive(Row& row) {
           row.Text(),
           row.Time(),
           row.Text(),
-          row.Time()};
+          row.Time(),
+          row.Texts()};
 }
 
 ArchivedTable ReadArchivedTable(Row& row) {

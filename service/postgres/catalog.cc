@@ -61,7 +61,8 @@ absl::StatusOr<Server> PostgresCatalog::ReadServer() {
                   .role = row.Text(),
                   .role_inherits = row.Bool(),
                   .creation_evidence = row.Bool(),
-                  .database = row.Id()};
+                  .database = row.Id(),
+                  .publication_of_all = row.Text()};
   }));
   if (server.major < kOldestMajorVersion) return server;
   ASSIGN_OR_RETURN(const LockTable locks,

@@ -63,8 +63,8 @@ absl::Status Migrate(Session& session, bool acknowledge_publications) {
     return Refused(
         "publication {} is FOR ALL TABLES, so it would publish tablegc's own tables, and their "
         "first row would stop every subscriber that lacks them. Nothing has been changed. Either "
-        "publish a list of tables instead, or create the tablegc schema's tables on each "
-        "subscriber too and set acknowledge_publications: true",
+        "publish a list of tables instead, or run subscriber.sql on each subscriber and then set "
+        "acknowledge_publications: true",
         Display(state.publication));
   }
   if (!state.may_create) {

@@ -6,13 +6,12 @@
 #include "common/status.h"
 #include "fmt/format.h"
 #include "re2/re2.h"
+#include "service/postgres/spellings.h"
 #include "service/postgres/sql.h"
 
 namespace tablegc::postgres {
 namespace {
 
-// A longer name is cut between two characters, of up to four bytes.
-constexpr size_t kMayBeCutFrom = kMaxIdentifierBytes - 3;
 // Up to here, a list is compared with each row. The planner pushes that into any query, but before
 // version 14 it searches the list from its start each time.
 constexpr size_t kShortList = 5000;
@@ -46,34 +45,32 @@ absl::StatusOr<Shape> ReadShape(Session& session, const std::string& query) {
       {0}, [&](Row& row) { return Shape{width == 2, row.Text() == "name", row.Int() >= 140000}; });
 }
 
-// Of one column, the schemas in the result are empty.
+// Reads the rows of the query that may be about one of the question's names. If the query has one
+// column, the schemas in the result are empty.
 absl::Status ReadNamed(Session& session, const Question& question, const Shape& shape,
                        std::set<TableName>& named) {
-  const auto read = [&](const std::vector<std::string>& names, std::string_view value,
-                        std::string_view type) {
-    const bool listed = shape.hashes_lists && names.size() <= kShortList;
-    const std::string list =
-        fmt::format(fmt::runtime(listed ? "$1::pg_catalog.{}[]"
-                                        : "SELECT pg_catalog.unnest($1::pg_catalog.{}[])"),
-                    type);
-    return session.Query(
-        fmt::format(
-            "SELECT {0}, {1} FROM (\n{2}\n) r({3}name) WHERE {1} OPERATOR(pg_catalog.=) ANY ({4})",
-            shape.with_schema ? "schema::pg_catalog.text" : "''", value, question.query,
-            shape.with_schema ? "schema, " : "", list),
-        {names}, [&](Row& row) { named.insert(row.Name()); });
-  };
-  std::vector<std::string> all;
-  std::vector<std::string> long_ones;
-  for (const TableName& name : question.names) {
-    all.push_back(OwnName(name));
-    if (question.also_cut_short && all.back().size() >= kMayBeCutFrom)
-      long_ones.push_back(all.back());
-  }
-  if (shape.of_type_name) return read(all, "name", "name");
-  RETURN_IF_ERROR(read(all, "name::pg_catalog.text", "text"));
-  return long_ones.empty() ? absl::OkStatus()
-                           : read(long_ones, "name::pg_catalog.text::pg_catalog.name", "name");
+  std::set<std::string> distinct;
+  for (const TableName& name : question.names)
+    distinct.insert(question.any_spelling ? SpellingKey(OwnName(name)) : OwnName(name));
+  const bool as_name = question.any_spelling || shape.of_type_name;
+  const char* value = question.any_spelling ? kSpellingKey
+                      : as_name             ? "name"
+                                            : "name::pg_catalog.text";
+  const bool listed = shape.hashes_lists && distinct.size() <= kShortList;
+  const std::string list =
+      fmt::format(fmt::runtime(listed ? "$1::pg_catalog.{}[]"
+                                      : "SELECT pg_catalog.unnest($1::pg_catalog.{}[])"),
+                  as_name ? "name" : "text");
+  return session.Query(
+      fmt::format("SELECT {}, name::pg_catalog.text FROM (\n{}\n) r({}name) WHERE {} "
+                  "OPERATOR(pg_catalog.=) ANY ({})",
+                  shape.with_schema ? "schema::pg_catalog.text" : "''", question.query,
+                  shape.with_schema ? "schema, " : "", value, list),
+      {std::vector(distinct.begin(), distinct.end())}, [&](Row& row) {
+        const TableName given = row.Name();
+        named.insert(given);
+        if (question.any_spelling) AddMeanings(given, named);
+      });
 }
 
 absl::Status SetParameters(Session& session, const std::string& statement,
@@ -107,7 +104,8 @@ absl::StatusOr<Answer> PostgresRegistry::Ask(const Question& question) {
   if (!failure.ok()) return Answer{.doubt = Message(failure)};
   Answer answer;
   for (const TableName& name : question.names)
-    answer.named.push_back(named.contains({shape.with_schema ? name.schema : "", OwnName(name)}));
+    answer.named.push_back(named.contains({name.schema, OwnName(name)}) ||
+                           (!shape.with_schema && named.contains({"", OwnName(name)})));
   return answer;
 }
 

@@ -18,7 +18,6 @@ namespace tablegc::postgres {
 // The two keys after it are for leases on what LOCK cannot take, with its OID as the second.
 inline constexpr int kAdvisoryKey = 0x74626763;
 inline constexpr int kBatchSlot = 0;
-inline constexpr int kLastSharedSlot = 63;  // 0.1.0 gives each connection a slot, up to this one.
 inline constexpr int kRestoreSlot = 1 << 20;
 inline constexpr int kArchiveSlot = kRestoreSlot + 1;
 inline constexpr int kMigrationSlot = -1;

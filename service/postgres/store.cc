@@ -22,6 +22,17 @@ absl::Status PostgresStore::Open(Opening opening) {
     return Refused("schema tablegc has gone back to version {}. Restart tablegcd to migrate it",
                    version);
   }
+  if (version != 0 && version < kVersion) {
+    absl::Status error = Refused(
+        "schema tablegc is at version {}, and this tablegc needs {}. A command that only looks "
+        "does "
+        "not migrate it. To do so, start the service or run `tablegcd do migrate`; earlier "
+        "releases "
+        "then stop working on this database",
+        version, kVersion);
+    error.SetPayload(kNotMigrated, absl::Cord());
+    return error;
+  }
   version_ = version;
   return absl::OkStatus();
 }
@@ -37,19 +48,13 @@ absl::StatusOr<ControlState> PostgresStore::ReadControlState() {
   }
   return session_.One(sql::kControlState, {}, [](Row& row) {
     return ControlState{row.Time(), row.Time(), row.Time(), {row.Time(), row.Time()},
-                        row.Bool(), row.Text(), row.Bool(), row.Bool()};
+                        row.Bool(), row.Text(), row.Bool(), row.Bool(),
+                        row.Int()};
   });
 }
 
 absl::Status PostgresStore::Execute(const record::ReportIn& report) {
   return session_.Execute(sql::kReportIn, {report.absence.since, report.absence.until});
-}
-
-absl::Status PostgresStore::Execute(const record::Announce& announce) {
-  return session_.Execute(
-      "UPDATE tablegc.control SET (managed_schemas, min_lease, max_lease) = ($1, $2, $3)"
-      " WHERE (managed_schemas, min_lease, max_lease) IS DISTINCT FROM ($1, $2, $3)",
-      {announce.managed_globs, announce.min_lease, announce.max_lease});
 }
 
 absl::Status PostgresStore::Execute(const record::SaveOutlook& save) {

@@ -7,17 +7,18 @@
 
 namespace tablegc::postgres {
 
-// Its parts are in store.cc, store_marks.cc, store_sightings.cc, store_history.cc and
-// store_model.cc.
+// Its methods are in store.cc, and in one store_*.cc for each kind of record.
 class PostgresStore final : public Store {
  public:
-  // `version` is the schema's, or 0 while there is none. All transactions on one database share it.
+  // `version` is kVersion, or 0 while there is no schema. All transactions on one database share
+  // it.
   PostgresStore(Session& session, std::atomic<int64_t>& version)
       : session_(session), version_(version) {}
 
   absl::Status Open(Opening opening) override;
   absl::Status Write(const Record& record) override;
   absl::StatusOr<ControlState> ReadControlState() override;
+  absl::StatusOr<std::vector<StoredConfiguration>> ReadConfigurations() override;
 
   absl::StatusOr<std::vector<MarkedTable>> ReadMarks(Oids tables) override;
   absl::StatusOr<std::vector<Oid>> FindMarked(const MarkQuery& query) override;
@@ -41,7 +42,10 @@ class PostgresStore final : public Store {
   absl::StatusOr<std::optional<StoredModel>> LoadModel() override;
 
  private:
-  absl::Status Execute(const record::Announce& announce);
+  absl::Status Execute(const record::SaveConfiguration& save);
+  absl::Status Execute(const record::TouchConfiguration& touch);
+  absl::Status Execute(const record::ForgetConfiguration& forget);
+  absl::Status Execute(const record::TightenQuarantines& tighten);
   absl::Status Execute(const record::SaveOutlook& save);
   absl::Status Execute(const record::ReportIn& report);
   absl::Status Execute(const record::SetPaused& pause);

@@ -6,10 +6,6 @@ namespace tablegc::postgres {
 
 namespace {
 
-absl::Status NotMigrated() {
-  return Refused("schema tablegc is that of an older tablegc. Ask that one, or upgrade it first");
-}
-
 std::string OthersAsJson(const Run& run) {
   std::vector<std::string> items;
   for (const auto& [figure, counts] : run.others) {
@@ -47,11 +43,10 @@ absl::Status PostgresStore::Execute(const record::Append& append) {
 }
 
 absl::StatusOr<std::vector<LedgerEntry>> PostgresStore::History(const HistoryQuery& query) {
-  if (version_ == 1) return NotMigrated();
   const TableName name = query.table.value_or(TableName{});
   return AllIfInstalled(sql::kHistory,
                         {query.before_id, name.schema, name.table, query.run, query.max_age,
-                         query.limit, query.fold, query.marks},
+                         query.limit, query.fold, query.marks, query.undone_run},
                         [](Row& row) {
                           LedgerEntry entry = {
                               row.Int(),
@@ -112,7 +107,6 @@ absl::StatusOr<std::optional<absl::Time>> PostgresStore::LastRunBy(const std::st
 }
 
 absl::StatusOr<std::vector<Run>> PostgresStore::Runs(const RunQuery& query) {
-  if (version_ == 1) return NotMigrated();
   const auto read = [](Row& row) {
     Run run = {row.Int(),
                row.Text(),

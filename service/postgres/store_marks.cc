@@ -37,7 +37,8 @@ std::optional<Lease> ReadLease(Row row) {
                .released = row.Bool(),
                .caller = row.Text(),
                .take_along = std::move(take_along),
-               .taken_by = row.Text()};
+               .taken_by = row.Text(),
+               .parent = row.Id()};
 }
 
 std::optional<Quarantine> ReadQuarantine(Row row) {
@@ -59,7 +60,11 @@ std::optional<Quarantine> ReadQuarantine(Row row) {
                      .back = {.caller = row.Text(), .alone = row.Bool(), .refusal = row.Text()},
                      .archive_to = row.Text(),
                      .archived_by = row.Text(),
-                     .leased_by = row.Text()};
+                     .leased_by = row.Text(),
+                     .unless_in = row.Text(),
+                     .flag = row.Text(),
+                     .flag_lifted = row.Bool(),
+                     .archive_waived = row.Bool()};
   if (TableName name = row.Name(); !name.schema.empty()) mark.back.new_name = std::move(name);
   if (Attachment up = {row.Id(), row.Name(), row.Text()}; up.parent != 0) {
     mark.attachment = std::move(up);
@@ -71,7 +76,7 @@ std::optional<Quarantine> ReadQuarantine(Row row) {
 bool ReadMark(Row& row, Marks& marks) {
   const std::optional<MarkKind> kind = row.Enum<MarkKind>();
   const Row hold = row.Take(5);
-  const Row lease = row.Take(11);
+  const Row lease = row.Take(12);
   if (!kind) return false;
   switch (*kind) {
     case MarkKind::kHold:
@@ -89,12 +94,6 @@ bool ReadMark(Row& row, Marks& marks) {
   return false;
 }
 
-std::string JoinWords(const std::vector<TakeAlong>& take_along) {
-  Array words;
-  for (TakeAlong more : take_along) words.Add(Encode(more));
-  return words.Literal();
-}
-
 // Adds the table's mark of this kind to `rows`, if it has one.
 bool AddMark(MarkKind kind, const MarkedTable& table, Columns& rows) {
   const auto add = [&](const auto&... values) {
@@ -109,7 +108,7 @@ bool AddMark(MarkKind kind, const MarkedTable& table, Columns& rows) {
     case MarkKind::kLease:
       return lease && add(lease->name.schema, lease->name.table, lease->owner, lease->end,
                           lease->ttl, lease->action, lease->keep_for, lease->released,
-                          lease->caller, JoinWords(lease->take_along), lease->taken_by);
+                          lease->caller, Encode(lease->take_along), lease->taken_by, lease->parent);
     case MarkKind::kQuarantine:
       if (!quarantine) return false;
       const Quarantine& mark = *quarantine;
@@ -120,19 +119,10 @@ bool AddMark(MarkKind kind, const MarkedTable& table, Columns& rows) {
                  mark.cause.source, mark.unit_size, mark.back.caller, mark.back.alone,
                  mark.back.refusal, new_name.schema, new_name.table, up.parent,
                  up.parent_name.schema, up.parent_name.table, up.bound, mark.lost, mark.archive_to,
-                 mark.archived_by, mark.leased_by);
+                 mark.archived_by, mark.leased_by, mark.unless_in, mark.flag, mark.flag_lifted,
+                 mark.archive_waived);
   }
   return false;
-}
-
-// A sweep's preview changes nothing, so it may have to read a schema that has not been migrated.
-const char* RelationMarks(int64_t version) {
-  return version == 1 ? sql::kMarksOfVersion1 : "TABLE tablegc.valid_marks";
-}
-
-// Makes these marks known to the query as `marks`.
-std::string WithMarks(std::string_view marks, const char* query) {
-  return fmt::format("WITH marks AS ({})\n{}", marks, query);
 }
 
 }  // namespace
@@ -140,13 +130,12 @@ std::string WithMarks(std::string_view marks, const char* query) {
 absl::StatusOr<std::vector<MarkedTable>> PostgresStore::ReadMarks(Oids tables) {
   std::vector<MarkedTable> marked;
   if (version_ == 0) return marked;
-  std::string wanted = fmt::format(
+  std::string wanted =
       "SELECT relid::oid::bigint AS id, v.* FROM unnest($1::oid[], $2::oid[]) s(low, high), LATERAL"
-      " (SELECT * FROM ({}) v WHERE relid BETWEEN low AND high OFFSET 0) v",
-      RelationMarks(version_));
+      " (SELECT * FROM tablegc.valid_marks WHERE relid BETWEEN low AND high OFFSET 0) v";
   std::vector<Oid> schemas;
   std::ranges::copy_if(tables, std::back_inserter(schemas), IsSchema);
-  const bool with_schemas = version_ > 1 && !schemas.empty();
+  const bool with_schemas = !schemas.empty();
   if (with_schemas)
     wanted += " UNION ALL SELECT * FROM tablegc.schema_marks WHERE id = ANY ($3::bigint[])";
   const auto read = [&](Row& row) {
@@ -157,25 +146,21 @@ absl::StatusOr<std::vector<MarkedTable>> PostgresStore::ReadMarks(Oids tables) {
       marks.hold = {.caller = "tablegc", .note = "it has a mark that this version cannot read"};
     }
   };
-  RETURN_IF_ERROR(QuerySpans(session_, WithMarks(wanted, sql::kReadMarks), tables, read,
-                             with_schemas ? Params(schemas) : Params()));
+  RETURN_IF_ERROR(QuerySpans(session_,
+                             fmt::format("WITH marks AS ({})\n{}", wanted, sql::kReadMarks), tables,
+                             read, with_schemas ? Params(schemas) : Params()));
   return marked;
 }
 
 absl::StatusOr<std::vector<Oid>> PostgresStore::FindMarked(const MarkQuery& query) {
   const TableName origin = query.origin.value_or(TableName{});
-  const std::string present =
-      version_ > 1 ? "TABLE tablegc.present_marks"
-                   : fmt::format(
-                         "SELECT relid::oid::bigint AS id, * FROM ({}) v"
-                         " WHERE (SELECT reltype FROM pg_class WHERE oid = relid) = row_type",
-                         RelationMarks(version_));
   if (!query.detached_from.empty() && Relations(query.detached_from).empty())
     return std::vector<Oid>();
-  return AllIfInstalled(WithMarks(present, sql::kFindMarked),
-                        {query.kind, query.owner, origin.schema, origin.table, query.oid, query.run,
-                         query.stage, Relations(query.detached_from), query.to_be_archived},
-                        &Row::Id);
+  return AllIfInstalled(
+      sql::kFindMarked,
+      {query.kind, query.owner, origin.schema, origin.table, query.oid, query.run, query.stage,
+       Relations(query.detached_from), query.to_be_archived, query.origin_schema},
+      &Row::Id);
 }
 
 absl::Status PostgresStore::LockMarks(Oids tables) {
@@ -210,6 +195,16 @@ absl::Status PostgresStore::Execute(const record::SaveMarks& save) {
   }
   if (rows.empty()) return absl::OkStatus();
   return session_.Execute(kQueries.at(static_cast<size_t>(save.kind)), {rows});
+}
+
+absl::Status PostgresStore::Execute(const record::TightenQuarantines& tighten) {
+  Columns rows;
+  for (const MarkedTable& table : tighten.tables) {
+    const Quarantine& mark = *table.marks.quarantine;
+    rows.AddRow(IsSchema(table.id.oid) ? 0 : table.id.oid, mark.schema, mark.since, mark.keep_for,
+                mark.archive_to, mark.archived_by, mark.unless_in, mark.flag);
+  }
+  return rows.empty() ? absl::OkStatus() : session_.Execute(sql::kTightenQuarantines, {rows});
 }
 
 absl::StatusOr<Renewal> PostgresStore::Heartbeat(const std::string& owner,

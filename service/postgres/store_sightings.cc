@@ -30,15 +30,10 @@ StoredSighting ReadSighting(Row& row) {
 }  // namespace
 
 absl::StatusOr<std::vector<StoredSighting>> PostgresStore::ReadSightings(Oids tables) {
-  // A sweep's preview changes nothing, so it may have to read a schema that has not been migrated.
-  const std::string query =
-      fmt::format("WITH sightings AS (SELECT *{} FROM tablegc.sightings)\n{}",
-                  version_ == 1 ? ", NULL::bigint AS usage_writes, 0::oid AS catalog" : "",
-                  sql::kReadSightings);
   std::vector<StoredSighting> sightings;
   if (version_ == 0) return sightings;
   sightings.reserve(tables.size());
-  RETURN_IF_ERROR(QuerySpans(session_, query, tables,
+  RETURN_IF_ERROR(QuerySpans(session_, sql::kReadSightings, tables,
                              [&](Row& row) { sightings.push_back(ReadSighting(row)); }));
   return sightings;
 }
@@ -98,7 +93,7 @@ absl::StatusOr<std::vector<Oid>> PostgresStore::FindAddedTo(Oids objects) {
 
 absl::StatusOr<std::map<std::string, absl::Time>> PostgresStore::ReadSurveyTimes() {
   std::map<std::string, absl::Time> times;
-  if (version_ < kVersion) return times;
+  if (version_ == 0) return times;
   RETURN_IF_ERROR(session_.Query("SELECT schema_glob, date_part('epoch', at) FROM tablegc.surveys",
                                  {}, [&](Row& row) { times.insert({row.Text(), row.Time()}); }));
   return times;

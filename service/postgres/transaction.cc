@@ -53,15 +53,12 @@ class PostgresTransaction final : public Transaction {
   absl::Status Commit() override { return session_->Commit(); }
 
   absl::Status TakeTurn(Turn turn) override {
-    const bool batch = turn == Turn::kBatch;
+    const int slot = turn == Turn::kBatch     ? kBatchSlot
+                     : turn == Turn::kRestore ? kRestoreSlot
+                                              : kArchiveSlot;
     // The transaction's id is taken before its checks, so that any later row has a greater one.
-    RETURN_IF_ERROR(
-        session_->Execute("SELECT pg_current_xact_id() FROM pg_advisory_xact_lock($1, $2)",
-                          {kAdvisoryKey, batch                    ? kBatchSlot
-                                         : turn == Turn::kRestore ? kRestoreSlot
-                                                                  : kArchiveSlot}));
-    return batch ? session_->Execute(sql::kTakeSharedSlots, {kAdvisoryKey, kLastSharedSlot})
-                 : absl::OkStatus();
+    return session_->Execute("SELECT pg_current_xact_id() FROM pg_advisory_xact_lock($1, $2)",
+                             {kAdvisoryKey, slot});
   }
 
   absl::Status EnterGate(GateSide side) override {

@@ -3,7 +3,9 @@
 #include <charconv>
 #include <cmath>
 
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "re2/re2.h"
 
 namespace tablegc::postgres {
 namespace {
@@ -75,6 +77,20 @@ absl::Duration Row::Duration() {
 
 std::vector<std::string> Row::Words() {
   return absl::StrSplit(Text(), absl::ByAnyChar("{,}"), absl::SkipEmpty());
+}
+
+// The array parser of Debian's libpqxx takes an apostrophe for a quote, and a semicolon for a
+// comma.
+std::vector<std::string> Row::Texts() {
+  static constexpr LazyRE2 kElement = {R"re((?s)[{,](?:"((?:[^"\\]|\\.)*)"|([^,{}"]+)))re"};
+  const std::string literal = Text();
+  std::vector<std::string> texts;
+  std::string quoted;
+  std::string plain;
+  for (re2::StringPiece rest = literal; RE2::Consume(&rest, *kElement, &quoted, &plain);) {
+    texts.push_back(plain + absl::StrReplaceAll(quoted, {{"\\\\", "\\"}, {"\\\"", "\""}}));
+  }
+  return texts;
 }
 
 std::vector<Oid> Row::Ids() {

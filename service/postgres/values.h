@@ -62,6 +62,14 @@ Param Encode(std::span<const T> numbers) {
 
 Param Encode(std::span<const std::string> texts);
 
+template <typename E>
+  requires std::is_enum_v<E>
+Param Encode(std::span<const E> values) {
+  Array words;
+  for (E value : values) words.Add(Encode(value));
+  return words.Literal();
+}
+
 template <typename T>
 Param Encode(const std::vector<T>& elements) {
   return Encode(std::span<const T>(elements));
@@ -147,6 +155,8 @@ class Row {
   // An array of numbers, or of words that need no quotes.
   std::vector<std::string> Words();
   std::vector<Oid> Ids();
+  // An array of any texts, without NULLs.
+  std::vector<std::string> Texts();
 
   // Empty for a word that this program does not know.
   template <typename E>

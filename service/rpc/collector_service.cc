@@ -2,6 +2,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "service/core/collect/pause.h"
+#include "service/core/managed/configurations.h"
 #include "service/core/managed/planning.h"
 #include "service/core/report/doctor.h"
 #include "service/rpc/convert.h"
@@ -157,6 +158,19 @@ class CollectorService final : public v1::CollectorService::Service {
     return dispatcher_.InDatabase(*context, *request, [](ManagedDatabase& database) {
       return SetPaused(database, false, "");
     });
+  }
+
+  grpc::Status ForgetConfiguration(ServerContext* context,
+                                   const v1::ForgetConfigurationRequest* request,
+                                   v1::ForgetConfigurationResponse*) override {
+    return dispatcher_.InDatabase(
+        *context, *request, [&](ManagedDatabase& database, const Call& call) -> absl::Status {
+          if (request->name().empty()) return Invalid("name the configuration to forget");
+          return database.Transact(TransactionMode::kDurable, [&](Transaction& transaction) {
+            return tablegc::ForgetConfiguration(transaction, *database.policy(), request->name(),
+                                                call.caller);
+          });
+        });
   }
 
   grpc::Status GetModel(ServerContext* context, const v1::GetModelRequest* request,

@@ -13,7 +13,7 @@ namespace {
 constexpr size_t kMaxBatchesShown = 1000;
 constexpr size_t kMaxParentsShown = 1000;
 
-void AddMarks(const Table& table, const Policy& policy, v1::Table& proto) {
+void AddMarks(const Table& table, Policies policies, v1::Table& proto) {
   if (const std::optional<Lease>& lease = table.marks().lease) {
     v1::Lease& out = *proto.mutable_lease();
     out.set_owner(lease->owner);
@@ -21,7 +21,7 @@ void AddMarks(const Table& table, const Policy& policy, v1::Table& proto) {
     out.set_taken_by(lease->taken_by);
     *out.mutable_end_time() = ToProto(lease->end);
     *out.mutable_ttl() = ToProto(lease->ttl);
-    out.set_action(ToEnum<v1::Action>(EndOfLease(table, policy).action));
+    out.set_action(ToEnum<v1::Action>(EndOfLease(table, policies).action));
     for (TakeAlong more : lease->take_along) out.add_take_along(ToEnum<v1::TakeAlong>(more));
   }
   if (const std::optional<Hold>& hold = table.marks().hold) {
@@ -38,7 +38,8 @@ void AddMarks(const Table& table, const Policy& policy, v1::Table& proto) {
     out.set_archived(table.is_archived());
     out.set_stage(ToEnum<v1::Stage>(quarantine->stage));
     *out.mutable_start_time() = ToProto(quarantine->since);
-    *out.mutable_keep_for() = ToProto(TermOf(table, policy));
+    *out.mutable_keep_for() = ToProto(TermOf(table, policies));
+    out.set_archive_to(ArchiveOf(table, policies).to);
   }
 }
 
@@ -143,7 +144,7 @@ v1::Table ToProto(const Entry& entry, const Survey& survey, Trees trees) {
   if (Fits(verdict.due_at)) *proto.mutable_due_time() = ToProto(verdict.due_at);
   SetAge(AgeOf(entry), proto);
   proto.set_size_bytes(PagesOf(entry, survey, trees) * kPageBytes);
-  AddMarks(table, *survey.policy, proto);
+  AddMarks(table, survey.policies(), proto);
   AddTree(entry, survey, proto);
   return proto;
 }

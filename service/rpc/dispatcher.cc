@@ -1,5 +1,7 @@
 #include "service/rpc/dispatcher.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "absl/strings/str_replace.h"
@@ -65,6 +67,29 @@ absl::Status AboutTheCaller(const absl::Status& status) {
 
 }  // namespace
 
+void Dispatcher::SetListeners(const std::vector<std::string>& addresses,
+                              const std::vector<int>& ports) {
+  for (size_t i = 0; i < addresses.size(); ++i) {
+    for (const Endpoint& endpoint : EndpointsOf(addresses[i], ports[i]))
+      listeners_.push_back(endpoint);
+  }
+  listening_.Notify();
+}
+
+absl::Status Dispatcher::CheckSystemUser(const grpc::ServerContext& context) const {
+  if (backing_.open_to_all || context.peer().starts_with("unix:")) return absl::OkStatus();
+  listening_.WaitForNotification();
+  const absl::StatusOr<std::vector<uid_t>> users = UsersAt(AddressOf(context), listeners_);
+  const auto is_trusted = [](uid_t user) { return user == 0 || user == geteuid(); };
+  if (users.ok() && !users->empty() && std::ranges::all_of(*users, is_trusted))
+    return absl::OkStatus();
+  return Forbidden(fmt::format(
+      "the service has no callers, so only its own system user (uid {}) and root may call it{}. "
+      "Run the "
+      "command as that user, or ask the operator to add you to `callers` in the configuration",
+      geteuid(), users.ok() ? "" : ", and it cannot tell who you are: " + Message(users.status())));
+}
+
 absl::StatusOr<Call> Dispatcher::Admit(const grpc::ServerContext& context,
                                        std::string_view method) const {
   if (!backing_.caller.empty()) return Call{.caller = backing_.caller};
@@ -72,6 +97,7 @@ absl::StatusOr<Call> Dispatcher::Admit(const grpc::ServerContext& context,
   ASSIGN_OR_RETURN(const std::optional<Caller> caller, backing_.authenticator.Identify(proof));
   if (!caller) {
     const auto& names = proof.certificate_names;
+    if (names.empty()) RETURN_IF_ERROR(CheckSystemUser(context));
     return Call{.caller = names.empty() ? Stranger(context) : "certificate " + names.front()};
   }
   if (!May(caller->role, method)) {

@@ -4,11 +4,13 @@
 #include <string_view>
 
 #include "absl/functional/function_ref.h"
+#include "absl/synchronization/notification.h"
 #include "google/protobuf/message.h"
 #include "grpcpp/server_context.h"
 #include "grpcpp/support/status.h"
 #include "service/core/policy/access.h"
 #include "service/driver/driver.h"
+#include "service/rpc/local_peer.h"
 #include "service/rpc/server.h"
 
 namespace tablegc::rpc {
@@ -20,6 +22,9 @@ class Dispatcher {
   explicit Dispatcher(Backing backing) : backing_(std::move(backing)) {}
 
   const Backing& backing() const { return backing_; }
+
+  // Call this once, when the ports are known. Until then, calls that need them wait.
+  void SetListeners(const std::vector<std::string>& addresses, const std::vector<int>& ports);
 
   // The request's type tells the method. The call has no request id yet.
   grpc::Status Handle(const grpc::ServerContext& context, const google::protobuf::Message& request,
@@ -52,7 +57,11 @@ class Dispatcher {
  private:
   absl::StatusOr<Call> Admit(const grpc::ServerContext& context, std::string_view method) const;
 
+  absl::Status CheckSystemUser(const grpc::ServerContext& context) const;
+
   const Backing backing_;
+  std::vector<Endpoint> listeners_;
+  absl::Notification listening_;
 };
 
 }  // namespace tablegc::rpc

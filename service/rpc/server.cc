@@ -1,6 +1,7 @@
 #include "service/rpc/server.h"
 
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
 
@@ -71,8 +72,7 @@ void SetLimits(grpc::ServerBuilder& builder) {
 
 }  // namespace
 
-Server::Server(Backing backing)
-    : dispatcher_(std::make_unique<const Dispatcher>(std::move(backing))) {}
+Server::Server(Backing backing) : dispatcher_(std::make_unique<Dispatcher>(std::move(backing))) {}
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(const std::vector<std::string>& addresses,
                                                       const TlsFiles& tls, Backing backing) {
@@ -105,19 +105,32 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const std::vector<std::str
     if (local && IsServed(std::string_view(address).substr(kUnixPrefix.size()))) {
       return Refused("cannot listen on {} (listen): the socket is in use", address);
     }
+    if (local) server->socket_paths_.push_back(address.substr(kUnixPrefix.size()));
     builder.AddListeningPort(address, Transport(local ? TlsFiles() : tls), &server->ports_[i++]);
   }
+  // gRPC does not say who is at the other end of a Unix socket, so the socket's mode has to decide.
+  // Each one is closed to other users from its first moment.
+  server->umask_ = umask(S_IRWXG | S_IRWXO);
   server->server_ = builder.BuildAndStart();
+  umask(server->umask_);
   if (server->server_ == nullptr) {
     return Refused(
         "cannot listen on {} (listen): the port is in use, the address is not this machine's, or "
         "a socket's folder is missing or closed to us",
         absl::StrJoin(addresses, " and "));
   }
+  server->SetSocketModes();
+  server->dispatcher_->SetListeners(addresses, server->ports_);
   for (const std::string& name : names) {
     server->server_->GetHealthCheckService()->SetServingStatus(name, true);
   }
   return server;
+}
+
+void Server::SetSocketModes() const {
+  const Backing& backing = dispatcher_->backing();
+  if (!backing.open_to_all && !backing.authenticator.required()) return;
+  for (const std::string& path : socket_paths_) chmod(path.c_str(), ACCESSPERMS & ~umask_);
 }
 
 Server::~Server() {

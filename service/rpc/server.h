@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <memory>
 #include <string>
 #include <vector>
@@ -33,6 +35,8 @@ struct Backing {
   ApiObserver& observer;
   embedded::Cluster* embedded = nullptr;  // In test mode.
   std::string caller;                     // If set, it stands for every caller, as an operator.
+  // Without callers, only the service's own system user and root may call it, unless this is set.
+  bool open_to_all = false;
 };
 
 // The gRPC server, with health checking and reflection, which need no token. It is healthy whenever
@@ -51,11 +55,15 @@ class Server {
   // One for each address.
   const std::vector<int>& ports() const { return ports_; }
   std::shared_ptr<grpc::Channel> InProcessChannel() const;
+  // Opens the Unix sockets as far as the umask allows, once there are callers to tell apart.
+  void SetSocketModes() const;
 
  private:
   explicit Server(Backing backing);
 
-  const std::unique_ptr<const Dispatcher> dispatcher_;
+  const std::unique_ptr<Dispatcher> dispatcher_;
+  std::vector<std::string> socket_paths_;
+  mode_t umask_ = 0;
   std::vector<std::unique_ptr<grpc::Service>> services_;
   std::unique_ptr<grpc::Server> server_;
   std::vector<int> ports_;

@@ -1,11 +1,11 @@
 #include "service/rpc/table_list.h"
 
 #include <algorithm>
+#include <array>
 #include <set>
 #include <span>
 #include <tuple>
 
-#include <array>
 #include "common/proto_time.h"
 #include "service/core/managed/planning.h"
 #include "service/core/survey/evidence.h"
@@ -69,7 +69,9 @@ absl::StatusOr<std::vector<Row>> Filter(const Survey& survey,
   const auto passes = [&](const Entry& entry) {
     const auto& [table, verdict, root] = entry;
     const std::optional<Lease>& lease = table.marks().lease;
-    return entry.is_tracked() && states.contains(verdict.state) &&
+    const bool listed = entry.is_tracked() || (request.all_kinds() && IsRelation(entry.oid()) &&
+                                               verdict.reason != Reason::kUnmanaged);
+    return listed && states.contains(verdict.state) &&
            (request.rule().empty() || RuleOf(entry, *survey.policy) == request.rule()) &&
            (request.owner_role().empty() || table.owner == request.owner_role()) &&
            (request.run_id() == 0 || RunOf(table) == request.run_id()) &&

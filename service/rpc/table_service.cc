@@ -193,7 +193,7 @@ class TableService final : public v1::TableService::Service {
     return Change(*context, *request,
                   [&](ManagedDatabase& database, const Call& call) -> absl::Status {
                     ASSIGN_OR_RETURN(const Target target, ParseTarget(*request));
-                    return Reply(Release(database, call, target), *response);
+                    return Reply(Release(database, call, target, request->keep_flags()), *response);
                   });
   }
 
@@ -217,6 +217,7 @@ class TableService final : public v1::TableService::Service {
                     for (const std::string& loss : LossesOf(held.survey, held.tables))
                       response->add_notes(loss);
                     response->set_incomplete(!response->notes().empty());
+                    for (const std::string& note : held.notes) response->add_notes(note);
                     return Reply(std::move(held), *response);
                   });
   }
@@ -227,7 +228,20 @@ class TableService final : public v1::TableService::Service {
                   [&](ManagedDatabase& database, const Call& call) -> absl::Status {
                     ASSIGN_OR_RETURN(const std::vector<TableName> names,
                                      ParseNames(request->tables(), request->whole_schemas()));
-                    return Reply(LiftHold(database, call, names), *response);
+                    ASSIGN_OR_RETURN(Changed lifted, LiftHold(database, call, names));
+                    for (const std::string& note : lifted.notes) response->add_notes(note);
+                    return Reply(std::move(lifted), *response);
+                  });
+  }
+
+  grpc::Status WaiveArchives(ServerContext* context, const v1::WaiveArchivesRequest* request,
+                             v1::WaiveArchivesResponse* response) override {
+    return Change(*context, *request,
+                  [&](ManagedDatabase& database, const Call& call) -> absl::Status {
+                    RETURN_IF_ERROR(CheckText("note", request->note(), kMaxNoteBytes));
+                    ASSIGN_OR_RETURN(const std::vector<TableName> names,
+                                     ParseNames(request->tables(), request->whole_schemas()));
+                    return Reply(WaiveArchive(database, call, names, request->note()), *response);
                   });
   }
 

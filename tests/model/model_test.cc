@@ -4,18 +4,18 @@
 //   TABLEGC_SEEDS=17 build/tests/model_tests        seeds such as 17, 1-2000 or 2,4,10-20
 //   TABLEGC_BIN=/usr/bin build/tests/model_tests    other builds of tablegcd and tablegc
 
-#include <gtest/gtest.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <functional>
 
 #include "absl/strings/str_split.h"
 #include "fmt/format.h"
+#include "gtest/gtest.h"
 #include "tests/model/play.h"
 #include "tests/model/registry.h"
 #include "tests/model/schemas.h"
 #include "tests/model/stories/story.h"
+#include "tests/model/ways_in.h"
 
 namespace tablegc::testing::model {
 namespace {
@@ -112,6 +112,15 @@ TEST(Model, ARegistryThatChangesDuringRunsLosesNothingLive) {
              events.claimed_during_a_run);
   EXPECT_GT(events.dropped, 0);
   EXPECT_GT(events.claimed_during_a_run, 0);
+}
+
+TEST(Model, WhatAnyWayInHasProtectedKeepsItsRows) {
+  WaysInEvents events;
+  PlaySeeds("1-16",
+            [&](const Stage& stage, uint64_t seed) { return PlayWaysIn(stage, seed, events); });
+  for (const auto& [event, count] : events) fmt::print("{:7} times {}\n", count, event);
+  if (SeedsAreChosen()) return;
+  EXPECT_EQ(events.size(), kKindsOfWaysInEvents);
 }
 
 TEST(Model, WeakEvidenceAndMissingRightsCostNoRows) {

@@ -62,6 +62,8 @@ Stage::Stage() : server_("shared_buffers = 16MB\nfull_page_writes = off\njit = o
   Service(Preamble(server_.Conninfo(), "scratch, work")).AwaitCalibration();
   Sql admin = server_.Connect("postgres");
   EndSessionsOfService(admin);
+  // Each seed has its own configuration. Earlier releases, which can be played too, store none.
+  admin.Try("DELETE FROM tablegc.configurations").IgnoreError();
   admin(kTrap);
   admin(kRoles);
   admin("VACUUM FULL");
@@ -73,6 +75,10 @@ Scene::Scene(const Stage& stage, std::string& transcript)
   Sql admin = server_.Connect("postgres", "postgres");
   admin("DROP DATABASE IF EXISTS model WITH (FORCE)");
   admin("CREATE DATABASE model TEMPLATE app OWNER app");
+  ConnectUnseen();
+}
+
+void Scene::ConnectUnseen() {
   unseen_.emplace(UnseenConninfo(), false);
   unseen()("SET client_min_messages = error; SET search_path = ''");
 }
@@ -150,6 +156,27 @@ void Scene::Kill() {
   service_->process().Signal(SIGKILL);
   service_->process().Wait();
   EndSessionsOfService(unseen());
+}
+
+void Scene::DumpAndRestore() {
+  Kill();
+  Note("the database is dumped and restored");
+  const std::string dump = MustExecute({{PostgresProgram("pg_dump"), UnseenConninfo()}});
+  unseen_.reset();
+  Sql admin = server_.Connect("postgres", "postgres");
+  admin("DROP DATABASE model WITH (FORCE)");
+  admin("CREATE DATABASE model OWNER app");
+  MustExecute(
+      {{PostgresProgram("psql"), "-X1", "-v", "ON_ERROR_STOP=1", "-f", "-", UnseenConninfo()},
+       dump});
+  ConnectUnseen();
+  Restart();
+}
+
+Ended Scene::Daemonless(Words arguments) {
+  transcript_ += fmt::format("\\! tablegcd {}\n", fmt::join(arguments, " "));
+  arguments.insert(arguments.begin(), Tablegcd());
+  return Record(Process({arguments}).Wait(absl::Minutes(1)));
 }
 
 std::string Scene::Report(uint64_t seed, const std::string& failure) const {

@@ -62,6 +62,11 @@ class Scene {
   void Kill();
   void Restart();
 
+  // Replaces the database with a restored dump of itself, while the service is down.
+  void DumpAndRestore();
+  // Calls `tablegcd`.
+  Ended Daemonless(Words arguments);
+
   void Note(const std::string& remark) { transcript_ += "-- " + remark + "\n"; }
   // The message for a seed that has failed, with all that was done and the service's log.
   std::string Report(uint64_t seed, const std::string& failure) const;
@@ -69,6 +74,7 @@ class Scene {
  private:
   Command Announce(const Words& arguments);
   Ended Record(Ended ended);
+  void ConnectUnseen();
 
   const PostgresServer& server_;
   std::string& transcript_;

@@ -133,13 +133,37 @@ TEST_F(StoredTest, TreesThatWereQuarantinedInPiecesOverSeveralRunsReturnWhole) {
   EXPECT_EQ(app_.Int("SELECT count(*) FROM pg_index WHERE NOT indisvalid"), 0);
 }
 
-TEST_F(StoredTest, APreviewOfASweepSeesTheHoldsOfAnOlderSchemaAndLeavesItAsItIs) {
-  Load("schema_1.sql");
-  const Json plan(MustExecute({{Tablegcd(), "sweep", "--postgres", server_.Conninfo(), "--schema",
-                                "scratch", "--match", "*", "--older-than", "0s", "--json"}}));
-  EXPECT_THAT(plan.Each("plans.0.counts", "state"),
-              AllOf(Contains("TABLE_STATE_HELD"), Contains("TABLE_STATE_LEASED")));
-  EXPECT_EQ(Version(), 1);
+TEST_F(StoredTest, ACommandThatOnlyLooksLeavesAnOlderSchemaAsItIsAndSaysHowToMigrate) {
+  Load("schema_2.sql");
+  const Ended preview = Execute({{Tablegcd(), "sweep", "--postgres", server_.Conninfo(), "--schema",
+                                  "scratch", "--match", "*", "--older-than", "0s"}});
+  EXPECT_EQ(preview.status, 1);
+  EXPECT_THAT(Unwrapped(preview.err), HasSubstr("tablegcd do migrate"));
+  const Ended report = Execute({{Tablegcd(), "report", "--postgres", server_.Conninfo()}});
+  EXPECT_EQ(report.status, 0);
+  EXPECT_THAT(report.err, HasSubstr("holds and leases are not shown"));
+  EXPECT_EQ(Version(), 2);
+}
+
+TEST_F(StoredTest, ASweepKeepsOutOfTheSchemasOfAConfigurationThatHasNotBeenUpgradedYet) {
+  Load("schema_2.sql");
+  app_("CREATE TABLE scratch.tmp_excluded ()");
+  MustExecute({{Tablegcd(), "do", "--postgres", server_.Conninfo(), "resume"}});
+  const Command sweep = {{Tablegcd(), "sweep", "--postgres", server_.Conninfo(), "--schema",
+                          "scratch", "--match", "tmp_ex*", "--older-than", "0s", "--yes"}};
+  Execute(sweep);
+  EXPECT_THAT(Tables(), Contains("tmp_excluded"));
+  service_.emplace(Config(""));
+  service_->Ask({"runs"});
+  Execute(sweep);
+  EXPECT_THAT(Tables(), Not(Contains("tmp_excluded")));
+}
+
+TEST_F(StoredTest, AFlagThatAnOlderSchemaHadInASightingMovesToTheMark) {
+  Load("schema_2.sql");
+  admin_("UPDATE tablegc.sightings SET used = true WHERE table_name = 'tmp_quarantined'");
+  service_.emplace(Config(""));
+  EXPECT_EQ(StateOf("scratch.tmp_quarantined"), "TABLE_STATE_FLAGGED");
 }
 
 TEST_F(StoredTest, TheModelOfAnOlderSchemaKeepsItsNumbers) {

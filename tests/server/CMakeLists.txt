@@ -3,14 +3,15 @@ tablegc_test(server_tests
   SOURCES advice_test.cc application_test.cc archive_test.cc bounds_test.cc budget_test.cc
     collect_test.cc dating_test.cc dependency_test.cc
     every_day_test.cc evidence_test.cc fleet_test.cc freeing_test.cc idleness_test.cc intent_test.cc isolation_test.cc
-    no_daemon_test.cc owners_test.cc quarantine_test.cc registry_test.cc relay_test.cc reload_test.cc
+    no_daemon_test.cc owners_test.cc protections_commands_test.cc protections_registry_test.cc
+    protections_test.cc publication_test.cc quarantine_test.cc registry_test.cc relay_test.cc reload_test.cc
     report_test.cc schema_steps_test.cc schema_test.cc
     service_test.cc stall_test.cc standby_test.cc sweep_test.cc tree_steps_test.cc tree_test.cc
     view_test.cc
   LIBS tablegc_client tablegc_test_support PkgConfig::re2
   LABELS server)
 add_dependencies(server_tests tablegc tablegcd)
-set_source_files_properties(fleet_test.cc schema_test.cc
+set_source_files_properties(fleet_test.cc publication_test.cc schema_test.cc
   PROPERTIES COMPILE_DEFINITIONS TABLEGC_SOURCE="${PROJECT_SOURCE_DIR}")
 
 tablegc_test(contract_tests

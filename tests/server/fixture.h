@@ -1,10 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <algorithm>
 #include "absl/strings/ascii.h"
 #include "fmt/format.h"
 #include "gmock/gmock.h"
@@ -48,9 +48,11 @@ class ServerTest : public ::testing::Test {
         << "no DROP TABLE reached the trigger";
   }
 
+  // The name makes a later service of the test a new version of the same configuration.
   std::string Config(const std::string& rest) const {
-    return fmt::format("postgres: {}\nmanaged_schemas: [scratch, 'job_*']\n{}", server_.Conninfo(),
-                       rest);
+    return fmt::format(
+        "postgres: {}\nconfiguration_name: test\nmanaged_schemas: [scratch, 'job_*']\n{}",
+        server_.Conninfo(), rest);
   }
 
   // Returns once the service has surveyed and calibrated, and so is at rest.

@@ -101,7 +101,7 @@ TEST_F(RegistryTest, DoubtKeepsEverythingAndThePlanSaysWhy) {
   Service& service = Serve("");
   for (const auto& [query, cause] : std::vector<std::pair<std::string, std::string>>{
            {"SELECT name FROM caches WHERE stale", "names none"},
-           {"SELECT upper(name) FROM caches", "names none"},
+           {"SELECT 'old_' || name FROM caches", "names none"},
            {"SELECT name FROM secret", "permission denied"},
            {"SELECT name FROM hidden", "row-level security"},
            {"SELECT nmae FROM caches", "nmae"},

@@ -95,10 +95,10 @@ class InterceptedTransaction final : public Transaction, Catalog, Store {
     TABLEGC_INTERCEPT(inner_->store(), Open, (opening));
   }
   absl::Status Write(const Record& record) override {
-    static constexpr auto kNames =
-        Names("Announce", "SaveOutlook", "ReportIn", "SetPaused", "Tidy", "SaveMarks",
-              "SaveSightings", "SaveSurvey", "SaveRequest", "Append", "SaveRun", "RequestCancel",
-              "InterruptRuns", "SaveModel");
+    static constexpr auto kNames = Names(
+        "SaveConfiguration", "TouchConfiguration", "ForgetConfiguration", "TightenQuarantines",
+        "SaveOutlook", "ReportIn", "SetPaused", "Tidy", "SaveMarks", "SaveSightings", "SaveSurvey",
+        "SaveRequest", "Append", "SaveRun", "RequestCancel", "InterruptRuns", "SaveModel");
     static_assert(kNames.size() == std::variant_size_v<Record>);
     RETURN_IF_ERROR(hook_(kNames.at(record.index())));
     return inner_->store().Write(record);
@@ -134,6 +134,9 @@ class InterceptedTransaction final : public Transaction, Catalog, Store {
   absl::StatusOr<bool> WasWrittenWhileIdle(Oid table,
                                            absl::FunctionRef<absl::Status()> checkpoint) override {
     TABLEGC_INTERCEPT(inner_->store(), WasWrittenWhileIdle, (table, checkpoint));
+  }
+  absl::StatusOr<std::vector<StoredConfiguration>> ReadConfigurations() override {
+    TABLEGC_INTERCEPT(inner_->store(), ReadConfigurations, ());
   }
   absl::StatusOr<std::map<std::string, absl::Time>> ReadSurveyTimes() override {
     TABLEGC_INTERCEPT(inner_->store(), ReadSurveyTimes, ());

@@ -21,13 +21,16 @@ namespace {
 
 class Attempter {
  public:
-  Attempter(ManagedDatabase& database, const Plan& plan, const Batch& batch, const Run& run)
+  // `last_question` says what the registries are asked once the batch has removed its tables.
+  Attempter(ManagedDatabase& database, const Plan& plan, const Batch& batch, const Run& run,
+            Thoroughness last_question)
       : database_(database),
         clock_(database.context().clock),
         policy_(database.policy()),
         plan_(plan),
         batch_(batch),
         run_(run),
+        last_question_(last_question),
         opens_(plan.groups.all[batch.groups.front()].opens),
         tables_(TablesOf(batch, plan)),
         subjects_(SubjectsOf(batch, plan)),
@@ -44,6 +47,13 @@ class Attempter {
   }
 
  private:
+  // The stored configurations are read again only if they have changed since the plan was made.
+  Survey EmptySurvey() const {
+    const bool same_policy = policy_ == plan_.survey.policy;
+    return {.policy = policy_,
+            .configurations = same_policy ? plan_.survey.configurations : nullptr};
+  }
+
   // Of a transaction that the server or a lost connection has ended.
   Ending EndingOf(const absl::Status& error) {
     // While a live table's users wait, the server ends a session that pauses for too long. That
@@ -86,7 +96,7 @@ class Attempter {
     RETURN_IF_ERROR(TakeTurn(*transaction, handover));
     const absl::Time started = clock_.Now();
     RETURN_IF_ERROR(FindNames(transaction->catalog()));
-    Survey fresh = {.policy = policy_};
+    Survey fresh = EmptySurvey();
     Inspection inspection;
     if (opens_) {
       RETURN_IF_ERROR(CheckChain(*transaction, fresh, inspection));
@@ -267,9 +277,11 @@ class Attempter {
   // For what had no lock when they were asked: schemas, views, and the later steps of a chain.
   absl::Status AskRegistriesAgain(Transaction& transaction, Survey& fresh,
                                   const Inspection& inspection) {
-    if (fresh.registries.empty() || (!opens_ && unlockable_.empty())) return absl::OkStatus();
-    RETURN_IF_ERROR(ConsultRegistries(transaction, fresh, Thoroughness::kQueries));
-    return Check(fresh, inspection);
+    if (!fresh.asked_registries() || (!opens_ && unlockable_.empty())) return absl::OkStatus();
+    RETURN_IF_ERROR(ConsultRegistries(transaction, fresh, last_question_));
+    const absl::Status status = Check(fresh, inspection);
+    outcome_.registry_changed = !status.ok();
+    return status;
   }
 
   // Runs each rule's `on_collect`. The application waits for the rows that it locks until the
@@ -385,7 +397,7 @@ class Attempter {
 
   // Looks for the tables behind a failure, after the rollback.
   absl::Status Diagnose(Transaction& transaction) {
-    Survey fresh = {.policy = policy_};
+    Survey fresh = EmptySurvey();
     ASSIGN_OR_RETURN(const Inspection inspection, Resurvey(transaction, Depth::kDependents, fresh));
     outcome_.objections = Confirm(batch_, plan_, fresh, inspection.ties);
     if (!outcome_.objections.empty()) return absl::OkStatus();
@@ -437,6 +449,7 @@ class Attempter {
   const Plan& plan_;
   const Batch& batch_;
   const Run& run_;
+  const Thoroughness last_question_;
   const bool opens_;
   const std::vector<Oid> tables_;
   const std::vector<Oid> subjects_;
@@ -457,7 +470,13 @@ class Attempter {
 
 Outcome Attempt(ManagedDatabase& database, const Plan& plan, const Batch& batch, const Run& run,
                 Handover handover) {
-  return Attempter(database, plan, batch, run).Execute(handover);
+  Outcome outcome = Attempter(database, plan, batch, run, Thoroughness::kQueries).Execute(handover);
+  if (!outcome.registry_changed) return outcome;
+  // An `only_in` that reads the catalog stops naming a schema as soon as the batch has removed it.
+  // The rollback has undone that. So a second attempt gets past its first question only if the
+  // batch itself changed the answer, and it then need not ask `only_in` again.
+  return Attempter(database, plan, batch, run, Thoroughness::kOnlyUnlessIn)
+      .Execute({handover.still_wanted, [] {}});
 }
 
 }  // namespace tablegc

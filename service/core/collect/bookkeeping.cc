@@ -51,7 +51,8 @@ std::map<const Rule*, std::vector<TableName>> NamesTakenAway(const Survey& fresh
   for (Oid oid : tables) {
     const auto& [table, verdict, root] = *fresh.Find(oid);
     const Rule* rule = verdict.rule ? verdict.rule : FirstMatch(table, *fresh.policy);
-    if (rule == nullptr || rule->on_collect.empty() || table.quarantine()) continue;
+    if (rule == nullptr || !Acts(rule->action) || rule->on_collect.empty() || table.quarantine())
+      continue;
     if (rule->whole_schemas() == IsSchema(oid)) names[rule].push_back(table.name);
   }
   return names;

@@ -1,8 +1,8 @@
 #include "service/core/collect/collector.h"
 
 #include <algorithm>
-
 #include <map>
+
 #include "absl/cleanup/cleanup.h"
 #include "common/advice.h"
 #include "common/log.h"
@@ -10,7 +10,7 @@
 #include "service/core/collect/attempt.h"
 #include "service/core/collect/bookkeeping.h"
 #include "service/core/collect/confirm.h"
-#include "service/core/collect/removal.h"
+#include "service/core/collect/emptied_schemas.h"
 #include "service/core/marks/bring_back.h"
 #include "service/core/plan/breaker.h"
 
@@ -334,42 +334,6 @@ Run Collector::Snapshot() const {
   return run;
 }
 
-// A schema that has something left in it refuses, which is no error.
-void Collector::RemoveEmptiedSchemas() {
-  if (progress_.vacated().empty()) return;
-  const auto schemas = database_.Transact(TransactionMode::kRead, [](Transaction& transaction) {
-    return transaction.catalog().Schemas();
-  });
-  if (!schemas.ok()) return;
-  const std::shared_ptr<const Policy> policy = database_.policy();
-  for (const Schema& schema : *schemas) {
-    const auto vacated = progress_.vacated().find(schema.name);
-    if (vacated == progress_.vacated().end()) continue;
-    if (schema.name == "public" || !policy->Manages(schema.name)) continue;
-    const absl::Status status =
-        database_.Transact(TransactionMode::kWrite, [&](Transaction& transaction) {
-          transaction.SetBounds({.lock_wait = policy->limits.max_stall / 2});
-          RETURN_IF_ERROR(transaction.EnterGate(GateSide::kBatch));
-          RETURN_IF_ERROR(transaction.ShutOutLeases({&schema.oid, 1}));
-          ASSIGN_OR_RETURN(const auto marks, transaction.store().ReadMarks({&schema.oid, 1}));
-          if (!marks.empty()) return Refused("it has a hold or a lease");
-          RETURN_IF_ERROR(DropSchemas(transaction, {&schema, 1}));
-          const LedgerEntry entry = {.event = Event::kSchemaDropped,
-                                     .oid = schema.oid,
-                                     .name = {schema.name, ""},
-                                     .run = heading_.id,
-                                     .caller = heading_.caller,
-                                     .source = vacated->second->name,
-                                     .kind = Kind::kSchema};
-          return transaction.store().Write(record::Append{{&entry, 1}});
-        });
-    if (!status.ok() && !absl::IsFailedPrecondition(status)) {
-      Log(LogLevel::kWarning, {.database = database_.name()}, "schema {} stays: {}",
-          Display(schema.name), Message(status));
-    }
-  }
-}
-
 absl::Status Collector::ResolveDoubt(int slot) {
   std::unique_lock lock(mutex_);
   const auto doubt = in_doubt_.find(slot);
@@ -401,7 +365,7 @@ absl::Status Collector::ResolveDoubt(int slot) {
 absl::Status Collector::Finish() {
   absl::Status resolved;
   for (int slot = 0; slot < slots(); ++slot) resolved.Update(ResolveDoubt(slot));
-  RemoveEmptiedSchemas();
+  DropEmptiedSchemas(database_, heading_, progress_.vacated());
   if (resolved.ok()) FinishRestores(database_);
   Run run = Snapshot();
   {

@@ -82,7 +82,6 @@ class Collector {
   Outcome CheckOrAttempt(const Batch& batch, int64_t lock_budget,
                          absl::FunctionRef<void()> finishing);
   bool IsWanted();
-  void RemoveEmptiedSchemas();
 
   // These need `mutex_`.
   void StopLocked(RunState state, const std::string& why);

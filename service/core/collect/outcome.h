@@ -40,6 +40,7 @@ struct Outcome {
 
   Timing timing;                      // With kCommitted.
   std::vector<Objection> objections;  // With kObjected.
+  bool registry_changed = false;      // A registry objected only after the tables had been removed.
   Oid busy_live_table = 0;            // With kLiveTableBusy, as is the next.
   std::string busy_because;
 };

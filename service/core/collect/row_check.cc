@@ -19,9 +19,14 @@ constexpr absl::Duration kReadingAtOnce = absl::Seconds(1);
 bool IsDueAsUnused(const Entry& entry) {
   const auto& [table, verdict, root] = entry;
   if (!TraitsOf(table.kind).counts_use) return false;
-  if (table.quarantine() && table.quarantine()->released) return false;
+  if (table.quarantine() && table.quarantine()->flag_lifted) return false;
   return verdict.reason == Reason::kQuarantineEnded ||
          (verdict.rule != nullptr && verdict.rule->idle_for > absl::ZeroDuration());
+}
+
+// A reset of the statistics or a crash may have wiped out a write before any survey saw it.
+bool LostCountersInQuarantine(const Table& table) {
+  return table.quarantine() && table.sighting.idle_since > table.quarantine()->since;
 }
 
 Reason ReasonFor(const absl::Status& error) {
@@ -104,7 +109,9 @@ std::vector<Oid> RowCheck::Unread(const Batch& batch) const {
     const Entry& entry = *plan_.survey.Find(oid);
     // An archive promises every row, even after a release, and counts can be seconds late.
     const bool in_doubt = IsArchived(entry) ? TraitsOf(entry.table.kind).counts_use
-                                            : plan_.server.loses_counts() && IsDueAsUnused(entry);
+                                            : (plan_.server.loses_counts() ||
+                                               LostCountersInQuarantine(entry.table)) &&
+                                                  IsDueAsUnused(entry);
     return read_.contains(oid) || !in_doubt;
   });
   return tables;
@@ -112,7 +119,7 @@ std::vector<Oid> RowCheck::Unread(const Batch& batch) const {
 
 bool RowCheck::IsArchived(const Entry& entry) const {
   return entry.table.archiving() && entry.table.quarantine() &&
-         !ArchiveOf(entry.table, *plan_.survey.policy).to.empty();
+         !ArchiveOf(entry.table, plan_.survey.policies()).to.empty();
 }
 
 // A volume may have been replaced, or a bucket emptied, while the tables were in quarantine.
@@ -161,7 +168,7 @@ absl::StatusOr<std::vector<Oid>> RowCheck::MaybeWrittenInSchemas(const Batch& ba
   for (Oid oid : SubjectsOf(batch, plan_)) {
     const Entry& entry = *plan_.survey.Find(oid);
     const Quarantine* mark = entry.table.quarantine();
-    if (!entry.is_schema_member() || (mark && mark->released)) continue;
+    if (!entry.is_schema_member() || (mark && mark->flag_lifted)) continue;
     if (TraitsOf(entry.table.kind).counts_use) tables.push_back(oid);
     if (IsRenamed(entry, batch)) renamed.insert({oid, entry.root});
   }

@@ -33,7 +33,8 @@ struct Archive {
   absl::Time saved_at;   // That instance saves it every second meanwhile.
   std::string error;     // With kFailed.
   absl::Time unneeded_since =
-      absl::InfiniteFuture();  // None of its tables is in quarantine any more.
+      absl::InfiniteFuture();        // None of its tables is in quarantine any more.
+  std::vector<std::string> schemas;  // The schemas that its tables came from.
 };
 
 // What an archive has of one object. It outlasts the object.

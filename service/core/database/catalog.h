@@ -2,13 +2,13 @@
 
 #include <cstdint>
 #include <limits>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
 #include <variant>
 #include <vector>
 
-#include <map>
 #include "absl/container/btree_map.h"
 #include "absl/status/statusor.h"
 #include "service/core/database/kind.h"
@@ -30,6 +30,7 @@ struct Server {
   bool role_inherits = true;       // It gets the privileges of the roles that are granted to it.
   bool creation_evidence = false;  // It can prove ages, by commit timestamps or file times.
   Oid database = 0;                // The one that we are connected to.
+  std::string publication_of_all;  // The name of a FOR ALL TABLES publication, if there is one.
 
   // Its sessions send their counts as datagrams, and some get lost under load without a trace.
   bool loses_counts() const { return major < 15; }
@@ -88,7 +89,10 @@ constexpr auto NamesOf(TieKind) {
 struct Tie {
   Oid table = 0;
   TieKind kind = TieKind::kDependent;
-  std::string what;  // Such as "view reports.daily". With kParent, its Attachment::bound.
+  // Such as "view reports.daily". With kParent, it is the Attachment::bound. With kLocks, it names
+  // a
+  // FOR ALL TABLES publication if changes to `other` cascade to the table, and is empty otherwise.
+  std::string what;
   Oid other = 0;
   TableName other_name;   // If it stalls().
   bool lockable = false;  // DROP will lock `other`, and we may do so beforehand.

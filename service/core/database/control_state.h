@@ -21,8 +21,10 @@ struct ControlState {
   Absence last_absence;
   bool paused = false;
   std::string pause_note;
-  bool configured = false;  // Someone has worked here by a configuration file.
-  bool served = true;       // That was a service, at some time.
+  bool configured = false;  // At least one configuration is stored in this database.
+  // True if a service, and not only one-off commands, has ever worked on this database.
+  bool served = true;
+  int64_t configurations_changed = 0;  // Rises whenever a stored configuration changes.
 
   // The latest absence, including one that is not on record yet: the server has restarted since the
   // last report, or the caller is `returning`. One that follows within `grace` extends the last.

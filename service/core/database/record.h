@@ -4,6 +4,7 @@
 #include <string>
 #include <variant>
 
+#include "service/core/database/configuration.h"
 #include "service/core/database/control_state.h"
 #include "service/core/database/model.h"
 #include "service/core/database/run.h"
@@ -23,16 +24,30 @@ struct MarkedTable {
 inline Hold HoldOfOldSchema(const Quarantine& mark) {
   return {.since = mark.since,
           .caller = "tablegc",
-          .note = "its old schema " + Display(mark.origin.schema) + " is held"};
+          .note = "its old schema " + Display(mark.origin.schema) + " is held",
+          .inherited = true};
 }
 
 namespace record {
 
-// Tells the lease functions what they may grant.
-struct Announce {
-  std::span<const std::string> managed_globs;
-  absl::Duration min_lease;
-  absl::Duration max_lease;
+// Replaces the stored configuration of that name.
+struct SaveConfiguration {
+  const StoredConfiguration& configuration;
+};
+
+// Sets StoredConfiguration::used_at to now.
+struct TouchConfiguration {
+  const std::string& name;
+};
+
+struct ForgetConfiguration {
+  const std::string& name;
+};
+
+// Stores the term, the archive, the registry and the flag of each table's quarantine, and leaves
+// the rest of its mark as it is. It passes over a quarantine that has ended or is locked.
+struct TightenQuarantines {
+  std::span<const MarkedTable> tables;
 };
 
 // A verdict, as owners see it in SQL.
@@ -71,7 +86,8 @@ struct Tidy {
   absl::Duration retention;
 };
 
-// Stores each table's mark of this kind, or removes it if the table has none.
+// Stores each table's mark of this kind, or removes it if the table has none. What
+// TightenQuarantines has stored for the same quarantine stays in force.
 struct SaveMarks {
   MarkKind kind;
   std::span<const MarkedTable> tables;
@@ -122,9 +138,10 @@ struct SaveModel {
 }  // namespace record
 
 using Record =
-    std::variant<record::Announce, record::SaveOutlook, record::ReportIn, record::SetPaused,
-                 record::Tidy, record::SaveMarks, record::SaveSightings, record::SaveSurvey,
-                 record::SaveRequest, record::Append, record::SaveRun, record::RequestCancel,
-                 record::InterruptRuns, record::SaveModel>;
+    std::variant<record::SaveConfiguration, record::TouchConfiguration, record::ForgetConfiguration,
+                 record::TightenQuarantines, record::SaveOutlook, record::ReportIn,
+                 record::SetPaused, record::Tidy, record::SaveMarks, record::SaveSightings,
+                 record::SaveSurvey, record::SaveRequest, record::Append, record::SaveRun,
+                 record::RequestCancel, record::InterruptRuns, record::SaveModel>;
 
 }  // namespace tablegc

@@ -20,7 +20,9 @@ struct Question {
   const std::string& query;  // Gives names in one column, or schemas and names in two.
   std::span<const TableName> names;
   absl::Duration time_limit;
-  bool also_cut_short = false;  // A name counts if the server would cut the query's down to it.
+  // A name from the query counts for every table that it could mean: as stored, folded to lower
+  // case, quoted, cut short by the server, or with its schema in front.
+  bool any_spelling = false;
 };
 
 // Runs the SQL of the configuration file, within one Transaction and its bounds, with the role's

@@ -75,11 +75,14 @@ enum class Event : uint8_t {
   kUnheld,
   kReleased,
   kUnleased,
+  kArchiveWaived,
+  kConfigurationForgotten,
   kNone
 };
 constexpr auto NamesOf(Event) {
   return Names("dropped", "quarantined", "restored", "schema_dropped", "moved_aside", "archived",
-               "held", "unheld", "released", "unleased", "none");
+               "held", "unheld", "released", "unleased", "archive_waived",
+               "configuration_forgotten", "none");
 }
 
 constexpr bool ChangesAMark(Event event) { return event >= Event::kHeld && event != Event::kNone; }

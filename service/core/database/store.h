@@ -28,7 +28,8 @@ struct HistoryQuery {
   // The rows of one tree, event and run become one entry under the root's name, in the place of
   // the newest. A `table` that names a member still gives that member's rows.
   bool fold = false;
-  bool marks = false;  // With holds, releases and the like.
+  bool marks = false;    // With holds, releases and the like.
+  RunId undone_run = 0;  // Only the rows of the restores that undid this run.
 };
 
 // Empty fields let everything through. Released leases are left out. Results come newest first.
@@ -41,6 +42,7 @@ struct MarkQuery {
   std::optional<Stage> stage;
   Oids detached_from;
   bool to_be_archived = false;
+  std::string origin_schema;
 };
 
 struct RunQuery {
@@ -49,6 +51,9 @@ struct RunQuery {
   RunId before_id = 0;
   int limit = 1;
 };
+
+// Store::Open() attaches this payload to its error if the schema only needs to be migrated.
+inline constexpr char kNotMigrated[] = "tablegc/not_migrated";
 
 enum class Opening : uint8_t {
   kAsItIs,
@@ -64,13 +69,16 @@ class Store {
  public:
   virtual ~Store() = default;
 
-  // Checks that the schema, if it exists, is one that this program may use. Until it exists,
+  // Checks that the schema, if it exists, is one that this program may use. A schema of an earlier
+  // version is refused unless `opening` installs. Until the schema exists,
   // ReadControlState() and the reads of marks, sightings and the model find nothing.
   virtual absl::Status Open(Opening opening) = 0;
 
   virtual absl::Status Write(const Record& record) = 0;
 
   virtual absl::StatusOr<ControlState> ReadControlState() = 0;
+  // In the order of their names.
+  virtual absl::StatusOr<std::vector<StoredConfiguration>> ReadConfigurations() = 0;
 
   // Includes marks of tables that this transaction has dropped. A mark with a word that this
   // program does not know is read as a hold. So is a hold on the schema that a table in quarantine

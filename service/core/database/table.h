@@ -44,8 +44,9 @@ struct Hold {
   absl::Time since;
   std::string caller;
   std::string note;
-  int64_t lost = 0;  // The tables that its tree lacked when it was restored.
-  RunId run = 0;     // The run that this restore undid.
+  int64_t lost = 0;        // The tables that its tree lacked when it was restored.
+  RunId run = 0;           // The run that this restore undid.
+  bool inherited = false;  // The hold is derived from another mark, and is never stored.
 };
 
 struct Lease {
@@ -59,6 +60,7 @@ struct Lease {
   std::string caller;  // The configured caller that took it; empty if it was taken in SQL, say.
   std::vector<TakeAlong> take_along;
   std::string taken_by;  // Whoever it was, for the record.
+  Oid parent = 0;        // The table's parent when it was first leased, or 0 if it had none.
 };
 
 // How a table hung under its parent before quarantine detached it. For a view that was taken along,
@@ -107,9 +109,15 @@ struct Quarantine {
   int64_t lost = 0;       // Those that it had lost before that, or before a restore began.
   Return back;            // With kReturning.
   std::optional<Attachment> attachment;
-  std::string archive_to;  // As this rule said when it left, for any table of its unit.
-  std::string archived_by;
-  std::string leased_by;   // Empty unless it had a lease when it left.
+  std::string archive_to;   // Where the table must be archived before it is dropped.
+  std::string archived_by;  // The rule that demands the archive.
+  std::string leased_by;    // Empty unless it had a lease when it left.
+  std::string unless_in;    // The registry that must be asked again before the table is dropped.
+  // The name of the table that was used in quarantine, or empty. The mark of a schema can name any
+  // of its members. Unlike the server's counters, the flag survives a dump and a restore.
+  std::string flag;
+  bool flag_lifted = false;  // An operator has released the table by its name in quarantine.
+  bool archive_waived = false;
   bool inherited = false;  // It is derived from the mark of the table's schema, and never stored.
 
   bool moved() const { return schema.starts_with(kQuarantinePrefix); }
@@ -214,11 +222,18 @@ struct Archiving {
   int64_t archive = 0;
 };
 
+// A registry other than that of the table's own rule names the table as live, or cannot be asked.
+struct Veto {
+  bool named = false;
+  std::string because;  // A clause for the explanation.
+};
+
 // What only a few tables have.
 struct Rarities {
   std::vector<Oid> reads;  // The relations that a view names.
   std::vector<CheckedRange> checks;
   std::optional<Archiving> archiving;
+  std::optional<Veto> veto;
 };
 
 // The facts about one table, or about an object of another kind: one mechanism serves them all. Its
@@ -239,6 +254,8 @@ struct Table {
   bool named_as_live : 1 = false;
   bool named_as_garbage : 1 = false;
   bool over_budget : 1 = false;
+  // This is a schema that a rule with `drop_empty_schemas` has just emptied.
+  bool emptied : 1 = false;
   Kind kind = Kind::kTable;
   Link link = Link::kNone;  // How it hangs under its parents.
   absl::InlinedVector<Oid, 2> parents;
@@ -271,6 +288,7 @@ struct Table {
   const Archiving* archiving() const {
     return rare && rare->archiving ? &*rare->archiving : nullptr;
   }
+  const Veto* veto() const { return rare && rare->veto ? &*rare->veto : nullptr; }
   // Whether an archive has it as it is now.
   bool is_archived() const;
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "service/core/managed/configurations.h"
+
 namespace tablegc {
 namespace {
 
@@ -30,9 +32,10 @@ std::shared_ptr<const Policy> ManagedDatabase::policy() const {
 }
 
 absl::StatusOr<std::unique_ptr<Transaction>> ManagedDatabase::Begin(TransactionMode mode) {
-  const bool install = mode != TransactionMode::kRead || !(policy()->guest || policy()->one_off);
+  const std::shared_ptr<const Policy> current = policy();
+  const bool install = !current->only_looks;
   std::unique_lock lock(mutex_);
-  const bool attached = IsPresent() && (installed_ || !install);
+  const bool attached = IsPresent() && (!install || stored_policy_ == current);
   lock.unlock();
   if (!attached && mode != TransactionMode::kRead) {
     const absl::Status status = Attach(install);
@@ -103,6 +106,7 @@ absl::Status ManagedDatabase::OpenStore(Transaction& transaction, const Server& 
   if (install && !current->guest) {
     transaction.SetBounds({.lock_wait = lock_wait});
     ASSIGN_OR_RETURN(report, reporter_.Report(store, returning));
+    if (current->from_file) RETURN_IF_ERROR(StoreConfiguration(transaction, *current, first));
     if (first && context_.start_paused)
       RETURN_IF_ERROR(store.Write(record::SetPaused{true, "started paused"}));
   }
@@ -113,6 +117,7 @@ absl::Status ManagedDatabase::OpenStore(Transaction& transaction, const Server& 
   model_.Adopt(server, stored);
   lock.lock();
   installed_ |= install;
+  if (install) stored_policy_ = current;
   // An absence that is not on record yet must still get there.
   overdue_ =
       report || current->guest || current->one_off ? absl::InfiniteFuture() : absl::InfinitePast();

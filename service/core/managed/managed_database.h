@@ -18,7 +18,8 @@ namespace tablegc {
 
 // Hands out transactions on a database that is fit for them. On first use, and again after the
 // database has been away, it attaches: it checks the server, has the store open or install itself,
-// and has the reporter record the absence. Thread-safe. Borrows its context and its observer.
+// has the reporter record the absence, and stores the configuration's protections. Thread-safe.
+// Borrows its context and its observer.
 class ManagedDatabase {
  public:
   ManagedDatabase(std::string name, std::unique_ptr<Database> database, const Context& context,
@@ -49,7 +50,7 @@ class ManagedDatabase {
   Dumper* dumper() { return database_->dumper(); }  // May be null.
 
   // The server may have been replaced, restored or upgraded without any call having failed.
-  absl::Status Reattach() { return Attach(/*install=*/true); }
+  absl::Status Reattach() { return Attach(/*install=*/!policy()->only_looks); }
   // Whoever drives the service calls this often. If the next call is later than that, this process
   // was frozen, and holders could not renew. A slow survey is no such absence.
   void ExpectTickBy(absl::Time time);
@@ -87,7 +88,8 @@ class ManagedDatabase {
 
   mutable std::mutex mutex_;  // Guards what follows.
   absl::Time overdue_ = absl::InfiniteFuture();
-  bool installed_ = false;  // At least once, by this process.
+  bool installed_ = false;                       // At least once, by this process.
+  std::shared_ptr<const Policy> stored_policy_;  // The last policy whose protections were stored.
 };
 
 }  // namespace tablegc

@@ -1,16 +1,21 @@
 #pragma once
 
 #include "service/core/managed/managed_database.h"
+#include "service/core/managed/terms.h"
 #include "service/core/plan/plan.h"
 
 namespace tablegc {
 
-// By the database's present policy and model, in a transaction of its own.
+// Plans by the database's present policy and model, in a transaction of its own. Afterwards it
+// stores the flags that the survey has found.
 inline absl::StatusOr<Plan> MakePlan(ManagedDatabase& database, Depth depth = Depth::kMeasured,
                                      Extent extent = Extent::kBatches) {
-  return database.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
-    return MakePlan(transaction, database.policy(), database.model().Get(), depth, extent);
-  });
+  absl::StatusOr<Plan> plan =
+      database.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
+        return MakePlan(transaction, database.policy(), database.model().Get(), depth, extent);
+      });
+  if (plan.ok()) TightenQuarantines(database, plan->survey);
+  return plan;
 }
 
 // In a run that may end early it matters which tables are the largest.

@@ -26,14 +26,10 @@ absl::StatusOr<absl::Time> Reporter::Report(Store& store, bool returning) const 
   lock.unlock();
 
   const std::shared_ptr<const Policy> policy = context_.policy.Get();
-  const std::vector<std::string> globs = policy->ManagedGlobs();
   ASSIGN_OR_RETURN(const ControlState control, store.ReadControlState());
   if (!policy->one_off)
     RETURN_IF_ERROR(
         store.Write(record::ReportIn{control.LatestAbsence(policy->lease_grace, returning)}));
-  // A command that is tried beside a service must not change what that one grants.
-  if (policy->from_file && !(policy->one_off && control.served))
-    RETURN_IF_ERROR(store.Write(record::Announce{globs, policy->min_lease, policy->max_lease}));
   RETURN_IF_ERROR(store.Write(record::InterruptRuns{live, kRunSilence}));
   if (!policy->one_off && control.alive_at < expected) {
     Log(LogLevel::kError, {.database = database_}, "paused, since {}", kRewound);

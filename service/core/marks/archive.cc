@@ -22,11 +22,11 @@ constexpr int64_t kMaxSharedBytes = int64_t{1} << 30;
 
 using Units = std::vector<Oids>;
 
-// It has arrived whole, and nobody has to look at it first.
+// Whether the table has arrived in quarantine, is not flagged, and is this configuration's.
 bool IsAtRest(const Entry& entry) {
   const Quarantine* mark = entry.table.quarantine();
   return mark != nullptr && mark->moved() && mark->stage == Stage::kQuarantined &&
-         entry.verdict.state != State::kFlagged;
+         entry.verdict.state != State::kFlagged && entry.verdict.reason != Reason::kUnmanaged;
 }
 
 // No name of a table is in it, and nothing of the database's name that could lead elsewhere.
@@ -35,6 +35,23 @@ std::string PlaceIn(std::string folder, std::string database, absl::Time now) {
   if (!folder.ends_with('/') && !folder.ends_with(':')) folder += '/';
   return fmt::format("{}{}-{}.dump", folder, database,
                      absl::FormatTime("%Y%m%dT%H%M%E6S", now, absl::UTCTimeZone()));
+}
+
+// How long an archive outlasts its tables. Rules of different configurations can have the same
+// name. So only a configuration that manages all of the archive's schemas lets it expire, and the
+// longest term of that name counts.
+absl::Duration KeptFor(const Archive& archive, Policies policies) {
+  const Rule* own = policies.own.FindRule(archive.rule);
+  if (own == nullptr) return absl::InfiniteDuration();
+  absl::Duration longest = own->keep_archives_for;
+  for (const std::string& schema : archive.schemas) {
+    if (!policies.own.Manages(schema)) return absl::InfiniteDuration();
+    policies.ForEach(schema, [&](const Policy& policy) {
+      const Rule* rule = policy.FindRule(archive.rule);
+      if (rule && !rule->archive_to.empty()) longest = std::max(longest, rule->keep_archives_for);
+    });
+  }
+  return longest;
 }
 
 class Archiver {
@@ -84,23 +101,22 @@ class Archiver {
         std::vector<Archive> archives,
         database_.Transact(TransactionMode::kWrite,
                            [&](Transaction& transaction) -> absl::StatusOr<std::vector<Archive>> {
-                             ASSIGN_OR_RETURN(const ControlState control,
-                                              transaction.store().ReadControlState());
-                             now = control.paused ? absl::InfinitePast() : control.now;
+                             survey_ = {.policy = database_.policy()};
+                             RETURN_IF_ERROR(ReadControl(transaction.store(), survey_));
+                             now = survey_.control.paused ? absl::InfinitePast()
+                                                          : survey_.control.now;
                              return transaction.archives()->Unsettled();
                            }));
     if (now == absl::InfinitePast()) return false;
-    const std::shared_ptr<const Policy> policy = database_.policy();
     for (Archive& archive : archives) {
       if (IsAnothers(archive, now)) return false;
       const ArchiveState from = archive.state;
-      const Rule* rule = policy->FindRule(archive.rule);
       if (from == ArchiveState::kWriting) {
         archive.state = ArchiveState::kFailed;
         archive.error = "it was interrupted";
         RETURN_IF_ERROR(Save(archive, from, TransactionMode::kDurable));
       } else if (from == ArchiveState::kComplete &&
-                 (!rule || now < archive.unneeded_since + rule->keep_archives_for)) {
+                 now < archive.unneeded_since + KeptFor(archive, survey_.policies())) {
         continue;
       }
       if (const absl::Status removed = database_.dumper()->Remove(archive.file.place);
@@ -155,7 +171,9 @@ class Archiver {
     return absl::OkStatus();
   }
 
-  // Of its members' rules, the one that keeps archives longest. Empty if no member waits for one.
+  // Chooses among the members' rules the one that keeps archives longest. The result is empty if no
+  // member waits for an archive, or if only other configurations demand one: they know their
+  // places.
   Destination DestinationOf(Oids unit) const {
     const auto term = [this](const Destination& destination) {
       const Rule* rule = survey_.policy->FindRule(destination.rule);
@@ -165,9 +183,10 @@ class Archiver {
     bool waits = false;
     for (Oid oid : unit) {
       const Table& table = survey_.Find(oid)->table;
-      const Destination own = ArchiveOf(table, *survey_.policy);
+      const Destination own = ArchiveOf(table, survey_.policies());
       if (own.to.empty()) continue;
       waits |= !table.is_archived();
+      if (!own.configuration.empty()) continue;
       if (chosen.to.empty() || term(own) > term(chosen)) chosen = own;
     }
     return waits ? chosen : Destination{};

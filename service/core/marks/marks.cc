@@ -1,226 +1,20 @@
 #include "service/core/marks/marks.h"
 
 #include <algorithm>
-#include <map>
 #include <set>
 
-#include "common/chunks.h"
+#include "common/advice.h"
 #include "common/text/units.h"
+#include "service/core/marks/editing.h"
 #include "service/core/marks/quarantine.h"
 #include "service/core/survey/explain.h"
+#include "service/core/survey/judge.h"
 #include "service/core/survey/lineage.h"
+#include "service/core/survey/schemas.h"
 #include "service/core/survey/units.h"
 
 namespace tablegc {
 namespace {
-
-constexpr absl::Duration kWaitInGate = absl::Milliseconds(25);
-constexpr int kMaxAttempts = 50;
-
-// Edits a copy of one table's marks, and says which kind it changed.
-using Change = absl::FunctionRef<absl::StatusOr<MarkKind>(const Table&, Marks&, absl::Time now)>;
-
-absl::StatusOr<std::vector<Oid>> Resolve(Transaction& transaction, const Target& target) {
-  if (target.names.empty()) return transaction.store().FindMarked({MarkKind::kLease, target.owner});
-  ASSIGN_OR_RETURN(std::vector<Oid> oids,
-                   transaction.catalog().Find(Lookup::kObject, target.names));
-  for (size_t i = 0; i < oids.size(); ++i) {
-    if (oids[i] != 0) continue;
-    ASSIGN_OR_RETURN(const std::vector<Oid> quarantined, FindKnownAs(transaction, target.names[i]));
-    if (quarantined.size() > 1) {
-      return Refused("{} quarantined {}s were named {}; use the name that `tablegc list` shows",
-                     quarantined.size(), NounFor(target.names[i]), Display(target.names[i]));
-    }
-    oids[i] = quarantined.front();
-  }
-  return oids;
-}
-
-// A job's id is its worker's as long as one of the leases under it is. So nobody can lock a job out
-// of its heartbeat by adding a table to it.
-absl::Status CheckOwnerAccess(ManagedDatabase& database, Transaction& transaction, const Call& call,
-                              const std::string& owner) {
-  if (!call.scope || owner.empty()) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const std::vector<Oid> leased,
-                   transaction.store().FindMarked({MarkKind::kLease, owner}));
-  for (Oids chunk : Chunks<Oid>(leased, 16)) {  // The first table nearly always settles it.
-    ASSIGN_OR_RETURN(const Survey survey, SurveyTables(transaction, database.policy(), chunk));
-    for (Oid oid : chunk) {
-      const Entry* entry = survey.Find(oid);
-      if (entry && CheckLeaseAccess(call, entry->table).ok()) return absl::OkStatus();
-    }
-  }
-  if (leased.empty()) return absl::OkStatus();
-  return Forbidden(fmt::format("the leases of {} are not {}'s", owner, call.caller));
-}
-
-// It also calls off a restore that has not finished.
-void EndQuarantine(Quarantine& mark) {
-  if (mark.stage == Stage::kReturning)
-    mark.stage = mark.moved() ? Stage::kQuarantined : Stage::kLeaving;
-  mark.back = {};
-  mark.released = true;
-}
-
-using Edits = std::map<MarkKind, std::map<Oid, MarkedTable>>;  // In one order for all callers.
-
-// A lease on a schema, or one that takes partitions along, needs access to all that it covers.
-// Ending the quarantine of a root ends that of its members.
-absl::Status ExtendToMembers(const Call& call, Survey& survey, Edits& edits) {
-  std::vector<Oid> takers;
-  std::vector<Oid> released;
-  std::set<Oid> schemas;
-  for (const auto& [kind, tables] : edits) {
-    for (const auto& [oid, table] : tables) {
-      const std::optional<Lease>& lease = table.marks.lease;
-      if (kind == MarkKind::kLease && lease && !lease->take_along.empty()) takers.push_back(oid);
-      if (kind == MarkKind::kLease && lease && IsSchema(oid)) schemas.insert(oid);
-      if (kind != MarkKind::kQuarantine || IsSchema(oid)) continue;
-      const Entry& entry = *survey.Find(oid);
-      const Oids members = IsTop(survey, entry) ? survey.TablesWith(entry) : Oids();
-      released.insert(released.end(), members.begin(), members.end());
-    }
-  }
-  for (Oid oid : Descendants(survey, takers)) {
-    RETURN_IF_ERROR(CheckLeaseAccess(call, survey.Find(oid)->table));
-  }
-  for (const Entry& entry : survey.entries) {
-    if (schemas.contains(entry.table.schema)) RETURN_IF_ERROR(CheckLeaseAccess(call, entry.table));
-  }
-  for (Oid oid : released) {
-    Table& table = survey.Find(oid)->table;
-    if (!table.quarantine()) continue;
-    Marks marks = table.marks();
-    EndQuarantine(*marks.quarantine);
-    edits[MarkKind::kQuarantine][oid] = {table.id, table.name, marks};
-    table.stored_marks = std::make_shared<const Marks>(std::move(marks));
-  }
-  return absl::OkStatus();
-}
-
-// Null if the change is no news. Leases come and go by the thousand, and their drops name their
-// takers.
-std::optional<Event> EventOf(MarkKind kind, const Marks& before, const Marks& after) {
-  if (kind == MarkKind::kQuarantine) return Event::kReleased;
-  if (kind == MarkKind::kHold && after.hold) return Event::kHeld;
-  if (kind == MarkKind::kHold && before.hold) return Event::kUnheld;
-  if (kind == MarkKind::kHold || !before.lease) return std::nullopt;
-  if (!after.lease) return Event::kUnleased;
-  return after.lease->released && !before.lease->released ? std::optional(Event::kReleased)
-                                                          : std::nullopt;
-}
-
-absl::Status Apply(Store& store, const Call& call, Changed& changed, Change change) {
-  Edits edits;
-  std::vector<LedgerEntry> ledger;
-  for (Oid oid : changed.tables) {
-    Entry* entry = changed.survey.Find(oid);
-    if (entry == nullptr) return NotFound("the table with id {} has just been dropped", oid);
-    Table& table = entry->table;
-    RETURN_IF_ERROR(CheckLeaseAccess(call, table));
-    Marks marks = table.marks();
-    ASSIGN_OR_RETURN(const MarkKind kind, change(table, marks, changed.survey.control.now));
-    if (const std::optional<Event> event = EventOf(kind, table.marks(), marks)) {
-      const bool hold = kind == MarkKind::kHold;
-      ledger.push_back({.event = *event,
-                        .oid = oid,
-                        .name = table.known_as(),
-                        .caller = call.caller,
-                        .reason = hold ? Reason::kHeld : Reason::kLeased,
-                        .kind = table.kind,
-                        .leased_by = hold ? "" : LeasedBy(*entry),
-                        .note = hold && marks.hold ? marks.hold->note : ""});
-    }
-    edits[kind][oid] = {table.id, table.name, marks};
-    table.stored_marks = std::make_shared<const Marks>(std::move(marks));
-  }
-  RETURN_IF_ERROR(ExtendToMembers(call, changed.survey, edits));
-  for (auto& [kind, by_oid] : edits) {
-    std::vector<MarkedTable> tables;
-    for (auto& [oid, table] : by_oid) tables.push_back(std::move(table));
-    RETURN_IF_ERROR(store.Write(record::SaveMarks{kind, tables}));
-  }
-  JudgeAll(changed.survey);
-  return ledger.empty() ? absl::OkStatus() : store.Write(record::Append{ledger});
-}
-
-struct Editing {
-  Target target;
-  Change change;
-  const Terms* heartbeat = nullptr;
-  // A hold is written whatever it was before, so it need not wait for a job that has the lease's
-  // row locked.
-  bool only_holds = false;
-};
-
-// If another transaction has marks locked, it fails and leaves their tables in `busy`.
-absl::StatusOr<Changed> EditInGate(ManagedDatabase& database, Transaction& transaction,
-                                   const Call& call, const Editing& edit, std::vector<Oid>& busy) {
-  const auto& [target, change, heartbeat, only_holds] = edit;
-  Store& store = transaction.store();
-  RETURN_IF_ERROR(transaction.EnterGate(GateSide::kCaller));
-  std::optional<std::vector<Oid>> earlier;
-  if (!call.request_id.empty()) {
-    ASSIGN_OR_RETURN(earlier, store.ClaimRequest(call.request_id));
-  }
-  if (!earlier) {
-    RETURN_IF_ERROR(
-        CheckOwnerAccess(database, transaction, call, heartbeat ? heartbeat->owner : target.owner));
-  }
-  Changed changed;
-  ASSIGN_OR_RETURN(changed.tables, earlier ? *earlier : Resolve(transaction, target));
-  if (!earlier && !only_holds) {
-    transaction.SetBounds({.lock_wait = kWaitInGate});
-    const absl::Status locked = store.LockMarks(changed.tables);
-    if (absl::IsAborted(locked)) busy = changed.tables;
-    RETURN_IF_ERROR(locked);
-    transaction.SetBounds({});
-  }
-  std::vector<Oid> covered = changed.tables;
-  if (call.scope) {  // A schema is no unit until it has its lease, and its contents need checking
-                     // now.
-    std::vector<Oid> schemas;
-    std::ranges::copy_if(changed.tables, std::back_inserter(schemas), IsSchema);
-    ASSIGN_OR_RETURN(const std::vector<Oid> contents,
-                     transaction.catalog().List(listing::ContentsOf{schemas}));
-    covered.insert(covered.end(), contents.begin(), contents.end());
-  }
-  ASSIGN_OR_RETURN(changed.survey, SurveyUnits(transaction, database.policy(), covered));
-  if (earlier || target.names.empty()) {
-    std::erase_if(changed.tables, [&](Oid oid) { return !changed.survey.Find(oid); });
-  }
-  if (earlier) return changed;
-  if (target.names.empty()) {  // Another job may have taken a table over before we locked it.
-    ASSIGN_OR_RETURN(std::vector<Oid> still, Resolve(transaction, target));
-    std::ranges::sort(still);
-    std::erase_if(changed.tables, [&](Oid oid) {
-      return !std::ranges::binary_search(still, oid) ||
-             !CheckLeaseAccess(call, changed.survey.Find(oid)->table).ok();
-    });
-  }
-  RETURN_IF_ERROR(Apply(store, call, changed, change));
-  if (heartbeat) RETURN_IF_ERROR(store.Heartbeat(heartbeat->owner, heartbeat->ttl).status());
-  if (!call.request_id.empty()) {
-    RETURN_IF_ERROR(store.Write(record::SaveRequest{call.request_id, changed.tables}));
-  }
-  return changed;
-}
-
-// No batch can commit while a caller is in the gate, so any long wait is done outside it.
-absl::StatusOr<Changed> Edit(ManagedDatabase& database, const Call& call, const Editing& edit) {
-  for (const TableName& name : edit.target.names) RETURN_IF_ERROR(CheckSchemaAccess(call, name));
-  for (int attempt = 1;; ++attempt) {
-    std::vector<Oid> busy;
-    absl::StatusOr<Changed> changed =
-        database.Transact(TransactionMode::kDurable, [&](Transaction& transaction) {
-          return EditInGate(database, transaction, call, edit, busy);
-        });
-    if (busy.empty() || attempt == kMaxAttempts) return changed;
-    RETURN_IF_ERROR(database.Transact(TransactionMode::kWrite, [&](Transaction& transaction) {
-      return transaction.store().LockMarks(busy);
-    }));
-  }
-}
 
 absl::Status CheckManaged(const Table& table, const Policy& policy) {
   if (table.quarantine()) {
@@ -231,20 +25,87 @@ absl::Status CheckManaged(const Table& table, const Policy& policy) {
                  Display(table.name), Join(policy.managed_schemas));
 }
 
-absl::Status CheckTtl(const Policy& policy, std::optional<absl::Duration> ttl) {
-  if (!ttl || (policy.min_lease <= *ttl && *ttl <= policy.max_lease)) return absl::OkStatus();
-  const bool brief = *ttl < policy.min_lease;
-  return Invalid("a lease of {} is too {} is {}", text::SpellDuration(*ttl),
-                 brief ? "short: min_lease" : "long: max_lease",
-                 text::SpellDuration(brief ? policy.min_lease : policy.max_lease));
+// A heartbeat must stay cheap, so the owner's tables are only read if some configuration objects.
+absl::Status CheckBoundsOfOwner(ManagedDatabase& database, Transaction& transaction,
+                                const std::string& owner, absl::Duration ttl) {
+  Survey survey = {.policy = database.policy()};
+  RETURN_IF_ERROR(CheckLeaseBounds(ttl, "", *survey.policy));
+  RETURN_IF_ERROR(ReadControl(transaction.store(), survey));
+  const auto allows = [ttl](const Policy& other) { return CheckLeaseBounds(ttl, "", other).ok(); };
+  if (std::ranges::all_of(survey.policies().others, allows)) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const std::vector<Oid> leased,
+                   transaction.store().FindMarked({MarkKind::kLease, owner}));
+  ASSIGN_OR_RETURN(const std::vector<Table> tables, transaction.catalog().Tables(leased, {}));
+  for (const Table& table : tables)
+    RETURN_IF_ERROR(CheckLeaseBounds(ttl, table.name.schema, survey.policies()));
+  return absl::OkStatus();
 }
 
-// A job that releases its table late must not destroy the only way back, and nor must anyone by
-// mistake for a table that is in use.
-bool MayReleaseByOldName(const Table& table) {
-  const Quarantine& mark = *table.quarantine();
+// The first table of the unit that has been used in quarantine, or null. It goes by the facts,
+// since a hold or an exclusion takes the place of a flag in a verdict.
+const Table* FindFlagged(const Survey& survey, const Table& table) {
+  for (Oid oid : survey.TablesWith(*survey.Find(table.id.oid))) {
+    const Table& member = survey.Find(oid)->table;
+    const Quarantine* mark = member.quarantine();
+    if (mark == nullptr || mark->flag_lifted) continue;
+    if (!mark->flag.empty() || WasUsedInQuarantine(member) ||
+        (mark->inherited && IsNewcomer(member, table)))
+      return &member;
+  }
+  return nullptr;
+}
+
+// A job that releases its table late must not destroy the only way back.
+bool MayReleaseByOldName(const Quarantine& mark) {
   return IsByRule(mark.cause.reason) && !mark.cause.source.empty() && mark.leased_by.empty() &&
-         !table.sighting.used && mark.stage == Stage::kQuarantined;
+         mark.stage == Stage::kQuarantined;
+}
+
+absl::Status CheckOwnQuarantine(const Table& table, std::string_view command) {
+  if (table.went_with_schema()) {
+    return Refused("{} is in quarantine with its whole schema. To act on that, {} {}",
+                   Display(table.known_as()), command, AsArgument({table.name.schema}));
+  }
+  if (table.quarantine()->moved()) return absl::OkStatus();
+  return Refused("{} is on its way into quarantine already", Display(table.name));
+}
+
+ChangedKind ReleaseQuarantine(const Table& table, Marks& marks, const Survey& survey,
+                              const Target& target, bool keep_flags) {
+  RETURN_IF_ERROR(CheckOwnQuarantine(table, "release"));
+  const bool by_present_name = std::ranges::count(target.names, table.name) > 0;
+  const bool lifts_flag = by_present_name && !keep_flags;
+  if (!lifts_flag && FindFlagged(survey, table)) {
+    return Refused(
+        "{} is in quarantine already, and has been used there. To have it dropped all the same, "
+        "release {}",
+        Display(table.known_as()), AsArgument(table.name));
+  }
+  if (!by_present_name && (target.names.empty() || !MayReleaseByOldName(*table.quarantine()))) {
+    return Refused("{} is in quarantine already. To end that early, release {}",
+                   Display(table.known_as()), AsArgument(table.name));
+  }
+  EndQuarantine(*marks.quarantine, lifts_flag);
+  return MarkKind::kQuarantine;
+}
+
+// Says which tables in quarantine once had one of the names, and are held.
+absl::Status NoteHeldNamesakes(ManagedDatabase& database, const std::vector<TableName>& names,
+                               Changed& changed) {
+  return database.Transact(TransactionMode::kRead, [&](Transaction& transaction) -> absl::Status {
+    std::vector<Oid> namesakes;
+    RETURN_IF_ERROR(AddNamesakes(transaction, names, namesakes));
+    ASSIGN_OR_RETURN(const Survey survey, SurveyTables(transaction, database.policy(), namesakes));
+    for (Oid oid : namesakes) {
+      const Entry* entry = survey.Find(oid);
+      if (entry == nullptr || !entry->table.marks().hold || entry->table.marks().hold->inherited)
+        continue;
+      changed.notes.push_back(
+          fmt::format("An earlier {} is in quarantine, and is held. To lift that hold, unhold {}.",
+                      Mention(entry->table), AsArgument(entry->table.name)));
+    }
+    return absl::OkStatus();
+  });
 }
 
 absl::Status NoLease(const Table& table) {
@@ -303,15 +164,15 @@ std::vector<std::string> LossesOf(const Survey& survey, Oids tables) {
 
 absl::StatusOr<Changed> Register(ManagedDatabase& database, const Call& call,
                                  const std::vector<TableName>& names, const Terms& terms) {
-  RETURN_IF_ERROR(CheckTtl(*database.policy(), terms.ttl));
-  const auto lease = [&](const Table& table, Marks& marks,
-                         absl::Time now) -> absl::StatusOr<MarkKind> {
+  RETURN_IF_ERROR(CheckLeaseBounds(terms.ttl, "", *database.policy()));
+  const auto lease = [&](const Table& table, Marks& marks, const Survey& survey) -> ChangedKind {
     RETURN_IF_ERROR(CheckManaged(table, *database.policy()));
     if (table.name == TableName{"public"})
       return Refused("schema public never goes, so it takes no lease");
-    Lease& own = marks.lease ? *marks.lease : marks.lease.emplace();
+    RETURN_IF_ERROR(CheckLeaseBounds(terms.ttl, table.name.schema, survey.policies()));
+    Lease& own = marks.lease ? *marks.lease : marks.lease.emplace(Lease{.parent = table.parent()});
     own.name = table.name;
-    own.end = now + terms.ttl;
+    own.end = survey.control.now + terms.ttl;
     own.ttl = terms.ttl;
     own.released = false;
     own.caller = call.identity();
@@ -328,13 +189,12 @@ absl::StatusOr<Changed> Register(ManagedDatabase& database, const Call& call,
 absl::StatusOr<Changed> Renew(ManagedDatabase& database, const Call& call,
                               const std::vector<TableName>& names,
                               std::optional<absl::Duration> ttl) {
-  RETURN_IF_ERROR(CheckTtl(*database.policy(), ttl));
-  const auto renew = [&](const Table& table, Marks& marks,
-                         absl::Time now) -> absl::StatusOr<MarkKind> {
+  const auto renew = [&](const Table& table, Marks& marks, const Survey& survey) -> ChangedKind {
     RETURN_IF_ERROR(CheckManaged(table, *database.policy()));
     if (!marks.lease) return NoLease(table);
+    if (ttl) RETURN_IF_ERROR(CheckLeaseBounds(*ttl, table.name.schema, survey.policies()));
     marks.lease->ttl = ttl.value_or(marks.lease->ttl);
-    marks.lease->end = now + marks.lease->ttl;
+    marks.lease->end = survey.control.now + marks.lease->ttl;
     marks.lease->released = false;
     return MarkKind::kLease;
   };
@@ -343,11 +203,11 @@ absl::StatusOr<Changed> Renew(ManagedDatabase& database, const Call& call,
 
 absl::StatusOr<Renewal> RenewOwner(ManagedDatabase& database, const Call& call,
                                    const std::string& owner, std::optional<absl::Duration> ttl) {
-  RETURN_IF_ERROR(CheckTtl(*database.policy(), ttl));
   return database.Transact(
       TransactionMode::kDurable, [&](Transaction& transaction) -> absl::StatusOr<Renewal> {
         RETURN_IF_ERROR(transaction.EnterGate(GateSide::kCaller));
         RETURN_IF_ERROR(CheckOwnerAccess(database, transaction, call, owner));
+        if (ttl) RETURN_IF_ERROR(CheckBoundsOfOwner(database, transaction, owner, *ttl));
         ASSIGN_OR_RETURN(const Renewal renewal, transaction.store().Heartbeat(owner, ttl));
         if (renewal.tables > 0) return renewal;
         return NotFound(
@@ -355,36 +215,43 @@ absl::StatusOr<Renewal> RenewOwner(ManagedDatabase& database, const Call& call,
       });
 }
 
-absl::StatusOr<Changed> Release(ManagedDatabase& database, const Call& call, const Target& target) {
-  const auto release = [&](const Table& table, Marks& marks,
-                           absl::Time now) -> absl::StatusOr<MarkKind> {
-    if (table.quarantine()) {
-      if (table.went_with_schema()) {
-        return Refused("{} is in quarantine with its whole schema. To end that early, release {}",
-                       Display(table.known_as()), AsArgument({table.name.schema}));
-      }
-      if (!table.quarantine()->moved()) {
-        return Refused("{} is on its way into quarantine already", Display(table.name));
-      }
-      if (std::ranges::count(target.names, table.name) == 0 &&
-          (target.names.empty() || !MayReleaseByOldName(table))) {
-        return Refused("{} is in quarantine already. To end that early, release {}",
-                       Display(table.known_as()), AsArgument(table.name));
-      }
-      EndQuarantine(*marks.quarantine);
-      return MarkKind::kQuarantine;
-    }
+absl::StatusOr<Changed> Release(ManagedDatabase& database, const Call& call, const Target& target,
+                                bool keep_flags) {
+  const auto release = [&](const Table& table, Marks& marks, const Survey& survey) -> ChangedKind {
+    if (table.quarantine()) return ReleaseQuarantine(table, marks, survey, target, keep_flags);
     if (!marks.lease) return NoLease(table);
-    marks.lease->end = std::min(marks.lease->end, now);
+    marks.lease->end = std::min(marks.lease->end, survey.control.now);
     marks.lease->released = true;
     return MarkKind::kLease;
   };
   return Edit(database, call, {.target = target, .change = release});
 }
 
+absl::StatusOr<Changed> WaiveArchive(ManagedDatabase& database, const Call& call,
+                                     const std::vector<TableName>& names, const std::string& note) {
+  const auto waive = [](const Table& table, Marks& marks, const Survey& survey) -> ChangedKind {
+    if (!table.quarantine())
+      return Refused("{} is not in quarantine, so no archive of it is pending", Mention(table));
+    RETURN_IF_ERROR(CheckOwnQuarantine(table, "waive-archive"));
+    const auto needs_archive = [&](Oid oid) {
+      const Table& member = survey.Find(oid)->table;
+      return member.quarantine() && !ArchiveOf(member, survey.policies()).to.empty();
+    };
+    if (std::ranges::none_of(survey.TablesWith(*survey.Find(table.id.oid)), needs_archive))
+      return std::nullopt;
+    marks.quarantine->archive_waived = true;
+    return MarkKind::kQuarantine;
+  };
+  return Edit(database, call,
+              {.target = {names},
+               .change = waive,
+               .note = note,
+               .quarantine_event = Event::kArchiveWaived});
+}
+
 absl::StatusOr<Changed> Unregister(ManagedDatabase& database, const Call& call,
                                    const Target& target) {
-  const auto forget = [](const Table&, Marks& marks, absl::Time) {
+  const auto forget = [](const Table&, Marks& marks, const Survey&) -> ChangedKind {
     marks.lease.reset();
     return MarkKind::kLease;
   };
@@ -393,22 +260,34 @@ absl::StatusOr<Changed> Unregister(ManagedDatabase& database, const Call& call,
 
 absl::StatusOr<Changed> PutHold(ManagedDatabase& database, const Call& call,
                                 const std::vector<TableName>& names, const std::string& note) {
-  const auto hold = [&](const Table& table, Marks& marks,
-                        absl::Time now) -> absl::StatusOr<MarkKind> {
+  const auto hold = [&](const Table& table, Marks& marks, const Survey& survey) -> ChangedKind {
     if (!table.quarantine()) RETURN_IF_ERROR(CheckManaged(table, *database.policy()));
-    marks.hold = {now, call.caller, note, marks.hold ? marks.hold->lost : 0};
+    // A namesake keeps a hold that it has already, with that hold's author and note.
+    const bool named = !table.quarantine() || std::ranges::count(names, table.name) > 0;
+    if (!named && marks.hold && !marks.hold->inherited) return std::nullopt;
+    marks.hold = {survey.control.now, call.caller, note, marks.hold ? marks.hold->lost : 0};
     return MarkKind::kHold;
   };
-  return Edit(database, call, {.target = {names}, .change = hold, .only_holds = true});
+  ASSIGN_OR_RETURN(Changed changed, Edit(database, call,
+                                         {.target = {.names = names, .with_namesakes = true},
+                                          .change = hold,
+                                          .only_holds = true,
+                                          .note = note}));
+  if (changed.tables.size() > names.size())
+    RETURN_IF_ERROR(NoteHeldNamesakes(database, names, changed));
+  return changed;
 }
 
 absl::StatusOr<Changed> LiftHold(ManagedDatabase& database, const Call& call,
                                  const std::vector<TableName>& names) {
-  const auto lift = [](const Table&, Marks& marks, absl::Time) {
+  const auto lift = [](const Table&, Marks& marks, const Survey&) -> ChangedKind {
     marks.hold.reset();
     return MarkKind::kHold;
   };
-  return Edit(database, call, {.target = {names}, .change = lift, .only_holds = true});
+  ASSIGN_OR_RETURN(Changed changed,
+                   Edit(database, call, {.target = {names}, .change = lift, .only_holds = true}));
+  RETURN_IF_ERROR(NoteHeldNamesakes(database, names, changed));
+  return changed;
 }
 
 }  // namespace tablegc

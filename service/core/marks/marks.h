@@ -18,12 +18,15 @@ namespace tablegc {
 struct Target {
   std::vector<TableName> names;
   std::string owner;
+  // A name also stands for each table in quarantine that once had it.
+  bool with_namesakes = false;
 };
 
 // The tables of a call, as it left them. The survey also has their members.
 struct Changed {
   Survey survey;
   std::vector<Oid> tables;
+  std::vector<std::string> notes;
 };
 
 // A sentence for each unit of these tables that has lost tables.
@@ -48,7 +51,13 @@ absl::StatusOr<Changed> Renew(ManagedDatabase& database, const Call& call,
 absl::StatusOr<Renewal> RenewOwner(ManagedDatabase& database, const Call& call,
                                    const std::string& owner, std::optional<absl::Duration> ttl);
 
-absl::StatusOr<Changed> Release(ManagedDatabase& database, const Call& call, const Target& target);
+// Ends leases and quarantines. Only a table's name in quarantine lifts a flag, and with
+// `keep_flags` not even that name does.
+absl::StatusOr<Changed> Release(ManagedDatabase& database, const Call& call, const Target& target,
+                                bool keep_flags = false);
+// Lets tables in quarantine, and the rest of their units, be dropped without an archive.
+absl::StatusOr<Changed> WaiveArchive(ManagedDatabase& database, const Call& call,
+                                     const std::vector<TableName>& names, const std::string& note);
 absl::StatusOr<Changed> Unregister(ManagedDatabase& database, const Call& call,
                                    const Target& target);
 

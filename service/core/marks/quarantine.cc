@@ -23,21 +23,23 @@ std::optional<absl::Duration> KeepFor(const Survey& survey, const Entry& entry) 
       longest = std::max(longest, std::optional(rule->keep_for));
     }
     if (verdict.lease == nullptr || !table.marks().lease) continue;
-    if (const Fate fate = EndOfLease(table, *survey.policy); Quarantines(fate.action)) {
+    if (const Fate fate = EndOfLease(table, survey.policies()); Quarantines(fate.action)) {
       longest = std::max(longest, std::optional(fate.keep_for));
     }
   }
   return longest;
 }
 
-// The first rule that wants a table of the entry's unit archived, or null.
-const Rule* Archiver(const Survey& survey, const Entry& entry) {
+// The first archive that any configuration demands for a table of the entry's unit.
+Destination ArchiveOfUnit(const Survey& survey, const Entry& entry) {
   for (Oid oid : survey.TablesWith(entry)) {
     const auto& [table, verdict, root] = *survey.Find(oid);
-    const Rule* rule = verdict.rule ? verdict.rule : FirstMatch(table, *survey.policy);
-    if (rule != nullptr && Quarantines(rule->action) && !rule->archive_to.empty()) return rule;
+    if (verdict.rule && !verdict.rule->archive_to.empty())
+      return {verdict.rule->archive_to, verdict.rule->name};
+    Destination demanded = DemandedArchive(table, Ancestors(survey, table), survey.policies());
+    if (!demanded.to.empty()) return demanded;
   }
-  return nullptr;
+  return {};
 }
 
 // A lease that names no term leaves it to the table's rule, also if that is raised later.
@@ -96,7 +98,7 @@ std::vector<MarkedTable> MarkAsLeaving(const Survey& survey, Oids tables, RunId 
   struct OfUnit {
     std::optional<absl::Duration> keep_for;
     int64_t size = 0;
-    const Rule* archiver = nullptr;
+    Destination archive;
   };
   std::map<Oid, OfUnit> units;  // By each one's first table.
   for (Oid oid : tables) {
@@ -107,7 +109,7 @@ std::vector<MarkedTable> MarkAsLeaving(const Survey& survey, Oids tables, RunId 
       const auto is_new = [&](Oid member) { return !survey.Find(member)->table.quarantine(); };
       term->second = {KeepFor(survey, entry),
                       std::ranges::count_if(survey.TablesWith(entry), is_new),
-                      Archiver(survey, entry)};
+                      ArchiveOfUnit(survey, entry)};
     }
     Quarantine mark = {.origin = entry.table.name,
                        .schema = entry.table.name.schema,
@@ -118,13 +120,15 @@ std::vector<MarkedTable> MarkAsLeaving(const Survey& survey, Oids tables, RunId 
                        .cause = CauseOfTerm(entry, *survey.policy),
                        .unit_size = term->second.size,
                        .leased_by = LeasedBy(entry),
+                       .unless_in = entry.verdict.rule ? entry.verdict.rule->unless_in : "",
                        .inherited = entry.is_schema_member()};
     if (IsView(entry.table.kind) && !IsTop(survey, entry) && !mark.inherited) {
       mark.attachment = {entry.root, survey.Find(entry.root)->table.known_as()};
     }
     marked.push_back({entry.table.id, entry.table.name, {.quarantine = std::move(mark)}});
   }
-  // A unit with no term of its own is quarantined for the sake of a ring, and waits for the rest.
+  // A unit with no term of its own is quarantined either for the sake of its archive, or because
+  // it is in a ring with other units. In the second case it waits for as long as they do.
   absl::Duration longest;
   for (const auto& [first, unit] : units)
     longest = std::max(longest, unit.keep_for.value_or(longest));
@@ -132,10 +136,10 @@ std::vector<MarkedTable> MarkAsLeaving(const Survey& survey, Oids tables, RunId 
     Quarantine& mark = *table.marks.quarantine;
     const OfUnit& unit = units.at(survey.TablesWith(*survey.Find(table.id.oid)).front());
     if (!Quarantines(mark.action)) continue;
-    mark.keep_for = unit.keep_for.value_or(longest);
-    if (unit.archiver == nullptr) continue;
-    mark.archive_to = unit.archiver->archive_to;
-    mark.archived_by = unit.archiver->name;
+    mark.keep_for =
+        unit.keep_for.value_or(unit.archive.to.empty() ? longest : absl::ZeroDuration());
+    mark.archive_to = unit.archive.to;
+    mark.archived_by = unit.archive.rule;
   }
   return marked;
 }

@@ -7,6 +7,7 @@
 #include "common/advice.h"
 #include "common/text/units.h"
 #include "service/core/marks/bring_back.h"
+#include "service/core/marks/shortfall.h"
 #include "service/core/marks/unarchive.h"
 #include "service/core/survey/explain.h"
 #include "service/core/survey/lineage.h"
@@ -97,8 +98,11 @@ absl::StatusOr<Choice> AlreadyBack(ManagedDatabase& database, Transaction& trans
     }
     choice.back.push_back(oid);
   }
-  if (choice.back.empty()) return NotInQuarantine(which);
-  return choice;
+  if (!choice.back.empty()) return choice;
+  if (which.run == 0) return NotInQuarantine(which);
+  ASSIGN_OR_RETURN(const Shortfall shortfall, FindLostOfRun(transaction, which.run, {}));
+  if (!shortfall.incomplete) return NotInQuarantine(which);
+  return NotFound("no table of run {} is in quarantine. {}", which.run, shortfall.notes.front());
 }
 
 // The request names a table that is not in quarantine. The rest of its tree may be: an earlier
@@ -268,9 +272,23 @@ absl::StatusOr<Restored> Repeat(ManagedDatabase& database, Transaction& transact
   return Restored{{.tables = {tables.begin(), tables.end()}}};
 }
 
-// In the gate, so that no batch drops any of the tables once this has committed.
+absl::StatusOr<Shortfall> FindShortfall(Transaction& transaction, const MarkQuery& asked,
+                                        const Choice& choice) {
+  std::vector<TableName> returning;
+  for (Oid oid : choice.tables) {
+    const Quarantine& mark = *choice.survey.Find(oid)->table.quarantine();
+    if (asked.origin == mark.origin)
+      return FindLaterGeneration(transaction.store(), mark.origin, mark.run);
+    returning.push_back(mark.origin);
+  }
+  return asked.run == 0 ? Shortfall{} : FindLostOfRun(transaction, asked.run, returning);
+}
+
+// This runs in the gate, so that no batch drops any of the tables once it has committed. `asked` is
+// what the caller named, which differs from `request.which` for a table from an archive.
 absl::StatusOr<Restored> MarkAsReturning(ManagedDatabase& database, Transaction& transaction,
-                                         const Call& call, const RestoreRequest& request) {
+                                         const Call& call, const RestoreRequest& request,
+                                         const MarkQuery& asked) {
   Store& store = transaction.store();
   RETURN_IF_ERROR(TakeRestoreTurn(transaction));
   RETURN_IF_ERROR(transaction.EnterGate(GateSide::kCaller));
@@ -279,6 +297,8 @@ absl::StatusOr<Restored> MarkAsReturning(ManagedDatabase& database, Transaction&
     if (earlier) return Repeat(database, transaction, *earlier);
   }
   ASSIGN_OR_RETURN(Choice choice, Choose(database, transaction, request));
+  ASSIGN_OR_RETURN(const Shortfall shortfall, FindShortfall(transaction, asked, choice));
+  choice.notes.insert(choice.notes.end(), shortfall.notes.begin(), shortfall.notes.end());
   std::vector<MarkedTable> marked;
   for (Oid oid : choice.tables) {
     const Table& table = choice.survey.Find(oid)->table;
@@ -302,7 +322,8 @@ absl::StatusOr<Restored> MarkAsReturning(ManagedDatabase& database, Transaction&
   }
 
   Restored restored = {{std::move(choice.survey), std::move(choice.tables)},
-                       std::move(choice.notes)};
+                       std::move(choice.notes),
+                       shortfall.incomplete};
   NoteLosses(restored.changed.survey, choice.back, restored);
   return restored;
 }
@@ -311,12 +332,12 @@ absl::StatusOr<Restored> MarkAsReturning(ManagedDatabase& database, Transaction&
 // both sorts. A name means the one in quarantine, if there is one.
 absl::StatusOr<Restored> Accept(ManagedDatabase& database, const Call& call,
                                 RestoreRequest request) {
+  const MarkQuery which = request.which;
   const auto mark = [&] {
     return database.Transact(TransactionMode::kDurable, [&](Transaction& transaction) {
-      return MarkAsReturning(database, transaction, call, request);
+      return MarkAsReturning(database, transaction, call, request, which);
     });
   };
-  const MarkQuery which = request.which;
   absl::StatusOr<Restored> restored = which.run == 0 ? mark() : absl::NotFoundError("");
   if (!absl::IsNotFound(restored.status())) return restored;
   ASSIGN_OR_RETURN(

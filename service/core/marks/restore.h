@@ -17,7 +17,7 @@ struct RestoreRequest {
 struct Restored {
   Changed changed;
   std::vector<std::string> notes;
-  bool incomplete = false;  // Some members had been dropped. The notes say so.
+  bool incomplete = false;  // Less has returned than was asked for. The notes say what is missing.
 };
 
 // Brings the chosen tables back from quarantine with their whole units, and holds their roots. All

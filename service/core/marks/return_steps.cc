@@ -37,6 +37,7 @@ LedgerEntry LedgerEntryFor(const Table& table, const Survey& whole) {
                        .caller = mark.back.caller,
                        .reason = Reason::kHeld,
                        .bytes = table.pages * kPageBytes,
+                       .root = {.run = mark.run},
                        .kind = table.kind};
   const Entry* root = whole.Find(whole.Find(table.id.oid)->root);
   if (const Quarantine* roots = ReturningMark(root))
@@ -105,8 +106,14 @@ absl::StatusOr<Notes> MoveBack(Transaction& transaction, const Survey& fresh, co
       ledger.push_back(LedgerEntryFor(whole.Find(member)->table, whole));
     }
     if (HasParentInQuarantine(fresh, table)) continue;
-    const Hold hold = {fresh.control.now, mark->back.caller, "restored from quarantine", mark->lost,
-                       mark->run};
+    Hold hold = {fresh.control.now, mark->back.caller, "restored from quarantine", mark->lost,
+                 mark->run};
+    // A hold that the table has already stays as it is, so lifting the restore's holds leaves it.
+    if (const std::optional<Hold>& earlier = table.marks().hold; earlier && !earlier->inherited) {
+      if (mark->lost == earlier->lost) continue;
+      hold = *earlier;
+      hold.lost = mark->lost;
+    }
     held.push_back({table.id, TargetOf(*mark), {.hold = hold}});
   }
 

@@ -66,6 +66,7 @@ class Unarchiver {
     std::map<std::pair<int64_t, Oid>, Tables> units;
     for (const ArchivedTable& table : found) units[{table.archive, RootOf(table)}].push_back(table);
     if (query.origin && units.size() > 1) return Ambiguous(*query.origin, units);
+    if (!found.empty()) RETURN_IF_ERROR(CheckUnpublished(transaction, found.front().archive));
     if (!renamed) RETURN_IF_ERROR(CheckNames(transaction.catalog(), Markable(found)));
     for (const auto& [key, unit] : units) {
       if (loads_.empty() || loads_.back().first.id != key.first ||
@@ -76,6 +77,18 @@ class Unarchiver {
       loads_.back().second.insert(loads_.back().second.end(), unit.begin(), unit.end());
     }
     return absl::OkStatus();
+  }
+
+  // The rows are loaded in a quarantine schema, which no subscriber has.
+  static absl::Status CheckUnpublished(Transaction& transaction, int64_t id) {
+    ASSIGN_OR_RETURN(const Server server, transaction.catalog().ReadServer());
+    if (server.publication_of_all.empty()) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const Archive archive, transaction.archives()->Get(id));
+    return Refused(
+        "publication {} is FOR ALL TABLES, so loading an archive here would stop its subscribers. "
+        "Nothing has been "
+        "changed. Load {} into another database with pg_restore, and copy the rows from there",
+        Display(server.publication_of_all), archive.file.place);
   }
 
   static absl::Status Ambiguous(const TableName& name,

@@ -41,6 +41,12 @@ absl::StatusOr<Pattern> Pattern::Glob(std::string_view text) { return Compile(te
 
 absl::StatusOr<Pattern> Pattern::Regex(std::string_view text) { return Compile(text, false); }
 
+absl::StatusOr<Pattern> Pattern::Read(std::string_view spelled) {
+  return Compile(spelled.substr(spelled.find(':') + 1), spelled.starts_with("glob:"));
+}
+
+std::string Pattern::Spell() const { return (glob_ ? "glob:" : "regex:") + text_; }
+
 bool Pattern::Matches(std::string_view name) const {
   return is_literal() ? name == text_ : RE2::FullMatch({name.data(), name.size()}, *regex_);
 }

@@ -22,6 +22,10 @@ class Pattern {
   // RE2 syntax.
   static absl::StatusOr<Pattern> Regex(std::string_view text);
 
+  // Spell() writes a pattern with its syntax in front, as in "glob:tmp_*", and Read() reads that.
+  static absl::StatusOr<Pattern> Read(std::string_view spelled);
+  std::string Spell() const;
+
   bool Matches(std::string_view name) const;
 
   // What the first group captures, if the pattern has one and matches.

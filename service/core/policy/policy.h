@@ -93,7 +93,15 @@ struct Limits {
   int64_t vacuum_after_tables = 1000;
 };
 
+// What a configuration is called in the database.
+struct Identity {
+  std::string name;          // Its `configuration_name`, or else `default_name`.
+  std::string default_name;  // The host's name and `file`.
+  std::string file;          // An absolute path.
+};
+
 struct Policy {
+  Identity identity;
   std::vector<Pattern> managed_schemas;
   std::vector<Pattern> exclude;
   std::vector<Rule> rules;
@@ -112,6 +120,9 @@ struct Policy {
   // For one command with no daemon. It is not there for holders to renew with, so it never reports
   // in; and it installs nothing until it writes.
   bool one_off = false;
+  // For a command that only looks, such as `do plan`. It neither installs nor migrates the
+  // `tablegc` schema, and does not store its configuration.
+  bool only_looks = false;
   bool from_file = true;
   std::string no_runs;  // Why none may start, if that is so.
 

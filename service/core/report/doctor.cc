@@ -6,9 +6,11 @@
 #include "common/text/units.h"
 #include "fmt/format.h"
 #include "fmt/ranges.h"
+#include "service/core/managed/terms.h"
 #include "service/core/plan/curve.h"
 #include "service/core/plan/plan.h"
 #include "service/core/policy/presets.h"
+#include "service/core/report/stored_protections.h"
 #include "service/core/report/summary.h"
 #include "service/core/report/warnings.h"
 #include "service/core/survey/explain.h"
@@ -21,6 +23,7 @@ struct Facts {
   std::string database;  // For a statement.
   Plan plan;
   Health health;
+  std::vector<StoredConfiguration> configurations;
 
   const Policy& policy() const { return *plan.survey.policy; }
   std::string role() const { return Display(plan.server.role); }
@@ -286,6 +289,7 @@ absl::StatusOr<Facts> Gather(ManagedDatabase& database, Transaction& transaction
   Facts facts = {Display(database.name())};
   ASSIGN_OR_RETURN(facts.plan, MakePlan(transaction, database.policy(), database.model().Get()));
   ASSIGN_OR_RETURN(facts.health, transaction.catalog().ReadHealth());
+  ASSIGN_OR_RETURN(facts.configurations, transaction.store().ReadConfigurations());
   return facts;
 }
 
@@ -307,6 +311,7 @@ std::vector<Finding> Diagnose(ManagedDatabase& database) {
             CheckReload(*database.policy()),
             breaker};
   }
+  TightenQuarantines(database, facts->plan.survey);
   const ControlState& control = facts->plan.survey.control;
   std::vector<Finding> findings = {
       Ok("connection", "connected as " + facts->role()),
@@ -332,6 +337,7 @@ std::vector<Finding> Diagnose(ManagedDatabase& database) {
       return finding.check == "breaker" || finding.check == "reload";
     });
   }
+  CheckStoredProtections(facts->plan.survey, facts->configurations, findings);
   CheckRegistries(*facts, findings);
   CheckPresets(*facts, findings);
   CheckArchives(database, *facts, findings);

@@ -74,12 +74,29 @@ std::vector<std::string> ServiceWarnings(const Policy& policy, const ServerLoad&
   return warnings;
 }
 
+void AddUnstoredProtections(const Survey& survey, std::vector<std::string>& warnings) {
+  const Policy& policy = *survey.policy;
+  if (!policy.from_file || !policy.only_looks ||
+      (survey.configurations && survey.configurations->own_is_stored))
+    return;
+  const bool protects =
+      !policy.exclude.empty() || std::ranges::any_of(policy.rules, [](const Rule& rule) {
+        return !rule.exclude.empty() || !rule.archive_to.empty() || !rule.unless_in.empty();
+      });
+  if (!protects) return;
+  warnings.emplace_back(
+      "This version of the configuration is not stored in the database yet, so a sweep or another "
+      "configuration would not respect it. Its first run stores it, and so does `tablegc "
+      "migrate`.");
+}
+
 std::vector<std::string> ConfigurationWarnings(const Survey& survey) {
   std::vector<std::string> warnings = survey.policy->doubts;
   for (const auto& [rule, consulted] : survey.registries) {
     if (!consulted.doubt.empty())
       warnings.push_back(fmt::format("Rule {} takes nothing, because {}.", rule, consulted.doubt));
   }
+  AddUnstoredProtections(survey, warnings);
   AddMissingSchemas(survey, warnings);
   AddExclusionsInWrongCase(survey, warnings);
   return warnings;

@@ -12,6 +12,9 @@ namespace tablegc {
 // Rules in force that differ from the file, and a standby that stalls our writes.
 std::vector<std::string> ServiceWarnings(const Policy& policy, const ServerLoad& server_load);
 
+// Warns a command that only looks if the database lacks its configuration's protections.
+void AddUnstoredProtections(const Survey& survey, std::vector<std::string>& warnings);
+
 // What is valid in the configuration but can hardly be meant, also in view of this database.
 std::vector<std::string> ConfigurationWarnings(const Survey& survey);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "service/core/managed/terms.h"
 #include "service/core/marks/marks.h"
 #include "service/core/plan/plan.h"
 #include "service/core/report/warnings.h"
@@ -37,7 +38,7 @@ absl::Status BlockByLocks(Catalog& catalog, Plan& plan, Entry& entry) {
 }  // namespace
 
 absl::StatusOr<Explained> Why(ManagedDatabase& database, const TableName& name) {
-  return database.Transact(
+  absl::StatusOr<Explained> explained = database.Transact(
       TransactionMode::kRead, [&](Transaction& transaction) -> absl::StatusOr<Explained> {
         ASSIGN_OR_RETURN(const std::vector<Oid> found, FindKnownAs(transaction, name));
         const Oid table = found.front();
@@ -57,9 +58,12 @@ absl::StatusOr<Explained> Why(ManagedDatabase& database, const TableName& name) 
                 Depth::kMeasured));
         for (const auto& [oid, size] : own.footprints)
           plan.survey.Find(oid)->table.pages = size.pages;
-        return Explained{std::move(plan.survey), table,
-                         ServiceWarnings(*database.policy(), plan.server_load)};
+        std::vector<std::string> warnings = ServiceWarnings(*database.policy(), plan.server_load);
+        AddUnstoredProtections(plan.survey, warnings);
+        return Explained{std::move(plan.survey), table, std::move(warnings)};
       });
+  if (explained.ok()) TightenQuarantines(database, explained->survey);
+  return explained;
 }
 
 }  // namespace tablegc

@@ -5,6 +5,7 @@
 #include "common/text/units.h"
 #include "fmt/format.h"
 #include "fmt/ranges.h"
+#include "service/core/survey/lineage.h"
 
 namespace tablegc {
 namespace {
@@ -64,11 +65,13 @@ std::string DescribeTotal(const Rule& rule, const Survey& survey) {
                                               : ", and selects " + text::FormatBytes(total->second);
 }
 
-std::string WhyNotArchived(const Table& table) {
+std::string WhyNotArchived(const Table& table, const Survey& survey) {
   const Archiving* latest = table.archiving();
   if (latest != nullptr && !latest->error.empty())
     return "its archive has failed: " + latest->error;
-  return "the service has yet to archive it as it is now";
+  const std::string writer = ArchiveOf(table, survey.policies()).configuration;
+  return (writer.empty() ? "the service" : "configuration " + writer) +
+         " has yet to archive it as it is now";
 }
 
 // The cause, as a clause.
@@ -78,7 +81,9 @@ std::string Because(const Entry& entry, const Survey& survey) {
   if (!verdict.obstacle.empty()) return std::string(verdict.obstacle);
   switch (verdict.reason) {
     case Reason::kUnmanaged:
-      return fmt::format("schema {} is not in managed_schemas", Display(table.name.schema));
+      if (survey.policy->Manages(table.known_as().schema))
+        return "it is in a quarantine that is not this sweep's to end";
+      return fmt::format("schema {} is not in managed_schemas", Display(table.known_as().schema));
     case Reason::kHeld:
       return fmt::format("{} put a hold on it at {}{}", marks.hold->caller,
                          FormatUtc(marks.hold->since),
@@ -92,8 +97,7 @@ std::string Because(const Entry& entry, const Survey& survey) {
              "until " +
              FormatUtc(verdict.due_at);
     case Reason::kExcluded:
-      return table.name == TableName{"public"} ? "tablegc never takes that schema"
-                                               : "an exclusion names it";
+      return "an exclusion names it";
     case Reason::kTooYoung:
       return fmt::format("{}, and rule {} waits {}", Dated(verdict.age), verdict.rule->name,
                          text::SpellDuration(verdict.rule->older_than));
@@ -117,7 +121,12 @@ std::string Because(const Entry& entry, const Survey& survey) {
                          text::FormatBytes(*verdict.rule->keep_size),
                          DescribeTotal(*verdict.rule, survey));
     case Reason::kNotArchived:
-      return WhyNotArchived(table);
+      return WhyNotArchived(table, survey);
+    case Reason::kAttached:
+      return fmt::format(
+          "it has been attached to {} since it was leased, so it may be live data now",
+          survey.Find(table.parent()) ? Display(survey.Find(table.parent())->table.name)
+                                      : "a parent");
     case Reason::kUnregistered:
       return fmt::format(
           "it meets rule {}, whose {}; {}", verdict.rule->name,
@@ -165,6 +174,12 @@ std::string_view Remedy(const Verdict& verdict) {
       return "Set the rule's action to quarantine or drop.";
     case Reason::kRenamed:
       return "Unregister it to keep it, or register it again.";
+    case Reason::kAttached:
+      return "Unregister it to keep it. To have it dropped from its parent, unregister it and then "
+             "register it again.";
+    case Reason::kRegistered:
+      if (verdict.state != State::kFlagged) return "";
+      [[fallthrough]];
     case Reason::kUsedInQuarantine:
       return "Restore it, or release it by its name in quarantine to have it dropped.";
     case Reason::kReturning:
@@ -181,7 +196,8 @@ std::string_view Remedy(const Verdict& verdict) {
     case Reason::kUnsupported:
       return "Drop that by hand.";
     case Reason::kNotArchived:
-      return "The service tries after each survey.";
+      return "Archives are written after each survey. To drop it without one, use `tablegc "
+             "waive-archive`.";
     case Reason::kUnreadableName:
       return "Rename or drop it by hand.";
     case Reason::kBusySession:
@@ -271,10 +287,16 @@ std::string Explain(const Entry& entry, const Survey& survey) {
   }
   std::string sentence = fmt::format("{} {}: {}", Mention(entry.table),
                                      verdict.due() ? "is due" : "stays", Because(entry, survey));
+  if (verdict.due() && Quarantines(verdict.action) && !entry.table.quarantine()) {
+    const Destination archive =
+        DemandedArchive(entry.table, Ancestors(survey, entry.table), survey.policies());
+    if (!archive.configuration.empty())
+      sentence +=
+          fmt::format("; configuration {} will archive it in quarantine", archive.configuration);
+  }
   const Entry* link = survey.Find(verdict.blocker);
   for (int links = 0; link != nullptr; link = survey.Find(link->verdict.blocker)) {
-    if (!link->is_tracked() && link->verdict.reason != Reason::kExcluded &&
-        link->table.kind != Kind::kTable)
+    if (!link->is_tracked() && link->verdict.obstacle.empty() && link->table.kind != Kind::kTable)
       break;
     if (++links > kMaxLinks) {
       sentence += "; and so on";

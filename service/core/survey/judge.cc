@@ -15,18 +15,18 @@ Verdict Keep(Reason reason, State state = State::kKept) {
   return {.state = state, .reason = reason};
 }
 
-Table AsItWas(const Table& quarantined) {
-  return {.name = quarantined.quarantine()->origin,
-          .owner = quarantined.owner,
-          .kind = quarantined.kind};
+Verdict KeepBecause(Reason reason, State state, const std::string& obstacle) {
+  return {.state = state, .reason = reason, .obstacle = absl::Cord(obstacle)};
 }
 
-// The rule that has quarantined it, or else the one that would now. Null after a lease's own terms.
-const Rule* RuleOfQuarantine(const Table& quarantined, const Policy& policy) {
-  const Cause& cause = quarantined.quarantine()->cause;
-  if (!IsByRule(cause.reason)) return nullptr;
-  const Rule* rule = policy.FindRule(cause.source);
-  return rule ? rule : FirstMatch(AsItWas(quarantined), policy);
+// The verdict for a table that has been used in quarantine, now or before its counters were lost.
+std::optional<Verdict> JudgeFlag(const Table& table, const Quarantine& mark) {
+  if (mark.flag_lifted) return std::nullopt;
+  if (WasUsedInQuarantine(table) || mark.flag == Display(table.known_as()))
+    return Keep(Reason::kUsedInQuarantine, State::kFlagged);
+  if (mark.flag.empty() || mark.inherited) return std::nullopt;
+  return KeepBecause(Reason::kUsedInQuarantine, State::kFlagged,
+                     mark.flag + " has been read, written or renamed in quarantine");
 }
 
 // Returns whether it has kept the table.
@@ -46,11 +46,9 @@ bool KeepIfUseMayBeHidden(const Table& table, const Quiet& quiet, absl::Time now
 // A run has begun to take the table's unit away, and the decision stands.
 Verdict JudgeUnfinished(const Table& table, const Quarantine& mark, const Policy& policy) {
   const Rule* rule = IsByRule(mark.cause.reason) ? policy.FindRule(mark.cause.source) : nullptr;
-  if (table.kind == Kind::kSchema && table.sighting.used && !mark.released) {
-    return Keep(Reason::kUsedInQuarantine, State::kFlagged);
-  }
   const bool needs_idleness = rule != nullptr && rule->idle_for > absl::ZeroDuration();
-  if (needs_idleness && !mark.moved() && !mark.released && table.sighting.idle_since > mark.since) {
+  if (needs_idleness && !mark.moved() && !mark.flag_lifted &&
+      table.sighting.idle_since > mark.since) {
     return Keep(Reason::kUsedInQuarantine, State::kFlagged);
   }
   return {.state = State::kDue,
@@ -60,21 +58,16 @@ Verdict JudgeUnfinished(const Table& table, const Quarantine& mark, const Policy
           .due_at = mark.since};
 }
 
-Verdict JudgeQuarantined(const Table& table, const Quarantine& mark, const Policy& policy,
-                         absl::Time now) {
-  if (mark.stage == Stage::kReturning) return Keep(Reason::kReturning, State::kQuarantined);
-  if (mark.stage == Stage::kLeaving || Destroys(mark.action)) {
-    return JudgeUnfinished(table, mark, policy);
-  }
+// Whether the quarantine's time is over, and the table is proven to have been unused during it.
+Verdict JudgeTerm(const Table& table, const Quarantine& mark, Policies policies, absl::Time now) {
   Verdict verdict = {.state = State::kQuarantined,
                      .reason = Reason::kQuarantined,
                      .action = Action::kDrop,
                      .due_at = mark.since};
   if (!mark.released) {
-    if (table.sighting.used) return Keep(Reason::kUsedInQuarantine, State::kFlagged);
     // After a reset of the counters nothing shows that it was unused, so its time starts again.
     const Quiet quiet = {.since = std::max(mark.since, table.sighting.idle_since),
-                         .needed = TermOf(table, policy),
+                         .needed = TermOf(table, policies),
                          .may_begin_later = false};
     verdict.due_at = quiet.since + quiet.needed;
     if (!table.usage && TraitsOf(table.kind).counts_use) verdict.reason = Reason::kNoEvidence;
@@ -82,25 +75,42 @@ Verdict JudgeQuarantined(const Table& table, const Quarantine& mark, const Polic
     const bool decided = mark.stage == Stage::kDropping;
     if (!decided && KeepIfUseMayBeHidden(table, quiet, now, verdict)) return verdict;
   }
-  if (mark.stage != Stage::kDropping && !table.is_archived() &&
-      !ArchiveOf(table, policy).to.empty()) {
-    verdict.reason = Reason::kNotArchived;
-    return verdict;
-  }
   verdict.state = State::kDue;
   verdict.reason = Reason::kQuarantineEnded;
   return verdict;
 }
 
-// A sweep leaves the quarantine to the service, except that it finishes what a sweep began to drop.
-// One that quarantines also looks after what sweeps have quarantined in its schemas.
+Verdict JudgeQuarantined(const Table& table, const Quarantine& mark, Policies policies,
+                         absl::Time now) {
+  if (mark.stage == Stage::kReturning) return Keep(Reason::kReturning, State::kQuarantined);
+  if (std::optional<Verdict> flagged = JudgeFlag(table, mark)) return *std::move(flagged);
+  const Veto* veto = mark.flag_lifted ? nullptr : table.veto();
+  if (veto && veto->named) return KeepBecause(Reason::kRegistered, State::kFlagged, veto->because);
+
+  Verdict verdict = mark.stage == Stage::kLeaving || Destroys(mark.action)
+                        ? JudgeUnfinished(table, mark, policies.own)
+                        : JudgeTerm(table, mark, policies, now);
+  if (!verdict.due()) return verdict;
+  if (veto) return KeepBecause(Reason::kRegistryInDoubt, State::kQuarantined, veto->because);
+  if (mark.stage == Stage::kQuarantined && !table.is_archived() &&
+      !ArchiveOf(table, policies).to.empty()) {
+    verdict.state = State::kQuarantined;
+    verdict.reason = Reason::kNotArchived;
+  }
+  return verdict;
+}
+
+// A quarantine belongs to whoever manages the schema that the table came from. A sweep is narrower.
+// It finishes the drops that sweeps have begun, and only a sweep that quarantines also ends the
+// quarantines that sweeps have begun.
 bool IsInCharge(const Table& table, const Policy& policy) {
+  if (!policy.Manages(table.known_as().schema)) return false;
   const Quarantine* mark = table.quarantine();
-  if (mark == nullptr) return policy.Manages(table.name.schema);
-  if (!policy.guest) return mark->moved() || policy.Manages(table.name.schema);
+  if (mark == nullptr || !policy.guest) return true;
   const Rule* rule = IsByRule(mark->cause.reason) ? policy.FindRule(mark->cause.source) : nullptr;
-  return rule != nullptr && (Destroys(mark->action) || Quarantines(rule->action)) &&
-         policy.Manages(mark->origin.schema);
+  const bool only_for_archive = mark->keep_for == absl::ZeroDuration() && !mark->archive_to.empty();
+  return rule != nullptr &&
+         (Destroys(mark->action) || only_for_archive || Quarantines(rule->action));
 }
 
 // Without a daemon, holders renew in SQL, and only the server's own absence counts. But where a
@@ -113,11 +123,12 @@ Absence LatestAbsence(const Policy& policy, const ControlState& control) {
   return {std::max(silence.since, control.now - absl::Hours(24)), silence.until};
 }
 
-Verdict JudgeLease(const Table& table, const Policy& policy, const ControlState& control) {
+Verdict JudgeLease(const Table& table, Policies policies, const ControlState& control) {
+  const Policy& policy = policies.own;
   const Lease& lease = *table.marks().lease;
   Verdict verdict = {.state = State::kLeased,
                      .reason = Reason::kLeased,
-                     .action = EndOfLease(table, policy).action,
+                     .action = EndOfLease(table, policies).action,
                      .lease = &lease,
                      .due_at = lease.end};
   if (policy.guest || (!lease.released && control.now < lease.end)) return verdict;
@@ -183,12 +194,6 @@ Verdict JudgeByRule(const Table& table, const Rule& rule, const Age& age, absl::
   return verdict;
 }
 
-bool NamesIt(const std::vector<Pattern>& exclusions, const Table& table) {
-  return !exclusions.empty() &&
-         (AnyMatches(exclusions, table.own_name()) ||
-          AnyMatches(exclusions, table.name.schema + "." + table.name.table));
-}
-
 // For what a rule reaches by way of another table. Empty if the rule may take it.
 std::optional<Verdict> Spare(const Table& table, const Rule& rule) {
   if (NamesIt(rule.exclude, table)) return Keep(Reason::kExcluded);
@@ -196,42 +201,42 @@ std::optional<Verdict> Spare(const Table& table, const Rule& rule) {
   return Keep(Reason::kNoRule);
 }
 
-bool IsExcluded(const Table& table, const Policy& policy) {
-  return table.name == TableName{"public"} || NamesIt(policy.exclude, table) ||
-         std::any_of(policy.rules.begin(), policy.rules.end(), [&](const Rule& rule) {
-           return NamesIt(rule.exclude, table) && rule.Selects(table);
-         });
-}
-
 }  // namespace
 
-const Rule* FirstMatch(const Table& table, const Policy& policy) {
-  if (policy.only && !std::binary_search(policy.only->begin(), policy.only->end(), table.name)) {
-    return nullptr;
-  }
-  for (const Rule& rule : policy.rules) {
-    if (rule.Selects(table)) return &rule;
-  }
-  return nullptr;
+bool WasUsedInQuarantine(const Table& quarantined) {
+  const Quarantine& mark = *quarantined.quarantine();
+  // A table that is only on its way to being dropped may get late counts of older work, so those
+  // stop nothing. The sighting of a schema is only marked as used when a row or an object proves
+  // it.
+  const bool counts_tell = mark.stage != Stage::kLeaving && Quarantines(mark.action);
+  return quarantined.sighting.used && (counts_tell || quarantined.kind == Kind::kSchema);
 }
 
-Verdict Judge(const Table& table, const Policy& policy, const ControlState& control) {
-  if (!IsInCharge(table, policy)) return Keep(Reason::kUnmanaged);
+Verdict Judge(const Table& table, Policies policies, const ControlState& control) {
+  if (!IsInCharge(table, policies.own)) return Keep(Reason::kUnmanaged);
   if (table.marks().hold) return Keep(Reason::kHeld, State::kHeld);
   const std::optional<Lease>& lease = table.marks().lease;
-  Verdict by_lease = lease ? JudgeLease(table, policy, control) : Verdict{};
+  Verdict by_lease = lease ? JudgeLease(table, policies, control) : Verdict{};
   if (by_lease.state == State::kLeased) return by_lease;
 
-  if (const Quarantine* quarantine = table.quarantine()) {
-    if (IsExcluded(AsItWas(table), policy)) return Keep(Reason::kExcluded, State::kQuarantined);
-    return JudgeQuarantined(table, *quarantine, policy, control.now);
+  const Quarantine* quarantine = table.quarantine();
+  if (const std::optional<std::string> exclusion = FindExclusion(table, policies)) {
+    return KeepBecause(Reason::kExcluded, quarantine ? State::kQuarantined : State::kKept,
+                       *exclusion);
   }
-  if (IsExcluded(table, policy)) return Keep(Reason::kExcluded);
+  if (quarantine) return JudgeQuarantined(table, *quarantine, policies, control.now);
   if (lease && lease->name == table.name) return by_lease;
-  if (const Rule* rule = FirstMatch(table, policy)) {
+  if (const Veto* veto = table.veto()) {
+    return KeepBecause(veto->named ? Reason::kRegistered : Reason::kRegistryInDoubt, State::kKept,
+                       veto->because);
+  }
+  if (const Rule* rule = FirstMatch(table, policies.own)) {
     return JudgeByRule(table, *rule, AgeByRule(table, *rule), control.now, /*is_root=*/true);
   }
-  return lease ? Keep(Reason::kRenamed, State::kFlagged) : Keep(Reason::kNoRule);
+  if (lease) return Keep(Reason::kRenamed, State::kFlagged);
+  if (table.emptied)
+    return {.state = State::kDue, .reason = Reason::kRule, .action = Action::kDrop};
+  return Keep(Reason::kNoRule);
 }
 
 bool ClaimsDescendants(const Entry& entry) {
@@ -293,34 +298,6 @@ bool MayTakeView(const Entry& entry, const Entry& taker) {
   // A configured caller's rights were checked for the table's schema only.
   return view.kind == Kind::kView && view.owner == taker.table.owner &&
          (taker.verdict.lease->caller.empty() || view.schema == taker.table.schema);
-}
-
-Destination ArchiveOf(const Table& quarantined, const Policy& policy) {
-  const Quarantine& mark = *quarantined.quarantine();
-  if (Destroys(mark.action)) return {};
-  const Rule* rule = RuleOfQuarantine(quarantined, policy);
-  if (rule != nullptr && !rule->archive_to.empty()) return {rule->archive_to, rule->name};
-  // Only the very rule that asked for an archive can take that back. The mark's may be another's.
-  const bool taken_back = rule != nullptr && rule->name == mark.archived_by;
-  return taken_back ? Destination{} : Destination{mark.archive_to, mark.archived_by};
-}
-
-Fate EndOfLease(const Table& table, const Policy& policy) {
-  const Lease& lease = *table.marks().lease;
-  const Rule* rule = FirstMatch(table, policy);
-  const bool by_rule = rule != nullptr && Quarantines(rule->action);
-  // No job can spare its tables the archive that the operator has asked for.
-  if (by_rule && !rule->archive_to.empty() && lease.action == Action::kDrop)
-    return {Action::kQuarantine, absl::ZeroDuration()};
-  return {lease.action.value_or(by_rule ? rule->action : Action::kDrop),
-          lease.keep_for.value_or(by_rule ? rule->keep_for : kDefaultKeepFor)};
-}
-
-absl::Duration TermOf(const Table& quarantined, const Policy& policy) {
-  const Quarantine& mark = *quarantined.quarantine();
-  const Rule* rule = RuleOfQuarantine(quarantined, policy);
-  const bool applies = rule != nullptr && Quarantines(rule->action);
-  return applies ? std::max(mark.keep_for, rule->keep_for) : mark.keep_for;
 }
 
 }  // namespace tablegc

@@ -6,16 +6,17 @@
 
 #include "service/core/database/control_state.h"
 #include "service/core/policy/policy.h"
+#include "service/core/survey/protections.h"
 #include "service/core/survey/verdict.h"
 
 namespace tablegc {
 
-// The first rule that selects it, or null.
-const Rule* FirstMatch(const Table& table, const Policy& policy);
-
 // Decides one table by its own facts. JudgeAll() adds what depends on its family and its unit, and
-// BlockByTies() what depends on the rest of the catalog.
-Verdict Judge(const Table& table, const Policy& policy, const ControlState& control);
+// BlockByTies() what depends on the rest of the catalog. Nothing is dropped without their verdict.
+Verdict Judge(const Table& table, Policies policies, const ControlState& control);
+
+// Whether the table's counters or its name show that someone has used it in quarantine.
+bool WasUsedInQuarantine(const Table& quarantined);
 
 // Whether a rule or an ended lease selects the table as one thing with its descendants. Any other
 // parent stays, and each child under it is judged alone.
@@ -33,26 +34,5 @@ std::optional<Verdict> JudgeInSchema(const Entry& entry, const Entry& schema, ab
 
 // Whether a due table that takes its views along may take this one, which is not due by itself.
 bool MayTakeView(const Entry& entry, const Entry& taker);
-
-// What becomes of a table when its lease ends. Where the lease does not say, it is no harsher than
-// the rule that selects the table.
-struct Fate {
-  Action action = Action::kDrop;
-  absl::Duration keep_for = kDefaultKeepFor;
-};
-Fate EndOfLease(const Table& table, const Policy& policy);
-
-// Where a table in quarantine has to be archived before it is dropped. `to` is empty if it need
-// not.
-struct Destination {
-  std::string to;
-  std::string rule;
-  friend auto operator<=>(const Destination&, const Destination&) = default;
-};
-Destination ArchiveOf(const Table& quarantined, const Policy& policy);
-
-// How long a table stays in quarantine: as its mark says, or as its rule says now if that is
-// longer.
-absl::Duration TermOf(const Table& quarantined, const Policy& policy);
 
 }  // namespace tablegc

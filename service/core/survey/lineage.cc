@@ -93,4 +93,17 @@ bool IsTop(const Survey& survey, const Entry& entry) {
          });
 }
 
+std::vector<const Table*> Ancestors(const Survey& survey, const Table& table) {
+  std::vector<const Table*> line;
+  const auto add_parents = [&](const Table& child) {
+    for (Oid up : child.parents) {
+      const Entry* parent = survey.Find(up);
+      if (parent && std::ranges::count(line, &parent->table) == 0) line.push_back(&parent->table);
+    }
+  };
+  add_parents(table);
+  for (size_t visited = 0; visited < line.size();) add_parents(*line[visited++]);
+  return line;
+}
+
 }  // namespace tablegc

@@ -26,4 +26,7 @@ std::vector<Oid> Linchpins(const Survey& survey, Oids tables);
 // Whether the entry has no parent within its unit. Under multiple inheritance several have none.
 bool IsTop(const Survey& survey, const Entry& entry);
 
+// The tables above this one, by every path, as far as the survey has them.
+std::vector<const Table*> Ancestors(const Survey& survey, const Table& table);
+
 }  // namespace tablegc

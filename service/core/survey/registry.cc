@@ -6,6 +6,7 @@
 #include "common/status.h"
 #include "service/core/survey/judge.h"
 #include "service/core/survey/units.h"
+#include "service/core/survey/vetoes.h"
 
 namespace tablegc {
 namespace {
@@ -33,18 +34,18 @@ class Consultant {
         time_limit_(survey.policy->limits.registry_timeout),
         entries_(DecidedBy(rule, survey)) {
     for (Entry* entry : entries_) {
-      entry->table.registry_asked = entry->table.named_as_live = entry->table.named_as_garbage =
-          false;
+      entry->table.registry_asked = entry->table.named_as_live = false;
       names_.push_back(entry->table.name);
     }
   }
 
   absl::StatusOr<Survey::Consultation> Execute(Thoroughness thoroughness) && {
     // A plan asks even about nothing, so that a query which cannot work is noticed early.
-    if (entries_.empty() && thoroughness == Thoroughness::kQueries) return result_;
+    if (entries_.empty() && thoroughness != Thoroughness::kAlsoStatements) return result_;
     if (registry_ == nullptr) return Survey::Consultation{"test mode runs no SQL"};
     if (!rule_.unless_in.empty()) RETURN_IF_ERROR(AskWhatIsLive());
-    if (!rule_.only_in.empty()) RETURN_IF_ERROR(AskWhatIsGarbage());
+    if (!rule_.only_in.empty() && thoroughness != Thoroughness::kOnlyUnlessIn)
+      RETURN_IF_ERROR(AskWhatIsGarbage());
     if (!rule_.on_collect.empty() && thoroughness == Thoroughness::kAlsoStatements) {
       ASSIGN_OR_RETURN(const std::optional<std::string> error,
                        registry_->Rehearse(rule_.on_collect));
@@ -57,7 +58,7 @@ class Consultant {
  private:
   absl::Status AskWhatIsLive() {
     ASSIGN_OR_RETURN(const Answer answer, registry_->Ask({rule_.unless_in, names_, time_limit_,
-                                                          /*also_cut_short=*/true}));
+                                                          /*any_spelling=*/true}));
     if (!answer.doubt.empty()) {
       result_.doubt = "unless_in failed: " + answer.doubt;
       return absl::OkStatus();
@@ -104,7 +105,8 @@ absl::Status ConsultRegistries(Transaction& transaction, Survey& survey,
     ASSIGN_OR_RETURN(survey.registries[rule.name],
                      Consultant(transaction, rule, survey).Execute(thoroughness));
   }
-  if (!survey.registries.empty()) JudgeAll(survey);
+  RETURN_IF_ERROR(AskForVetoes(transaction, survey));
+  if (survey.asked_registries()) JudgeAll(survey);
   return absl::OkStatus();
 }
 

@@ -36,7 +36,7 @@ bool Covers(const Entry& schema) { return schema.table.marks().hold || schema.ve
 bool ClaimsContents(const Entry& schema) {
   const auto& [table, verdict, root] = schema;
   return Covers(schema) || verdict.rule || verdict.reason == Reason::kLeaseEnded ||
-         (table.quarantine() && verdict.reason != Reason::kUnmanaged);
+         table.quarantine();
 }
 
 void Cover(const Entry& schema, std::span<Entry* const> contents) {
@@ -51,11 +51,11 @@ void Cover(const Entry& schema, std::span<Entry* const> contents) {
   }
 }
 
-// The rename gave the schema and all that was checked with it one time of first sight.
 void FlagNewcomers(const Table& schema, std::span<Entry* const> contents) {
-  if (schema.quarantine()->released || schema.quarantine()->stage == Stage::kReturning) return;
+  if (schema.quarantine()->flag_lifted || schema.quarantine()->stage == Stage::kReturning) return;
   for (Entry* entry : contents) {
-    if (entry->verdict.wanted() || entry->table.sighting.first_seen <= schema.sighting.first_seen)
+    if (entry->verdict.wanted() || entry->verdict.reason == Reason::kUnmanaged ||
+        !IsNewcomer(entry->table, schema))
       continue;
     entry->verdict = {.state = State::kFlagged,
                       .reason = Reason::kUsedInQuarantine,
@@ -125,6 +125,11 @@ void LeaveOutOthers(Survey& survey, Entries& unit, const absl::flat_hash_map<Oid
 }
 
 }  // namespace
+
+// The rename gave the schema, and all that was checked with it, the same time of first sight.
+bool IsNewcomer(const Table& member, const Table& schema) {
+  return member.sighting.first_seen > schema.sighting.first_seen;
+}
 
 void InheritQuarantine(Survey& survey) {
   for (Entry& entry : survey.entries) {

@@ -10,6 +10,9 @@ namespace tablegc {
 // Only a schema has a stored mark of its quarantine. This gives one to all that is in it.
 void InheritQuarantine(Survey& survey);
 
+// Whether something in a quarantined schema was created, replaced or renamed after the schema left.
+bool IsNewcomer(const Table& member, const Table& schema);
+
 // Gives the contents of each selected, leased, held or quarantined schema their verdicts.
 void JudgeContents(Survey& survey);
 

@@ -141,7 +141,7 @@ absl::Status SortAndJudge(Survey& survey, Store& store) {
     std::sort(survey.entries.begin(), survey.entries.end(), ByOid);
   }
   // Read again, so that no sighting that others wrote meanwhile lies in its future.
-  ASSIGN_OR_RETURN(survey.control, store.ReadControlState());
+  RETURN_IF_ERROR(ReadControl(store, survey));
   JudgeAll(survey);
   return absl::OkStatus();
 }
@@ -210,6 +210,20 @@ const Entry* Survey::Find(Oid oid) const {
 
 Entry* Survey::Find(Oid oid) { return const_cast<Entry*>(std::as_const(*this).Find(oid)); }
 
+absl::Status ReadControl(Store& store, Survey& survey) {
+  ASSIGN_OR_RETURN(survey.control, store.ReadControlState());
+  const int64_t revision = survey.control.configurations_changed;
+  if (!survey.control.configured) survey.configurations = nullptr;
+  if (!survey.control.configured ||
+      (survey.configurations && survey.configurations->revision == revision))
+    return absl::OkStatus();
+  ASSIGN_OR_RETURN(const std::vector<StoredConfiguration> stored, store.ReadConfigurations());
+  ASSIGN_OR_RETURN(Configurations seen, AsSeenBy(*survey.policy, stored));
+  seen.revision = revision;
+  survey.configurations = std::make_shared<const Configurations>(std::move(seen));
+  return absl::OkStatus();
+}
+
 absl::StatusOr<Survey> SurveyTables(Transaction& transaction, std::shared_ptr<const Policy> policy,
                                     Oids tables, Wanted extra) {
   Survey survey = {.policy = std::move(policy)};
@@ -249,7 +263,7 @@ absl::Status SurveyDependents(Transaction& transaction, Survey& survey, std::spa
   RETURN_IF_ERROR(Extend(survey, transaction, missing, {}));
   InheritQuarantine(survey);
   for (auto& [table, verdict, root] : std::span(entries).subspan(known)) {
-    verdict = Judge(table, *survey.policy, survey.control);
+    verdict = Judge(table, survey.policies(), survey.control);
     if (verdict.due()) verdict.Block(Reason::kChanged, "its turn has not come");
   }
   std::sort(entries.begin(), entries.end(), ByOid);
@@ -283,7 +297,7 @@ absl::Status Rejudge(Store& store, Survey& survey) {
   oids.reserve(survey.entries.size());
   for (const Entry& entry : survey.entries) oids.push_back(entry.oid());
   ASSIGN_OR_RETURN(std::vector<MarkedTable> marks, store.ReadMarks(oids));
-  ASSIGN_OR_RETURN(survey.control, store.ReadControlState());
+  RETURN_IF_ERROR(ReadControl(store, survey));
   const ById marked(marks);
   for (Entry& entry : survey.entries) TakeMarks(entry.table, marked);
   JudgeAll(survey);

@@ -10,6 +10,8 @@
 #include "absl/status/statusor.h"
 #include "service/core/database/database.h"
 #include "service/core/policy/policy.h"
+#include "service/core/policy/stored.h"
+#include "service/core/survey/protections.h"
 #include "service/core/survey/verdict.h"
 
 namespace tablegc {
@@ -32,6 +34,7 @@ struct PartedTree {
 // managed or not.
 struct Survey {
   std::shared_ptr<const Policy> policy;
+  std::shared_ptr<const Configurations> configurations;  // Null if none is stored.
   ControlState control;
   std::vector<Schema> schemas;  // All that there are, after SurveySchemas().
   std::vector<Entry> entries;   // In order of OID.
@@ -47,10 +50,15 @@ struct Survey {
     std::vector<Oid> live;  // A few that `unless_in` names, which show that it is not empty.
   };
   std::map<std::string, Consultation> registries;
+  bool asked_for_vetoes = false;  // A registry has been asked about tables that it does not select.
 
   std::map<std::string, int64_t> budgeted_bytes;  // What each rule with `keep_size` selects.
   std::map<Oid, std::string> would_block;         // Obstacles of tables whose rule only reports.
 
+  Policies policies() const {
+    return configurations ? Policies(*policy, configurations->others) : Policies(*policy);
+  }
+  bool asked_registries() const { return asked_for_vetoes || !registries.empty(); }
   // Null if it is not among them.
   const Entry* Find(Oid oid) const;
   Entry* Find(Oid oid);
@@ -60,6 +68,9 @@ struct Survey {
   // Null unless the entry is a unit's root.
   const Unit* UnitUnder(const Entry& entry) const;
 };
+
+// Reads the time and the stored configurations into the survey, and judges nothing.
+absl::Status ReadControl(Store& store, Survey& survey);
 
 // Reads and judges the given tables. It reads the evidence that the policy needs, and `extra`.
 absl::StatusOr<Survey> SurveyTables(Transaction& transaction, std::shared_ptr<const Policy> policy,

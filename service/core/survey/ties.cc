@@ -40,6 +40,8 @@ class Resolver {
       if (tie.stalls() && (IsUnreadable(tie.what) || IsUnreadable(Display(tie.other_name)))) {
         unreadable_.insert(tie.table);
       }
+      if (tie.kind == TieKind::kLocks && !tie.what.empty())
+        published_cascades_[tie.table].push_back(&tie);
       if (tie.stalls()) continue;
       ties_[tie.table].push_back(&tie);
       if (tie.other != 0) needs_[tie.other].push_back(&tie);
@@ -80,8 +82,8 @@ class Resolver {
  private:
   bool FindObstacle(Entry& entry) {
     if (!entry.verdict.due()) return BlockByTie(entry);
-    return BlockByTie(entry) || BlockByAncestor(entry) || BlockByName(entry) ||
-           BlockByPrivilege(entry);
+    return BlockByTie(entry) || BlockByPublishedCascade(entry) || BlockByAncestor(entry) ||
+           BlockByName(entry) || BlockByPrivilege(entry);
   }
 
   static bool IsDropping(const Verdict& verdict) {
@@ -123,7 +125,8 @@ class Resolver {
   }
 
   bool Obstructs(const Tie& tie, const Entry& entry, bool dropping) const {
-    return !Allows(entry.verdict.rule, tie) && !GivesWay(tie, entry, dropping);
+    // A rule allows these ties only for a drop, since a restore could not undo their loss.
+    return !(dropping && Allows(entry.verdict.rule, tie)) && !GivesWay(tie, entry, dropping);
   }
 
   bool BlockByTie(Entry& entry) {
@@ -137,6 +140,23 @@ class Resolver {
       const Entry* needer = survey_.Find(tie->other);
       const bool from_outside = needer == nullptr || needer->table.quarantine() == nullptr;
       if (entry.table.quarantine() && from_outside) verdict.state = State::kFlagged;
+      return true;
+    }
+    return false;
+  }
+
+  // In quarantine the table would still be written, under a name that stops every subscriber.
+  bool BlockByPublishedCascade(Entry& entry) const {
+    const auto keys = published_cascades_.find(entry.oid());
+    if (keys == published_cascades_.end() || IsDropping(entry.verdict) || entry.table.quarantine())
+      return false;
+    for (const Tie* key : keys->second) {
+      if (GivesWay(*key, entry, /*dropping=*/false)) continue;
+      entry.verdict.Block(Reason::kUnsupported,
+                          fmt::format("its foreign key to {} cascades. In quarantine, {} would "
+                                      "send those changes under a name "
+                                      "that stops the subscribers, so the key has to go first",
+                                      Display(key->other_name), key->what));
       return true;
     }
     return false;
@@ -218,6 +238,7 @@ class Resolver {
   const absl::flat_hash_set<Oid> candidates_;
   absl::flat_hash_map<Oid, std::vector<const Tie*>> ties_;
   absl::flat_hash_map<Oid, std::vector<const Tie*>> needs_;
+  absl::flat_hash_map<Oid, std::vector<const Tie*>> published_cascades_;
   absl::flat_hash_set<Oid> unreadable_;  // By what they hang under or refer to.
   absl::flat_hash_set<Oid> stopped_;     // The roots of the units that stay.
   std::vector<Oid> unsettled_;

@@ -18,6 +18,43 @@ namespace {
 
 using Entries = std::vector<Entry*>;
 
+// Whoever attaches a leased table to a parent has published its rows, and the lease was not meant
+// for that. The lease still counts if the parent has one too, as when a job builds a tree. A rule
+// that goes by the partition's bound is meant for published partitions, so it takes over.
+void FlagAttachedLeases(Survey& survey) {
+  for (auto& [table, verdict, root] : survey.entries) {
+    if (verdict.reason != Reason::kLeaseEnded || table.parent() == 0 ||
+        table.parent() == verdict.lease->parent) {
+      continue;
+    }
+    const auto is_leased = [&](const Table* above) {
+      return survey.Find(above->id.oid)->verdict.lease != nullptr;
+    };
+    if (std::ranges::any_of(Ancestors(survey, table), is_leased)) continue;
+    const Rule* rule = FirstMatch(table, *survey.policy);
+    if (rule && rule->age_from == AgeSource::kPartitionBound) {
+      Table unleased = table;
+      unleased.stored_marks = nullptr;
+      verdict = Judge(unleased, survey.policies(), survey.control);
+    } else {
+      verdict = {.state = State::kFlagged, .reason = Reason::kAttached};
+    }
+  }
+}
+
+// Only what is in quarantine can be archived. So a unit that is due to be dropped is quarantined
+// instead, if any configuration demands an archive of one of its tables.
+void QuarantineForArchives(Survey& survey) {
+  for (const Entry& entry : survey.entries) {
+    const auto& [table, verdict, root] = entry;
+    if (!verdict.due() || !Destroys(verdict.action) || table.quarantine() ||
+        DemandedArchive(table, Ancestors(survey, table), survey.policies()).to.empty()) {
+      continue;
+    }
+    for (Oid oid : survey.TablesWith(entry)) survey.Find(oid)->verdict.action = Action::kQuarantine;
+  }
+}
+
 // Returns the tables whose verdicts it has replaced.
 absl::flat_hash_set<Oid> TakePartitionsAlong(const Entries& top_down, absl::Time now) {
   absl::flat_hash_map<Oid, const Entry*> takers;
@@ -226,9 +263,10 @@ void JudgeAll(Survey& survey) {
   survey.newest.clear();
   InheritQuarantine(survey);
   for (Entry& entry : survey.entries) {
-    entry.verdict = Judge(entry.table, *survey.policy, survey.control);
+    entry.verdict = Judge(entry.table, survey.policies(), survey.control);
     entry.root = 0;
   }
+  FlagAttachedLeases(survey);
   Entries top_down = TopDown(survey);
   SpareNewestOfEachFamily(survey, TakePartitionsAlong(top_down, survey.control.now));
   JudgeContents(survey);
@@ -246,6 +284,7 @@ void JudgeAll(Survey& survey) {
   for (Entry* entry : top_down) StopIfShared(survey, *entry);
   for (const auto& [root, unit] : survey.units) GiveOneVerdict(survey, unit);
   TakeViewsAlong(survey);
+  QuarantineForArchives(survey);
 }
 
 }  // namespace tablegc

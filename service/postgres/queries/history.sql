@@ -1,4 +1,5 @@
 -- With $7, the newest of a tree's rows for one event and run stands for them all. $8 adds changes of marks.
+-- $9 keeps only the restores that undid that run.
 SELECT id, date_part('epoch', at), event,
        CASE WHEN folded THEN root ELSE relid END,
        CASE WHEN folded THEN root_schema ELSE schema_name END,
@@ -22,7 +23,9 @@ FROM (
           SELECT id FROM tablegc.ledger
           WHERE root <> 0 AND root_schema = $2::text AND root_name = $3::text)))
     AND ($4::bigint = 0 OR run_id = $4::bigint)
-    AND ($8::boolean OR event NOT IN ('held', 'unheld', 'released', 'unleased'))
+    AND ($8::boolean OR event NOT IN ('held', 'unheld', 'released', 'unleased', 'archive_waived',
+                                      'configuration_forgotten'))
+    AND ($9::bigint = 0 OR event = 'restored' AND root_run = $9::bigint)
     AND ($5::interval IS NULL OR at >= now() - $5::interval)
     AND (NOT folded OR (l.root, l.run_id, l.root_run, l.event) IS DISTINCT FROM (
           -- The next row in the order of ledger_by_root, which no other index has.

@@ -8,11 +8,12 @@ SELECT id, row_type::oid, kind,
                                THEN greatest(ends_at, (SELECT h.ends_at FROM tablegc.heartbeats h
                                                        WHERE h.owner = m.owner))
                                ELSE ends_at END),
-       date_part('epoch', ttl), released, caller, taken_by,
+       date_part('epoch', ttl), released, caller, taken_by, parent::oid,
        -- As a quarantine.
        stage, action, reason, schema_name, table_name, moved_to, run_id, date_part('epoch', since),
        date_part('epoch', keep_for), released, source, unit_size, lost, caller, alone, refusal,
-       archive_to, archived_by, taken_by, new_schema, new_name, parent::oid, parent_schema, parent_name, parent_bound,
+       archive_to, archived_by, taken_by,
+       unless_in, flag, flag_lifted, archive_waived, new_schema, new_name, parent::oid, parent_schema, parent_name, parent_bound,
        -- Whether the schema that it was moved from is held, by its present name or its last seen.
        CASE WHEN kind = 'quarantine' AND table_name <> '' THEN schema_name IN (
          SELECT unnest(ARRAY[h.seen_schema, (SELECT nspname FROM pg_namespace WHERE oid = h.bound_relid)])

@@ -3,4 +3,4 @@ SELECT (catalog::bigint << 32) + relid::bigint, row_type, schema_name, table_nam
        date_part('epoch', first_seen), date_part('epoch', nullif(idle_since, first_seen)),
        nullif(renamed, false), nullif(used, false), usage_count, usage_epoch, usage_dumps, usage_writes
 FROM unnest($1::oid[], $2::oid[]) spans(low, high),
-     LATERAL (SELECT * FROM sightings WHERE relid BETWEEN low AND high OFFSET 0) s
+     LATERAL (SELECT * FROM tablegc.sightings WHERE relid BETWEEN low AND high OFFSET 0) s

@@ -8,4 +8,5 @@ SELECT 'PostgreSQL ' || split_part(current_setting('server_version'), ' ', 1),
        current_user, (SELECT rolinherit FROM pg_roles WHERE rolname = current_user),
        current_setting('track_commit_timestamp')::boolean
          OR has_function_privilege('pg_stat_file(text, boolean)', 'EXECUTE'),
-       (SELECT oid FROM pg_database WHERE datname = current_database())
+       (SELECT oid FROM pg_database WHERE datname = current_database()),
+       (SELECT min(pubname::text) FROM pg_publication WHERE puballtables)

@@ -18,8 +18,12 @@ waits(oid, kind, bound, other, locked) AS (
        unnest(ARRAY[inhparent,
                     (SELECT partdefid FROM pg_partitioned_table WHERE partrelid = inhparent)]) other
   UNION
-  SELECT t.oid, 'locks', NULL, confrelid, true
-  FROM t, LATERAL (SELECT confrelid FROM pg_constraint WHERE conrelid = t.oid OFFSET 0) k
+  -- A key that cascades writes to its table wherever that is, and no subscriber has a quarantine schema.
+  SELECT t.oid, 'locks',
+         CASE WHEN confdeltype IN ('c', 'n', 'd') OR confupdtype IN ('c', 'n', 'd') THEN (
+           SELECT format('publication %I', min(pubname::text)) FROM pg_publication WHERE puballtables HAVING count(*) > 0) END,
+         confrelid, true
+  FROM t, LATERAL (SELECT confrelid, confdeltype, confupdtype FROM pg_constraint WHERE conrelid = t.oid OFFSET 0) k
   WHERE t.relhastriggers OR t.relkind = 'p'
 ),
 lineage(oid, member) AS (

@@ -1,0 +1,249 @@
+#include "service/core/marks/editing.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "common/chunks.h"
+#include "common/text/units.h"
+#include "service/core/marks/quarantine.h"
+#include "service/core/survey/explain.h"
+#include "service/core/survey/lineage.h"
+#include "service/core/survey/units.h"
+
+namespace tablegc {
+namespace {
+
+constexpr absl::Duration kWaitInGate = absl::Milliseconds(25);
+constexpr int kMaxAttempts = 50;
+
+
+absl::StatusOr<std::vector<Oid>> Resolve(Transaction& transaction, const Target& target) {
+  if (target.names.empty()) return transaction.store().FindMarked({MarkKind::kLease, target.owner});
+  ASSIGN_OR_RETURN(std::vector<Oid> oids,
+                   transaction.catalog().Find(Lookup::kObject, target.names));
+  for (size_t i = 0; i < oids.size(); ++i) {
+    if (oids[i] != 0) continue;
+    ASSIGN_OR_RETURN(const std::vector<Oid> quarantined, FindKnownAs(transaction, target.names[i]));
+    if (quarantined.size() > 1 && !target.with_namesakes) {
+      return Refused("{} quarantined {}s were named {}; use the name that `tablegc list` shows",
+                     quarantined.size(), NounFor(target.names[i]), Display(target.names[i]));
+    }
+    oids[i] = quarantined.front();
+  }
+  if (target.with_namesakes) RETURN_IF_ERROR(AddNamesakes(transaction, target.names, oids));
+  return oids;
+}
+
+using Edits = std::map<MarkKind, std::map<Oid, MarkedTable>>;  // In one order for all callers.
+
+// A lease on a schema, or one that takes partitions along, needs access to all that it covers.
+// Ending the quarantine of a root ends that of its members. A unit has one archive, so waiving it
+// for any table waives it for all.
+absl::Status ExtendToMembers(const Call& call, Survey& survey, bool waiving, Edits& edits) {
+  std::vector<Oid> takers;
+  std::map<Oid, Quarantine> leaders;  // For each member, the edited mark that it follows.
+  std::set<Oid> schemas;
+  for (const auto& [kind, tables] : edits) {
+    for (const auto& [oid, table] : tables) {
+      const std::optional<Lease>& lease = table.marks.lease;
+      if (kind == MarkKind::kLease && lease && !lease->take_along.empty()) takers.push_back(oid);
+      if (kind == MarkKind::kLease && lease && IsSchema(oid)) schemas.insert(oid);
+      if (kind != MarkKind::kQuarantine || IsSchema(oid)) continue;
+      const Entry& entry = *survey.Find(oid);
+      const Quarantine& mark = *table.marks.quarantine;
+      if (!IsTop(survey, entry) && !waiving) continue;
+      for (Oid member : survey.TablesWith(entry)) leaders.try_emplace(member, mark);
+    }
+  }
+  for (Oid oid : Descendants(survey, takers)) {
+    RETURN_IF_ERROR(CheckLeaseAccess(call, survey.Find(oid)->table));
+  }
+  for (const Entry& entry : survey.entries) {
+    if (schemas.contains(entry.table.schema)) RETURN_IF_ERROR(CheckLeaseAccess(call, entry.table));
+  }
+  for (const auto& [oid, leader] : leaders) {
+    Table& table = survey.Find(oid)->table;
+    if (!table.quarantine()) continue;
+    Marks marks = table.marks();
+    if (waiving) {
+      marks.quarantine->archive_waived = true;
+    } else {
+      EndQuarantine(*marks.quarantine, leader.flag_lifted);
+    }
+    edits[MarkKind::kQuarantine][oid] = {table.id, table.name, marks};
+    table.stored_marks = std::make_shared<const Marks>(std::move(marks));
+  }
+  return absl::OkStatus();
+}
+
+// Null if the change is no news. Leases come and go by the thousand, and their drops name their
+// takers.
+std::optional<Event> EventOf(MarkKind kind, const Marks& before, const Marks& after) {
+  if (kind == MarkKind::kHold && after.hold) return Event::kHeld;
+  if (kind == MarkKind::kHold && before.hold) return Event::kUnheld;
+  if (kind == MarkKind::kHold || !before.lease) return std::nullopt;
+  if (!after.lease) return Event::kUnleased;
+  return after.lease->released && !before.lease->released ? std::optional(Event::kReleased)
+                                                          : std::nullopt;
+}
+
+absl::Status Apply(Store& store, const Call& call, Changed& changed, const Editing& edit) {
+  Edits edits;
+  std::vector<LedgerEntry> ledger;
+  for (Oid oid : changed.tables) {
+    Entry* entry = changed.survey.Find(oid);
+    if (entry == nullptr) return NotFound("the table with id {} has just been dropped", oid);
+    Table& table = entry->table;
+    RETURN_IF_ERROR(CheckLeaseAccess(call, table));
+    Marks marks = table.marks();
+    ASSIGN_OR_RETURN(const std::optional<MarkKind> changed_kind,
+                     edit.change(table, marks, changed.survey));
+    if (!changed_kind) continue;
+    const MarkKind kind = *changed_kind;
+    if (const std::optional<Event> event = kind == MarkKind::kQuarantine
+                                               ? edit.quarantine_event
+                                               : EventOf(kind, table.marks(), marks)) {
+      const bool hold = kind == MarkKind::kHold;
+      ledger.push_back({.event = *event,
+                        .oid = oid,
+                        .name = table.known_as(),
+                        .caller = call.caller,
+                        .reason = hold ? Reason::kHeld : Reason::kLeased,
+                        .kind = table.kind,
+                        .leased_by = hold ? "" : LeasedBy(*entry),
+                        .note = edit.note});
+    }
+    edits[kind][oid] = {table.id, table.name, marks};
+    table.stored_marks = std::make_shared<const Marks>(std::move(marks));
+  }
+  RETURN_IF_ERROR(
+      ExtendToMembers(call, changed.survey, edit.quarantine_event == Event::kArchiveWaived, edits));
+  for (auto& [kind, by_oid] : edits) {
+    std::vector<MarkedTable> tables;
+    for (auto& [oid, table] : by_oid) tables.push_back(std::move(table));
+    RETURN_IF_ERROR(store.Write(record::SaveMarks{kind, tables}));
+  }
+  JudgeAll(changed.survey);
+  return ledger.empty() ? absl::OkStatus() : store.Write(record::Append{ledger});
+}
+
+// If another transaction has marks locked, it fails and leaves their tables in `busy`.
+absl::StatusOr<Changed> EditInGate(ManagedDatabase& database, Transaction& transaction,
+                                   const Call& call, const Editing& edit, std::vector<Oid>& busy) {
+  const Target& target = edit.target;
+  const Terms* heartbeat = edit.heartbeat;
+  Store& store = transaction.store();
+  RETURN_IF_ERROR(transaction.EnterGate(GateSide::kCaller));
+  std::optional<std::vector<Oid>> earlier;
+  if (!call.request_id.empty()) {
+    ASSIGN_OR_RETURN(earlier, store.ClaimRequest(call.request_id));
+  }
+  if (!earlier) {
+    RETURN_IF_ERROR(
+        CheckOwnerAccess(database, transaction, call, heartbeat ? heartbeat->owner : target.owner));
+  }
+  Changed changed;
+  ASSIGN_OR_RETURN(changed.tables, earlier ? *earlier : Resolve(transaction, target));
+  if (!earlier && !edit.only_holds) {
+    transaction.SetBounds({.lock_wait = kWaitInGate});
+    const absl::Status locked = store.LockMarks(changed.tables);
+    if (absl::IsAborted(locked)) busy = changed.tables;
+    RETURN_IF_ERROR(locked);
+    transaction.SetBounds({});
+  }
+  std::vector<Oid> covered = changed.tables;
+  if (call.scope) {  // A schema is no unit until it has its lease, and its contents need checking
+                     // now.
+    std::vector<Oid> schemas;
+    std::ranges::copy_if(changed.tables, std::back_inserter(schemas), IsSchema);
+    ASSIGN_OR_RETURN(const std::vector<Oid> contents,
+                     transaction.catalog().List(listing::ContentsOf{schemas}));
+    covered.insert(covered.end(), contents.begin(), contents.end());
+  }
+  ASSIGN_OR_RETURN(changed.survey, SurveyUnits(transaction, database.policy(), covered));
+  if (earlier || target.names.empty()) {
+    std::erase_if(changed.tables, [&](Oid oid) { return !changed.survey.Find(oid); });
+  }
+  if (earlier) return changed;
+  if (target.names.empty()) {  // Another job may have taken a table over before we locked it.
+    ASSIGN_OR_RETURN(std::vector<Oid> still, Resolve(transaction, target));
+    std::ranges::sort(still);
+    std::erase_if(changed.tables, [&](Oid oid) {
+      return !std::ranges::binary_search(still, oid) ||
+             !CheckLeaseAccess(call, changed.survey.Find(oid)->table).ok();
+    });
+  }
+  RETURN_IF_ERROR(Apply(store, call, changed, edit));
+  if (heartbeat) RETURN_IF_ERROR(store.Heartbeat(heartbeat->owner, heartbeat->ttl).status());
+  if (!call.request_id.empty()) {
+    RETURN_IF_ERROR(store.Write(record::SaveRequest{call.request_id, changed.tables}));
+  }
+  return changed;
+}
+
+}  // namespace
+
+absl::Status AddNamesakes(Transaction& transaction, std::span<const TableName> names,
+                          std::vector<Oid>& oids) {
+  std::set<Oid> known(oids.begin(), oids.end());
+  std::map<std::string, bool>
+      has_quarantine;  // By schema. Most have none, and then cost one query.
+  for (const TableName& name : names) {
+    const auto [schema, added] = has_quarantine.try_emplace(name.schema);
+    if (added) {
+      ASSIGN_OR_RETURN(const std::vector<Oid> any,
+                       transaction.store().FindMarked({.origin_schema = name.schema}));
+      schema->second = !any.empty();
+    }
+    if (!schema->second) continue;
+    ASSIGN_OR_RETURN(const std::vector<Oid> namesakes, FindQuarantined(transaction, name));
+    std::ranges::copy_if(namesakes, std::back_inserter(oids),
+                         [&](Oid oid) { return known.insert(oid).second; });
+  }
+  return absl::OkStatus();
+}
+
+// A job's id is its worker's as long as one of the leases under it is. So nobody can lock a job out
+// of its heartbeat by adding a table to it.
+absl::Status CheckOwnerAccess(ManagedDatabase& database, Transaction& transaction, const Call& call,
+                              const std::string& owner) {
+  if (!call.scope || owner.empty()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const std::vector<Oid> leased,
+                   transaction.store().FindMarked({MarkKind::kLease, owner}));
+  for (Oids chunk : Chunks<Oid>(leased, 16)) {  // The first table nearly always settles it.
+    ASSIGN_OR_RETURN(const Survey survey, SurveyTables(transaction, database.policy(), chunk));
+    for (Oid oid : chunk) {
+      const Entry* entry = survey.Find(oid);
+      if (entry && CheckLeaseAccess(call, entry->table).ok()) return absl::OkStatus();
+    }
+  }
+  if (leased.empty()) return absl::OkStatus();
+  return Forbidden(fmt::format("the leases of {} are not {}'s", owner, call.caller));
+}
+
+void EndQuarantine(Quarantine& mark, bool lift_flag) {
+  if (mark.stage == Stage::kReturning)
+    mark.stage = mark.moved() ? Stage::kQuarantined : Stage::kLeaving;
+  mark.back = {};
+  mark.released = true;
+  mark.flag_lifted |= lift_flag;
+}
+
+// No batch can commit while a caller is in the gate, so any long wait is done outside it.
+absl::StatusOr<Changed> Edit(ManagedDatabase& database, const Call& call, const Editing& edit) {
+  for (const TableName& name : edit.target.names) RETURN_IF_ERROR(CheckSchemaAccess(call, name));
+  for (int attempt = 1;; ++attempt) {
+    std::vector<Oid> busy;
+    absl::StatusOr<Changed> changed =
+        database.Transact(TransactionMode::kDurable, [&](Transaction& transaction) {
+          return EditInGate(database, transaction, call, edit, busy);
+        });
+    if (busy.empty() || attempt == kMaxAttempts) return changed;
+    RETURN_IF_ERROR(database.Transact(TransactionMode::kWrite, [&](Transaction& transaction) {
+      return transaction.store().LockMarks(busy);
+    }));
+  }
+}
+
+}  // namespace tablegc

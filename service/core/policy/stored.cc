@@ -1,0 +1,107 @@
+#include "service/core/policy/stored.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "common/status.h"
+
+namespace tablegc {
+namespace {
+
+std::vector<std::string> Spell(std::span<const Pattern> patterns) {
+  std::vector<std::string> spelled(patterns.size());
+  std::ranges::transform(patterns, spelled.begin(), &Pattern::Spell);
+  return spelled;
+}
+
+absl::StatusOr<std::vector<Pattern>> Compile(
+    std::span<const std::string> texts,
+    absl::StatusOr<Pattern> (*compile)(std::string_view) = Pattern::Read) {
+  std::vector<Pattern> patterns;
+  for (const std::string& text : texts) {
+    ASSIGN_OR_RETURN(Pattern pattern, compile(text));
+    patterns.push_back(std::move(pattern));
+  }
+  return patterns;
+}
+
+absl::StatusOr<Rule> ToRule(const StoredRule& stored) {
+  Rule rule = {.name = stored.name,
+               .take_along = stored.take_along,
+               .kinds = stored.kinds,
+               .unless_in = stored.unless_in,
+               .action = stored.action,
+               .keep_for = stored.keep_for,
+               .archive_to = stored.archive_to,
+               .keep_archives_for = stored.keep_archives_for};
+  ASSIGN_OR_RETURN(rule.schemas, Compile(stored.schemas));
+  ASSIGN_OR_RETURN(rule.tables, Compile(stored.tables));
+  ASSIGN_OR_RETURN(rule.owners, Compile(stored.owners));
+  ASSIGN_OR_RETURN(rule.exclude, Compile(stored.exclude));
+  return rule;
+}
+
+absl::StatusOr<Policy> ToPolicy(const StoredConfiguration& stored) {
+  const Protections& protections = stored.protections;
+  Policy policy = {.identity = {stored.name},
+                   .min_lease = protections.min_lease,
+                   .max_lease = protections.max_lease};
+  ASSIGN_OR_RETURN(policy.managed_schemas, Compile(protections.managed_schemas, Pattern::Glob));
+  ASSIGN_OR_RETURN(policy.exclude, Compile(protections.exclude, Pattern::Glob));
+  for (const StoredRule& rule : protections.rules) {
+    ASSIGN_OR_RETURN(policy.rules.emplace_back(), ToRule(rule));
+  }
+  return policy;
+}
+
+// The server keeps intervals in microseconds, and a stored value must compare equal to ours.
+absl::Duration AsStored(absl::Duration duration) {
+  return absl::Trunc(duration, absl::Microseconds(1));
+}
+
+}  // namespace
+
+StoredConfiguration ToStored(const Policy& policy) {
+  const auto& [name, default_name, file] = policy.identity;
+  Protections protections = {.managed_schemas = policy.ManagedGlobs(),
+                             .min_lease = AsStored(policy.min_lease),
+                             .max_lease = AsStored(policy.max_lease)};
+  for (const Pattern& glob : policy.exclude) protections.exclude.push_back(glob.text());
+  for (const Rule& rule : policy.rules) {
+    protections.rules.push_back(
+        {rule.name, Spell(rule.schemas), Spell(rule.tables), Spell(rule.owners),
+         Spell(rule.exclude), rule.kinds, rule.take_along, rule.action, AsStored(rule.keep_for),
+         rule.archive_to, AsStored(rule.keep_archives_for), rule.unless_in});
+  }
+  return {.name = name,
+          .file = name == default_name ? file : "",
+          .protections = std::move(protections)};
+}
+
+bool Supersedes(const Policy& policy, const StoredConfiguration& stored) {
+  if (!policy.from_file) return false;
+  const auto& [name, default_name, file] = policy.identity;
+  if (stored.name == name || stored.name == default_name) return true;
+  if (stored.name == kUnknownConfiguration) {
+    const std::vector<std::string> globs = policy.ManagedGlobs();
+    return std::ranges::find_first_of(globs, stored.protections.managed_schemas) != globs.end();
+  }
+  // A container has a new host name at each start. Replacing an equal copy lifts no protection.
+  return !file.empty() && stored.file == file && stored.protections == ToStored(policy).protections;
+}
+
+absl::StatusOr<Configurations> AsSeenBy(const Policy& policy,
+                                        std::span<const StoredConfiguration> stored) {
+  Configurations seen;
+  for (const StoredConfiguration& configuration : stored) {
+    if (Supersedes(policy, configuration)) {
+      seen.own_is_stored |= configuration.protections == ToStored(policy).protections;
+    } else {
+      ASSIGN_OR_RETURN(seen.others.emplace_back(), ToPolicy(configuration));
+    }
+  }
+  return seen;
+}
+
+}  // namespace tablegc

@@ -1,0 +1,213 @@
+#include "service/core/survey/protections.h"
+
+#include <algorithm>
+
+#include "common/status.h"
+#include "common/text/units.h"
+#include "fmt/format.h"
+#include "service/core/database/configuration.h"
+
+namespace tablegc {
+namespace {
+
+// The facts that rules select by, with the name that the table had before any quarantine.
+Table AsItWas(const Table& table) {
+  return {
+      .name = table.known_as(), .owner = table.owner, .kind = table.kind, .parents = table.parents};
+}
+
+bool Takes(const Rule& rule, TakeAlong more) {
+  return std::ranges::count(rule.take_along, more) > 0;
+}
+
+bool SelectsItsSchema(const Rule& rule, const Table& table) {
+  return rule.whole_schemas() && table.kind != Kind::kSchema &&
+         AnyMatches(rule.tables, table.name.schema);
+}
+
+// Whether the rule could take the table, by its own name or together with something else.
+bool MayReach(const Rule& rule, const Table& table) {
+  return rule.Selects(table) || SelectsItsSchema(rule, table) ||
+         (Takes(rule, TakeAlong::kViews) && IsView(table.kind)) ||
+         (Takes(rule, TakeAlong::kPartitions) && !table.parents.empty());
+}
+
+// The rule that has quarantined the table, or else the rule that would now. Null if the terms of
+// the quarantine came from a lease.
+const Rule* RuleOfQuarantine(const Table& quarantined, const Policy& policy) {
+  const Cause& cause = quarantined.quarantine()->cause;
+  if (!IsByRule(cause.reason)) return nullptr;
+  const Rule* rule = policy.FindRule(cause.source);
+  return rule ? rule : FirstMatch(AsItWas(quarantined), policy);
+}
+
+// The first rule that would take the table away. A rule that only reports counts if it has
+// `archive_to`, and is passed over otherwise.
+const Rule* RuleThatTakes(const Table& table, std::span<const Table* const> ancestors,
+                          const Policy& policy) {
+  for (const Rule& rule : policy.rules) {
+    if (!Acts(rule.action) && rule.archive_to.empty()) continue;
+    const bool with_ancestor =
+        Takes(rule, TakeAlong::kPartitions) &&
+        std::ranges::any_of(ancestors, [&](const Table* above) { return rule.Selects(*above); });
+    if (with_ancestor || rule.Selects(table) || SelectsItsSchema(rule, table)) return &rule;
+  }
+  return nullptr;
+}
+
+std::string NameUnlessOwn(const Policy& policy, Policies policies) {
+  return &policy == &policies.own ? "" : policy.identity.name;
+}
+
+bool ExcludesAsAnother(const Policy& policy, const Table& table) {
+  const bool manages = policy.Manages(table.name.schema);
+  // An exclusion that names the schema as well means that table, wherever it is.
+  const std::string qualified = table.name.schema + "." + table.name.table;
+  const auto names_it_in_full = [&](const Pattern& pattern) {
+    return pattern.text().find('.') != std::string::npos && pattern.Matches(qualified);
+  };
+  if (!manages) return std::ranges::any_of(policy.exclude, names_it_in_full);
+  return NamesIt(policy.exclude, table) || std::ranges::any_of(policy.rules, [&](const Rule& rule) {
+           return NamesIt(rule.exclude, table) && MayReach(rule, table);
+         });
+}
+
+// For a live table, the judge applies a rule's exclusions to what the rule takes along.
+bool ExcludesAsOwn(const Policy& policy, const Table& table, bool quarantined) {
+  return NamesIt(policy.exclude, table) || std::ranges::any_of(policy.rules, [&](const Rule& rule) {
+           return NamesIt(rule.exclude, table) &&
+                  (quarantined ? MayReach(rule, table) : rule.Selects(table));
+         });
+}
+
+std::optional<std::string> FindExclusion(const Table& table, Policies policies, bool quarantined) {
+  if (table.name == TableName{"public"}) return "tablegc never takes that schema";
+  if (ExcludesAsOwn(policies.own, table, quarantined)) return "an exclusion names it";
+  for (const Policy& other : policies.others) {
+    if (!ExcludesAsAnother(other, table)) continue;
+    if (other.identity.name != kUnknownConfiguration) {
+      return fmt::format("an exclusion of configuration {} names it", other.identity.name);
+    }
+    return fmt::format(
+        "a configuration managed its schema before the upgrade, and has not stored its exclusions "
+        "yet. Start that service or, if it is gone for good, forget configuration {}",
+        kUnknownConfiguration);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void Policies::ForEach(const std::string& schema,
+                       absl::FunctionRef<void(const Policy&)> visit) const {
+  visit(own);
+  for (const Policy& other : others) {
+    if (other.Manages(schema)) visit(other);
+  }
+}
+
+std::string Policies::Mention(const Rule& rule, const Policy& of) const {
+  if (&of == &own) return "rule " + rule.name;
+  return fmt::format("rule {} of configuration {}", rule.name, of.identity.name);
+}
+
+const Rule* FirstMatch(const Table& table, const Policy& policy) {
+  if (policy.only && !std::ranges::binary_search(*policy.only, table.name)) return nullptr;
+  for (const Rule& rule : policy.rules) {
+    if (rule.Selects(table)) return &rule;
+  }
+  return nullptr;
+}
+
+bool NamesIt(std::span<const Pattern> exclusions, const Table& table) {
+  return !exclusions.empty() &&
+         (AnyMatches(exclusions, table.own_name()) ||
+          AnyMatches(exclusions, table.name.schema + "." + table.name.table));
+}
+
+std::optional<std::string> FindExclusion(const Table& table, Policies policies) {
+  return table.quarantine() ? FindExclusion(AsItWas(table), policies, /*quarantined=*/true)
+                            : FindExclusion(table, policies, /*quarantined=*/false);
+}
+
+Destination DemandedArchive(const Table& table, std::span<const Table* const> ancestors,
+                            Policies policies) {
+  Destination demanded;
+  policies.ForEach(table.name.schema, [&](const Policy& policy) {
+    const auto archives = [](const Rule& rule) { return !rule.archive_to.empty(); };
+    if (!demanded.to.empty() || std::ranges::none_of(policy.rules, archives)) return;
+    const Rule* rule = RuleThatTakes(table, ancestors, policy);
+    if (rule && archives(*rule))
+      demanded = {rule->archive_to, rule->name, NameUnlessOwn(policy, policies)};
+  });
+  return demanded;
+}
+
+Destination ArchiveOf(const Table& quarantined, Policies policies) {
+  const Quarantine& mark = *quarantined.quarantine();
+  if (mark.archive_waived) return {};
+  Destination demanded;
+  policies.ForEach(mark.origin.schema, [&](const Policy& policy) {
+    // The rule that the mark names may have been given a new destination.
+    for (const Rule* rule :
+         {RuleOfQuarantine(quarantined, policy), policy.FindRule(mark.archived_by)}) {
+      if (demanded.to.empty() && rule && !rule->archive_to.empty())
+        demanded = {rule->archive_to, rule->name, NameUnlessOwn(policy, policies)};
+    }
+  });
+  if (demanded.to.empty()) demanded = DemandedArchive(AsItWas(quarantined), {}, policies);
+  return demanded.to.empty() ? Destination{mark.archive_to, mark.archived_by} : demanded;
+}
+
+absl::Duration TermOf(const Table& quarantined, Policies policies) {
+  const Quarantine& mark = *quarantined.quarantine();
+  absl::Duration term = mark.keep_for;
+  policies.ForEach(mark.origin.schema, [&](const Policy& policy) {
+    const Rule* rule = RuleOfQuarantine(quarantined, policy);
+    if (rule && Quarantines(rule->action)) term = std::max(term, rule->keep_for);
+  });
+  return term;
+}
+
+Fate EndOfLease(const Table& table, Policies policies) {
+  const Lease& lease = *table.marks().lease;
+  std::optional<absl::Duration> by_rules;
+  bool archived = false;
+  policies.ForEach(table.name.schema, [&](const Policy& policy) {
+    const Rule* rule = FirstMatch(table, policy);
+    if (rule == nullptr || !Quarantines(rule->action)) return;
+    by_rules = std::max(by_rules, std::optional(rule->keep_for));
+    archived |= !rule->archive_to.empty();
+  });
+  // No job can spare its tables the archive that the operator has asked for.
+  if (archived && lease.action == Action::kDrop) return {Action::kQuarantine, absl::ZeroDuration()};
+  return {lease.action.value_or(by_rules ? Action::kQuarantine : Action::kDrop),
+          lease.keep_for.value_or(by_rules.value_or(kDefaultKeepFor))};
+}
+
+absl::Status CheckLeaseBounds(absl::Duration ttl, const std::string& schema, Policies policies) {
+  absl::Status status;
+  policies.ForEach(schema, [&](const Policy& policy) {
+    if (policy.min_lease <= ttl && ttl <= policy.max_lease) return;
+    const bool brief = ttl < policy.min_lease;
+    const std::string whose = NameUnlessOwn(policy, policies);
+    status.Update(Invalid("a lease of {} is too {} is {}{}", text::SpellDuration(ttl),
+                          brief ? "short: min_lease" : "long: max_lease",
+                          text::SpellDuration(brief ? policy.min_lease : policy.max_lease),
+                          whose.empty() ? "" : " in configuration " + whose));
+  });
+  return status;
+}
+
+std::vector<RuleWithRegistry> RegistriesOf(const Table& table, Policies policies) {
+  std::vector<RuleWithRegistry> found;
+  policies.ForEach(table.known_as().schema, [&](const Policy& policy) {
+    const auto has_registry = [](const Rule& rule) { return !rule.unless_in.empty(); };
+    if (std::ranges::none_of(policy.rules, has_registry)) return;
+    const Rule* rule = FirstMatch(AsItWas(table), policy);
+    if (rule && has_registry(*rule)) found.push_back({rule, &policy});
+  });
+  return found;
+}
+
+}  // namespace tablegc

@@ -1,0 +1,279 @@
+-- Protections live in the database. Each configuration stores what it excludes and demands, and each
+-- quarantine carries its own terms and its flag.
+--
+-- Where there are event triggers, this runs with the role's own search_path after pg_catalog. So
+-- every operator and function here matches one of pg_catalog's exactly, or runs in a block that
+-- sets the path.
+--
+-- deploy/subscriber.sql lists the columns of every table, and has to follow any change to them.
+
+CREATE TABLE tablegc.configurations (
+  name text PRIMARY KEY,
+  file text NOT NULL DEFAULT '',  -- The path of its file. Empty if the file sets configuration_name.
+  used_at timestamptz NOT NULL DEFAULT pg_catalog.now(),
+  managed_schemas text[] NOT NULL,  -- These two are lists of globs.
+  exclude text[] NOT NULL,
+  min_lease interval,
+  max_lease interval
+);
+
+-- The parts of each rule that can keep a table. A pattern starts with "glob:" or with "regex:".
+CREATE TABLE tablegc.configured_rules (
+  configuration text REFERENCES tablegc.configurations ON DELETE CASCADE,
+  place bigint,  -- The first rule that selects a table decides it.
+  name text NOT NULL,
+  schemas text[] NOT NULL,
+  tables text[] NOT NULL,
+  owners text[] NOT NULL,
+  exclude text[] NOT NULL,
+  kinds text[] NOT NULL,
+  take_along text[] NOT NULL,
+  action text NOT NULL,
+  keep_for interval NOT NULL,
+  archive_to text NOT NULL,
+  keep_archives_for interval,  -- Null keeps archives for ever.
+  unless_in text NOT NULL,
+  PRIMARY KEY (configuration, place)
+);
+
+-- A batch reads the configurations again only if this number has risen.
+ALTER TABLE tablegc.control ADD configurations_changed bigint NOT NULL DEFAULT 0;
+
+-- These are for quarantine. A lease now uses the column parent too, for the parent that its table
+-- had when it was first leased.
+ALTER TABLE tablegc.marks
+  ADD flag_lifted boolean,  -- An operator has released the table by its name in quarantine.
+  ADD flag text,            -- The name of the table that was used in quarantine.
+  ADD unless_in text,       -- The registry that must be asked again before the drop.
+  ADD archive_waived boolean;
+
+-- The views of the marks get the new columns, in front of in_doubt. Users may have built on
+-- my_tables, which reads these views, so they are replaced and not dropped.
+ALTER VIEW tablegc.valid_marks RENAME in_doubt TO flag_lifted;
+ALTER VIEW tablegc.schema_marks RENAME in_doubt TO flag_lifted;
+ALTER VIEW tablegc.present_marks RENAME in_doubt TO flag_lifted;
+
+CREATE OR REPLACE VIEW tablegc.valid_marks AS
+SELECT m.*, d.in_doubt
+FROM tablegc.marks m,
+     LATERAL (SELECT m.bound_home <> 'tablegc.marks'::regclass::oid
+                     AND m.relid::oid = m.bound_relid) d(in_doubt)
+WHERE NOT d.in_doubt
+   OR NOT EXISTS (SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+                  WHERE c.oid = m.relid::oid
+                    AND (n.nspname, c.relname) <> (m.seen_schema, m.seen_name));
+
+CREATE OR REPLACE VIEW tablegc.schema_marks AS
+SELECT (2615::bigint << 32) + (CASE WHEN d.in_doubt THEN (SELECT oid FROM pg_namespace WHERE nspname = m.seen_schema)
+                                    ELSE m.bound_relid END)::bigint AS id,
+       m.*, d.in_doubt
+FROM tablegc.marks m, LATERAL (SELECT m.bound_home <> (SELECT tablegc.schema_home())) d(in_doubt)
+WHERE m.relid::oid = 0::oid;
+
+CREATE OR REPLACE VIEW tablegc.present_marks AS
+SELECT relid::oid::bigint AS id, * FROM tablegc.valid_marks m
+WHERE (SELECT reltype FROM pg_class WHERE oid = m.relid::oid) = m.row_type::oid
+UNION ALL
+SELECT * FROM tablegc.schema_marks m
+WHERE (SELECT true FROM pg_namespace WHERE oid = (m.id & 4294967295)::oid);
+
+DO $$ DECLARE path text := current_setting('search_path'::text); BEGIN
+  SET LOCAL search_path = pg_catalog, pg_temp;
+
+  -- Earlier versions stored which schemas a configuration managed, but not what it excluded. Until
+  -- that configuration stores its own protections, this one excludes everything in its place.
+  INSERT INTO tablegc.configurations (name, managed_schemas, exclude, min_lease, max_lease)
+  SELECT 'from-before-the-upgrade', managed_schemas, '{*}', min_lease, max_lease
+  FROM tablegc.control WHERE managed_schemas <> '{}';
+
+  -- Until now a flag was only in a table's sighting. The mark of a schema stands for its members.
+  UPDATE tablegc.marks m SET flag = format('%I.%I', m.schema_name, s.table_name)
+  FROM tablegc.sightings s
+  WHERE m.kind = 'quarantine' AND m.action = 'quarantine' AND s.used AND s.table_name <> ''
+    AND s.schema_name = m.moved_to AND starts_with(m.moved_to, 'tablegc_quarantine_')
+    AND (m.relid = 0 OR s.table_name = m.seen_name);
+
+  -- A table that got its columns and its parent in one transaction was created as a partition, so
+  -- it had that parent when it was leased. Any other may have been attached since.
+  UPDATE tablegc.marks m SET parent = i.inhparent
+  FROM pg_inherits i
+  WHERE m.kind = 'lease' AND i.inhrelid = m.relid AND i.inhseqno = 1
+    AND i.xmin = (SELECT xmin FROM pg_attribute WHERE attrelid = i.inhrelid AND attname = 'tableoid');
+
+  PERFORM set_config('search_path', path, true);
+END $$;
+
+ALTER TABLE tablegc.control DROP managed_schemas, DROP min_lease, DROP max_lease;
+
+CREATE FUNCTION tablegc.matches(schema_name name, globs text[]) RETURNS boolean
+LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT EXISTS (
+    SELECT FROM unnest(globs) glob
+    WHERE schema_name LIKE translate(regexp_replace(glob, E'([\\\\%_])', E'\\\\\\1', 'g'), '*?', '%_'))
+$$;
+
+CREATE OR REPLACE FUNCTION tablegc.is_managed(schema_name name) RETURNS boolean
+LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+  SELECT schema_name !~ '^(pg_|tablegc_quarantine_|(tablegc|information_schema)$)'
+     AND EXISTS (SELECT FROM tablegc.configurations WHERE tablegc.matches(schema_name, managed_schemas))
+$$;
+
+-- Carries out a request to hold, unhold or unlease, with the rights of its caller. `m` is the mark
+-- that a hold would be. An owner can neither lift nor replace the hold of an operator.
+CREATE OR REPLACE FUNCTION tablegc.change_mark(request tablegc.lease_requests, m tablegc.marks)
+RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  earlier tablegc.marks;
+BEGIN
+  m.kind := CASE request.verb WHEN 'unlease' THEN 'lease' ELSE 'hold' END;
+  FOR earlier IN DELETE FROM tablegc.marks
+             WHERE (relid, kind) = (m.relid, m.kind) AND (m.relid <> 0 OR bound_relid = m.bound_relid) RETURNING *
+  LOOP
+    CONTINUE WHEN earlier.row_type <> m.row_type OR earlier.kind = 'lease' OR earlier.taken_by IS NOT NULL;
+    IF request.verb = 'unhold' THEN
+      RAISE insufficient_privilege USING
+        MESSAGE = format('%s put this hold there, so only an operator can lift it', earlier.caller);
+    END IF;
+    -- Without run_id it no longer counts as a restore's hold, so lifting those leaves it in place.
+    SELECT earlier.since, earlier.caller, earlier.note, earlier.lost, NULL
+    INTO m.since, m.caller, m.note, m.lost, m.taken_by;
+  END LOOP;
+  IF request.verb = 'hold' THEN
+    INSERT INTO tablegc.marks SELECT m.* ON CONFLICT DO NOTHING;
+  ELSIF NOT FOUND THEN
+    RETURN;
+  END IF;
+  INSERT INTO tablegc.ledger (run_id, bytes, relid, event, schema_name, table_name, caller, reason, source, note, kind)
+  VALUES (0, 0, m.bound_relid, CASE request.verb WHEN 'hold' THEN 'held' WHEN 'unhold' THEN 'unheld' ELSE 'unleased' END,
+          m.seen_schema, m.seen_name, request.taken_by, CASE m.kind WHEN 'hold' THEN 'held' ELSE 'leased' END, '', request.note,
+          coalesce((SELECT CASE relkind WHEN 'v' THEN 'view' WHEN 'm' THEN 'materialized_view'
+                                        WHEN 'f' THEN 'foreign_table' ELSE 'table' END
+                    FROM pg_class WHERE oid = m.relid), 'schema'));
+END $$;
+
+-- An application may have made a table anew while the one with the rows is in quarantine. So a hold
+-- also covers what had the same name before, if the held object's owner owns that too. `held` is
+-- the hold that the request has just made.
+CREATE FUNCTION tablegc.hold_namesakes(request tablegc.lease_requests, held tablegc.marks)
+RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  holder oid := CASE WHEN request.is_schema THEN (SELECT nspowner FROM pg_namespace WHERE oid = request.relid)
+                     ELSE (SELECT relowner FROM pg_class WHERE oid = request.relid) END;
+  namesake record;
+  m tablegc.marks := held;
+BEGIN
+  FOR namesake IN
+    SELECT c.oid AS relid, c.reltype, c.oid AS bound_relid, q.moved_to, c.relname, c.relowner AS owner,
+           c.oid::regclass::text AS what
+    FROM tablegc.marks q, pg_class c
+    WHERE NOT request.is_schema AND q.kind = 'quarantine'
+      AND q.schema_name = held.seen_schema AND q.table_name IN (held.seen_name, '')
+      AND c.oid = coalesce(nullif(q.relid::oid, 0), (
+            SELECT oid FROM pg_class
+            WHERE relname = held.seen_name AND relnamespace = to_regnamespace(quote_ident(q.moved_to))))
+      AND c.relnamespace = to_regnamespace(quote_ident(q.moved_to)) AND c.relkind IN ('r', 'p', 'v', 'm', 'f')
+    UNION ALL
+    SELECT 0, 0, n.oid, n.nspname, '', n.nspowner, 'schema ' || n.oid::regnamespace
+    FROM tablegc.marks q JOIN pg_namespace n ON n.nspname = q.moved_to
+    WHERE request.is_schema AND q.kind = 'quarantine' AND (q.schema_name, q.table_name) = (held.seen_schema, '')
+  LOOP
+    CONTINUE WHEN EXISTS (SELECT FROM tablegc.marks
+                          WHERE (relid::oid, kind, row_type::oid) = (namesake.relid, 'hold', namesake.reltype)
+                            AND (relid <> 0 OR bound_relid = namesake.bound_relid));
+    IF NOT pg_has_role(holder, namesake.owner, 'USAGE') THEN
+      RAISE WARNING '% had this name before, and is in quarantine. It has another owner, so it is not held', namesake.what;
+      CONTINUE;
+    END IF;
+    SELECT namesake.relid, namesake.reltype, namesake.bound_relid, namesake.moved_to, namesake.relname
+    INTO m.relid, m.row_type, m.bound_relid, m.seen_schema, m.seen_name;
+    PERFORM tablegc.change_mark(request, m);
+    RAISE NOTICE '% had this name before, and is in quarantine. It is held too', namesake.what;
+  END LOOP;
+END $$;
+
+-- Records a request that check_lease_request() has allowed.
+CREATE OR REPLACE FUNCTION tablegc.record_lease_request()
+RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  t record;
+  hold tablegc.marks;
+  bound record;
+BEGIN
+  -- Whoever restores a dump without its privileges must not let others attach this to a table.
+  IF TG_RELID <> 'tablegc.lease_requests'::regclass THEN
+    RAISE insufficient_privilege;
+  END IF;
+  -- Taking a lock brings the session's cache of the catalog up to date, whatever its snapshot.
+  LOCK tablegc.marks IN ROW EXCLUSIVE MODE;
+  SELECT c.oid AS relid, c.reltype, 'tablegc.marks'::regclass::oid AS home, n.nspname, c.relname, c.oid::regclass::text AS what
+  FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+  WHERE NOT NEW.is_schema AND c.oid = NEW.relid AND c.oid::regclass::text = format('%I.%I', n.nspname, c.relname)
+  UNION ALL
+  SELECT 0::oid, 0::oid, tablegc.schema_home(), nspname, '', 'schema ' || oid::regnamespace
+  FROM pg_namespace WHERE NEW.is_schema AND oid = NEW.relid AND oid::regnamespace::text = quote_ident(nspname)
+  INTO t;
+  IF NOT FOUND THEN
+    RAISE undefined_object USING MESSAGE = 'it has just been dropped or moved';
+  END IF;
+  IF NEW.is_schema THEN
+    PERFORM tablegc.bind_schema_marks();
+  END IF;
+  IF NEW.verb <> 'lease' THEN
+    SELECT t.relid, t.reltype, NEW.relid, t.home, t.nspname, t.relname, clock_timestamp(), NEW.taken_by, NEW.taken_by, NEW.note, false
+    INTO hold.relid, hold.row_type, hold.bound_relid, hold.bound_home, hold.seen_schema, hold.seen_name, hold.since,
+         hold.caller, hold.taken_by, hold.note, hold.released;
+    PERFORM tablegc.change_mark(NEW, hold);
+    IF NEW.verb = 'hold' THEN
+      PERFORM tablegc.hold_namesakes(NEW, hold);
+    END IF;
+    RETURN NULL;
+  END IF;
+
+  FOR bound IN SELECT * FROM tablegc.configurations c WHERE tablegc.matches(t.nspname, c.managed_schemas) LOOP
+    IF NEW.ttl < bound.min_lease THEN
+      RAISE invalid_parameter_value USING
+        MESSAGE = format('a lease of %s is too short: min_lease is %s', NEW.ttl, justify_hours(bound.min_lease)),
+        DETAIL = format('Configuration %s sets this bound.', bound.name),
+        HINT = 'Spell the unit out, as in ''30 days''. A bare number is seconds, and m is minutes.';
+    END IF;
+    -- A day has 25 hours when the clocks go back.
+    IF NEW.ttl > bound.max_lease OR NEW.ends_at > clock_timestamp() + bound.max_lease + interval '1 hour' THEN
+      RAISE invalid_parameter_value USING
+        MESSAGE = format('a lease of %s is too long: max_lease is %s', NEW.ttl, justify_hours(bound.max_lease)),
+        DETAIL = format('Configuration %s sets this bound.', bound.name);
+    END IF;
+  END LOOP;
+  IF NEW.is_schema AND t.nspname = 'public' THEN
+    RAISE insufficient_privilege USING MESSAGE = 'schema public never goes, so it takes no lease';
+  END IF;
+  IF NOT tablegc.is_managed(t.nspname) THEN
+    RAISE insufficient_privilege USING MESSAGE =
+      format('%s is outside managed_schemas, so tablegc leaves it alone', t.what);
+  END IF;
+
+  -- A lease that came through a restore has another key. One of an earlier table does not count.
+  DELETE FROM tablegc.marks m
+  WHERE NOT NEW.is_schema AND m.relid = t.relid AND m.kind = 'lease'
+    AND (m.row_type <> t.reltype OR m.bound_relid = t.relid AND EXISTS (
+           SELECT FROM tablegc.marks moved
+           WHERE moved.relid = t.relid AND moved.kind = 'lease' AND moved.bound_relid <> t.relid
+             AND moved.row_type = t.reltype));
+  UPDATE tablegc.marks m SET bound_relid = t.relid
+  WHERE NOT NEW.is_schema AND m.relid = t.relid AND m.kind = 'lease' AND m.bound_relid <> t.relid;
+  INSERT INTO tablegc.marks AS m (relid, kind, row_type, bound_relid, bound_home, seen_schema,
+                                  seen_name, schema_name, table_name, ends_at, owner, ttl, action,
+                                  keep_for, take_along, taken_by, parent)
+  VALUES (t.relid, 'lease', t.reltype, NEW.relid, t.home, t.nspname, t.relname,
+          t.nspname, t.relname, NEW.ends_at, coalesce(NEW.owner, ''), NEW.ttl,
+          CASE WHEN NEW.keep_for IS NOT NULL THEN 'quarantine' END, NEW.keep_for,
+          ARRAY(SELECT DISTINCT unnest(NEW.take_along)), NEW.taken_by,
+          (SELECT inhparent FROM pg_inherits WHERE inhrelid = t.relid ORDER BY inhseqno LIMIT 1))
+  ON CONFLICT (relid, kind, bound_relid) DO UPDATE
+  SET (bound_home, seen_schema, seen_name, schema_name, table_name, ends_at, ttl, released, owner,
+       action, keep_for, take_along, taken_by)
+    = (excluded.bound_home, excluded.seen_schema, excluded.seen_name, excluded.schema_name,
+       excluded.table_name, excluded.ends_at, excluded.ttl, false, coalesce(NEW.owner, m.owner),
+       coalesce(excluded.action, m.action), coalesce(NEW.keep_for, m.keep_for),
+       CASE WHEN NEW.take_along IS NULL THEN m.take_along ELSE excluded.take_along END, NEW.taken_by);
+  RETURN NULL;
+END $$;
