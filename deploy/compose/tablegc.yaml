@@ -1,5 +1,6 @@
 postgres: host=postgres user=gc dbname=app
 password_file: /etc/tablegc/postgres/password
+configuration_name: compose # The same in every container, whatever its host name.
 listen: 0.0.0.0:7450
 metrics_listen: 0.0.0.0:9450
 callers:

@@ -2,6 +2,8 @@
 {{- define "tablegc.config" -}}
 {{- $config := deepCopy .Values.config -}}
 {{- $_ := set $config "listen" "0.0.0.0:7450" -}}
+{{- /* Each pod has another host name, so the default would be a new configuration each time. */ -}}
+{{- $_ := set $config "configuration_name" ($config.configuration_name | default (printf "%s/%s" .Release.Namespace .Release.Name)) -}}
 
 {{- /* Defaults, which "" turns off. */ -}}
 {{- $defaults := dict "cluster_name" (printf "%s/%s" .Release.Namespace .Release.Name) -}}
