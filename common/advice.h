@@ -10,6 +10,9 @@
 // here, so that it need not know them.
 namespace tablegc::advice {
 
+inline constexpr std::string_view kAllowReferences = "--allow-references";
+inline constexpr std::string_view kStandby = "--standby";
+inline constexpr std::string_view kUnreadStandby = "--unread-standby";
 inline constexpr std::string_view kApprove = "--approve";
 inline constexpr std::string_view kListFlagged = "tablegc list --state flagged";
 inline constexpr std::string_view kNewName = "--as NEW_NAME";

@@ -50,6 +50,12 @@ CALL pg_temp.try(format('GRANT pg_read_all_stats TO %I', :'role'),
   \endif
 \endif
 
+-- With this, tablegc can tell which tables pg_partman maintains. Without it, no parent table is collected.
+SELECT format('CALL pg_temp.try(%L, %L)', format(statement, extnamespace::regnamespace, :'role'),
+              'No partitioned table will be collected, since pg_partman may maintain it.')
+FROM pg_extension, unnest(ARRAY['GRANT USAGE ON SCHEMA %s TO %I', 'GRANT SELECT ON %s.part_config TO %I']) statement
+WHERE extname = 'pg_partman' \gexec
+
 -- Takes over a tablegc schema that a superuser has made, by a sweep or a restore.
 SELECT format('ALTER %s OWNER TO %I', object, :'role')
 FROM pg_namespace n JOIN pg_roles r ON r.oid = n.nspowner AND r.rolsuper,
@@ -58,7 +64,7 @@ FROM pg_namespace n JOIN pg_roles r ON r.oid = n.nspowner AND r.rolsuper,
                         WHERE pronamespace = n.oid AND n.nspname = 'tablegc'
               UNION ALL SELECT 'TABLE ' || oid::regclass FROM pg_class
                         WHERE relnamespace = n.oid AND n.nspname = 'tablegc'
-                          AND (relkind IN ('r', 'v') OR relname = 'quarantine_numbers')) o (object)
+                          AND (relkind IN ('r', 'v') OR relname IN ('quarantine_numbers', 'untouched'))) o (object)
 WHERE n.nspname ~ '^tablegc(_quarantine_\d+)?$' AND pg_has_role(r.oid, 'USAGE') \gexec
 
 COMMIT;

@@ -54,7 +54,7 @@ BEGIN
     ('archives', 'id state place bytes sha256 rule instance saved_at error unneeded_since'),
     ('configurations', 'name file used_at managed_schemas exclude min_lease max_lease'),
     ('configured_rules', 'configuration place name schemas tables owners exclude kinds take_along action
-      keep_for archive_to keep_archives_for unless_in'),
+      keep_for archive_to keep_archives_for unless_in allow_empty_registry'),
     ('control', 'singleton paused pause_note managed_schemas alive_at away_since away_until min_lease max_lease
       server_started configurations_changed'),
     ('gate', 'id'),
@@ -76,8 +76,10 @@ BEGIN
       planned dropped quarantined set_aside remaining freed_bytes batches others'),
     ('set_aside', 'run_id place schema_name table_name reason explanation'),
     ('sightings', 'relid row_type schema_name table_name first_seen idle_since usage_count usage_epoch
-      usage_dumps renamed used usage_writes catalog idle_xid'),
-    ('surveys', 'schema_glob at')) t(name, list)
+      usage_dumps renamed used usage_writes catalog idle_xid usage_deletes usage_index_scans usage_rows_read
+      usage_calls usage_polls used_at read_until oldest_xid'),
+    ('surveys', 'schema_glob at'),
+    ('unseen_standbys', 'name configuration seen_at')) t(name, list)
   LOOP
     IF to_regclass(format('tablegc.%I', sink.name)) IS NULL THEN
       EXECUTE format('CREATE TABLE tablegc.%1$I (%2$I %3$s PRIMARY KEY);

@@ -12,7 +12,7 @@ readonly test_libraries=(libgtest-dev libgmock-dev libbenchmark-dev librapidchec
 readonly server_packages=(postgresql-15)
 readonly test_packages=(
   postgresql-15-repack libfaketime pgbouncer prometheus openssl python3-grpcio python3-protobuf
-  rclone
+  rclone postgresql-15-partman postgresql-15-cron
 )
 readonly deploy_packages=(systemd jq)
 readonly packaging_packages=(dpkg-dev file)

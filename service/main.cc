@@ -81,8 +81,20 @@ CLI::App* AddSweep(CLI::App& app, SweepOptions& options) {
   cli::AddText(sweep, "--from", options.list_path, "A file of table names; - for standard input");
   AddParsed(*sweep, "--older-than", options.older_than, text::ParseDuration,
             "Such as 7d; 0s means any age");
-  cli::AddDuration(sweep, "--idle-for", options.idle_for,
-                   "Neither read nor written for this long, counted from the first --yes");
+  AddParsed(*sweep, "--idle-for", options.idle_for, text::ParseDuration,
+            "Neither read nor written for this long; 0s also takes tables that are in use");
+  sweep
+      ->add_option("--idle-from", options.idle_from,
+                   "Count idleness from the first --yes, or also by the server's own records")
+      ->check(CLI::IsMember({"first_seen", "server"}))
+      ->needs("--idle-for");
+  cli::AddText(sweep, "--standby", options.standbys, "A standby whose reads count as use",
+               "CONNINFO")
+      ->allow_extra_args(false);
+  cli::AddText(sweep, "--unread-standby", options.unread_standbys,
+               "Standbys on which nobody reads (globs)", "NAME");
+  sweep->add_flag("--allow-references", options.allow_references,
+                  "Also take tables that a function or a job names");
   cli::AddNumber(sweep, "--keep-last", options.keep_last,
                  "Spare this many of the newest in each family");
   cli::AddDuration(sweep, "--quarantine", options.quarantine,

@@ -67,13 +67,23 @@ Lines OtherVerdicts(const v1::Plan& plan) {
 }
 
 Lines DueTables(const v1::ListTablesResponse& due) {
-  Grid grid = {"TABLE", "KIND", "ACTION", ">SIZE", "*BY"};
+  Grid grid = {"TABLE", "KIND", "ACTION", ">SIZE", ">SCANS", ">WRITES", "LAST USE", "*BY"};
+  std::string counted_since;
   for (const v1::Table& table : due.tables()) {
+    const v1::Use& use = table.use();
     grid.Add({WithMembers(table.name(), table.member_count()), UnlessTable(table.kind()),
               Word(table.action()), FormatBytes(table.size_bytes()),
+              If(table.has_use(), FormatCount(use.read_count())),
+              If(table.has_use(), FormatCount(use.write_count())),
+              If(use.has_last_use_time(), Minute(use.last_use_time())),
               table.rule().empty() ? Word(table.reason()) : table.rule()});
+    if (use.has_count_start_time()) counted_since = Minute(use.count_start_time());
   }
-  return WithRest(grid.Render(), due.tables_size(), due.total_size(), "; --json lists them all");
+  Lines lines =
+      WithRest(grid.Render(), due.tables_size(), due.total_size(), "; --json lists them all");
+  if (!counted_since.empty())
+    lines.push_back("The server has counted scans and writes since " + counted_since + ".");
+  return lines;
 }
 
 Lines BlockedTables(const v1::ListTablesResponse& blocked) {

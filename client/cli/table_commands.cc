@@ -1,9 +1,9 @@
 #include "client/cli/table_commands.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
-#include <map>
 #include "absl/strings/str_join.h"
 #include "client/cli/table_stream.h"
 #include "client/cli/terminal.h"
@@ -108,6 +108,15 @@ std::string InWords(const v1::Quarantine& quarantine) {
       If(quarantine.archived(), "; archived"));
 }
 
+std::string InWords(const v1::Use& use) {
+  return fmt::format(
+      "{} and {}{}; {}", text::Plural(use.read_count(), "scan"),
+      text::Plural(use.write_count(), "written row"),
+      If(use.has_count_start_time(), " counted since " + When(use.count_start_time())),
+      use.has_last_use_time() ? "last used at " + When(use.last_use_time()) + " or before"
+                              : "the time of its last use is unknown");
+}
+
 Lines WhyView(const v1::ExplainTableResponse& response) {
   const v1::Table& table = response.table();
   Lines lines;
@@ -122,6 +131,7 @@ Lines WhyView(const v1::ExplainTableResponse& response) {
                  {"Dates from", If(table.has_age_time(),
                                    fmt::format("{} or before, going by {}", When(table.age_time()),
                                                Word(table.age_evidence())))},
+                 {"Use", If(table.has_use(), InWords(table.use()))},
                  {"Lease", If(table.has_lease(), InWords(table.lease()))},
                  {"Hold", If(table.has_hold(), InWords(table.hold()))},
                  {"Quarantine", If(table.has_quarantine(), InWords(table.quarantine()))},

@@ -62,6 +62,10 @@ absl::Status ApplyPreset(const SweepOptions& options, Rule& rule) {
   rule.exclude.insert(rule.exclude.end(), base.exclude.begin(), base.exclude.end());
   rule.older_than = options.older_than.value_or(base.older_than);
   rule.idle_for = options.idle_for.value_or(base.idle_for);
+  if (rule.ignores_use && base.idle_for > absl::ZeroDuration())
+    return Invalid(
+        "--idle-for cannot be 0s with this preset: its producer reuses names, so age alone proves "
+        "nothing");
   rule.age_from = base.age_from;
   rule.date_format = base.date_format;
   return absl::OkStatus();
@@ -75,7 +79,7 @@ absl::StatusOr<Config> ToConfig(const SweepOptions& options) {
       return Invalid(
           "give --schema and --match, or --whole-schema, or a list of names with --from");
     }
-    if (!options.older_than && !options.idle_for && options.keep_last == 0 &&
+    if (!options.older_than && options.idle_for <= absl::ZeroDuration() && options.keep_last == 0 &&
         options.preset.empty())
       return Invalid("give --older-than, where 0s means any age; or --idle-for, or --keep-last");
   }
@@ -88,7 +92,9 @@ absl::StatusOr<Config> ToConfig(const SweepOptions& options) {
   policy.acknowledge_publications = options.acknowledge_publications;
   policy.limits.fixed_connections = options.connections.has_value();
   policy.limits.connections = options.connections.value_or(policy.limits.connections);
-  config.total_connections = policy.limits.connections + 1;
+  config.standbys = options.standbys;
+  config.total_connections = policy.limits.connections + (options.standbys.empty() ? 1 : 2);
+  ASSIGN_OR_RETURN(policy.unread_standbys, Globs(options.unread_standbys));
   ASSIGN_OR_RETURN(policy.managed_schemas, Globs(whole ? options.whole_schemas : options.schemas));
   if (!options.list_path.empty()) RETURN_IF_ERROR(RestrictToList(options, policy));
 
@@ -96,6 +102,9 @@ absl::StatusOr<Config> ToConfig(const SweepOptions& options) {
   rule.older_than = options.older_than.value_or(absl::ZeroDuration());
   rule.idle_for = options.idle_for.value_or(absl::ZeroDuration());
   rule.keep_last = options.keep_last;
+  rule.ignores_use = options.idle_for == absl::ZeroDuration();
+  rule.allow_references = options.allow_references;
+  if (!options.idle_from.empty()) rule.idle_from = *FromName<IdleSource>(options.idle_from);
   // An empty list must not even end a quarantine.
   if (options.quarantine && !(policy.only && policy.only->empty())) {
     rule.action = Action::kQuarantine;
@@ -179,7 +188,8 @@ absl::Status WarnOfMissing(Transaction& transaction, const Policy& policy) {
 cli::Lines WayBack(const SweepOptions& options, const v1::Run& run) {
   const std::string program = options.target.Spell("tablegcd do");
   cli::Lines lines = {""};
-  if (run.batch_count() == 0 && (options.idle_for || !options.preset.empty()))
+  if (run.batch_count() == 0 &&
+      (options.idle_for > absl::ZeroDuration() || !options.preset.empty()))
     lines.emplace_back(
         "Idleness counts from the first sweep with --yes. Repeat this one to take what stays "
         "idle.");

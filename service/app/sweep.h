@@ -24,6 +24,10 @@ struct SweepOptions {
   std::optional<absl::Duration> quarantine;
   std::optional<absl::Duration> max_stall;
   std::string age_from;
+  std::string idle_from;
+  std::vector<std::string> standbys;         // Connection strings.
+  std::vector<std::string> unread_standbys;  // Globs.
+  bool allow_references = false;
   std::string preset;
   int keep_last = 0;
   std::string date_format;

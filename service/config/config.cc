@@ -133,6 +133,7 @@ Keys TopKeys(Config& config) {
       Set("postgres", config.postgres, ReadSecret),
       Set("password_file", config.password_file, ReadPath),
       Set("standbys", config.standbys, ListOf(ReadSecret)),
+      Set("unread_standbys", policy.unread_standbys, ListOf(ReadGlob)),
       Set("databases", config.databases, ReadDatabases),
       Set("listen", config.listen, SomeOf(ReadAddressOrSocket)),
       Section("tls", TlsKeys(config.tls)),

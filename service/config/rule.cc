@@ -158,6 +158,10 @@ absl::StatusOr<Rule> ReadRule(const Value& value) {
             "it cannot be 0 with this preset: its producer reuses names, so age alone proves "
             "nothing");
   }
+  rule.ignores_use = value.Find("idle_for") && rule.idle_for == absl::ZeroDuration();
+  if (const std::optional<Value> from = value.Find("idle_from");
+      from && rule.idle_for == absl::ZeroDuration())
+    return from->Error("it needs idle_for");
   RETURN_IF_ERROR(SettleWholeSchemas(value, rule));
   RETURN_IF_ERROR(SettleAgeSource(value, rule));
   RETURN_IF_ERROR(SettleArchives(value, rule));
@@ -183,6 +187,7 @@ Keys RuleKeys(Rule& rule) {
       Set("take_along", rule.take_along, ListOf(ReadEnum<TakeAlong>)),
       Set("older_than", rule.older_than, kAnyDuration),
       Set("idle_for", rule.idle_for, kAnyDuration),
+      Set("idle_from", rule.idle_from, ReadEnum<IdleSource>),
       Set("keep_last", rule.keep_last, CountIn{1}),
       Set("keep_size", rule.keep_size, BytesIn{1, int64_t{1} << 60}),
       Set("unless_in", rule.unless_in, ReadSql),
@@ -200,6 +205,7 @@ Keys RuleKeys(Rule& rule) {
       Set("drop_empty_schemas", rule.drop_empty_schemas, ReadBool),
       Set("allow_replicated", rule.allow_replicated, ReadBool),
       Set("allow_extension_tables", rule.allow_extension_tables, ReadBool),
+      Set("allow_references", rule.allow_references, ReadBool),
   };
 }
 

@@ -165,8 +165,11 @@ class EmbeddedCatalog final : public Catalog {
         table.kind = Kind::kView;
         table.rare.Ensure().reads = view.relations.Needs(table.id.oid);
       } else if (wanted.usage || table.name.schema.starts_with(kQuarantinePrefix)) {
-        table.usage =
-            Usage{.count = relation->uses, .epoch = node_.restarts, .writes = relation->writes};
+        table.usage = Usage{.count = relation->uses,
+                            .epoch = node_.restarts,
+                            .writes = relation->writes,
+                            // No backup runs here, and no backup could explain an index scan.
+                            .index_scans = relation->uses - relation->writes};
       }
     }
     for (const auto& [oid, name] : SchemasAmong(view.relations, oids)) {
@@ -225,6 +228,10 @@ class EmbeddedCatalog final : public Catalog {
     return blockers;
   }
 
+  absl::StatusOr<std::vector<std::string>> FindUnseenStandbys() override {
+    return std::vector<std::string>();
+  }
+  absl::StatusOr<Mentions> ReadMentions() override { return Mentions(); }
   absl::StatusOr<int> DumpPid() override { return 0; }
 
  private:

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "common/status.h"
+#include "service/core/database/sighting.h"
 
 namespace tablegc::embedded {
 namespace {
@@ -109,8 +110,16 @@ class EmbeddedStore final : public Store {
   }
 
   absl::StatusOr<bool> WasWrittenWhileIdle(
-      Oid /*table*/, absl::FunctionRef<absl::Status()> /*checkpoint*/) override {
-    return false;  // Test mode has no rows.
+      Oid /*table*/, Writers writers, absl::FunctionRef<absl::Status()> /*checkpoint*/) override {
+    return writers ==
+           Writers::kAlsoOpenAtTheMove;  // Test mode has no rows, and no count is late here.
+  }
+  absl::StatusOr<std::vector<Oid>> FindReadByUs(Oids /*tables*/) override {
+    return std::vector<Oid>();
+  }
+  absl::StatusOr<std::map<std::string, absl::Time>> ReadUnseenStandbys(
+      const std::string& /*configuration*/) override {
+    return std::map<std::string, absl::Time>();
   }
 
   absl::StatusOr<std::vector<Oid>> FindSmall(Oids /*tables*/) override {
@@ -221,6 +230,11 @@ class EmbeddedStore final : public Store {
     });
   }
 
+  // Test mode counts no rows as read, and nobody can read on its standby.
+  static absl::Status Execute(const record::NoteOwnReading& /*note*/) { return absl::OkStatus(); }
+  static absl::Status Execute(const record::NoteUnseenStandbys& /*note*/) {
+    return absl::OkStatus();
+  }
   // Only SQL would read the outlook.
   static absl::Status Execute(const record::SaveOutlook& /*save*/) { return absl::OkStatus(); }
 
@@ -273,6 +287,7 @@ class EmbeddedStore final : public Store {
         if (earlier.id != fresh.id || earlier.name != fresh.name) continue;
         Sighting& seen = stored.sighting;
         seen.used |= earlier.sighting.used;
+        seen.used_at = std::max(seen.used_at, earlier.sighting.used_at);
         seen.idle_since = std::max(seen.idle_since, earlier.sighting.idle_since);
       }
     });

@@ -5,7 +5,8 @@ tablegc_library(postgres
   SOURCES archive/contents.cc archive/dumper.cc archive/file.cc archive/program.cc archive/shelf.cc
     archive_records.cc bound_proof.cc catalog.cc checks.cc closure.cc cluster.cc connection.cc
     conninfo.cc encoding.cc registry.cc
-    headroom.cc inspection.cc login.cc migrations.cc objects.cc pool.cc session.cc spans.cc
+    headroom.cc inspection.cc login.cc mentions.cc migrations.cc names_in_code.cc
+    objects.cc pool.cc session.cc spans.cc
     spellings.cc
     standbys.cc store.cc store_configurations.cc store_history.cc store_marks.cc store_model.cc
     store_sightings.cc

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "absl/strings/str_replace.h"
 #include "service/postgres/inspection.h"
 #include "service/postgres/objects.h"
 #include "service/postgres/spans.h"
 #include "service/postgres/sql.h"
 #include "service/postgres/tables.h"
+#include "service/postgres/usage.h"
 
 namespace tablegc::postgres {
 namespace {
@@ -156,11 +156,7 @@ absl::StatusOr<std::vector<Blocker>> PostgresCatalog::Blockers(Oids tables) {
 }
 
 absl::StatusOr<Catalog::Reads> PostgresCatalog::FindRead(Oids tables) {
-  ASSIGN_OR_RETURN(
-      const bool timed,
-      session_.One("SELECT current_setting('server_version_num')::int >= 160000", {}, &Row::Bool));
-  const std::string query = absl::StrReplaceAll(
-      sql::kReads, {{"LAST_SCAN", timed ? "pg_stat_get_lastscan(relation)" : "NULL::timestamptz"}});
+  ASSIGN_OR_RETURN(const std::string query, WithLastScan(session_, sql::kReads));
   Reads reads;
   RETURN_IF_ERROR(session_.Query(query, {Relations(tables)}, [&](Row& row) {
     const Oid table = row.Id();

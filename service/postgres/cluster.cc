@@ -24,7 +24,7 @@ class PostgresDatabase final : public Database {
 
   absl::StatusOr<std::unique_ptr<Transaction>> Begin(TransactionMode mode) override {
     ASSIGN_OR_RETURN(std::unique_ptr<Session> session, Session::Begin(pool_, conninfo_, mode));
-    return MakeTransaction(std::move(session), standbys_, gauge_, version_);
+    return MakeTransaction(std::move(session), standbys_, gauge_, mentions_, version_);
   }
 
   // VACUUM runs outside a transaction, where nothing can be set without outlasting it.
@@ -44,6 +44,7 @@ class PostgresDatabase final : public Database {
   Standbys standbys_;
   const std::unique_ptr<Dumper> dumper_;
   HeadroomGauge gauge_;
+  MentionReader mentions_;
   std::atomic<int64_t> version_ = 0;
 };
 

@@ -93,16 +93,24 @@ absl::Status SetParameters(Session& session, const std::string& statement,
 absl::StatusOr<Answer> PostgresRegistry::Ask(const Question& question) {
   Shape shape;
   std::set<TableName> named;
+  bool empty = false;
   absl::Status failure;
   RETURN_IF_ERROR(session_.Aside(question.time_limit, failure, [&]() -> absl::Status {
     ASSIGN_OR_RETURN(shape, ReadShape(session_, question.query));
     if (shape.with_schema && !question.names.empty() && question.names.front().table.empty()) {
       return Invalid("for whole schemas it must give one column, with their names");
     }
-    return ReadNamed(session_, question, shape, named);
+    RETURN_IF_ERROR(ReadNamed(session_, question, shape, named));
+    if (!question.any_spelling || !named.empty()) return absl::OkStatus();
+    ASSIGN_OR_RETURN(
+        empty,
+        session_.One(fmt::format("SELECT NOT EXISTS (SELECT $1::pg_catalog.int4 FROM (\n{}\n) r)",
+                                 question.query),
+                     {0}, &Row::Bool));
+    return absl::OkStatus();
   }));
   if (!failure.ok()) return Answer{.doubt = Message(failure)};
-  Answer answer;
+  Answer answer = {.empty = empty};
   for (const TableName& name : question.names)
     answer.named.push_back(named.contains({name.schema, OwnName(name)}) ||
                            (!shape.with_schema && named.contains({"", OwnName(name)})));

@@ -1,6 +1,8 @@
 #include "service/postgres/standbys.h"
 
 #include <algorithm>
+#include <map>
+
 #include "service/postgres/session.h"
 #include "service/postgres/sql.h"
 
@@ -32,6 +34,31 @@ std::vector<std::string> Standbys::Ask(const std::string& sql, const Params& par
     failures.push_back(node.failure);
   }
   return failures;
+}
+
+absl::StatusOr<std::vector<std::string>> Standbys::FindUnseen(Session& primary) {
+  std::map<int64_t, std::string> senders;   // By process. The same standby may be named twice.
+  std::map<std::string, std::string> ours;  // The name that each gives upstream, by its start time.
+  const auto add_sender = [&](Row& row) { senders.insert({row.Int(), row.Text()}); };
+  RETURN_IF_ERROR(primary.Query(sql::kStreamingStandbys, {}, add_sender));
+  if (senders.empty() || !Ask(sql::kStreamingStandbys, {}, add_sender).empty() ||
+      !Ask(sql::kNameUpstream, {}, [&](Row& row) {
+         ours.insert({row.Text(), row.Text()});
+       }).empty()) {
+    return std::vector<std::string>();
+  }
+  std::vector<std::string> unseen;
+  unseen.reserve(senders.size());
+  for (const auto& [process, name] : senders) unseen.push_back(name);
+  size_t nameless = 0;
+  for (const auto& [started, name] : ours) {
+    nameless += name.empty();
+    if (const auto found = std::ranges::find(unseen, name); found != unseen.end())
+      unseen.erase(found);
+  }
+  // If our role may not see their names, it can only tell whether there are more than ours.
+  if (unseen.size() <= nameless) unseen.clear();
+  return unseen;
 }
 
 absl::Status Standbys::ReadProgress(Session& primary, ServerLoad& server_load) {

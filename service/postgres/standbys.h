@@ -22,6 +22,11 @@ class Standbys {
   // did not answer. One that failed a moment ago is not waited for again.
   std::vector<std::string> Ask(const std::string& sql, const Params& params, RowReader read);
 
+  // The names of the standbys that stream from the primary or from one of ours, and are none of
+  // ours.
+  // While one of ours does not answer, the result is empty: no table has counters then anyway.
+  absl::StatusOr<std::vector<std::string>> FindUnseen(Session& primary);
+
   // Fills in the log's position and the replicas, as far as the server shows them to our role.
   absl::Status ReadProgress(Session& primary, ServerLoad& server_load);
 

@@ -26,8 +26,11 @@ class PostgresStore final : public Store {
   absl::StatusOr<Renewal> Heartbeat(const std::string& owner,
                                     std::optional<absl::Duration> ttl) override;
   absl::StatusOr<std::vector<StoredSighting>> ReadSightings(Oids tables) override;
-  absl::StatusOr<bool> WasWrittenWhileIdle(Oid table,
+  absl::StatusOr<bool> WasWrittenWhileIdle(Oid table, Writers writers,
                                            absl::FunctionRef<absl::Status()> checkpoint) override;
+  absl::StatusOr<std::vector<Oid>> FindReadByUs(Oids tables) override;
+  absl::StatusOr<std::map<std::string, absl::Time>> ReadUnseenStandbys(
+      const std::string& configuration) override;
   absl::StatusOr<std::optional<absl::Time>> LastRunBy(const std::string& caller) override;
   absl::StatusOr<std::vector<Oid>> FindSmall(Oids tables) override;
   absl::StatusOr<std::vector<Oid>> FindAddedTo(Oids objects) override;
@@ -53,6 +56,8 @@ class PostgresStore final : public Store {
   absl::Status Execute(const record::SaveMarks& save);
   absl::Status Execute(const record::SaveSightings& save);
   absl::Status Execute(const record::SaveSurvey& save);
+  absl::Status Execute(const record::NoteOwnReading& note);
+  absl::Status Execute(const record::NoteUnseenStandbys& note);
   absl::Status Execute(const record::SaveRequest& save);
   absl::Status Execute(const record::Append& append);
   absl::Status Execute(const record::SaveRun& save);

@@ -28,7 +28,8 @@ StoredRule ReadRule(Row& row) {
                      row.Duration(),
                      row.Text(),
                      row.Duration(),
-                     row.Text()};
+                     row.Text(),
+                     row.Bool()};
   if (rule.kinds.empty()) rule.kinds = {Kind::kTable};
   return rule;
 }
@@ -62,7 +63,8 @@ absl::Status PostgresStore::Execute(const record::SaveConfiguration& save) {
   for (const StoredRule& rule : protections.rules) {
     rows.AddRow(rule.name, Encode(rule.schemas), Encode(rule.tables), Encode(rule.owners),
                 Encode(rule.exclude), Encode(rule.kinds), Encode(rule.take_along), rule.action,
-                rule.keep_for, rule.archive_to, rule.keep_archives_for, rule.unless_in);
+                rule.keep_for, rule.archive_to, rule.keep_archives_for, rule.unless_in,
+                rule.allow_empty_registry);
   }
   return rows.empty() ? absl::OkStatus()
                       : session_.Execute(sql::kSaveConfiguredRules, {name, rows});

@@ -119,18 +119,24 @@ absl::Status ReadBounds(Session& session, std::span<const Table> tables, const T
 
 absl::Status ReadCreation(Session& session, Oids oids, const TableIndex& index) {
   const auto read = [&](const char* query, Evidence evidence) {
-    return session.Query(query, {oids}, [&](Row& row) {
-      Age& created = index.at(row.Id())->created;
+    return session.Query(std::string(sql::kNaming) + query, {oids}, [&](Row& row) {
+      Table& table = *index.at(row.Id());
       if (row.IsNull()) return;
-      if (const absl::Time since = row.Time(); since < created.since) created = {since, evidence};
+      // A view has been dated by its definition, and is as young as the later of the two.
+      const absl::Time since = row.Time();
+      const bool both_count = IsView(table.kind) && evidence == Evidence::kCommitTime &&
+                              table.created.evidence != Evidence::kNone;
+      if (both_count ? since > table.created.since : since < table.created.since)
+        table.created = {since, evidence};
     });
   };
-  RETURN_IF_ERROR(read(sql::kCommitTimes, Evidence::kCommitTime));
   ASSIGN_OR_RETURN(
-      const bool may_stat,
-      session.One("SELECT has_function_privilege('pg_stat_file(text, boolean)', 'EXECUTE')", {},
-                  &Row::Bool));
-  return may_stat ? read(sql::kFileTimes, Evidence::kFileTime) : absl::OkStatus();
+      const auto available,
+      session.One("SELECT current_setting('track_commit_timestamp')::boolean, "
+                  "has_function_privilege('pg_stat_file(text, boolean)', 'EXECUTE')",
+                  {}, [](Row& row) { return std::pair<bool, bool>{row.Bool(), row.Bool()}; }));
+  if (available.first) RETURN_IF_ERROR(read(sql::kCommitTimes, Evidence::kCommitTime));
+  return available.second ? read(sql::kFileTimes, Evidence::kFileTime) : absl::OkStatus();
 }
 
 absl::Status ReadChecks(Session& session, std::span<const Table> tables, const TableIndex& index) {
@@ -148,12 +154,11 @@ absl::Status ReadChecks(Session& session, std::span<const Table> tables, const T
 
 absl::Status ReadWhichHaveRows(Session& session, std::span<const Table> tables,
                                const TableIndex& index) {
-  std::vector<Oid> children;
+  std::vector<Oid> oids;
   for (const Table& table : tables) {
-    if (!table.parents.empty()) children.push_back(table.id.oid);
+    if (table.kind != Kind::kOther) oids.push_back(table.id.oid);
   }
-  if (children.empty()) return absl::OkStatus();
-  return session.Query(sql::kWithRows, {children},
+  return session.Query(sql::kWithRows, {Relations(oids), BareSchemas(oids)},
                        [&](Row& row) { index.at(row.Id())->has_rows = true; });
 }
 
@@ -180,12 +185,13 @@ absl::StatusOr<std::vector<Table>> ReadTables(Session& session, Standbys& standb
     wanted.usage |= table.name.schema.starts_with(kQuarantinePrefix);
   }
   RETURN_IF_ERROR(ReadDefinitions(session, tables, index, wanted));
+  if (wanted.usage) RETURN_IF_ERROR(ReadCalls(session, tables));
+  if (wanted.rows) RETURN_IF_ERROR(ReadWhichHaveRows(session, tables, index));
   if (relations.empty()) return tables;
   RETURN_IF_ERROR(ReadBounds(session, tables, index));
   if (wanted.created) RETURN_IF_ERROR(ReadCreation(session, relations, index));
   if (wanted.usage) RETURN_IF_ERROR(ReadUsage(session, standbys, tables));
   if (wanted.checks) RETURN_IF_ERROR(ReadChecks(session, tables, index));
-  if (wanted.rows) RETURN_IF_ERROR(ReadWhichHaveRows(session, tables, index));
   return tables;
 }
 

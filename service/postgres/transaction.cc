@@ -37,9 +37,9 @@ std::string_view Words(LockMode mode) {
 class PostgresTransaction final : public Transaction {
  public:
   PostgresTransaction(std::unique_ptr<Session> session, Standbys& standbys, HeadroomGauge& gauge,
-                      std::atomic<int64_t>& version)
+                      MentionReader& mentions, std::atomic<int64_t>& version)
       : session_(std::move(session)),
-        catalog_(*session_, standbys, gauge),
+        catalog_(*session_, standbys, gauge, mentions),
         store_(*session_, version),
         registry_(*session_),
         archives_(*session_, version) {}
@@ -136,10 +136,17 @@ class PostgresTransaction final : public Transaction {
   }
 
   absl::Status Execute(const ddl::Detach& detach) {
-    return session_->ExecuteDdl({fmt::format(
-        fmt::runtime(detach.from.bound.empty() ? "ALTER TABLE {0} NO INHERIT {1}"
-                                               : "ALTER TABLE {1} DETACH PARTITION {0}"),
-        Quote(detach.child), Quote(detach.from.parent_name))});
+    const std::string child = Quote(detach.child);
+    const std::string parent = Quote(detach.from.parent_name);
+    if (detach.from.bound.empty())
+      return session_->ExecuteDdl({fmt::format("ALTER TABLE {} NO INHERIT {}", child, parent)});
+    // An interrupted DETACH CONCURRENTLY can only be finished. Version 13 has no such column.
+    ASSIGN_OR_RETURN(const bool pending,
+                     session_->One("SELECT bool_or((to_jsonb(i) ->> 'inhdetachpending')::boolean) "
+                                   "FROM pg_inherits i WHERE inhrelid = to_regclass($1)",
+                                   {child}, &Row::Bool));
+    return session_->ExecuteDdl({fmt::format("ALTER TABLE {} DETACH PARTITION {}{}", parent, child,
+                                             pending ? " FINALIZE" : "")});
   }
 
   absl::Status Execute(const ddl::Attach& attach) {
@@ -204,8 +211,10 @@ class PostgresTransaction final : public Transaction {
 }  // namespace
 
 std::unique_ptr<Transaction> MakeTransaction(std::unique_ptr<Session> session, Standbys& standbys,
-                                             HeadroomGauge& gauge, std::atomic<int64_t>& version) {
-  return std::make_unique<PostgresTransaction>(std::move(session), standbys, gauge, version);
+                                             HeadroomGauge& gauge, MentionReader& mentions,
+                                             std::atomic<int64_t>& version) {
+  return std::make_unique<PostgresTransaction>(std::move(session), standbys, gauge, mentions,
+                                               version);
 }
 
 }  // namespace tablegc::postgres

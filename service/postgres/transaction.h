@@ -5,6 +5,7 @@
 
 #include "service/core/database/database.h"
 #include "service/postgres/headroom.h"
+#include "service/postgres/mentions.h"
 #include "service/postgres/session.h"
 #include "service/postgres/standbys.h"
 
@@ -12,6 +13,7 @@ namespace tablegc::postgres {
 
 // Borrows `standbys`, `gauge` and `version`, which are the database's.
 std::unique_ptr<Transaction> MakeTransaction(std::unique_ptr<Session> session, Standbys& standbys,
-                                             HeadroomGauge& gauge, std::atomic<int64_t>& version);
+                                             HeadroomGauge& gauge, MentionReader& mentions,
+                                             std::atomic<int64_t>& version);
 
 }  // namespace tablegc::postgres

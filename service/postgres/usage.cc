@@ -5,7 +5,10 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_replace.h"
 #include "common/status.h"
+#include "re2/re2.h"
+#include "service/postgres/objects.h"
 #include "service/postgres/sql.h"
 
 namespace tablegc::postgres {
@@ -65,7 +68,67 @@ absl::Status NoteUnreported(Session& session, std::vector<BusySession> sessions,
   return absl::OkStatus();
 }
 
+struct Sum {
+  Usage usage;
+  Traces traces = {.quiet_since = absl::InfinitePast()};
+  int nodes = 0;
+};
+
+void AddNode(Row& row, Sum& sum) {
+  for (const auto count :
+       {&Usage::count, &Usage::epoch, &Usage::dumps, &Usage::writes, &Usage::deletes,
+        &Usage::index_scans, &Usage::rows_read, &Usage::calls, &Usage::polls}) {
+    sum.usage.*count += row.Int();
+  }
+  Traces& traces = sum.traces;
+  for (const auto time : {&Traces::last_sequential_scan, &Traces::last_index_scan,
+                          &Traces::last_dump, &Traces::last_autoanalyze, &Traces::counted_since}) {
+    traces.*time = std::max(traces.*time, row.OptionalTime().value_or(absl::InfinitePast()));
+  }
+  traces.quiet_since =
+      std::max(traces.quiet_since, row.OptionalTime().value_or(absl::InfiniteFuture()));
+  if (++sum.nodes > 1) return;
+
+  // The server has two estimates of a table's rows, either of which can be missing or stale.
+  constexpr double kTolerance = 0.1;
+  const double counted = row.Real();
+  const double analyzed = row.Real();
+  if (counted > 0 || analyzed > 0) {
+    traces.least_rows = std::min(counted, analyzed > 0 ? analyzed : counted) * (1 - kTolerance);
+    traces.most_rows = std::max(counted, analyzed) * (1 + kTolerance);
+  }
+  traces.may_be_dumped = row.Bool();
+  traces.always_dumped = row.Bool();
+}
+
 }  // namespace
+
+absl::StatusOr<std::string> WithLastScan(Session& session, const char* query) {
+  static constexpr LazyRE2 kCall = {R"(LAST_SCAN\(([\w.]+)\))"};
+  ASSIGN_OR_RETURN(
+      const bool keeps_times,
+      session.One("SELECT current_setting('server_version_num')::int >= 160000", {}, &Row::Bool));
+  std::string text = absl::StrReplaceAll(query, {{"KEEPS_TIMES", keeps_times ? "true" : "false"}});
+  RE2::GlobalReplace(&text, *kCall,
+                     keeps_times ? R"(pg_stat_get_lastscan(\1))" : "NULL::timestamptz");
+  return text;
+}
+
+absl::Status ReadCalls(Session& session, std::span<Table> objects) {
+  absl::flat_hash_map<Oid, Usage*> usage;
+  std::vector<Oid> oids;
+  for (Table& object : objects) {
+    if (object.kind != Kind::kOther || !object.usage) continue;
+    usage[object.id.oid] = &object.usage.Ensure();
+    oids.push_back(object.id.oid);
+  }
+  if (oids.empty()) return absl::OkStatus();
+  return session.Query(sql::kCalls, {ByCatalog(oids)}, [&](Row& row) {
+    Usage& own = *usage.at(row.Id());
+    own.calls = row.Int();
+    own.polls = row.Int();
+  });
+}
 
 absl::Status ReadUsage(Session& session, Standbys& standbys, std::span<Table> tables) {
   // The sessions come first. One that ends before the counters are read has reported by then.
@@ -80,20 +143,16 @@ absl::Status ReadUsage(Session& session, Standbys& standbys, std::span<Table> ta
   for (const Table& table : tables) {
     if (TraitsOf(table.kind).counts_use) oids.push_back(table.id.oid);
   }
-  absl::flat_hash_map<Oid, std::pair<Usage, int>> sums;
-  const auto add = [&](Row& row) {
-    auto& [usage, nodes] = sums[row.Id()];
-    usage.count += row.Int();
-    usage.epoch += row.Int();
-    usage.dumps += row.Int();
-    usage.writes += row.Int();
-    ++nodes;
-  };
-  RETURN_IF_ERROR(session.Query(sql::kUsage, {oids}, add));
-  standbys.Ask(sql::kUsage, {oids}, add);
+  absl::flat_hash_map<Oid, Sum> sums(oids.size());
+  const auto add = [&](Row& row) { AddNode(row, sums[row.Id()]); };
+  ASSIGN_OR_RETURN(const std::string query, WithLastScan(session, sql::kUsage));
+  RETURN_IF_ERROR(session.Query(query, {oids}, add));
+  standbys.Ask(query, {oids}, add);
   for (Table& table : tables) {
-    const auto& [usage, nodes] = sums[table.id.oid];
-    if (nodes == 1 + standbys.size()) table.usage = usage;
+    const auto sum = sums.find(table.id.oid);
+    if (sum == sums.end() || sum->second.nodes != 1 + standbys.size()) continue;
+    table.usage = sum->second.usage;
+    table.traces = sum->second.traces;
   }
   return sessions.empty() ? absl::OkStatus()
                           : NoteUnreported(session, std::move(sessions), oids, tables);

@@ -43,6 +43,25 @@ void AddMarks(const Table& table, Policies policies, v1::Table& proto) {
   }
 }
 
+void AddUse(const Entry& entry, const Survey& survey, Trees trees, v1::Table& proto) {
+  const bool folded = trees == Trees::kFolded && survey.UnitUnder(entry);
+  absl::Time last_use = absl::InfinitePast();
+  absl::Time counted_since = absl::InfinitePast();
+  for (Oid oid : folded ? survey.TablesWith(entry) : Oids(&entry.table.id.oid, 1)) {
+    const Table& table = survey.Find(oid)->table;
+    last_use = std::max(last_use, LastUse(table));
+    if (!table.usage || !TraitsOf(table.kind).counts_use) continue;
+    v1::Use& use = *proto.mutable_use();
+    use.set_read_count(use.read_count() + table.usage->count - table.usage->writes);
+    use.set_write_count(use.write_count() + table.usage->writes);
+    use.set_read_row_count(use.read_row_count() + table.usage->rows_read);
+    if (table.traces) counted_since = std::max(counted_since, table.traces->counted_since);
+  }
+  if (Fits(last_use)) *proto.mutable_use()->mutable_last_use_time() = ToProto(last_use);
+  if (Fits(counted_since))
+    *proto.mutable_use()->mutable_count_start_time() = ToProto(counted_since);
+}
+
 void AddTree(const Entry& entry, const Survey& survey, v1::Table& proto) {
   if (const Unit* unit = survey.UnitUnder(entry)) {
     proto.set_member_count(std::ssize(unit->tables) - 1);
@@ -145,6 +164,7 @@ v1::Table ToProto(const Entry& entry, const Survey& survey, Trees trees) {
   SetAge(AgeOf(entry), proto);
   proto.set_size_bytes(PagesOf(entry, survey, trees) * kPageBytes);
   AddMarks(table, survey.policies(), proto);
+  AddUse(entry, survey, trees, proto);
   AddTree(entry, survey, proto);
   return proto;
 }

@@ -15,6 +15,7 @@
 #include "tests/model/registry.h"
 #include "tests/model/schemas.h"
 #include "tests/model/stories/story.h"
+#include "tests/model/users.h"
 #include "tests/model/ways_in.h"
 
 namespace tablegc::testing::model {
@@ -121,6 +122,15 @@ TEST(Model, WhatAnyWayInHasProtectedKeepsItsRows) {
   for (const auto& [event, count] : events) fmt::print("{:7} times {}\n", count, event);
   if (SeedsAreChosen()) return;
   EXPECT_EQ(events.size(), kKindsOfWaysInEvents);
+}
+
+TEST(Model, WhatAnyKindOfUserUsesStaysAndTheRestGoes) {
+  UserEvents events;
+  PlaySeeds("1-12",
+            [&](const Stage& stage, uint64_t seed) { return PlayUsers(stage, seed, events); });
+  for (const auto& [event, count] : events) fmt::print("{:7} times {}\n", count, event);
+  if (SeedsAreChosen()) return;
+  EXPECT_EQ(events.size(), kKindsOfUserEvents);
 }
 
 TEST(Model, WeakEvidenceAndMissingRightsCostNoRows) {

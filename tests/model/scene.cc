@@ -117,6 +117,7 @@ void Scene::Configure(const std::string& config) {
   } else {
     service_.emplace(whole);
   }
+  service_->Ask({"runs"});  // By its answer, the database has this configuration.
 }
 
 Command Scene::Announce(const Words& arguments) {

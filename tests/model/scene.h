@@ -40,6 +40,7 @@ class Scene {
   std::string UnseenConninfo() const;
 
   std::string Conninfo(const std::string& role) const { return server_.Conninfo(role, "model"); }
+  const PostgresServer& server() const { return server_; }
   std::string data_folder() const { return server_.data(); }
 
   absl::Status Try(Sql& session, const std::string& sql);

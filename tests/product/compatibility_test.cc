@@ -47,14 +47,14 @@ std::set<std::string> Promises(const pb::FileDescriptorSet& api) {
   return promises;
 }
 
-std::vector<std::string> Broken(const pb::FileDescriptorSet& api) {
+std::set<std::string> Broken(const pb::FileDescriptorSet& api) {
   const std::set<std::string> kept = Promises(api);
-  std::vector<std::string> broken;
+  std::set<std::string> broken;
   for (const auto& file : std::filesystem::directory_iterator(kStored)) {
     if (file.path().extension() != ".binpb") continue;
     pb::FileDescriptorSet stored;
     EXPECT_TRUE(stored.ParseFromString(ReadFile(file.path())));
-    std::ranges::set_difference(Promises(stored), kept, std::back_inserter(broken));
+    std::ranges::set_difference(Promises(stored), kept, std::inserter(broken, broken.end()));
   }
   return broken;
 }

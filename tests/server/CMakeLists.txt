@@ -7,12 +7,16 @@ tablegc_test(server_tests
     protections_test.cc publication_test.cc quarantine_test.cc registry_test.cc relay_test.cc reload_test.cc
     report_test.cc schema_steps_test.cc schema_test.cc
     service_test.cc stall_test.cc standby_test.cc sweep_test.cc tree_steps_test.cc tree_test.cc
+    references_test.cc use_test.cc
     view_test.cc
   LIBS tablegc_client tablegc_test_support PkgConfig::re2
   LABELS server)
 add_dependencies(server_tests tablegc tablegcd)
 set_source_files_properties(fleet_test.cc publication_test.cc schema_test.cc
   PROPERTIES COMPILE_DEFINITIONS TABLEGC_SOURCE="${PROJECT_SOURCE_DIR}")
+
+tablegc_test(extension_tests SOURCES extensions_test.cc LIBS tablegc_test_support)
+add_dependencies(extension_tests tablegc tablegcd)
 
 tablegc_test(contract_tests
   SOURCES back_end.cc contract_relay_test.cc contract_test.cc contract_tree_test.cc

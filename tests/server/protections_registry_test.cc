@@ -71,6 +71,42 @@ TEST_F(RegistryProtectionTest, ASweepAsksTheRegistryOfAConfiguration) {
   EXPECT_THAT(Tables(), ElementsAre("tmp_anchor"));
 }
 
+TEST_F(RegistryProtectionTest, ARegisteredTreeSchemaOrViewKeepsItsPartsFromSweepsAndLeases) {
+  MakeSchema("job_1");
+  MakeSchema("job_leased");
+  MakeSchema("job_excluded");
+  MakeTables({"scratch.tmp_read", "scratch.garbage"});
+  Make(
+      "CREATE TABLE scratch.tmp_p (id int) PARTITION BY LIST (id); CREATE TABLE scratch.piece "
+      "PARTITION OF scratch.tmp_p FOR VALUES IN (1);"
+      "CREATE VIEW scratch.wanted AS TABLE scratch.tmp_read; CREATE TABLE job_leased.tmp_anchor ();"
+      "INSERT INTO public.live VALUES ('job_1'), ('tmp_p'), ('wanted')");
+  Configure(
+      "rules:\n- {name: watch, tables: '*'}\n"
+      "- {name: tmp, tables: 'tmp_*', take_along: [partitions, views], unless_in: SELECT name FROM "
+      "public.live, action: drop}\n"
+      "- {name: jobs, whole_schemas: [job_1, job_excluded], exclude: [job_excluded], unless_in: "
+      "SELECT name FROM public.live, action: drop}\n");
+  Do({"migrate"});
+  Sweep({"--schema", "scratch", "job_1", "job_excluded", "--match", "*", "--take-along", "views"});
+  app_("SELECT tablegc.lease_schema('job_leased', '1ms')");
+  Configure("lease_grace: 0s", "second");
+  RunOnce("second");
+  EXPECT_THAT(admin_.Column("SELECT table_name FROM tablegc.ledger"), ElementsAre("garbage"));
+}
+
+TEST_F(RegistryProtectionTest, AnEmptiedRegistryStopsSweepsAndTheEndOfAQuarantine) {
+  MakeTables({"scratch.tmp_1"});
+  Configure(UnlessLive("action: quarantine, keep_for: 1ms"));
+  RunOnce();
+  app_("INSERT INTO public.live VALUES ('tmp_1')");
+  EXPECT_THAT(Try({"release", "scratch.tmp_1"}).err, HasSubstr("flagged"));
+  app_("TRUNCATE public.live");
+  RunOnce();
+  Sweep({"--schema", "scratch", "--match", "tmp_*"});
+  EXPECT_EQ(Ledger(), 0);
+}
+
 TEST_F(RegistryProtectionTest, ARuleThatOnlyReportsRunsNoOnCollect) {
   Configure(TmpRule("action: report, on_collect: 'DELETE FROM public.live WHERE name = ANY ($1)'"));
   Do({"register", "scratch.tmp_anchor", "--ttl", "1h"});

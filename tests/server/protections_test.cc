@@ -148,6 +148,34 @@ TEST_F(ProtectionsTest, EachConfigurationEndsOnlyItsOwnQuarantinesAndArchives) {
   EXPECT_EQ(app_.Int("SELECT count(*) FROM scratch.tmp_1"), 1);
 }
 
+TEST_F(ProtectionsTest, ALongTermHoldsAgainstARuleOfTheSameNameAndForADetachedPartition) {
+  MakeTables({"scratch.old_1"});
+  Make(
+      "CREATE TABLE scratch.old_p (id int) PARTITION BY LIST (id); CREATE TABLE scratch.piece "
+      "PARTITION OF scratch.old_p FOR VALUES IN (1)");
+  Configure(
+      "rules: [{name: tmp, tables: 'tmp_*', older_than: 0s, action: drop},"
+      " {name: old, tables: 'old_*', take_along: partitions, older_than: 1d, action: quarantine, "
+      "keep_for: 7d}]");
+  Do({"migrate"});
+  Configure(
+      "rules: [{name: tmp, tables: [old_1, piece], older_than: 0s, action: quarantine, keep_for: "
+      "1ms}]",
+      "second");
+  for (int run = 0; run < 2; ++run) RunOnce("second");
+  EXPECT_THAT(Quarantined(), ElementsAre("old_1", "piece"));
+}
+
+TEST_F(ProtectionsTest, AHoldOnASchemaKeepsItsQuarantinedTablesThroughARename) {
+  Make("CREATE SCHEMA job_1");
+  MakeTables({"job_1.tmp_1"});
+  Configure(kQuarantineBriefly);
+  RunOnce();
+  app_("SELECT tablegc.hold_schema('job_1'); ALTER SCHEMA job_1 RENAME TO job_2");
+  for (int run = 0; run < 2; ++run) RunOnce();
+  EXPECT_THAT(Quarantined(), ElementsAre("tmp_1"));
+}
+
 TEST_F(ProtectionsTest, TheStrictestBoundsOnLeasesHoldInSqlAndByEveryCommand) {
   MakeTables({"scratch.t"});
   Configure("min_lease: 1h");

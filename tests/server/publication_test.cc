@@ -19,7 +19,7 @@ class PublicationTest : public ServerTest {
   }
 
   void OnBoth(const std::string& sql) {
-    app_(sql);
+    admin_("SET ROLE app; " + sql + "; RESET ROLE");  // The server does not count this as use.
     subscriber_.Connect()(sql);
   }
 

@@ -49,19 +49,13 @@ TEST_F(RelayTest, ByDefaultTheModelWeighsUpToThreeConnectionsAndSaysWhy) {
   CollectAllWithoutAnError();
 }
 
-// 0.1.0 takes one such lock for each of its connections, from 0 on.
 TEST_F(RelayTest, ABatchWaitsForThatOfAnyOtherInstanceAndBlamesNoTable) {
   Serve(kDropTmp + "limits: {retry_for: 0s}");
   Sql first = Holding("SELECT pg_advisory_xact_lock(1952606051, 0)");
-  Sql sixth = Holding("SELECT pg_advisory_xact_lock(1952606051, 5)");
   Process run(CollectCommand());
   ASSERT_TRUE(RunWaitsFor("another batch has the turn"));
-  first("COMMIT");
-  ASSERT_TRUE(Eventually([&] {
-    return admin_.Int("SELECT count(*) FROM pg_locks WHERE NOT granted AND objid = 5") == 1;
-  }));
   EXPECT_THAT(Tables(), SizeIs(kTables));
-  sixth("COMMIT");
+  first("COMMIT");
   EXPECT_EQ(run.Wait().status, 0);
   EXPECT_THAT(Tables(), IsEmpty());
 }

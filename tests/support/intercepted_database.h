@@ -89,16 +89,23 @@ class InterceptedTransaction final : public Transaction, Catalog, Store {
   absl::StatusOr<std::vector<Blocker>> Blockers(Oids tables) override {
     TABLEGC_INTERCEPT(inner_->catalog(), Blockers, (tables));
   }
+  absl::StatusOr<std::vector<std::string>> FindUnseenStandbys() override {
+    TABLEGC_INTERCEPT(inner_->catalog(), FindUnseenStandbys, ());
+  }
+  absl::StatusOr<Mentions> ReadMentions() override {
+    TABLEGC_INTERCEPT(inner_->catalog(), ReadMentions, ());
+  }
   absl::StatusOr<int> DumpPid() override { TABLEGC_INTERCEPT(inner_->catalog(), DumpPid, ()); }
 
   absl::Status Open(Opening opening) override {
     TABLEGC_INTERCEPT(inner_->store(), Open, (opening));
   }
   absl::Status Write(const Record& record) override {
-    static constexpr auto kNames = Names(
-        "SaveConfiguration", "TouchConfiguration", "ForgetConfiguration", "TightenQuarantines",
-        "SaveOutlook", "ReportIn", "SetPaused", "Tidy", "SaveMarks", "SaveSightings", "SaveSurvey",
-        "SaveRequest", "Append", "SaveRun", "RequestCancel", "InterruptRuns", "SaveModel");
+    static constexpr auto kNames =
+        Names("SaveConfiguration", "TouchConfiguration", "ForgetConfiguration",
+              "TightenQuarantines", "SaveOutlook", "ReportIn", "SetPaused", "Tidy", "SaveMarks",
+              "SaveSightings", "SaveSurvey", "SaveRequest", "Append", "SaveRun", "RequestCancel",
+              "InterruptRuns", "SaveModel", "NoteOwnReading", "NoteUnseenStandbys");
     static_assert(kNames.size() == std::variant_size_v<Record>);
     RETURN_IF_ERROR(hook_(kNames.at(record.index())));
     return inner_->store().Write(record);
@@ -131,9 +138,16 @@ class InterceptedTransaction final : public Transaction, Catalog, Store {
   absl::StatusOr<std::vector<Oid>> FindAddedTo(Oids objects) override {
     TABLEGC_INTERCEPT(inner_->store(), FindAddedTo, (objects));
   }
-  absl::StatusOr<bool> WasWrittenWhileIdle(Oid table,
+  absl::StatusOr<bool> WasWrittenWhileIdle(Oid table, Writers writers,
                                            absl::FunctionRef<absl::Status()> checkpoint) override {
-    TABLEGC_INTERCEPT(inner_->store(), WasWrittenWhileIdle, (table, checkpoint));
+    TABLEGC_INTERCEPT(inner_->store(), WasWrittenWhileIdle, (table, writers, checkpoint));
+  }
+  absl::StatusOr<std::vector<Oid>> FindReadByUs(Oids tables) override {
+    TABLEGC_INTERCEPT(inner_->store(), FindReadByUs, (tables));
+  }
+  absl::StatusOr<std::map<std::string, absl::Time>> ReadUnseenStandbys(
+      const std::string& configuration) override {
+    TABLEGC_INTERCEPT(inner_->store(), ReadUnseenStandbys, (configuration));
   }
   absl::StatusOr<std::vector<StoredConfiguration>> ReadConfigurations() override {
     TABLEGC_INTERCEPT(inner_->store(), ReadConfigurations, ());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "service/core/database/sighting.h"
 #include "service/core/survey/ties.h"
 #include "tests/unit/helpers.h"
 

@@ -14,6 +14,8 @@
 #include "service/core/plan/drop_order.h"
 #include "service/core/plan/stall.h"
 #include "service/core/survey/explain.h"
+#include "service/core/survey/observation.h"
+#include "service/core/survey/references.h"
 #include "service/core/survey/registry.h"
 
 namespace tablegc {
@@ -97,6 +99,9 @@ class Attempter {
     const absl::Time started = clock_.Now();
     RETURN_IF_ERROR(FindNames(transaction->catalog()));
     Survey fresh = EmptySurvey();
+    // No lock protects these, so nobody need wait while they are read.
+    RETURN_IF_ERROR(ReadMentions(transaction->catalog(), fresh));
+    RETURN_IF_ERROR(FindUnseenStandbys(*transaction, fresh));
     Inspection inspection;
     if (opens_) {
       RETURN_IF_ERROR(CheckChain(*transaction, fresh, inspection));
@@ -331,6 +336,7 @@ class Attempter {
     CarryOverBudgets(plan_.survey, fresh);
     RETURN_IF_ERROR(ConsultRegistries(transaction, fresh, Thoroughness::kQueries));
     ASSIGN_OR_RETURN(Inspection inspection, transaction.catalog().Inspect(subjects_, depth));
+    RETURN_IF_ERROR(AddReferenceTies(transaction.catalog(), fresh, subjects_, inspection.ties));
     RETURN_IF_ERROR(SurveyDependents(transaction, fresh, inspection.ties));
     CompleteTies(fresh, inspection.ties);
     return inspection;

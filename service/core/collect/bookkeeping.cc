@@ -6,6 +6,7 @@
 #include "common/text/units.h"
 #include "service/core/collect/confirm.h"
 #include "service/core/marks/quarantine.h"
+#include "service/core/survey/evidence.h"
 #include "service/core/survey/judge.h"
 
 namespace tablegc {
@@ -71,7 +72,8 @@ void AddGrounds(const Entry& judged, std::map<const Rule*, std::string>& rule_te
   if (added) known->second = Describe(*verdict.rule);
   entry.rule_text = known->second;
   entry.age = verdict.age;
-  if (verdict.rule->idle_for > absl::ZeroDuration()) entry.idle_since = table.sighting.idle_since;
+  if (verdict.rule->idle_for > absl::ZeroDuration())
+    entry.idle_since = IdleSince(table, *verdict.rule);
 }
 
 std::optional<Event> EventOf(Step step) {

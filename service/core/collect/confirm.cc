@@ -21,6 +21,16 @@ bool WasWrittenInSchema(const Entry& fresh, const Table& planned) {
          fresh.table.usage->writes > planned.usage->writes;
 }
 
+// Before a table's first survey, the plan's own counts are the only ones to compare with.
+bool WasUsedSincePlan(const Entry& fresh, const Table& planned) {
+  const Rule* rule = fresh.verdict.rule;
+  if (rule == nullptr || rule->spares_use_within() == absl::ZeroDuration() || !planned.usage ||
+      !fresh.table.usage)
+    return false;
+  return fresh.table.usage->writes > planned.usage->writes ||
+         fresh.table.usage->index_scans > planned.usage->index_scans;
+}
+
 // Nobody has seen in a plan, or approved, what has come into a schema since.
 void BlockSchemasThatGrew(Survey& fresh, Oids subjects) {
   if (std::ranges::none_of(subjects, IsSchema)) return;
@@ -47,6 +57,8 @@ void BlockIfChanged(Entry& fresh, const Entry& planned) {
     verdict.Block(Reason::kChanged, "its action or its tree has changed since the plan was made");
   } else if (verdict.due() && WasWrittenInSchema(fresh, planned.table)) {
     verdict.Block(Reason::kChanged, "it has been written since the plan was made");
+  } else if (verdict.due() && !fresh.table.quarantine() && WasUsedSincePlan(fresh, planned.table)) {
+    verdict.Block(Reason::kChanged, "it has been used since the plan was made");
   }
 }
 

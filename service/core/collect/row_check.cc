@@ -7,6 +7,7 @@
 #include "common/log.h"
 #include "common/status.h"
 #include "service/core/collect/confirm.h"
+#include "service/core/managed/late_counts.h"
 #include "service/core/plan/stall.h"
 #include "service/core/survey/judge.h"
 
@@ -46,7 +47,7 @@ absl::Status RecordUse(Store& store, const Entry& entry) {
   ASSIGN_OR_RETURN(std::vector<StoredSighting> sightings, store.ReadSightings(used));
   ASSIGN_OR_RETURN(const ControlState control, store.ReadControlState());
   for (StoredSighting& stored : sightings) {
-    stored.sighting.idle_since = control.now;
+    stored.sighting.idle_since = stored.sighting.used_at = control.now;
     stored.sighting.used = true;
   }
   return store.Write(record::SaveSightings{sightings});
@@ -67,6 +68,13 @@ std::optional<Outcome> RowCheck::Check(const Batch& batch) {
   if (!locked.ok()) return Outcome{.ending = Ending::kInDoubt, .error = locked.status()};
   if (!locked->empty()) return Objected(*std::move(locked));
 
+  std::optional<Outcome> outcome;
+  const absl::Status noted =
+      AsOwnReading(database_, unread, [&] { outcome = ReadAll(batch, unread); });
+  return noted.ok() || outcome ? outcome : Outcome{.ending = Ending::kInDoubt, .error = noted};
+}
+
+std::optional<Outcome> RowCheck::ReadAll(const Batch& batch, Oids unread) {
   const Clock& clock = database_.context().clock;
   const absl::Time until = clock.Now() + kReadingAtOnce;
   for (Oid table : unread) {
@@ -222,7 +230,8 @@ absl::StatusOr<bool> RowCheck::Read(Oid table) {
     ASSIGN_OR_RETURN(const ControlState control, reader->store().ReadControlState());
     return control.paused || run_is_over_() ? absl::CancelledError() : absl::OkStatus();
   };
-  ASSIGN_OR_RETURN(const bool written, reader->store().WasWrittenWhileIdle(table, checkpoint));
+  ASSIGN_OR_RETURN(const bool written,
+                   reader->store().WasWrittenWhileIdle(table, Writers::kBegunSince, checkpoint));
   reader.reset();
 
   if (written) {

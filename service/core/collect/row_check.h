@@ -45,6 +45,7 @@ class RowCheck {
   bool IsRenamed(const Entry& member, const Batch& batch) const;
   absl::StatusOr<std::vector<Oid>> MaybeWrittenInSchemas(const Batch& batch);
   absl::StatusOr<std::vector<Objection>> FindLocked(Oids tables);
+  std::optional<Outcome> ReadAll(const Batch& batch, Oids unread);
   absl::StatusOr<bool> Read(Oid table);
 
   ManagedDatabase& database_;

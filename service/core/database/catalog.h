@@ -12,6 +12,7 @@
 #include "absl/container/btree_map.h"
 #include "absl/status/statusor.h"
 #include "service/core/database/kind.h"
+#include "service/core/database/mentions.h"
 #include "service/core/database/table.h"
 
 namespace tablegc {
@@ -98,6 +99,11 @@ struct Tie {
   bool lockable = false;  // DROP will lock `other`, and we may do so beforehand.
   Oid part =
       0;  // With kDependent: what needs the table, if ddl::DropParts can take it off `other`.
+
+  // With kDependent: the catalog has no dependency, but code or a setting names the table. `what`
+  // is
+  // then a whole clause.
+  bool by_name = false;
 
   // It is no obstacle, but makes the users of `other` wait.
   bool stalls() const { return kind == TieKind::kLocks || kind == TieKind::kParent; }
@@ -249,6 +255,9 @@ class Catalog {
   using Reads = std::map<Oid, std::optional<absl::Time>>;
   virtual absl::StatusOr<Reads> FindRead(Oids /*tables*/) { return Reads(); }
 
+  // The names of the streaming standbys whose counters Tables() does not include.
+  virtual absl::StatusOr<std::vector<std::string>> FindUnseenStandbys() = 0;
+  virtual absl::StatusOr<Mentions> ReadMentions() = 0;
   // As ServerLoad::dump_pid, at this very moment.
   virtual absl::StatusOr<int> DumpPid() = 0;
 };

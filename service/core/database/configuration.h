@@ -27,6 +27,7 @@ struct StoredRule {
   std::string archive_to;
   absl::Duration keep_archives_for = absl::InfiniteDuration();
   std::string unless_in;
+  bool allow_empty_registry = false;
   friend bool operator==(const StoredRule&, const StoredRule&) = default;
 };
 

@@ -52,6 +52,7 @@ enum class Reason : uint8_t {
   kServerError,
   kUnreadableName,
   kUnsupported,
+  kNamedInCode,
 };
 constexpr auto NamesOf(Reason) {
   return Names("unmanaged", "held", "leased", "lease_grace", "excluded", "no_rule", "too_young",
@@ -61,7 +62,7 @@ constexpr auto NamesOf(Reason) {
                "lease_ended", "quarantine_ended", "unfinished", "unregistered", "over_budget",
                "dependent", "parent_kept", "partition_in_use", "extension", "replicated",
                "no_privilege", "too_large", "locked", "live_table_busy", "changed", "server_error",
-               "unreadable_name", "unsupported");
+               "unreadable_name", "unsupported", "named_in_code");
 }
 
 // Whether it is a rule that makes the table due.

@@ -94,12 +94,25 @@ struct SaveMarks {
 };
 
 // As far as MayReplace() allows. Under one name, use is never forgotten: `used` stays set, and
-// `idle_since` does not go back.
+// neither `idle_since` nor `used_at` goes back.
 struct SaveSightings {
   std::span<const StoredSighting> sightings;
 };
 
-// Every table that was in these schemas at that time has a sighting.
+// From now until this much later, the rows that are counted as read in these tables may be ours.
+struct NoteOwnReading {
+  Oids tables;
+  absl::Duration lasting;
+};
+
+// These standbys are streaming now, and the configuration cannot see their reads.
+struct NoteUnseenStandbys {
+  const std::string& configuration;
+  std::span<const std::string> names;
+};
+
+// Every table that was in these schemas at that time has a sighting. Those sightings also include
+// the counts of each NoteOwnReading that had ended by then, so it is forgotten.
 struct SaveSurvey {
   std::span<const std::string> schema_globs;
   absl::Time time;
@@ -142,6 +155,7 @@ using Record =
                  record::TightenQuarantines, record::SaveOutlook, record::ReportIn,
                  record::SetPaused, record::Tidy, record::SaveMarks, record::SaveSightings,
                  record::SaveSurvey, record::SaveRequest, record::Append, record::SaveRun,
-                 record::RequestCancel, record::InterruptRuns, record::SaveModel>;
+                 record::RequestCancel, record::InterruptRuns, record::SaveModel,
+                 record::NoteOwnReading, record::NoteUnseenStandbys>;
 
 }  // namespace tablegc

@@ -14,6 +14,8 @@ namespace tablegc {
 struct Answer {
   std::vector<bool> named;  // For each name that was asked about, whether the query gives it.
   std::string doubt;        // If not empty, why there is no answer.
+  bool empty =
+      false;  // The query gives no row at all. Only a question with `any_spelling` finds that out.
 };
 
 struct Question {

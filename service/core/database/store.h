@@ -55,6 +55,13 @@ struct RunQuery {
 // Store::Open() attaches this payload to its error if the schema only needs to be migrated.
 inline constexpr char kNotMigrated[] = "tablegc/not_migrated";
 
+// Which transactions' rows Store::WasWrittenWhileIdle() takes to be new.
+enum class Writers : uint8_t {
+  kBegunSince,         // Those that first wrote after the table's idle time began.
+  kAlsoOpenAtTheMove,  // Also any that may still have been open when the table went into
+                       // quarantine.
+};
+
 enum class Opening : uint8_t {
   kAsItIs,
   // Creates or migrates the schema, unless a FOR ALL TABLES publication would send its tables to
@@ -94,11 +101,16 @@ class Store {
 
   virtual absl::StatusOr<std::vector<StoredSighting>> ReadSightings(Oids tables) = 0;
   // Whether it has a row that was written after its sighting's `idle_since` was stored, or in
-  // quarantine after its move. It reads the table whole, which adds nothing to its counters. A long
+  // quarantine after its move. It reads the table whole, which adds to Usage::rows_read. A long
   // read ends with any error of `checkpoint`, and as Aborted if another session waits for its lock.
   // Once for each transaction.
   virtual absl::StatusOr<bool> WasWrittenWhileIdle(
-      Oid table, absl::FunctionRef<absl::Status()> checkpoint) = 0;
+      Oid table, Writers writers, absl::FunctionRef<absl::Status()> checkpoint) = 0;
+  // Those of the tables that have a NoteOwnReading.
+  virtual absl::StatusOr<std::vector<Oid>> FindReadByUs(Oids tables) = 0;
+  // The time of the last NoteUnseenStandbys for each standby of this configuration.
+  virtual absl::StatusOr<std::map<std::string, absl::Time>> ReadUnseenStandbys(
+      const std::string& configuration) = 0;
   // Those that WasWrittenWhileIdle() can read at once, and that have rows.
   virtual absl::StatusOr<std::vector<Oid>> FindSmall(Oids tables) = 0;
   // Those that something has been added to in the same time: a member, a trigger, a label.

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <span>
@@ -133,16 +135,47 @@ struct Marks {
 enum class MarkKind : uint8_t { kHold, kLease, kQuarantine };
 constexpr auto NamesOf(MarkKind) { return Names("hold", "lease", "quarantine"); }
 
-// Scans and changed rows so far. Counts are comparable only within one epoch, which a reset of the
-// statistics, a crash, a failover or a rewrite of the table ends. A replaceable kind has no counts,
-// and an epoch for each of its definitions.
+// The server's counters for one object, summed over the primary and the named standbys. Counts are
+// comparable only within one epoch, which a reset of the statistics, a crash, a failover or a
+// rewrite of the table ends. A replaceable kind has an epoch for each of its definitions.
 struct Usage {
-  int64_t count = 0;
-  int64_t epoch = 0;
-  int64_t dumps = 0;   // Of the database. Each may add one scan to `count`, which is no use.
-  int64_t writes = 0;  // The changed rows among `count`. No dump explains those.
+  // A sighting that an earlier version has stored lacks some counts. None can rise above this.
+  static constexpr int64_t kUnknown = 9'000'000'000'000'000'000;
 
-  friend bool operator==(Usage, Usage) = default;
+  int64_t count = 0;  // Scans of every kind, and changed rows.
+  int64_t epoch = 0;
+  int64_t dumps = 0;        // How often pg_dump has read the `tablegc` schema of this database.
+  int64_t writes = 0;       // The changed rows among `count`.
+  int64_t deletes = 0;      // The deleted rows among `writes`.
+  int64_t index_scans = 0;  // These are among `count` too.
+  // Rows that were returned without an index. A read by ctid or with TABLESAMPLE counts only here.
+  int64_t rows_read = 0;
+  int64_t calls = 0;  // Uses of a sequence, of a table's own sequences, or of a function.
+  int64_t polls = 0;  // The part of `calls` that came from looking at every sequence.
+
+  int64_t sequential_scans() const { return count - writes - index_scans; }
+  friend bool operator==(const Usage&, const Usage&) = default;
+};
+
+// What else the server knows about the use of a table. None of it is stored.
+struct Traces {
+  // The server keeps these three from version 16 on.
+  absl::Time last_sequential_scan = absl::InfinitePast();
+  absl::Time last_index_scan = absl::InfinitePast();
+  absl::Time last_dump = absl::InfinitePast();
+  absl::Time last_autoanalyze = absl::InfinitePast();  // Only recent writes bring that about.
+  absl::Time counted_since = absl::InfinitePast();     // When the counters last started from zero.
+  // The server's own records prove that the table has been neither read nor written since then.
+  absl::Time quiet_since = absl::InfiniteFuture();
+  // Until then, it could be read on a standby that we cannot see. InfiniteFuture() if it still can.
+  absl::Time unseen_until = absl::InfinitePast();
+  // A scan of the whole table returns between this many and that many rows.
+  double least_rows = 0;
+  double most_rows = std::numeric_limits<double>::max();
+  bool may_be_dumped = true;   // pg_dump never scans a materialized view, for example.
+  bool always_dumped = false;  // Any dump of its whole schema scans it.
+
+  absl::Time last_scan() const { return std::max(last_sequential_scan, last_index_scan); }
 };
 
 // A session reports its counts only between two transactions, so until then it may hide use of a
@@ -164,10 +197,11 @@ constexpr auto NamesOf(UnreportedWork::Reach) { return Names("before", "since", 
 // What surveys have seen of a table under its present name.
 struct Sighting {
   absl::Time first_seen;
-  absl::Time idle_since;  // When `usage` was last seen to change.
+  absl::Time idle_since;  // When `usage` was last seen to show use, or to start again.
   Boxed<Usage> usage;
   bool renamed = false;  // It may have been live data under another name until `first_seen`.
-  bool used = false;     // `usage` has risen.
+  bool used = false;     // `usage` has shown use.
+  absl::Time used_at = absl::InfinitePast();  // The last use that no backup could explain.
 
   friend bool operator==(const Sighting&, const Sighting&) = default;
 };
@@ -248,7 +282,9 @@ struct Table {
   bool owner_is_superuser : 1 = false;
   bool sighting_stored : 1 = false;
   bool has_children : 1 = false;  // Or had some, not long ago.
-  bool has_rows : 1 = false;      // It is a child, and is known to have some. Only if asked for.
+  bool has_rows : 1 = false;      // It is known to have some. Only if asked for.
+  // Its counts have risen in quarantine, but a session may have earned them before the move.
+  bool counts_may_be_late : 1 = false;
   // A plan finds these out for its rule, and until then they keep the table.
   bool registry_asked : 1 = false;
   bool named_as_live : 1 = false;
@@ -266,6 +302,7 @@ struct Table {
   Age created;         // The server's best proof, if that was asked for.
   Boxed<Usage> usage;  // Empty if not asked for, or unknown.
 
+  Boxed<Traces> traces;
   // What may be missing from `usage`, oldest first. Null if nothing is.
   std::shared_ptr<const std::vector<UnreportedWork>> unreported;
   Sighting sighting;
@@ -304,14 +341,5 @@ struct StoredSighting {
   TableName name;
   Sighting sighting;
 };
-
-// Brings `table.sighting` up to date. `stored` is null if it has not been seen before. Then
-// `missed_at` is the time of the last survey that would have found it under this name.
-void Observe(Table& table, const StoredSighting* stored, absl::Time now,
-             absl::Time missed_at = absl::InfinitePast());
-
-// Whether a sighting may be written over the stored one. A survey that raced with the move into
-// quarantine must not replace the counts at that move, since all use is measured from them.
-bool MayReplace(const StoredSighting& stored, const StoredSighting& fresh);
 
 }  // namespace tablegc

@@ -16,7 +16,9 @@ absl::Status StoreConfiguration(Transaction& transaction, const Policy& policy, 
   if (found != stored.end() && found->protections == own.protections) {
     RETURN_IF_ERROR(store.Write(record::TouchConfiguration{own.name}));
   } else {
-    // As with a hold, every batch that commits after this transaction sees the new protections.
+    // This enters the gate as a hold does, so no batch commits after this transaction without
+    // having
+    // seen the new protections.
     RETURN_IF_ERROR(transaction.EnterGate(GateSide::kCaller));
     RETURN_IF_ERROR(store.Write(record::SaveConfiguration{own}));
   }

@@ -1,21 +1,39 @@
 #pragma once
 
+#include <functional>
+
+#include "service/core/managed/late_counts.h"
 #include "service/core/managed/managed_database.h"
 #include "service/core/managed/terms.h"
 #include "service/core/plan/plan.h"
 
 namespace tablegc {
 
-// Plans by the database's present policy and model, in a transaction of its own. Afterwards it
-// stores the flags that the survey has found.
+// Runs `look` in a transaction that only reads. Its result has a survey, which `survey_of` returns.
+// If that survey has counted use that came before a quarantine began, it looks again. Then it
+// stores the flags and terms that the survey has found.
+template <typename Look, typename SurveyOf>
+auto SurveyAndSettle(ManagedDatabase& database, Look look, SurveyOf survey_of) {
+  constexpr int kMaxLooks = 3;
+  for (int looks = 1;; ++looks) {
+    auto result = database.Transact(TransactionMode::kRead, look);
+    if (!result.ok()) return result;
+    const Survey& survey = std::invoke(survey_of, *result);
+    if (looks < kMaxLooks && DiscountLateCounts(database, survey)) continue;
+    TightenQuarantines(database, survey);
+    return result;
+  }
+}
+
+// Plans by the database's present policy and model.
 inline absl::StatusOr<Plan> MakePlan(ManagedDatabase& database, Depth depth = Depth::kMeasured,
                                      Extent extent = Extent::kBatches) {
-  absl::StatusOr<Plan> plan =
-      database.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
+  return SurveyAndSettle(
+      database,
+      [&](Transaction& transaction) {
         return MakePlan(transaction, database.policy(), database.model().Get(), depth, extent);
-      });
-  if (plan.ok()) TightenQuarantines(database, plan->survey);
-  return plan;
+      },
+      &Plan::survey);
 }
 
 // In a run that may end early it matters which tables are the largest.

@@ -12,7 +12,8 @@
 namespace tablegc {
 namespace {
 
-// Each of these returns whether it has changed `mark`, which is the table's own or its schema's.
+// AddTerms() and AddFlag() return whether they have changed `mark`. For a member of a quarantined
+// schema, `mark` is the schema's.
 bool AddTerms(const Table& table, Policies policies, Quarantine& mark) {
   bool changed = false;
   if (const absl::Duration term = TermOf(table, policies);
@@ -29,9 +30,12 @@ bool AddTerms(const Table& table, Policies policies, Quarantine& mark) {
   }
   if (!mark.unless_in.empty() || !mark.leased_by.empty() || table.went_with_schema())
     return changed;
-  const std::vector<RuleWithRegistry> registries = RegistriesOf(table, policies);
-  if (!registries.empty()) mark.unless_in = registries.front().rule->unless_in;
-  return changed || !registries.empty();
+  for (const auto& [rule, policy, name] : RegistriesOf(table, {}, policies)) {
+    if (name != mark.origin) continue;
+    mark.unless_in = rule->unless_in;
+    return true;
+  }
+  return changed;
 }
 
 bool AddFlag(const Table& table, const Table& marked, Quarantine& mark) {
@@ -40,13 +44,6 @@ bool AddFlag(const Table& table, const Table& marked, Quarantine& mark) {
     return false;
   mark.flag = Display(table.known_as());
   return true;
-}
-
-// A sweep's preview promises to change nothing. A command without the database's configuration
-// does not know the standbys, so its counters cannot be compared with the stored ones.
-bool MayFlag(const Survey& survey) {
-  const Policy& policy = *survey.policy;
-  return policy.guest ? !policy.only_looks : policy.from_file || !survey.control.configured;
 }
 
 std::vector<MarkedTable> FindStricter(const Survey& survey) {
@@ -72,8 +69,15 @@ std::vector<MarkedTable> FindStricter(const Survey& survey) {
 
 }  // namespace
 
+// A sweep's preview promises to change nothing. A command without the database's configuration
+// does not know the standbys, so its counters cannot be compared with the stored ones.
+bool MayTighten(const Survey& survey) {
+  const Policy& policy = *survey.policy;
+  return policy.guest ? !policy.only_looks : policy.from_file || !survey.control.configured;
+}
+
 void TightenQuarantines(ManagedDatabase& database, const Survey& survey) {
-  if (!MayFlag(survey)) return;
+  if (!MayTighten(survey)) return;
   const std::vector<MarkedTable> tables = FindStricter(survey);
   for (std::span<const MarkedTable> chunk : Chunks<MarkedTable>(tables)) {
     const absl::Status status =

@@ -38,8 +38,9 @@ std::string PlaceIn(std::string folder, std::string database, absl::Time now) {
 }
 
 // How long an archive outlasts its tables. Rules of different configurations can have the same
-// name. So only a configuration that manages all of the archive's schemas lets it expire, and the
-// longest term of that name counts.
+// name. So only a configuration that manages all of the archive's schemas lets it expire. The
+// archive also stands in for any that another configuration demands, so the longest of their terms
+// counts.
 absl::Duration KeptFor(const Archive& archive, Policies policies) {
   const Rule* own = policies.own.FindRule(archive.rule);
   if (own == nullptr) return absl::InfiniteDuration();
@@ -47,8 +48,10 @@ absl::Duration KeptFor(const Archive& archive, Policies policies) {
   for (const std::string& schema : archive.schemas) {
     if (!policies.own.Manages(schema)) return absl::InfiniteDuration();
     policies.ForEach(schema, [&](const Policy& policy) {
-      const Rule* rule = policy.FindRule(archive.rule);
-      if (rule && !rule->archive_to.empty()) longest = std::max(longest, rule->keep_archives_for);
+      for (const Rule& rule : policy.rules) {
+        if (&policy != &policies.own && !rule.archive_to.empty())
+          longest = std::max(longest, rule.keep_archives_for);
+      }
     });
   }
   return longest;

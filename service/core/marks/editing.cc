@@ -10,13 +10,13 @@
 #include "service/core/survey/explain.h"
 #include "service/core/survey/lineage.h"
 #include "service/core/survey/units.h"
+#include "service/core/survey/vetoes.h"
 
 namespace tablegc {
 namespace {
 
 constexpr absl::Duration kWaitInGate = absl::Milliseconds(25);
 constexpr int kMaxAttempts = 50;
-
 
 absl::StatusOr<std::vector<Oid>> Resolve(Transaction& transaction, const Target& target) {
   if (target.names.empty()) return transaction.store().FindMarked({MarkKind::kLease, target.owner});
@@ -174,6 +174,11 @@ absl::StatusOr<Changed> EditInGate(ManagedDatabase& database, Transaction& trans
              !CheckLeaseAccess(call, changed.survey.Find(oid)->table).ok();
     });
   }
+  const auto in_quarantine = [&](Oid oid) {
+    return changed.survey.Find(oid) && changed.survey.Find(oid)->table.quarantine();
+  };
+  if (edit.asks_registries && std::ranges::any_of(changed.tables, in_quarantine))
+    RETURN_IF_ERROR(AskForVetoes(transaction, changed.survey));
   RETURN_IF_ERROR(Apply(store, call, changed, edit));
   if (heartbeat) RETURN_IF_ERROR(store.Heartbeat(heartbeat->owner, heartbeat->ttl).status());
   if (!call.request_id.empty()) {

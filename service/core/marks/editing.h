@@ -20,7 +20,8 @@ struct Editing {
   // A hold is written whatever it was before, so it need not wait for a job that has the lease's
   // row locked.
   bool only_holds = false;
-  std::string note;  // These two are for the ledger.
+  bool asks_registries = false;  // The change looks at Table::veto() of tables in quarantine.
+  std::string note;              // These two are for the ledger.
   Event quarantine_event = Event::kReleased;
 };
 

@@ -41,13 +41,14 @@ absl::Status CheckBoundsOfOwner(ManagedDatabase& database, Transaction& transact
   return absl::OkStatus();
 }
 
-// The first table of the unit that has been used in quarantine, or null. It goes by the facts,
-// since a hold or an exclusion takes the place of a flag in a verdict.
+// The first table of the unit that was used in quarantine or is registered again, or null. It goes
+// by the facts, since a hold or an exclusion takes the place of a flag in a verdict.
 const Table* FindFlagged(const Survey& survey, const Table& table) {
   for (Oid oid : survey.TablesWith(*survey.Find(table.id.oid))) {
     const Table& member = survey.Find(oid)->table;
     const Quarantine* mark = member.quarantine();
     if (mark == nullptr || mark->flag_lifted) continue;
+    if (member.veto() && member.veto()->named) return &member;
     if (!mark->flag.empty() || WasUsedInQuarantine(member) ||
         (mark->inherited && IsNewcomer(member, table)))
       return &member;
@@ -77,7 +78,7 @@ ChangedKind ReleaseQuarantine(const Table& table, Marks& marks, const Survey& su
   const bool lifts_flag = by_present_name && !keep_flags;
   if (!lifts_flag && FindFlagged(survey, table)) {
     return Refused(
-        "{} is in quarantine already, and has been used there. To have it dropped all the same, "
+        "{} is in quarantine already, and is flagged. To have it dropped all the same, "
         "release {}",
         Display(table.known_as()), AsArgument(table.name));
   }
@@ -224,7 +225,7 @@ absl::StatusOr<Changed> Release(ManagedDatabase& database, const Call& call, con
     marks.lease->released = true;
     return MarkKind::kLease;
   };
-  return Edit(database, call, {.target = target, .change = release});
+  return Edit(database, call, {.target = target, .change = release, .asks_registries = true});
 }
 
 absl::StatusOr<Changed> WaiveArchive(ManagedDatabase& database, const Call& call,

@@ -176,7 +176,9 @@ class Unarchiver {
         return loaded.contains(RootOf(table)) == only_keys;
       });
       if (some.empty()) continue;
-      RETURN_IF_ERROR(Admit(some, true));
+      // A survey may remove the empty quarantine schema just as we find it. It is then made anew.
+      if (const absl::Status admitted = Admit(some, true); !admitted.ok())
+        RETURN_IF_ERROR(absl::IsNotFound(admitted) ? Admit(some, true) : admitted);
       const absl::StatusOr<Loaded> made = database_.dumper()->Load(archive.file, some, only_keys);
       RETURN_IF_ERROR(Admit(some, false));
       RETURN_IF_ERROR(made.status());

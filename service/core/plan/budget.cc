@@ -33,6 +33,10 @@ struct Item {
   std::vector<Entry*> entries;
   int64_t bytes = 0;
   absl::Time last_use = absl::InfinitePast();
+  // These three order the tables whose use no survey has told apart yet.
+  bool ever_read = false;
+  absl::Time last_scan = absl::InfinitePast();
+  int64_t reads = 0;
   absl::Time created = absl::InfinitePast();
 };
 
@@ -46,6 +50,11 @@ std::map<const Rule*, absl::btree_map<Oid, Item>> ItemsByRule(Survey& survey) {
     item.entries.push_back(&entry);
     item.bytes += entry.table.pages * kPageBytes;
     item.last_use = std::max(item.last_use, entry.table.sighting.idle_since);
+    if (const Boxed<Usage>& usage = entry.table.usage) {
+      item.ever_read |= usage->index_scans > 0 || usage->rows_read > 0;
+      item.reads += usage->count - usage->writes;
+    }
+    item.last_scan = std::max(item.last_scan, LastUse(entry.table));
     item.created = std::max(item.created, BestAge(entry.table).since);
   }
   return items;
@@ -83,10 +92,12 @@ void ChooseOverBudget(Survey& survey) {
       total += item.bytes;
     }
     survey.budgeted_bytes[rule->name] = total;
-    // Surveys see use only now and then. Among equals, the older table and then the lower OID go
-    // first.
-    std::ranges::stable_sort(
-        order, {}, [](const Item* item) { return std::tuple(item->last_use, item->created); });
+    // Surveys see use only now and then, and the first sees none. Among equals, the server's own
+    // counts decide. After those, the older table and then the lower OID go first.
+    std::ranges::stable_sort(order, {}, [](const Item* item) {
+      return std::tuple(item->last_use, item->ever_read, item->last_scan, item->reads,
+                        item->created);
+    });
     for (const Item* item : order) {
       if (total <= *rule->keep_size) break;
       for (Entry* entry : item->entries) entry->table.over_budget = true;

@@ -10,6 +10,7 @@
 #include "service/core/plan/drop_order.h"
 #include "service/core/plan/rings.h"
 #include "service/core/plan/schedule.h"
+#include "service/core/survey/references.h"
 #include "service/core/survey/registry.h"
 #include "service/core/survey/ties.h"
 
@@ -31,6 +32,7 @@ absl::StatusOr<Inspection> Inspect(Transaction& transaction, Survey& survey, Dep
   }
   if (candidates.empty()) return Inspection{};
   ASSIGN_OR_RETURN(Inspection inspection, transaction.catalog().Inspect(candidates, depth));
+  RETURN_IF_ERROR(AddReferenceTies(transaction.catalog(), survey, candidates, inspection.ties));
   RETURN_IF_ERROR(SurveyDependents(transaction, survey, inspection.ties));
 
   for (Oid oid : candidates) {
@@ -59,7 +61,8 @@ absl::Status InspectReported(Catalog& catalog, Survey& survey) {
       going.push_back(entry.oid());
   }
   if (reported.empty()) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const Inspection inspection, catalog.Inspect(reported, Depth::kThorough));
+  ASSIGN_OR_RETURN(Inspection inspection, catalog.Inspect(reported, Depth::kThorough));
+  RETURN_IF_ERROR(AddReferenceTies(catalog, survey, reported, inspection.ties));
   for (const auto& [oid, footprint] : inspection.footprints)
     survey.Find(oid)->table.pages = footprint.pages;
   survey.would_block = WouldBlock(going, inspection.ties);
@@ -125,7 +128,9 @@ absl::StatusOr<Plan> MakePlan(Transaction& transaction, const std::shared_ptr<co
   Catalog& catalog = transaction.catalog();
   Plan plan;
   ASSIGN_OR_RETURN(plan.server, catalog.ReadServer());
-  ASSIGN_OR_RETURN(plan.survey, SurveyManaged(transaction, policy));
+  // A plan that people read shows the evidence of use, whether or not a rule asks for it.
+  ASSIGN_OR_RETURN(plan.survey,
+                   SurveyManaged(transaction, policy, {.usage = depth >= Depth::kMeasured}));
   RETURN_IF_ERROR(ConsultRegistries(transaction, plan.survey, Thoroughness::kAlsoStatements));
   ASSIGN_OR_RETURN(const Sizes measured, ApplyBudgets(transaction, plan.survey, plan.server));
   ASSIGN_OR_RETURN(const Inspection inspection,

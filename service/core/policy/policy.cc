@@ -39,6 +39,13 @@ std::string DescribeAgeSource(const Rule& rule) {
 
 }  // namespace
 
+absl::Duration Rule::spares_use_within() const {
+  const bool states_no_intent = age_from == AgeSource::kServer || age_from == AgeSource::kFirstSeen;
+  if (!states_no_intent || ignores_use || idle_for > absl::ZeroDuration())
+    return absl::ZeroDuration();
+  return std::min(older_than, absl::Hours(24));
+}
+
 bool Rule::Selects(const Table& table) const {
   return std::ranges::count(kinds, table.kind) > 0 &&
          (schemas.empty() || AnyMatches(schemas, table.name.schema)) &&
@@ -58,7 +65,10 @@ std::string Describe(const Rule& rule) {
   }
   if (rule.idle_for > absl::ZeroDuration()) {
     words += ", idle for " + text::SpellDuration(rule.idle_for);
+    if (rule.idle_from == IdleSource::kServer) words += " by the server's own records";
   }
+  if (rule.ignores_use) words += ", even if in use";
+  if (rule.allow_references) words += ", even if code names them";
   if (rule.keep_last > 0) words += fmt::format(", sparing each family's last {}", rule.keep_last);
   if (!rule.databases.empty()) words += ", in databases " + Join(rule.databases);
   if (!rule.unless_in.empty()) words += ", unless named by (" + rule.unless_in + ")";

@@ -21,6 +21,9 @@ constexpr auto NamesOf(AgeSource) {
   return Names("server", "first_seen", "name", "partition_bound");
 }
 
+enum class IdleSource : uint8_t { kFirstSeen, kServer };
+constexpr auto NamesOf(IdleSource) { return Names("first_seen", "server"); }
+
 struct Rule {
   std::string name;
 
@@ -37,6 +40,8 @@ struct Rule {
   // When they are due: once all of these hold.
   absl::Duration older_than;
   absl::Duration idle_for;
+  bool ignores_use = false;  // The rule says `idle_for: 0s`.
+  IdleSource idle_from = IdleSource::kFirstSeen;
   int keep_last = 0;
   std::optional<int64_t> keep_size;  // In bytes.
   std::string unless_in;             // Queries; empty if it has none.
@@ -57,6 +62,7 @@ struct Rule {
   bool drop_empty_schemas = false;
   bool allow_replicated = false;
   bool allow_extension_tables = false;
+  bool allow_references = false;
 
   std::string preset;
   bool extended = false;  // It has what its preset has learned since the first release.
@@ -64,6 +70,8 @@ struct Rule {
   bool has_registry() const { return !unless_in.empty() || !only_in.empty(); }
   bool runs_sql() const { return has_registry() || !on_collect.empty(); }
   bool whole_schemas() const { return kinds.front() == Kind::kSchema; }
+  // A rule that goes by age alone still keeps a table that was certainly used within this time.
+  absl::Duration spares_use_within() const;
   bool Selects(const Table& table) const;
 };
 
@@ -105,6 +113,7 @@ struct Policy {
   std::vector<Pattern> managed_schemas;
   std::vector<Pattern> exclude;
   std::vector<Rule> rules;
+  std::vector<Pattern> unread_standbys;
   std::vector<Window> windows;
   Limits limits;
   absl::Duration lease_grace = absl::Minutes(5);

@@ -31,6 +31,7 @@ absl::StatusOr<Rule> ToRule(const StoredRule& stored) {
                .take_along = stored.take_along,
                .kinds = stored.kinds,
                .unless_in = stored.unless_in,
+               .allow_empty_registry = stored.allow_empty_registry,
                .action = stored.action,
                .keep_for = stored.keep_for,
                .archive_to = stored.archive_to,
@@ -69,10 +70,11 @@ StoredConfiguration ToStored(const Policy& policy) {
                              .max_lease = AsStored(policy.max_lease)};
   for (const Pattern& glob : policy.exclude) protections.exclude.push_back(glob.text());
   for (const Rule& rule : policy.rules) {
-    protections.rules.push_back(
-        {rule.name, Spell(rule.schemas), Spell(rule.tables), Spell(rule.owners),
-         Spell(rule.exclude), rule.kinds, rule.take_along, rule.action, AsStored(rule.keep_for),
-         rule.archive_to, AsStored(rule.keep_archives_for), rule.unless_in});
+    protections.rules.push_back({rule.name, Spell(rule.schemas), Spell(rule.tables),
+                                 Spell(rule.owners), Spell(rule.exclude), rule.kinds,
+                                 rule.take_along, rule.action, AsStored(rule.keep_for),
+                                 rule.archive_to, AsStored(rule.keep_archives_for), rule.unless_in,
+                                 rule.allow_empty_registry});
   }
   return {.name = name,
           .file = name == default_name ? file : "",

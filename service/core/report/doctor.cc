@@ -6,7 +6,7 @@
 #include "common/text/units.h"
 #include "fmt/format.h"
 #include "fmt/ranges.h"
-#include "service/core/managed/terms.h"
+#include "service/core/managed/planning.h"
 #include "service/core/plan/curve.h"
 #include "service/core/plan/plan.h"
 #include "service/core/policy/presets.h"
@@ -116,6 +116,11 @@ Finding CheckMonitoring(const Facts& facts) {
                 fmt::format("idleness is unknown, so idle_for and quarantine collect nothing: {}",
                             fmt::join(facts.health.silent_standbys, "; ")),
                 "Start the standby, or remove it from `standbys`.");
+  }
+  if (const Survey& survey = facts.plan.survey;
+      survey.unseen_standbys && survey.unseen_standbys->until == absl::InfiniteFuture() &&
+      facts.plan.server_load.stalled_by.empty()) {
+    return Warn("standbys", DescribeUnseenStandby(survey), RemedyForUnseenStandby(survey));
   }
   if (const std::string& standbys = facts.plan.server_load.stalled_by; !standbys.empty()) {
     return {"standbys", Severity::kError, DescribeStall(standbys),
@@ -296,9 +301,9 @@ absl::StatusOr<Facts> Gather(ManagedDatabase& database, Transaction& transaction
 }  // namespace
 
 std::vector<Finding> Diagnose(ManagedDatabase& database) {
-  const absl::StatusOr<Facts> facts =
-      database.Transact(TransactionMode::kRead,
-                        [&](Transaction& transaction) { return Gather(database, transaction); });
+  const absl::StatusOr<Facts> facts = SurveyAndSettle(
+      database, [&](Transaction& transaction) { return Gather(database, transaction); },
+      [](const Facts& gathered) -> const Survey& { return gathered.plan.survey; });
   const Finding breaker = CheckBreaker(database.policy()->limits);
   if (!facts.ok()) {
     const Availability availability = database.condition().Get().availability;
@@ -311,7 +316,6 @@ std::vector<Finding> Diagnose(ManagedDatabase& database) {
             CheckReload(*database.policy()),
             breaker};
   }
-  TightenQuarantines(database, facts->plan.survey);
   const ControlState& control = facts->plan.survey.control;
   std::vector<Finding> findings = {
       Ok("connection", "connected as " + facts->role()),

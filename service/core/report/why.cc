@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "service/core/managed/terms.h"
+#include "service/core/managed/planning.h"
 #include "service/core/marks/marks.h"
 #include "service/core/plan/plan.h"
 #include "service/core/report/warnings.h"
@@ -38,14 +38,16 @@ absl::Status BlockByLocks(Catalog& catalog, Plan& plan, Entry& entry) {
 }  // namespace
 
 absl::StatusOr<Explained> Why(ManagedDatabase& database, const TableName& name) {
-  absl::StatusOr<Explained> explained = database.Transact(
-      TransactionMode::kRead, [&](Transaction& transaction) -> absl::StatusOr<Explained> {
+  return SurveyAndSettle(
+      database,
+      [&](Transaction& transaction) -> absl::StatusOr<Explained> {
         ASSIGN_OR_RETURN(const std::vector<Oid> found, FindKnownAs(transaction, name));
         const Oid table = found.front();
         ASSIGN_OR_RETURN(Plan plan,
                          MakePlan(transaction, database.policy(), database.model().Get()));
         if (Entry* entry = plan.survey.Find(table); entry == nullptr) {
-          ASSIGN_OR_RETURN(plan.survey, SurveyTables(transaction, database.policy(), {&table, 1}));
+          ASSIGN_OR_RETURN(plan.survey, SurveyTables(transaction, database.policy(), {&table, 1},
+                                                     {.usage = true}));
         } else if (entry->verdict.due()) {
           RETURN_IF_ERROR(BlockByLocks(transaction.catalog(), plan, *entry));
         }
@@ -61,9 +63,8 @@ absl::StatusOr<Explained> Why(ManagedDatabase& database, const TableName& name) 
         std::vector<std::string> warnings = ServiceWarnings(*database.policy(), plan.server_load);
         AddUnstoredProtections(plan.survey, warnings);
         return Explained{std::move(plan.survey), table, std::move(warnings)};
-      });
-  if (explained.ok()) TightenQuarantines(database, explained->survey);
-  return explained;
+      },
+      &Explained::survey);
 }
 
 }  // namespace tablegc

@@ -101,6 +101,25 @@ bool ReceivesRows(const Entry& entry, absl::Time now) {
   return now < InEitherZone(table, table.range->to, rule ? rule->zone : absl::UTCTimeZone());
 }
 
+absl::Time IdleSince(const Table& table, const Rule& rule) {
+  absl::Time since = table.sighting.idle_since;
+  if (!table.traces) return since;
+  // Once a survey has seen use, it knows more than the server's times do.
+  if (rule.idle_from == IdleSource::kServer && !table.sighting.used)
+    since = std::min(since, std::max(table.traces->quiet_since, BestAge(table).since));
+  return std::max(since, table.traces->unseen_until);
+}
+
+absl::Time LastUse(const Table& table) {
+  const Sighting& seen = table.sighting;
+  absl::Time last = std::max(seen.used_at, seen.used ? seen.idle_since : absl::InfinitePast());
+  if (!table.traces) return last;
+  const Traces& traces = *table.traces;
+  if (traces.last_sequential_scan != traces.last_dump)
+    last = std::max(last, traces.last_sequential_scan);
+  return std::max(last, traces.last_index_scan);
+}
+
 const UnreportedWork* FindHiddenUse(const Table& table, Quiet quiet, absl::Time now) {
   if (table.unreported == nullptr) return nullptr;
   const UnreportedWork* latest = nullptr;  // That has made the stretch begin later.

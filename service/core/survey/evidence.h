@@ -20,6 +20,13 @@ std::optional<absl::Time> RangeStart(const Table& table, absl::TimeZone zone);
 // Whether the table is a partition that new rows may still be routed to.
 bool ReceivesRows(const Entry& entry, absl::Time now);
 
+// Since when the table is known to have been idle, by the evidence that the rule accepts.
+absl::Time IdleSince(const Table& table, const Rule& rule);
+
+// The latest time at which the table was, or may have been, in use. InfinitePast() if none is
+// known.
+absl::Time LastUse(const Table& table);
+
 // A stretch of time in which the counters show no use of a table.
 struct Quiet {
   absl::Time since;

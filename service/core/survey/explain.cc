@@ -5,6 +5,7 @@
 #include "common/text/units.h"
 #include "fmt/format.h"
 #include "fmt/ranges.h"
+#include "service/core/survey/evidence.h"
 #include "service/core/survey/lineage.h"
 
 namespace tablegc {
@@ -45,6 +46,27 @@ std::string MissingEvidence(const Verdict& verdict, Kind kind) {
   return "it is not a partition by a range of a date or time column";
 }
 
+// Whether a standby is the last thing that keeps a rule from proving the table idle.
+bool WaitsForStandby(const Entry& entry) {
+  const auto& [table, verdict, root] = entry;
+  return (verdict.reason == Reason::kNotIdle || verdict.reason == Reason::kNoEvidence) &&
+         verdict.rule && verdict.rule->idle_for > absl::ZeroDuration() &&
+         verdict.age.evidence != Evidence::kNone && table.traces &&
+         IdleSince(table, *verdict.rule) == table.traces->unseen_until;
+}
+
+std::string WhyNotIdle(const Table& table, const Rule& rule) {
+  if (rule.idle_for == absl::ZeroDuration()) {
+    return fmt::format(
+        "it was seen in use at {}, and rule {} keeps what was in use within the last {}",
+        FormatUtc(table.sighting.used_at), rule.name,
+        text::SpellDuration(rule.spares_use_within()));
+  }
+  return fmt::format("it is known to be idle only since {}, and rule {} waits {}",
+                     FormatUtc(IdleSince(table, rule)), rule.name,
+                     text::SpellDuration(rule.idle_for));
+}
+
 std::string WhyNotBack(const Table& table) {
   const Quarantine* mark = table.quarantine();
   if (mark == nullptr || mark->back.refusal.empty()) return "its restore has not finished";
@@ -79,6 +101,7 @@ std::string Because(const Entry& entry, const Survey& survey) {
   const auto& [table, verdict, root] = entry;
   const Marks& marks = table.marks();
   if (!verdict.obstacle.empty()) return std::string(verdict.obstacle);
+  if (WaitsForStandby(entry)) return DescribeUnseenStandby(survey);
   switch (verdict.reason) {
     case Reason::kUnmanaged:
       if (survey.policy->Manages(table.known_as().schema))
@@ -102,9 +125,7 @@ std::string Because(const Entry& entry, const Survey& survey) {
       return fmt::format("{}, and rule {} waits {}", Dated(verdict.age), verdict.rule->name,
                          text::SpellDuration(verdict.rule->older_than));
     case Reason::kNotIdle:
-      return fmt::format("it is known to be idle only since {}, and rule {} waits {}",
-                         FormatUtc(table.sighting.idle_since), verdict.rule->name,
-                         text::SpellDuration(verdict.rule->idle_for));
+      return WhyNotIdle(table, *verdict.rule);
     case Reason::kNoEvidence:
       return MissingEvidence(verdict, table.kind);
     case Reason::kAmongNewest:
@@ -242,6 +263,13 @@ std::string ExplainByLinks(const Table& schema, std::span<const std::string> lin
 
 std::string Remedy(const Entry& entry, const Survey& survey) {
   const Entry* keeper = survey.Find(entry.verdict.blocker);
+  if (WaitsForStandby(entry) || (keeper && WaitsForStandby(*keeper)))
+    return RemedyForUnseenStandby(survey);
+  if (const Rule* rule = entry.verdict.rule; rule && entry.verdict.reason == Reason::kNamedInCode) {
+    return fmt::format("Remove the reference. If that code makes such tables for itself, {}.",
+                       survey.policy->guest ? fmt::format("add {}", advice::kAllowReferences)
+                                            : "set allow_references: true in rule " + rule->name);
+  }
   const bool by_member = entry.verdict.reason == Reason::kDependent && !entry.table.quarantine() &&
                          entry.root != 0 && keeper && keeper->root == entry.root &&
                          !IsBlocking(keeper->verdict.reason);
@@ -314,6 +342,24 @@ std::string Explain(const Entry& entry, const Survey& survey) {
   return sentence;
 }
 
+std::string DescribeUnseenStandby(const Survey& survey) {
+  const auto& [streaming, name, until] = *survey.unseen_standbys;
+  if (until == absl::InfiniteFuture())
+    return fmt::format("tablegc cannot see the reads on standby {}, so no table is proven idle",
+                       name);
+  return fmt::format(
+      "tablegc could not see the reads on standby {} until {}, so idleness counts from then", name,
+      FormatUtc(until));
+}
+
+std::string RemedyForUnseenStandby(const Survey& survey) {
+  const bool sweep = survey.policy->guest;
+  return fmt::format(
+      "Give its connection string in {}. If nobody reads there, name it in {} instead.",
+      sweep ? advice::kStandby : "`standbys`",
+      sweep ? advice::kUnreadStandby : "`unread_standbys`");
+}
+
 std::string Mention(const Table& table) {
   return (table.kind == Kind::kSchema ? "schema " : "") + Display(table.known_as());
 }
@@ -324,6 +370,7 @@ std::string AsArgument(const TableName& name) {
 
 std::string DescribeLink(const Tie& tie, const Table& member) {
   const std::string name = Mention(member);
+  if (tie.by_name) return fmt::format("For {}, {}: remove that reference.", name, tie.what);
   switch (tie.kind) {
     case TieKind::kDependent:
       return fmt::format(

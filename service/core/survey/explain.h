@@ -11,6 +11,10 @@ namespace tablegc {
 // tables of the survey block, it follows the chain.
 std::string Explain(const Entry& entry, const Survey& survey);
 
+// Why the survey's unseen standby leaves idleness unproven, as a clause, and what to do about that.
+std::string DescribeUnseenStandby(const Survey& survey);
+std::string RemedyForUnseenStandby(const Survey& survey);
+
 // The name that people know it by, for a sentence: "scratch.t", or "schema pr_17".
 std::string Mention(const Table& table);
 

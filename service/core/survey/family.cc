@@ -28,6 +28,9 @@ auto ByName(const Entry* entry) {
                     name);
 }
 
+// Every server gives out OIDs in the order of creation, while few can prove a table's age.
+Oid ByCreation(const Entry* entry) { return entry->oid(); }
+
 auto ByBound(const Entry* entry) { return std::tuple(RankOf(entry), ByName(entry)); }
 
 // When the period in the table's name begins. Without a date_format that is a guess, which is good
@@ -41,9 +44,11 @@ std::optional<absl::Time> StartByName(const std::string& name, const Rule& rule)
   return absl::FromCivil(absl::CivilDay(year, month, day.empty() ? 1 : std::stoi(day)), rule.zone);
 }
 
-// Empty if the table counts towards `keep_last`. `ahead_of_rows` says that some of its family have
-// rows, and all of those are older.
-std::string_view WhyNotCounted(const Entry& entry, bool ahead_of_rows, absl::Time now) {
+// Which tables of its family are known to have rows.
+enum class Rows : uint8_t { kNone, kOnlyOlder, kAlsoNewer };
+
+// Empty if the table counts towards `keep_last`.
+std::string_view WhyNotCounted(const Entry& entry, Rows rows, absl::Time now) {
   const Table& table = entry.table;
   const Rule& rule = *entry.verdict.rule;
   if (table.link == Link::kCatchAll) return "it takes rows of any age";
@@ -52,7 +57,12 @@ std::string_view WhyNotCounted(const Entry& entry, bool ahead_of_rows, absl::Tim
   const bool goes_by_clock = start ? table.range->is_column : rule.date_format.has_value();
   if (!start) start = StartByName(table.own_name(), rule);
   if (start && now < *start) return "its time has not come";
-  if (table.link == Link::kNone || table.has_rows || (goes_by_clock && !ahead_of_rows)) return "";
+  if (table.has_rows) return "";
+  if (table.link == Link::kNone)
+    return rows == Rows::kNone
+               ? ""
+               : "it is not known to have rows, so it may be a copy that has failed";
+  if (goes_by_clock && rows != Rows::kOnlyOlder) return "";
   return "it is not known to have rows, so it may have been made ahead of time";
 }
 
@@ -74,8 +84,10 @@ void Spare(std::span<Entry* const> family, absl::Time now, std::vector<Oid>& cou
     verdict.reason = Reason::kAmongNewest;
     verdict.due_at = absl::InfiniteFuture();
     verdict.obstacle.Clear();
-    const bool ahead_of_rows = first_with_rows != family.end() && next < first_with_rows;
-    if (const std::string_view why = WhyNotCounted(entry, ahead_of_rows, now); why.empty()) {
+    const Rows rows = first_with_rows == family.end() ? Rows::kNone
+                      : next < first_with_rows        ? Rows::kOnlyOlder
+                                                      : Rows::kAlsoNewer;
+    if (const std::string_view why = WhyNotCounted(entry, rows, now); why.empty()) {
       counted.push_back(entry.oid());
       --places;
     } else {
@@ -126,6 +138,11 @@ std::vector<Oid> SpareNewest(std::vector<Entry*>& family, absl::Time now) {
   if (RankOf(family.front()) &&
       (family.front()->verdict.rule->date_format || !std::ranges::all_of(family, is_ranked))) {
     std::ranges::sort(family, std::greater(), ByName);
+    Spare(family, now, counted);
+  }
+  // Without bounds, only the names claim which table is the newest, and names can mislead.
+  if (std::ranges::none_of(family, [](const Entry* entry) { return RankOf(entry).has_value(); })) {
+    std::ranges::sort(family, std::greater(), ByCreation);
     Spare(family, now, counted);
   }
   return counted;

@@ -169,17 +169,23 @@ Verdict JudgeByRule(const Table& table, const Rule& rule, const Age& age, absl::
       TraitsOf(table.kind).counts_use ? bool{table.usage} : rule.whole_schemas() || rule.extended;
   const bool needs_use = needs_idleness || (rule.keep_size && TraitsOf(table.kind).counts_use);
   if (verdict.age.evidence == Evidence::kNone || (needs_use && !shows_use)) return verdict;
+  const absl::Time idle_since = IdleSince(table, rule);
+  if (needs_idleness && idle_since == absl::InfiniteFuture()) return verdict;
 
   const absl::Time old_at = verdict.age.since + rule.older_than;
-  verdict.due_at =
-      needs_idleness ? std::max(old_at, table.sighting.idle_since + rule.idle_for) : old_at;
+  verdict.due_at = old_at;
+  if (needs_idleness) {
+    verdict.due_at = std::max(old_at, idle_since + rule.idle_for);
+  } else if (const absl::Duration within = rule.spares_use_within();
+             within > absl::ZeroDuration()) {
+    verdict.due_at = std::max(old_at, table.sighting.used_at + within);
+  }
   if (now < old_at) {
     verdict.reason = Reason::kTooYoung;
   } else if (now < verdict.due_at) {
     verdict.reason = Reason::kNotIdle;
   } else if (needs_idleness &&
-             KeepIfUseMayBeHidden(table, {table.sighting.idle_since, rule.idle_for}, now,
-                                  verdict)) {
+             KeepIfUseMayBeHidden(table, {idle_since, rule.idle_for}, now, verdict)) {
     return verdict;
   } else if (const std::optional<Reason> reason = AskedToStay(table, rule, is_root)) {
     verdict.reason = *reason;

@@ -1,6 +1,7 @@
 #include "service/core/survey/protections.h"
 
 #include <algorithm>
+#include <array>
 
 #include "common/status.h"
 #include "common/text/units.h"
@@ -12,8 +13,21 @@ namespace {
 
 // The facts that rules select by, with the name that the table had before any quarantine.
 Table AsItWas(const Table& table) {
-  return {
+  Table was = {
       .name = table.known_as(), .owner = table.owner, .kind = table.kind, .parents = table.parents};
+  if (table.former_parent() != 0) was.parents.push_back(table.former_parent());
+  return was;
+}
+
+Table SchemaOf(const Table& table) {
+  return {.name = {table.known_as().schema}, .owner = table.owner, .kind = Kind::kSchema};
+}
+
+// The parent that quarantine has detached the table from. Its name is empty if there is none.
+Table FormerParentOf(const Table& table) {
+  const Quarantine* mark = table.quarantine();
+  return {.name = mark && mark->attachment ? mark->attachment->parent_name : TableName{},
+          .owner = table.owner};
 }
 
 bool Takes(const Rule& rule, TakeAlong more) {
@@ -32,13 +46,11 @@ bool MayReach(const Rule& rule, const Table& table) {
          (Takes(rule, TakeAlong::kPartitions) && !table.parents.empty());
 }
 
-// The rule that has quarantined the table, or else the rule that would now. Null if the terms of
-// the quarantine came from a lease.
-const Rule* RuleOfQuarantine(const Table& quarantined, const Policy& policy) {
+// The rule in `policy` that has the name which the table's mark records. Another configuration may
+// have written the mark. Null if the terms of the quarantine came from a lease.
+const Rule* RuleNamedInMark(const Table& quarantined, const Policy& policy) {
   const Cause& cause = quarantined.quarantine()->cause;
-  if (!IsByRule(cause.reason)) return nullptr;
-  const Rule* rule = policy.FindRule(cause.source);
-  return rule ? rule : FirstMatch(AsItWas(quarantined), policy);
+  return IsByRule(cause.reason) ? policy.FindRule(cause.source) : nullptr;
 }
 
 // The first rule that would take the table away. A rule that only reports counts if it has
@@ -47,9 +59,10 @@ const Rule* RuleThatTakes(const Table& table, std::span<const Table* const> ance
                           const Policy& policy) {
   for (const Rule& rule : policy.rules) {
     if (!Acts(rule.action) && rule.archive_to.empty()) continue;
-    const bool with_ancestor =
-        Takes(rule, TakeAlong::kPartitions) &&
-        std::ranges::any_of(ancestors, [&](const Table* above) { return rule.Selects(*above); });
+    const bool with_ancestor = Takes(rule, TakeAlong::kPartitions) &&
+                               std::ranges::any_of(ancestors, [&](const Table* above) {
+                                 return !above->name.table.empty() && rule.Selects(*above);
+                               });
     if (with_ancestor || rule.Selects(table) || SelectsItsSchema(rule, table)) return &rule;
   }
   return nullptr;
@@ -61,18 +74,23 @@ std::string NameUnlessOwn(const Policy& policy, Policies policies) {
 
 bool ExcludesAsAnother(const Policy& policy, const Table& table) {
   const bool manages = policy.Manages(table.name.schema);
-  // An exclusion that names the schema as well means that table, wherever it is.
+  // An exclusion of the form schema.name applies even if the configuration does not manage the
+  // schema.
   const std::string qualified = table.name.schema + "." + table.name.table;
   const auto names_it_in_full = [&](const Pattern& pattern) {
     return pattern.text().find('.') != std::string::npos && pattern.Matches(qualified);
   };
   if (!manages) return std::ranges::any_of(policy.exclude, names_it_in_full);
   return NamesIt(policy.exclude, table) || std::ranges::any_of(policy.rules, [&](const Rule& rule) {
-           return NamesIt(rule.exclude, table) && MayReach(rule, table);
+           if (NamesIt(rule.exclude, table) && MayReach(rule, table)) return true;
+           // Whoever excludes a whole schema means its tables.
+           return SelectsItsSchema(rule, table) && (NamesIt(rule.exclude, SchemaOf(table)) ||
+                                                    NamesIt(policy.exclude, SchemaOf(table)));
          });
 }
 
-// For a live table, the judge applies a rule's exclusions to what the rule takes along.
+// For a live table, only a rule that selects it counts here, because Spare() in judge.cc checks
+// what is taken along. For a quarantined table, every rule that could have reached it counts.
 bool ExcludesAsOwn(const Policy& policy, const Table& table, bool quarantined) {
   return NamesIt(policy.exclude, table) || std::ranges::any_of(policy.rules, [&](const Rule& rule) {
            return NamesIt(rule.exclude, table) &&
@@ -150,21 +168,28 @@ Destination ArchiveOf(const Table& quarantined, Policies policies) {
   policies.ForEach(mark.origin.schema, [&](const Policy& policy) {
     // The rule that the mark names may have been given a new destination.
     for (const Rule* rule :
-         {RuleOfQuarantine(quarantined, policy), policy.FindRule(mark.archived_by)}) {
+         {RuleNamedInMark(quarantined, policy), policy.FindRule(mark.archived_by)}) {
       if (demanded.to.empty() && rule && !rule->archive_to.empty())
         demanded = {rule->archive_to, rule->name, NameUnlessOwn(policy, policies)};
     }
   });
-  if (demanded.to.empty()) demanded = DemandedArchive(AsItWas(quarantined), {}, policies);
+  const Table parent = FormerParentOf(quarantined);
+  if (demanded.to.empty())
+    demanded = DemandedArchive(AsItWas(quarantined), std::array{&parent}, policies);
   return demanded.to.empty() ? Destination{mark.archive_to, mark.archived_by} : demanded;
 }
 
 absl::Duration TermOf(const Table& quarantined, Policies policies) {
   const Quarantine& mark = *quarantined.quarantine();
   absl::Duration term = mark.keep_for;
+  if (!IsByRule(mark.cause.reason)) return term;
+  const Table was = AsItWas(quarantined);
+  const Table parent = FormerParentOf(quarantined);
   policies.ForEach(mark.origin.schema, [&](const Policy& policy) {
-    const Rule* rule = RuleOfQuarantine(quarantined, policy);
-    if (rule && Quarantines(rule->action)) term = std::max(term, rule->keep_for);
+    for (const Rule* rule :
+         {RuleNamedInMark(quarantined, policy), RuleThatTakes(was, std::array{&parent}, policy)}) {
+      if (rule && Quarantines(rule->action)) term = std::max(term, rule->keep_for);
+    }
   });
   return term;
 }
@@ -199,13 +224,27 @@ absl::Status CheckLeaseBounds(absl::Duration ttl, const std::string& schema, Pol
   return status;
 }
 
-std::vector<RuleWithRegistry> RegistriesOf(const Table& table, Policies policies) {
+std::vector<RuleWithRegistry> RegistriesOf(const Table& table,
+                                           std::span<const Table* const> ancestors,
+                                           Policies policies) {
   std::vector<RuleWithRegistry> found;
   policies.ForEach(table.known_as().schema, [&](const Policy& policy) {
-    const auto has_registry = [](const Rule& rule) { return !rule.unless_in.empty(); };
-    if (std::ranges::none_of(policy.rules, has_registry)) return;
-    const Rule* rule = FirstMatch(AsItWas(table), policy);
-    if (rule && has_registry(*rule)) found.push_back({rule, &policy});
+    for (const Rule& rule : policy.rules) {
+      if (rule.unless_in.empty()) continue;
+      const Table was = AsItWas(table);
+      const auto add = [&](const Table& named) { found.push_back({&rule, &policy, named.name}); };
+      if (rule.Selects(was)) add(was);
+      if (&policy == &policies.own) continue;
+      if (!rule.Selects(was) && IsView(table.kind) && Takes(rule, TakeAlong::kViews)) add(was);
+      if (SelectsItsSchema(rule, was)) add(SchemaOf(table));
+      if (!Takes(rule, TakeAlong::kPartitions)) continue;
+      if (const Table parent = FormerParentOf(table);
+          !parent.name.table.empty() && rule.Selects(parent))
+        add(parent);
+      for (const Table* above : ancestors) {
+        if (rule.Selects(AsItWas(*above))) add(AsItWas(*above));
+      }
+    }
   });
   return found;
 }

@@ -14,7 +14,8 @@
 
 namespace tablegc {
 
-// Only `own` selects tables. The others can only keep a table, or soften what happens to it.
+// Only `own` makes tables due. A stored configuration can prevent a drop, demand an archive or
+// lengthen a quarantine.
 struct Policies {
   // NOLINTNEXTLINE(google-explicit-constructor): a policy on its own is the usual case in calls.
   Policies(const Policy& own_policy, std::span<const Policy> stored = {})
@@ -59,8 +60,8 @@ Destination ArchiveOf(const Table& quarantined, Policies policies);
 // How long a table stays in quarantine: the longest term of its mark and its present rules.
 absl::Duration TermOf(const Table& quarantined, Policies policies);
 
-// What becomes of a table when its lease ends. Where the lease does not say, it is no harsher than
-// any rule that selects the table.
+// What becomes of a table when its lease ends. If the lease names no action or `keep_for`, the
+// first matching rule of each configuration supplies them, and the longest quarantine wins.
 struct Fate {
   Action action = Action::kDrop;
   absl::Duration keep_for = kDefaultKeepFor;
@@ -70,13 +71,17 @@ Fate EndOfLease(const Table& table, Policies policies);
 // InvalidArgument if a configuration that manages the schema allows no lease of this length.
 absl::Status CheckLeaseBounds(absl::Duration ttl, const std::string& schema, Policies policies);
 
-// A rule with `unless_in`, and the policy that it belongs to.
+// A rule with `unless_in` that protects a table if its query gives `name`.
 struct RuleWithRegistry {
   const Rule* rule;
   const Policy* policy;
+  TableName name;  // The table's own, or that of a schema or an ancestor that would take it along.
 };
 
-// For each policy, the rule that would decide the table, if that rule has `unless_in`.
-std::vector<RuleWithRegistry> RegistriesOf(const Table& table, Policies policies);
+// `ancestors` are the tables above a live table. The rules of `policies.own` count only for the
+// table's own name, since the judge itself keeps what belongs to a registered tree or schema.
+std::vector<RuleWithRegistry> RegistriesOf(const Table& table,
+                                           std::span<const Table* const> ancestors,
+                                           Policies policies);
 
 }  // namespace tablegc

@@ -51,6 +51,17 @@ void Cover(const Entry& schema, std::span<Entry* const> contents) {
   }
 }
 
+// A member that still shows its use explains the flag better than the schema's mark does.
+void PointAtFlaggedMember(Verdict& of_schema, std::span<Entry* const> contents) {
+  const auto flagged = std::ranges::find(contents, State::kFlagged,
+                                         [](const Entry* entry) { return entry->verdict.state; });
+  if (of_schema.reason != Reason::kUsedInQuarantine || of_schema.obstacle.empty() ||
+      flagged == contents.end())
+    return;
+  of_schema.blocker = (*flagged)->oid();
+  of_schema.obstacle = "it goes only together with " + Display((*flagged)->table.known_as());
+}
+
 void FlagNewcomers(const Table& schema, std::span<Entry* const> contents) {
   if (schema.quarantine()->flag_lifted || schema.quarantine()->stage == Stage::kReturning) return;
   for (Entry* entry : contents) {
@@ -161,6 +172,7 @@ void JudgeContents(Survey& survey) {
       Cover(schema, contents);
     } else if (schema.table.quarantine()) {
       FlagNewcomers(schema.table, contents);
+      PointAtFlaggedMember(schema.verdict, contents);
     } else {
       Select(schema, contents, survey.control.now);
     }

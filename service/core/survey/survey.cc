@@ -8,6 +8,7 @@
 #include "common/status.h"
 #include "service/core/survey/judge.h"
 #include "service/core/survey/lineage.h"
+#include "service/core/survey/observation.h"
 #include "service/core/survey/schemas.h"
 #include "service/core/survey/units.h"
 
@@ -17,7 +18,10 @@ namespace {
 Wanted WantedBy(const Policy& policy, Wanted wanted) {
   for (const Rule& rule : policy.rules) {
     wanted.created |= rule.age_from == AgeSource::kServer && rule.older_than > absl::ZeroDuration();
-    wanted.usage |= rule.idle_for > absl::ZeroDuration() || rule.whole_schemas() || rule.keep_size;
+    wanted.created |= rule.idle_from == IdleSource::kServer;
+    wanted.usage |= rule.idle_for > absl::ZeroDuration() ||
+                    rule.spares_use_within() > absl::ZeroDuration() || rule.whole_schemas() ||
+                    rule.keep_size;
     wanted.checks |= !rule.bound_column.empty();
     wanted.rows |= rule.keep_last > 0;
   }
@@ -46,26 +50,6 @@ void TakeMarks(Table& table, const ById<MarkedTable>& marked) {
   table.stored_marks = found ? std::make_shared<const Marks>(found->marks) : nullptr;
 }
 
-using SurveyTimes = std::vector<std::pair<Pattern, absl::Time>>;
-
-absl::StatusOr<SurveyTimes> ReadSurveyTimes(Store& store) {
-  ASSIGN_OR_RETURN(const auto stored, store.ReadSurveyTimes());
-  SurveyTimes times;
-  for (const auto& [glob, time] : stored) {
-    ASSIGN_OR_RETURN(Pattern schemas, Pattern::Glob(glob));
-    times.emplace_back(std::move(schemas), time);
-  }
-  return times;
-}
-
-absl::Time LastSurveyOf(const std::string& schema, const SurveyTimes& times) {
-  absl::Time latest = absl::InfinitePast();
-  for (const auto& [schemas, time] : times) {
-    if (schemas.Matches(schema)) latest = std::max(latest, time);
-  }
-  return latest;
-}
-
 // After the counters, so that the scan of any dump that they show is known to be ours.
 absl::Status ReadArchiving(Transaction& transaction, std::span<Table> tables) {
   absl::flat_hash_map<Oid, Table*> quarantined;
@@ -92,17 +76,14 @@ absl::Status ReadInto(Survey& survey, Transaction& transaction, Oids oids, Wante
 
   const ById marked(marks);
   const ById seen(sightings);
-  SurveyTimes times;
-  if (std::ranges::any_of(tables, [&](const Table& table) { return !seen.Find(table.id); })) {
-    ASSIGN_OR_RETURN(times, ReadSurveyTimes(transaction.store()));
-  }
+  std::vector<const StoredSighting*> stored;
+  stored.reserve(tables.size());
   for (Table& table : tables) {
     TakeMarks(table, marked);
-    const StoredSighting* stored = seen.Find(table.id);
-    Observe(table, stored, survey.control.now,
-            stored ? absl::InfinitePast() : LastSurveyOf(table.name.schema, times));
-    survey.entries.push_back({std::move(table)});
+    stored.push_back(seen.Find(table.id));
   }
+  RETURN_IF_ERROR(ObserveAll(transaction.store(), survey, tables, stored));
+  for (Table& table : tables) survey.entries.push_back({std::move(table)});
   return absl::OkStatus();
 }
 
@@ -111,6 +92,7 @@ bool ByOid(const Entry& a, const Entry& b) { return a.oid() < b.oid(); }
 // Appends the tables and their ancestors, unjudged and out of order.
 absl::Status Extend(Survey& survey, Transaction& transaction, Oids tables, Wanted extra) {
   const Wanted wanted = WantedBy(*survey.policy, extra);
+  RETURN_IF_ERROR(FindUnseenStandbys(transaction, survey));
 
   absl::flat_hash_set<Oid> asked = {0};
   for (const Entry& entry : survey.entries) asked.insert(entry.oid());
@@ -286,10 +268,13 @@ absl::StatusOr<Survey> SurveySchemas(Transaction& transaction, std::shared_ptr<c
 }
 
 absl::StatusOr<Survey> SurveyManaged(Transaction& transaction,
-                                     const std::shared_ptr<const Policy>& policy) {
-  return SurveySchemas(transaction, policy, [&](std::string_view schema) {
-    return policy->Manages(schema) || schema.starts_with(kQuarantinePrefix);
-  });
+                                     const std::shared_ptr<const Policy>& policy, Wanted extra) {
+  return SurveySchemas(
+      transaction, policy,
+      [&](std::string_view schema) {
+        return policy->Manages(schema) || schema.starts_with(kQuarantinePrefix);
+      },
+      extra);
 }
 
 absl::Status Rejudge(Store& store, Survey& survey) {
@@ -314,7 +299,9 @@ absl::Status RecordSightings(Store& store, const Survey& survey) {
     }
     if (!changed.empty()) RETURN_IF_ERROR(store.Write(record::SaveSightings{changed}));
   }
-  return absl::OkStatus();
+  if (!survey.unseen_standbys || survey.unseen_standbys->streaming.empty()) return absl::OkStatus();
+  return store.Write(
+      record::NoteUnseenStandbys{survey.policy->identity.name, survey.unseen_standbys->streaming});
 }
 
 }  // namespace tablegc

@@ -9,6 +9,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "service/core/database/database.h"
+#include "service/core/database/mentions.h"
 #include "service/core/policy/policy.h"
 #include "service/core/policy/stored.h"
 #include "service/core/survey/protections.h"
@@ -50,6 +51,15 @@ struct Survey {
     std::vector<Oid> live;  // A few that `unless_in` names, which show that it is not empty.
   };
   std::map<std::string, Consultation> registries;
+  // The standbys whose reads no configured connection can count. Set if a rule has `idle_for`.
+  struct UnseenStandbys {
+    std::vector<std::string>
+        streaming;       // Those that are connected now, also if nobody reads there.
+    std::string latest;  // Of those where someone may read, the one that was seen last,
+    absl::Time until = absl::InfinitePast();  // and when. InfiniteFuture() if it is connected now.
+  };
+  std::optional<UnseenStandbys> unseen_standbys;
+  std::optional<Mentions> mentions;  // They are read when they are first needed.
   bool asked_for_vetoes = false;  // A registry has been asked about tables that it does not select.
 
   std::map<std::string, int64_t> budgeted_bytes;  // What each rule with `keep_size` selects.
@@ -91,7 +101,8 @@ absl::StatusOr<Survey> SurveySchemas(Transaction& transaction, std::shared_ptr<c
 
 // The same for the managed schemas and the quarantine.
 absl::StatusOr<Survey> SurveyManaged(Transaction& transaction,
-                                     const std::shared_ptr<const Policy>& policy);
+                                     const std::shared_ptr<const Policy>& policy,
+                                     Wanted extra = {});
 
 // Adds the tables that need the surveyed ones, since their verdicts matter too. No verdict
 // changes, and none of the added tables is due.

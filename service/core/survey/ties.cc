@@ -19,7 +19,9 @@ namespace {
 // The back end puts this character in the place of bytes that are not valid in their encoding.
 bool IsUnreadable(std::string_view text) { return text.find("\uFFFD") != std::string_view::npos; }
 
-Reason ReasonFor(TieKind kind) {
+Reason ReasonFor(const Tie& tie) {
+  const TieKind kind = tie.kind;
+  if (tie.by_name) return Reason::kNamedInCode;
   if (kind == TieKind::kExtension || kind == TieKind::kFeedsLive) return Reason::kExtension;
   if (kind == TieKind::kReplicated) return Reason::kReplicated;
   return kind == TieKind::kUnsupported ? Reason::kUnsupported : Reason::kDependent;
@@ -27,7 +29,7 @@ Reason ReasonFor(TieKind kind) {
 
 std::string AsObstacle(const Tie& tie) {
   const bool needs = tie.kind == TieKind::kDependent || tie.kind == TieKind::kChild;
-  return needs ? tie.what + " depends on it" : tie.what;
+  return needs && !tie.by_name ? tie.what + " depends on it" : tie.what;
 }
 
 // Starts from the hope that all candidates go, and withdraws it until nothing changes. That lets
@@ -135,8 +137,7 @@ class Resolver {
     Verdict& verdict = entry.verdict;
     for (const Tie* tie : own->second) {
       if (!Obstructs(*tie, entry, IsDropping(verdict))) continue;
-      verdict.Block(ReasonFor(tie->kind), AsObstacle(*tie),
-                    tie->other == entry.oid() ? 0 : tie->other);
+      verdict.Block(ReasonFor(*tie), AsObstacle(*tie), tie->other == entry.oid() ? 0 : tie->other);
       const Entry* needer = survey_.Find(tie->other);
       const bool from_outside = needer == nullptr || needer->table.quarantine() == nullptr;
       if (entry.table.quarantine() && from_outside) verdict.state = State::kFlagged;

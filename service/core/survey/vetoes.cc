@@ -8,6 +8,7 @@
 
 #include "common/status.h"
 #include "fmt/format.h"
+#include "service/core/survey/lineage.h"
 #include "service/core/survey/protections.h"
 
 namespace tablegc {
@@ -17,7 +18,8 @@ namespace {
 enum class Purpose : uint8_t {
   kRule,  // A present rule has the query. If it fails, the table stays.
   // The table's mark has a query that its rule has since replaced, perhaps because the registry
-  // has moved. The new query is asked as well, so a failure of the old one is no doubt.
+  // has moved. The new query is asked as well, so a failure of the old query does not keep the
+  // table.
   kReplacedQuery,
   kView,  // If the query fails, its rule takes nothing, and so takes no view along.
 };
@@ -27,66 +29,92 @@ struct Asking {
   std::string whose;  // Such as "rule nightly".
   Purpose purpose = Purpose::kRule;
   bool about_schemas = false;
+  bool may_be_empty = false;
   friend auto operator<=>(const Asking&, const Asking&) = default;
 };
 
-using Questions = std::map<Asking, std::vector<Table*>>;
+struct Subject {
+  TableName name;  // If the query gives this name, the table stays.
+  Table* table;
+};
+using Questions = std::map<Asking, std::vector<Subject>>;
 
-void AddQuarantined(Table& table, Policies policies, Questions& questions) {
+void Add(Questions& questions, Asking asking, const TableName& name, Table& table) {
+  asking.about_schemas = name.table.empty();
+  std::vector<Subject>& subjects = questions[asking];
+  subjects.push_back({name, &table});
+  // A registry of type regclass follows a table into quarantine, so both of its names count.
+  if (name == table.known_as() && name != table.name) subjects.push_back({table.name, &table});
+}
+
+void Add(Questions& questions, const RuleWithRegistry& registry, Policies policies, Table& table) {
+  const auto& [rule, policy, name] = registry;
+  Add(questions,
+      {.query = rule->unless_in,
+       .whose = policies.Mention(*rule, *policy),
+       .may_be_empty = rule->allow_empty_registry},
+      name, table);
+}
+
+void AddQuarantined(Table& table, const Survey& survey, Questions& questions) {
   const Quarantine& mark = *table.quarantine();
   if (mark.flag_lifted || mark.stage == Stage::kReturning) return;
-  const bool is_schema = table.kind == Kind::kSchema;
-  // The end of a lease takes a table whatever a registry says, so it is not asked now either.
-  const std::vector<RuleWithRegistry> rules =
-      mark.leased_by.empty() ? RegistriesOf(table, policies) : std::vector<RuleWithRegistry>();
-  bool covered = mark.unless_in.empty() || mark.inherited;
-  Purpose purpose = Purpose::kRule;
-  for (const auto& [rule, policy] : rules) {
-    questions[{rule->unless_in, policies.Mention(*rule, *policy), Purpose::kRule, is_schema}]
-        .push_back(&table);
-    covered |= rule->unless_in == mark.unless_in;
-    if (rule->name == mark.cause.source) purpose = Purpose::kReplacedQuery;
-  }
-  if (covered) return;
-  questions[{mark.unless_in, "the rule that quarantined it", purpose, is_schema}].push_back(&table);
-}
+  // A table whose lease has ended is quarantined whatever a registry says, so no rule's registry is
+  // asked before its drop.
+  const std::vector<RuleWithRegistry> registries =
+      mark.leased_by.empty() ? RegistriesOf(table, Ancestors(survey, table), survey.policies())
+                             : std::vector<RuleWithRegistry>();
+  for (const RuleWithRegistry& registry : registries)
+    Add(questions, registry, survey.policies(), table);
+  if (mark.unless_in.empty() || mark.inherited) return;
 
-void AddLive(Entry& entry, Policies policies, Questions& questions) {
-  Table& table = entry.table;
-  const bool is_view = IsView(table.kind);
-  for (const Rule& rule : is_view ? std::span(policies.own.rules) : std::span<const Rule>()) {
-    if (rule.unless_in.empty() || std::ranges::count(rule.take_along, TakeAlong::kViews) == 0 ||
-        FirstMatch(table, policies.own) == &rule) {
-      continue;
+  Asking asking = {.query = mark.unless_in, .whose = "the rule that quarantined it"};
+  survey.policies().ForEach(mark.origin.schema, [&](const Policy& policy) {
+    for (const Rule& rule : policy.rules) {
+      asking.may_be_empty |= rule.unless_in == mark.unless_in && rule.allow_empty_registry;
     }
-    questions[{rule.unless_in, "rule " + rule.name, Purpose::kView}].push_back(&table);
+  });
+  for (const auto& [rule, policy, name] : registries) {
+    if (rule->unless_in == mark.unless_in && name == mark.origin) return;
+    if (rule->name == mark.cause.source) asking.purpose = Purpose::kReplacedQuery;
   }
-  if (policies.others.empty() || (entry.verdict.rule == nullptr && !is_view)) return;
-  for (const auto& [rule, policy] : RegistriesOf(table, policies)) {
-    if (policy == &policies.own) continue;
-    questions[{rule->unless_in, policies.Mention(*rule, *policy), Purpose::kRule,
-               table.kind == Kind::kSchema}]
-        .push_back(&table);
+  Add(questions, asking, mark.origin, table);
+}
+
+void AddLive(Table& table, const Survey& survey, Questions& questions) {
+  const Policies policies = survey.policies();
+  for (const Rule& rule :
+       IsView(table.kind) ? std::span(policies.own.rules) : std::span<const Rule>()) {
+    if (rule.unless_in.empty() || std::ranges::count(rule.take_along, TakeAlong::kViews) == 0 ||
+        FirstMatch(table, policies.own) == &rule)
+      continue;
+    Add(questions, {rule.unless_in, "rule " + rule.name, Purpose::kView}, table.name, table);
+  }
+  if (policies.others.empty()) return;
+  for (const RuleWithRegistry& registry : RegistriesOf(table, Ancestors(survey, table), policies)) {
+    if (registry.policy != &policies.own) Add(questions, registry, policies, table);
   }
 }
 
-absl::Status Ask(Registry* registry, const Asking& asking, std::span<Table* const> tables,
+absl::Status Ask(Registry* registry, const Asking& asking, std::span<const Subject> subjects,
                  absl::Duration time_limit) {
-  // A registry of type regclass follows a table into quarantine, so both of its names count.
-  std::vector<TableName> names;
-  for (const Table* table : tables) names.insert(names.end(), {table->known_as(), table->name});
+  std::vector<TableName> names(subjects.size());
+  std::ranges::transform(subjects, names.begin(), &Subject::name);
   Answer answer = {.doubt = "test mode runs no SQL"};
   if (registry != nullptr) {
     ASSIGN_OR_RETURN(answer,
                      registry->Ask({asking.query, names, time_limit, /*any_spelling=*/true}));
   }
-  for (size_t i = 0; i < tables.size(); ++i) {
-    Table& table = *tables[i];
-    if (answer.doubt.empty() && (answer.named[2 * i] || answer.named[2 * i + 1])) {
-      table.rare.Ensure().veto = {true,
-                                  fmt::format("unless_in of {} names it as live", asking.whose)};
-    } else if (!answer.doubt.empty() && asking.purpose == Purpose::kRule && !table.veto()) {
-      table.rare.Ensure().veto = {
+  if (answer.empty && !asking.may_be_empty)
+    answer.doubt = "the registry is empty, and the rule lacks allow_empty_registry";
+  for (size_t i = 0; i < subjects.size(); ++i) {
+    const auto& [name, table] = subjects[i];
+    if (answer.doubt.empty() && answer.named[i]) {
+      const bool itself = name == table->known_as() || name == table->name;
+      table->rare.Ensure().veto = {true, fmt::format("unless_in of {} names {} as live",
+                                                     asking.whose, itself ? "it" : Display(name))};
+    } else if (!answer.doubt.empty() && asking.purpose == Purpose::kRule && !table->veto()) {
+      table->rare.Ensure().veto = {
           false, fmt::format("unless_in of {} has to be asked first, and it failed: {}",
                              asking.whose, answer.doubt)};
     }
@@ -102,14 +130,14 @@ absl::Status AskForVetoes(Transaction& transaction, Survey& survey) {
   for (Entry& entry : survey.entries) {
     if (entry.verdict.reason == Reason::kUnmanaged || entry.table.kind == Kind::kOther) continue;
     if (entry.table.quarantine()) {
-      AddQuarantined(entry.table, policies, questions);
+      AddQuarantined(entry.table, survey, questions);
     } else {
-      AddLive(entry, policies, questions);
+      AddLive(entry.table, survey, questions);
     }
   }
-  for (const auto& [asking, tables] : questions) {
+  for (const auto& [asking, subjects] : questions) {
     RETURN_IF_ERROR(
-        Ask(transaction.registry(), asking, tables, policies.own.limits.registry_timeout));
+        Ask(transaction.registry(), asking, subjects, policies.own.limits.registry_timeout));
     survey.asked_for_vetoes = true;
   }
   return absl::OkStatus();

@@ -1,5 +1,5 @@
 -- Protections live in the database. Each configuration stores what it excludes and demands, and each
--- quarantine carries its own terms and its flag.
+-- quarantine carries its own terms and its flag. Sightings hold more evidence of use.
 --
 -- Where there are event triggers, this runs with the role's own search_path after pg_catalog. So
 -- every operator and function here matches one of pg_catalog's exactly, or runs in a block that
@@ -33,6 +33,7 @@ CREATE TABLE tablegc.configured_rules (
   archive_to text NOT NULL,
   keep_archives_for interval,  -- Null keeps archives for ever.
   unless_in text NOT NULL,
+  allow_empty_registry boolean NOT NULL,
   PRIMARY KEY (configuration, place)
 );
 
@@ -46,6 +47,31 @@ ALTER TABLE tablegc.marks
   ADD flag text,            -- The name of the table that was used in quarantine.
   ADD unless_in text,       -- The registry that must be asked again before the drop.
   ADD archive_waived boolean;
+
+-- More of the server's counters. They are null in a sighting that an earlier version has stored.
+ALTER TABLE tablegc.sightings
+  ADD usage_deletes bigint,
+  ADD usage_index_scans bigint,
+  ADD usage_rows_read bigint,
+  ADD usage_calls bigint,
+  ADD usage_polls bigint,
+  ADD used_at timestamptz,     -- When it was last seen in a use that no backup could explain.
+  ADD read_until timestamptz,  -- Until then, the rows that are counted as read may be tablegc's own reading.
+  ADD oldest_xid xid8;         -- Every earlier transaction had ended when the table got its present name.
+ALTER TABLE tablegc.sightings ALTER oldest_xid SET DEFAULT pg_catalog.pg_snapshot_xmin(pg_catalog.pg_current_snapshot());
+CREATE INDEX sightings_being_read ON tablegc.sightings (read_until) WHERE read_until IS NOT NULL;
+
+-- Nobody takes a value from this sequence. So its counters show how often something has looked at
+-- every sequence, as pg_dump and monitoring tools do, which is no use of any of them.
+CREATE SEQUENCE tablegc.untouched;
+
+-- When a configuration last saw a streaming standby whose reads it could not count.
+CREATE TABLE tablegc.unseen_standbys (
+  configuration text,  -- Empty for sweeps.
+  name text,
+  seen_at timestamptz NOT NULL,
+  PRIMARY KEY (configuration, name)
+);
 
 -- The views of the marks get the new columns, in front of in_doubt. Users may have built on
 -- my_tables, which reads these views, so they are replaced and not dropped.

@@ -1,5 +1,3 @@
--- No DDL rewrites the row of a system column, so its transaction is the one that made the table.
-SELECT attrelid, date_part('epoch', pg_xact_commit_timestamp(xmin))
-FROM unnest($1::oid[]) t(oid),
-     LATERAL (SELECT attrelid, xmin FROM pg_attribute WHERE attrelid = t.oid AND attnum = -1 OFFSET 0) a
+-- This follows naming.sql. It gives the time since which each relation has had its present name.
+SELECT oid, date_part('epoch', pg_xact_commit_timestamp(coalesce(schema_named, named))) FROM naming
 WHERE current_setting('track_commit_timestamp')::boolean

@@ -1,3 +1,4 @@
--- A table is at least as old as the last write to its file, which is known to the second.
-SELECT oid, date_part('epoch', (pg_stat_file(pg_relation_filepath(oid), true)).modification) + 1
-FROM unnest($1::oid[]) t(oid)
+-- This follows naming.sql. A table is at least as old as the last write to its file, which is known
+-- to the second. That says nothing about a name that the table has been given since.
+SELECT oid, date_part('epoch', (pg_stat_file(pg_relation_filepath(oid), true)).modification) + 1 FROM naming
+WHERE named = created AND schema_named IS NULL

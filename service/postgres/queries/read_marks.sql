@@ -14,9 +14,9 @@ SELECT id, row_type::oid, kind,
        date_part('epoch', keep_for), released, source, unit_size, lost, caller, alone, refusal,
        archive_to, archived_by, taken_by,
        unless_in, flag, flag_lifted, archive_waived, new_schema, new_name, parent::oid, parent_schema, parent_name, parent_bound,
-       -- Whether the schema that it was moved from is held, by its present name or its last seen.
+       -- Whether the schema that it was moved from is held, by its present name or an earlier one.
        CASE WHEN kind = 'quarantine' AND table_name <> '' THEN schema_name IN (
-         SELECT unnest(ARRAY[h.seen_schema, (SELECT nspname FROM pg_namespace WHERE oid = h.bound_relid)])
+         SELECT unnest(ARRAY[h.seen_schema, h.schema_name, (SELECT nspname FROM pg_namespace WHERE oid = h.bound_relid)])
          FROM tablegc.marks h WHERE h.relid = 0 AND h.kind = 'hold') END
 FROM marks m
 ORDER BY id, row_type

@@ -1,24 +1,29 @@
--- The condition is MayReplace(), with the prefix of the quarantine schemas in $14.
+-- The condition at the end is MayReplace(), with the prefix of the quarantine schemas in $20.
 INSERT INTO tablegc.sightings AS s (relid, row_type, schema_name, table_name, first_seen, idle_since, usage_count,
-                                    usage_epoch, usage_dumps, renamed, used, usage_writes, catalog)
+                                    usage_epoch, usage_dumps, renamed, used, usage_writes, catalog, usage_deletes,
+                                    usage_index_scans, usage_rows_read, usage_calls, usage_polls, used_at)
 SELECT * FROM unnest($1::oid[], $2::oid[], $3::name[], $4::name[], $5::timestamptz[],
                      $6::timestamptz[], $7::bigint[], $8::bigint[], $9::bigint[], $10::boolean[],
-                     $11::boolean[], $12::bigint[], $13::oid[])
+                     $11::boolean[], $12::bigint[], $13::oid[], $14::bigint[], $15::bigint[], $16::bigint[],
+                     $17::bigint[], $18::bigint[], $19::timestamptz[])
 ON CONFLICT (relid, catalog) DO UPDATE
-SET (row_type, schema_name, table_name, first_seen, usage_count, usage_epoch, usage_dumps,
-     usage_writes, renamed)
+SET (row_type, schema_name, table_name, first_seen, usage_count, usage_epoch, usage_dumps, usage_writes,
+     usage_deletes, usage_index_scans, usage_rows_read, usage_calls, usage_polls, renamed)
   = (excluded.row_type, excluded.schema_name, excluded.table_name, excluded.first_seen,
      excluded.usage_count, excluded.usage_epoch, excluded.usage_dumps, excluded.usage_writes,
-     excluded.renamed),
-    (used, idle_since, idle_xid)
+     excluded.usage_deletes, excluded.usage_index_scans, excluded.usage_rows_read, excluded.usage_calls,
+     excluded.usage_polls, excluded.renamed),
+    (used, used_at, idle_since, idle_xid, oldest_xid)
   = (SELECT excluded.used OR same AND s.used,
+            greatest(excluded.used_at, CASE WHEN same THEN s.used_at END),
             CASE WHEN same AND no_later THEN s.idle_since ELSE excluded.idle_since END,
             -- In quarantine every row since the move is use, however often its time starts again.
-            CASE WHEN same AND (no_later OR starts_with(s.schema_name, $14)) THEN s.idle_xid
-                 ELSE excluded.idle_xid END
+            CASE WHEN same AND (no_later OR starts_with(s.schema_name, $20)) THEN s.idle_xid
+                 ELSE excluded.idle_xid END,
+            CASE WHEN same THEN s.oldest_xid ELSE excluded.oldest_xid END
      FROM (SELECT (s.row_type, s.schema_name, s.table_name)
                   = (excluded.row_type, excluded.schema_name, excluded.table_name),
                   excluded.idle_since <= s.idle_since) t(same, no_later))
-WHERE CASE WHEN s.row_type <> excluded.row_type OR NOT starts_with(s.schema_name, $14) THEN true
-           WHEN s.schema_name <> excluded.schema_name THEN starts_with(excluded.schema_name, $14)
+WHERE CASE WHEN s.row_type <> excluded.row_type OR NOT starts_with(s.schema_name, $20) THEN true
+           WHEN s.schema_name <> excluded.schema_name THEN starts_with(excluded.schema_name, $20)
            ELSE s.first_seen = excluded.first_seen END

@@ -4,7 +4,8 @@ SELECT tablegc.bind_schema_marks();
 DELETE FROM tablegc.marks m
 WHERE relid = 0 AND (SELECT true FROM pg_namespace WHERE oid = m.bound_relid) IS NULL;
 
-UPDATE tablegc.marks m SET seen_schema = n.nspname
+-- A hold remembers its schema's first name, which the tables in quarantine still go by.
+UPDATE tablegc.marks m SET seen_schema = n.nspname, schema_name = coalesce(m.schema_name, m.seen_schema)
 FROM pg_namespace n WHERE m.relid = 0 AND n.oid = m.bound_relid AND n.nspname <> m.seen_schema;
 
 DELETE FROM tablegc.marks m

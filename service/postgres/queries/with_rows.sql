@@ -1,13 +1,20 @@
--- Those of the tables $1 that are known to have rows, in themselves or in a partition. The file's
--- size counts only where there are no statistics at all, and reading it would wait for a lock.
+-- Those of the tables $1 and of the schemas $2 that are known to have rows, in themselves or in a table
+-- below them. The file's size counts only
+-- where there are no statistics at all, and reading it would wait for a lock.
 WITH RECURSIVE below(root, oid) AS (
-  SELECT oid, oid FROM unnest($1::oid[]) t(oid)
+  SELECT oid::bigint, oid FROM unnest($1::oid[]) t(oid)
+  UNION
+  SELECT (2615::bigint << 32) + s.oid::bigint, objid
+  FROM unnest($2::oid[]) s(oid),
+       LATERAL (SELECT classid, objid FROM pg_depend
+                WHERE refclassid = 'pg_namespace'::regclass AND refobjid = s.oid OFFSET 0) d
+  WHERE classid = 'pg_class'::regclass
   UNION
   SELECT b.root, inhrelid
   FROM below b, LATERAL (SELECT inhrelid FROM pg_inherits WHERE inhparent = b.oid OFFSET 0) i
 )
 SELECT DISTINCT root
-FROM below b, LATERAL (SELECT reltuples FROM pg_class WHERE oid = b.oid AND relkind = 'r' OFFSET 0) c
+FROM below b, LATERAL (SELECT reltuples FROM pg_class WHERE oid = b.oid AND relkind IN ('r', 'm') OFFSET 0) c
 WHERE CASE WHEN pg_stat_get_live_tuples(oid) > 0 THEN true
            WHEN pg_stat_get_tuples_inserted(oid) + pg_stat_get_tuples_deleted(oid) > 0 THEN false
            WHEN reltuples > 0 THEN true

@@ -3,6 +3,7 @@
 -- and false for one in 500 of the others, so that no fetch takes long. The server counts no scan for
 -- a sample, and reads it through a small ring of buffers. A frozen row keeps its 32-bit xmin, which
 -- looks new again after a wraparound; looking back at most a billion transactions keeps that rare.
+-- With $2, a transaction that was still open when the table was moved counts as a later one too.
 SELECT format($$
   SET LOCAL row_security = off;
   DECLARE table_rows NO SCROLL CURSOR FOR
@@ -11,7 +12,7 @@ SELECT format($$
                          FROM (SELECT pg_snapshot_xmax(pg_current_snapshot())::text::bigint) t(next))
            AND age(xmin) > (SELECT age(pg_snapshot_xmax(pg_current_snapshot())::xid))
     FROM ONLY %s TABLESAMPLE SYSTEM (100)) t(is_new)
-  WHERE is_new OR random() < 0.002$$, idle_xid, relid::regclass),
+  WHERE is_new OR random() < 0.002$$, CASE WHEN $2 THEN coalesce(oldest_xid, '3') ELSE idle_xid END, relid::regclass),
        has_table_privilege(relid, 'SELECT') AND NOT row_security_active(relid)
 FROM tablegc.sightings
 WHERE relid = $1 AND catalog = 0

@@ -523,7 +523,8 @@ CREATE TABLE tablegc.configured_rules (
     keep_for interval NOT NULL,
     archive_to text NOT NULL,
     keep_archives_for interval,
-    unless_in text NOT NULL
+    unless_in text NOT NULL,
+    allow_empty_registry boolean NOT NULL
 );
 ALTER TABLE tablegc.configured_rules OWNER TO gc;
 CREATE TABLE tablegc.control (
@@ -993,7 +994,15 @@ CREATE TABLE tablegc.sightings (
     used boolean NOT NULL,
     usage_writes bigint,
     catalog oid DEFAULT 0 NOT NULL,
-    idle_xid xid8 DEFAULT COALESCE(pg_current_xact_id_if_assigned(), pg_snapshot_xmax(pg_current_snapshot())) NOT NULL
+    idle_xid xid8 DEFAULT COALESCE(pg_current_xact_id_if_assigned(), pg_snapshot_xmax(pg_current_snapshot())) NOT NULL,
+    usage_deletes bigint,
+    usage_index_scans bigint,
+    usage_rows_read bigint,
+    usage_calls bigint,
+    usage_polls bigint,
+    used_at timestamp with time zone,
+    read_until timestamp with time zone,
+    oldest_xid xid8 DEFAULT pg_snapshot_xmin(pg_current_snapshot())
 );
 ALTER TABLE tablegc.sightings OWNER TO gc;
 CREATE TABLE tablegc.surveys (
@@ -1001,6 +1010,19 @@ CREATE TABLE tablegc.surveys (
     at timestamp with time zone NOT NULL
 );
 ALTER TABLE tablegc.surveys OWNER TO gc;
+CREATE TABLE tablegc.unseen_standbys (
+    configuration text NOT NULL,
+    name text NOT NULL,
+    seen_at timestamp with time zone NOT NULL
+);
+ALTER TABLE tablegc.unseen_standbys OWNER TO gc;
+CREATE SEQUENCE tablegc.untouched
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+ALTER TABLE tablegc.untouched OWNER TO gc;
 CREATE TABLE tablegc_quarantine_1.tmp_quarantined (
     id integer NOT NULL,
     note text
@@ -1027,69 +1049,71 @@ COPY tablegc.archived (archive, id, row_type, kind, moved_to, moved_as, schema_n
 COPY tablegc.archives (id, state, place, bytes, sha256, rule, instance, saved_at, error, unneeded_since) FROM stdin;
 \.
 COPY tablegc.configurations (name, file, used_at, managed_schemas, exclude, min_lease, max_lease) FROM stdin;
-stored		2026-12-31 16:11:20.758359+00	{scratch}	{}	00:00:00	\N
+stored		2026-12-31 16:50:09.684704+00	{scratch}	{}	00:00:00	\N
 \.
-COPY tablegc.configured_rules (configuration, place, name, schemas, tables, owners, exclude, kinds, take_along, action, keep_for, archive_to, keep_archives_for, unless_in) FROM stdin;
-stored	1	tmp	{}	{glob:tmp_*}	{}	{}	{table}	{}	quarantine	864000:00:00		\N	
+COPY tablegc.configured_rules (configuration, place, name, schemas, tables, owners, exclude, kinds, take_along, action, keep_for, archive_to, keep_archives_for, unless_in, allow_empty_registry) FROM stdin;
+stored	1	tmp	{}	{glob:tmp_*}	{}	{}	{table}	{}	quarantine	864000:00:00		\N		f
 \.
 COPY tablegc.control (singleton, paused, pause_note, alive_at, away_since, away_until, server_started, configurations_changed) FROM stdin;
-t	t	by root (unverified) at unix socket: for the record	2026-12-31 16:11:20.761845+00	2026-12-31 16:11:19.253899+00	2026-12-31 16:11:19.387238+00	2026-12-31 16:11:16.62479+00	1
+t	t	by root (unverified) at unix socket: for the record	2026-12-31 16:50:09.689642+00	2026-12-31 16:50:08.326125+00	2026-12-31 16:50:08.404093+00	2026-12-31 16:50:05.791885+00	1
 \.
 COPY tablegc.gate  FROM stdin;
 \.
 COPY tablegc.heartbeats (owner, ends_at) FROM stdin;
-job	2125-07-25 16:11:19.480285+00
+job	2125-07-25 16:50:08.50109+00
 \.
 COPY tablegc.lease_requests (relid, ends_at, ttl, owner, keep_for, take_along, is_schema, verb, note, taken_by) FROM stdin;
 \.
 COPY tablegc.ledger (id, at, run_id, bytes, relid, event, schema_name, table_name, caller, reason, source, kind, archive, archive_bytes, archive_sha256, rule_text, evidence, dated_at, idle_since, leased_by, approved, note, root, root_schema, root_name, root_run) FROM stdin;
-1	2026-12-31 16:11:19.415509+00	0	0	16391	held	scratch	held	root (unverified) at unix socket	held		table	\N	\N	\N	\N	\N	\N	\N	\N	f	audit	0			0
-2	2026-12-31 16:11:19.621368+00	0	0	16397	released	scratch	released	root (unverified) at unix socket	leased		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	\N	0			0
-3	2026-12-31 16:11:20.713703+00	1	32768	16408	quarantined	scratch	tmp_quarantined	root (unverified) at unix socket	rule	tmp	table	\N	\N	\N	quarantine tmp_* in managed schemas, at any age; drop them 36000 days later	first_seen	2026-12-31 16:11:19.395406+00	\N	\N	f	\N	0			0
-4	2026-12-31 16:11:20.743381+00	1	0	16397	dropped	scratch	released	root (unverified) at unix socket	lease_ended		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	a lease of 1 hour, which was released at 2026-12-31 16:11:19 UTC	0			0
+1	2026-12-31 16:50:08.441471+00	0	0	16391	held	scratch	held	root (unverified) at unix socket	held		table	\N	\N	\N	\N	\N	\N	\N	\N	f	audit	0			0
+2	2026-12-31 16:50:08.596463+00	0	0	16397	released	scratch	released	root (unverified) at unix socket	leased		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	\N	0			0
+3	2026-12-31 16:50:09.643722+00	1	32768	16408	quarantined	scratch	tmp_quarantined	root (unverified) at unix socket	rule	tmp	table	\N	\N	\N	quarantine tmp_* in managed schemas, at any age; drop them 36000 days later	first_seen	2026-12-31 16:50:08.420959+00	\N	\N	f	\N	0			0
+4	2026-12-31 16:50:09.670928+00	1	0	16397	dropped	scratch	released	root (unverified) at unix socket	lease_ended		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	a lease of 1 hour, which was released at 2026-12-31 16:50:08 UTC	0			0
 \.
 COPY tablegc.marks (relid, kind, row_type, bound_relid, bound_home, seen_schema, seen_name, schema_name, table_name, note, ttl, action, keep_for, released, run_id, parent, parent_schema, parent_name, parent_bound, since, caller, taken_by, ends_at, owner, take_along, moved_to, stage, reason, source, unit_size, lost, new_schema, new_name, alone, refusal, archive_to, archived_by, flag_lifted, flag, unless_in, archive_waived) FROM stdin;
-scratch.held	hold	scratch.held	16391	16441	scratch	held	\N	\N	audit	\N	\N	\N	f	0	\N	\N	\N	\N	2026-12-31 16:11:19.411905+00	root (unverified) at unix socket	\N	\N	\N	\N	\N	\N	\N	\N	\N	0	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-scratch.leased	lease	scratch.leased	16394	16441	scratch	leased	scratch	leased	\N	864000:00:00	\N	\N	f	\N	-	\N	\N	\N	\N		root (unverified) at unix socket	2125-07-25 16:11:19.472495+00	job	{}	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-tablegc_quarantine_1.tmp_quarantined	quarantine	tablegc_quarantine_1.tmp_quarantined	16408	16441	tablegc_quarantine_1	tmp_quarantined	scratch	tmp_quarantined	\N	\N	quarantine	864000:00:00	f	1	-				2026-12-31 16:11:20.698881+00			\N	\N	\N	tablegc_quarantine_1	quarantined	rule	tmp	1	0			f				f			f
+scratch.held	hold	scratch.held	16391	16441	scratch	held	\N	\N	audit	\N	\N	\N	f	0	\N	\N	\N	\N	2026-12-31 16:50:08.438827+00	root (unverified) at unix socket	\N	\N	\N	\N	\N	\N	\N	\N	\N	0	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+scratch.leased	lease	scratch.leased	16394	16441	scratch	leased	scratch	leased	\N	864000:00:00	\N	\N	f	\N	-	\N	\N	\N	\N		root (unverified) at unix socket	2125-07-25 16:50:08.496024+00	job	{}	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+tablegc_quarantine_1.tmp_quarantined	quarantine	tablegc_quarantine_1.tmp_quarantined	16408	16441	tablegc_quarantine_1	tmp_quarantined	scratch	tmp_quarantined	\N	\N	quarantine	864000:00:00	f	1	-				2026-12-31 16:50:09.63048+00			\N	\N	\N	tablegc_quarantine_1	quarantined	rule	tmp	1	0			f				f			f
 \.
 COPY tablegc.migrations (version, applied_at) FROM stdin;
-1	2026-12-31 16:11:19.253899+00
-2	2026-12-31 16:11:19.253899+00
-3	2026-12-31 16:11:19.253899+00
+1	2026-12-31 16:50:08.326125+00
+2	2026-12-31 16:50:08.326125+00
+3	2026-12-31 16:50:08.326125+00
 \.
 COPY tablegc.model (singleton, fingerprint, samples, coefficients, timings) FROM stdin;
-t	PostgreSQL 15.20, 16384 buffers, 7808 locks	11	{"file": 24.811073171204175, "move": 113.21521616726154, "page": 2.0500775489432694, "scan": 5.970426217904759, "batch": 18.49150146187955, "table": 21.49695589697388, "commit": 0.3339358854328852, "object": 51.90665597091412, "renamed": 80, "sibling": 3, "live_tie": 100, "companion": 7.97346011808448, "contention": 0.1, "live_batch": 10, "scan_linear": 0.6123675501194923, "scan_search": 1.242798373470561, "tail_contention": 0.3}	[{"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.018872402, "commit_seconds": 0.000482781}, {"live": false, "files": 150, "pages": 0, "probe": true, "action": "drop", "tables": 150, "objects": 450, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.043102881, "commit_seconds": 0.004170073}, {"live": false, "files": 200, "pages": 80, "probe": true, "action": "drop", "tables": 40, "objects": 400, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.046950492, "commit_seconds": 0.006695342}, {"live": false, "files": 20, "pages": 0, "probe": true, "action": "drop", "tables": 20, "objects": 60, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.022256282, "commit_seconds": 0.001101664}, {"live": false, "files": 21, "pages": 0, "probe": true, "action": "drop", "tables": 21, "objects": 63, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.02181944, "commit_seconds": 0.001256946}, {"live": false, "files": 2, "pages": 2000, "probe": true, "action": "drop", "tables": 2, "objects": 6, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.016093386, "commit_seconds": 0.004688737}, {"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.016666972, "commit_seconds": 0.000380568}, {"live": false, "files": 400, "pages": 160, "probe": true, "action": "drop", "tables": 80, "objects": 800, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.065804608, "commit_seconds": 0.012604752}, {"live": false, "files": 400, "pages": 0, "probe": true, "action": "drop", "tables": 400, "objects": 1200, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.083546273, "commit_seconds": 0.01233088}, {"live": false, "files": 5, "pages": 4, "probe": false, "action": "quarantine", "tables": 1, "objects": 9, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.033636214, "commit_seconds": 0.000314039}, {"live": false, "files": 1, "pages": 0, "probe": false, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.02140396, "commit_seconds": 0.00054248}]
+t	PostgreSQL 15.20, 16384 buffers, 7808 locks	11	{"file": 17.17361539527959, "move": 115.24770032872158, "page": 1.7899918303390763, "scan": 6.016777235814286, "batch": 16.365478188055327, "table": 20.715413720301505, "commit": 0.319767924056338, "object": 51.69171690321727, "renamed": 80, "sibling": 3, "live_tie": 100, "companion": 15.87940316788693, "contention": 0.1, "live_batch": 10, "scan_linear": 0.42726972236187977, "scan_search": 1.2312548710067173, "tail_contention": 0.3}	[{"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.013903738, "commit_seconds": 0.000420828}, {"live": false, "files": 150, "pages": 0, "probe": true, "action": "drop", "tables": 150, "objects": 450, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.034734042, "commit_seconds": 0.002783634}, {"live": false, "files": 200, "pages": 80, "probe": true, "action": "drop", "tables": 40, "objects": 400, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.040960749, "commit_seconds": 0.005615269}, {"live": false, "files": 20, "pages": 0, "probe": true, "action": "drop", "tables": 20, "objects": 60, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.019946455, "commit_seconds": 0.000658403}, {"live": false, "files": 21, "pages": 0, "probe": true, "action": "drop", "tables": 21, "objects": 63, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.019108645, "commit_seconds": 0.001210837}, {"live": false, "files": 2, "pages": 2000, "probe": true, "action": "drop", "tables": 2, "objects": 6, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.016251191, "commit_seconds": 0.004105346}, {"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.016609762, "commit_seconds": 0.000459716}, {"live": false, "files": 400, "pages": 160, "probe": true, "action": "drop", "tables": 80, "objects": 800, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.066542659, "commit_seconds": 0.013029343}, {"live": false, "files": 400, "pages": 0, "probe": true, "action": "drop", "tables": 400, "objects": 1200, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.08262634, "commit_seconds": 0.009305907}, {"live": false, "files": 5, "pages": 4, "probe": false, "action": "quarantine", "tables": 1, "objects": 9, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.034237375, "commit_seconds": 0.000299918}, {"live": false, "files": 1, "pages": 0, "probe": false, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.019827628, "commit_seconds": 0.000547317}]
 \.
 COPY tablegc.moved_statistics (moved_to, moved_as, schema_name, name) FROM stdin;
 \.
 COPY tablegc.outlook (id, name, known_as, state, reason, action, rule, due_at, marked) FROM stdin;
-16400	scratch.tmp_needed	\N	blocked	dependent	quarantine	tmp	2026-12-31 16:11:19.395406+00	f
-16394	scratch.leased	\N	leased	leased	drop	\N	2125-07-25 16:11:19.480285+00	t
-16408	tablegc_quarantine_1.tmp_quarantined	scratch.tmp_quarantined	quarantined	quarantined	drop	\N	2125-07-25 16:11:20.698881+00	f
+16400	scratch.tmp_needed	\N	blocked	dependent	quarantine	tmp	2026-12-31 16:50:08.420959+00	f
+16394	scratch.leased	\N	leased	leased	drop	\N	2125-07-25 16:50:08.50109+00	t
 16391	scratch.held	\N	held	held	\N	\N	\N	t
+16408	tablegc_quarantine_1.tmp_quarantined	scratch.tmp_quarantined	quarantined	quarantined	drop	\N	2125-07-25 16:50:09.63048+00	f
 \.
 COPY tablegc.requests (id, at, relids) FROM stdin;
-HoldTablesRequest 841bcefe0b5bf34f :0a5c72d9b43035b846fa68d4010b2b54	2026-12-31 16:11:19.393305+00	{16391}
-RegisterTablesRequest 4db2c0c805b5c056 :637e1f3cb5c9d0e73fa25acd5f40c52c	2026-12-31 16:11:19.459074+00	{16394}
-RegisterTablesRequest d572b2dee8aedb40 :2507f1c01d82987e76519814c4ad6d30	2026-12-31 16:11:19.545384+00	{16397}
-ReleaseLeasesRequest 6783d270e76c257d :5cdfb60c3ba8022df7464535abd3e10a	2026-12-31 16:11:19.606394+00	{16397}
+HoldTablesRequest f277a1f4f6804e6d :4cf431fc7abe011498625dc110bb82f2	2026-12-31 16:50:08.422477+00	{16391}
+RegisterTablesRequest 839711f6f119155a :b5ff6deb96f1a05352e0d3eef5cd2f8e	2026-12-31 16:50:08.487022+00	{16394}
+RegisterTablesRequest 6b765d5b1fee9da :65633b6c14283125f44872ec86440362	2026-12-31 16:50:08.537503+00	{16397}
+ReleaseLeasesRequest 47eab1b4b0e3cb44 :b67fcd5f57f30813576955b39a81383d	2026-12-31 16:50:08.581705+00	{16397}
 \.
 COPY tablegc.runs (id, request_id, caller, instance, state, message, cancel_requested, started_at, saved_at, predicted, actual, planned, dropped, quarantined, set_aside, remaining, freed_bytes, batches, others) FROM stdin;
-1	bac2c84b75bd89ae4e4e4ed3f0d8a871	root (unverified) at unix socket	db-0 unix:/tmp/tmp.sTD1c7Tmmj/socket	succeeded		f	2026-12-31 16:11:20.681476+00	2026-12-31 16:11:20.754264+00	00:00:00.036491	00:00:00.072597	2	1	1	0	1	0	2	[]
+1	6af0631854e4633e8cc720d0cfc6ac00	root (unverified) at unix socket	db-0 unix:/tmp/tmp.DfC0HKRr0D/socket	succeeded		f	2026-12-31 16:50:09.61231+00	2026-12-31 16:50:09.681387+00	00:00:00.032858	00:00:00.06893	2	1	1	0	1	0	2	[]
 \.
 COPY tablegc.set_aside (run_id, place, schema_name, table_name, reason, explanation) FROM stdin;
 1	1	scratch	tmp_needed	dependent	scratch.tmp_needed stays: view public.report depends on it. Remove what depends on it, or hold the table.
 \.
-COPY tablegc.sightings (relid, row_type, schema_name, table_name, first_seen, idle_since, usage_count, usage_epoch, usage_dumps, renamed, used, usage_writes, catalog, idle_xid) FROM stdin;
-16390	0	scratch		2026-12-31 16:11:19.395406+00	2026-12-31 16:11:19.395406+00	\N	\N	\N	f	f	\N	2615	735
-16408	16410	tablegc_quarantine_1	tmp_quarantined	2026-12-31 16:11:20.698881+00	2026-12-31 16:11:20.698881+00	2	-265024263	0	f	f	1	0	764
-16391	16393	scratch	held	2026-12-31 16:11:19.395406+00	2026-12-31 16:11:20.769593+00	0	-265024280	0	f	f	0	0	768
-16394	16396	scratch	leased	2026-12-31 16:11:19.395406+00	2026-12-31 16:11:20.769593+00	0	-265024277	0	f	f	0	0	768
-16400	16402	scratch	tmp_needed	2026-12-31 16:11:19.395406+00	2026-12-31 16:11:20.769593+00	0	-265024271	0	f	f	0	0	768
+COPY tablegc.sightings (relid, row_type, schema_name, table_name, first_seen, idle_since, usage_count, usage_epoch, usage_dumps, renamed, used, usage_writes, catalog, idle_xid, usage_deletes, usage_index_scans, usage_rows_read, usage_calls, usage_polls, used_at, read_until, oldest_xid) FROM stdin;
+16390	0	scratch		2026-12-31 16:50:08.420959+00	2026-12-31 16:50:08.420959+00	\N	\N	\N	f	f	\N	2615	734	\N	\N	\N	\N	\N	\N	\N	734
+16408	16410	tablegc_quarantine_1	tmp_quarantined	2026-12-31 16:50:09.63048+00	2026-12-31 16:50:09.63048+00	2	-117941079	0	f	f	1	0	763	0	0	0	3	1	\N	\N	763
+16391	16393	scratch	held	2026-12-31 16:50:08.420959+00	2026-12-31 16:50:09.697298+00	0	-117941096	0	f	f	0	0	768	0	0	0	0	0	\N	\N	734
+16394	16396	scratch	leased	2026-12-31 16:50:08.420959+00	2026-12-31 16:50:09.697298+00	0	-117941093	0	f	f	0	0	768	0	0	0	0	0	\N	\N	734
+16400	16402	scratch	tmp_needed	2026-12-31 16:50:08.420959+00	2026-12-31 16:50:09.697298+00	0	-117941087	0	f	f	0	0	768	0	0	0	0	0	\N	\N	734
 \.
 COPY tablegc.surveys (schema_glob, at) FROM stdin;
-scratch	2026-12-31 16:11:20.747756+00
+scratch	2026-12-31 16:50:09.668111+00
+\.
+COPY tablegc.unseen_standbys (configuration, name, seen_at) FROM stdin;
 \.
 COPY tablegc_quarantine_1.tmp_quarantined (id, note) FROM stdin;
 1	precious
@@ -1098,6 +1122,7 @@ SELECT pg_catalog.setval('tablegc.archives_id_seq', 1, false);
 SELECT pg_catalog.setval('tablegc.ledger_id_seq', 4, true);
 SELECT pg_catalog.setval('tablegc.quarantine_numbers', 1, true);
 SELECT pg_catalog.setval('tablegc.runs_id_seq', 1, true);
+SELECT pg_catalog.setval('tablegc.untouched', 1, false);
 SELECT pg_catalog.setval('tablegc_quarantine_1.tmp_quarantined_id_seq', 1, true);
 ALTER TABLE ONLY tablegc.archived
     ADD CONSTRAINT archived_pkey PRIMARY KEY (archive, id);
@@ -1135,6 +1160,8 @@ ALTER TABLE ONLY tablegc.sightings
     ADD CONSTRAINT sightings_pkey PRIMARY KEY (relid, catalog);
 ALTER TABLE ONLY tablegc.surveys
     ADD CONSTRAINT surveys_pkey PRIMARY KEY (schema_glob);
+ALTER TABLE ONLY tablegc.unseen_standbys
+    ADD CONSTRAINT unseen_standbys_pkey PRIMARY KEY (configuration, name);
 ALTER TABLE ONLY tablegc_quarantine_1.tmp_quarantined
     ADD CONSTRAINT tmp_quarantined_pkey PRIMARY KEY (id);
 CREATE INDEX archived_by_id ON tablegc.archived USING btree (id, archive);
@@ -1151,6 +1178,7 @@ CREATE INDEX marks_that_hold ON tablegc.marks USING btree (since) WHERE (kind = 
 CREATE INDEX marks_that_return ON tablegc.marks USING btree (since) WHERE (stage = 'returning'::text);
 CREATE INDEX requests_by_time ON tablegc.requests USING btree (at);
 CREATE INDEX runs_under_way ON tablegc.runs USING btree (id) WHERE (state = 'running'::text);
+CREATE INDEX sightings_being_read ON tablegc.sightings USING btree (read_until) WHERE (read_until IS NOT NULL);
 CREATE TRIGGER a_check BEFORE INSERT ON tablegc.lease_requests FOR EACH ROW EXECUTE FUNCTION tablegc.check_lease_request();
 ALTER TABLE tablegc.lease_requests ENABLE ALWAYS TRIGGER a_check;
 CREATE TRIGGER b_record BEFORE INSERT ON tablegc.lease_requests FOR EACH ROW EXECUTE FUNCTION tablegc.record_lease_request();
@@ -1199,3 +1227,5 @@ GRANT SELECT ON SEQUENCE tablegc.runs_id_seq TO app;
 GRANT SELECT ON TABLE tablegc.set_aside TO app;
 GRANT SELECT ON TABLE tablegc.sightings TO app;
 GRANT SELECT ON TABLE tablegc.surveys TO app;
+GRANT SELECT ON TABLE tablegc.unseen_standbys TO app;
+GRANT SELECT ON SEQUENCE tablegc.untouched TO app;

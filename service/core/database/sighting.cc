@@ -1,0 +1,209 @@
+#include "service/core/database/sighting.h"
+
+#include <algorithm>
+
+namespace tablegc {
+namespace {
+
+// The workers of a parallel dump report their scans within this time of each other.
+constexpr absl::Duration kEndOfADump = absl::Seconds(5);
+constexpr absl::Duration kLongestDump = absl::Hours(24);
+constexpr absl::Duration kBetweenBackups = absl::Hours(1);  // At the least.
+// A session reports ten seconds after it has gone idle. This also allows for the next survey.
+constexpr absl::Duration kLateReports = absl::Minutes(2);
+
+// By how much each counter has risen.
+struct Rise {
+  int64_t writes = 0;
+  int64_t index_scans = 0;
+  int64_t scans = 0;  // Sequential scans, without those of our own archives.
+  int64_t dumps = 0;
+  int64_t calls = 0;                 // Without the polls.
+  std::optional<int64_t> rows_read;  // Empty if that is unknown, or if some of the rows were ours.
+};
+
+const Traces& TracesOf(const Table& table) {
+  static const Traces kNone;
+  return table.traces ? *table.traces : kNone;
+}
+
+// A count that fell has begun again from zero, so all of it is new.
+int64_t RiseOf(int64_t before, int64_t after) {
+  if (before == Usage::kUnknown) return 0;
+  return after >= before ? after - before : after;
+}
+
+// This holds across epochs too, since a rewrite of the table leaves its counters as they were.
+Rise RiseSince(Usage before, const Table& table, bool read_by_us) {
+  const Usage& after = *table.usage;
+  if (after.count < before.count) before = {};
+  Rise rise = {.writes = RiseOf(before.writes, after.writes),
+               .index_scans = RiseOf(before.index_scans, after.index_scans),
+               .dumps = RiseOf(before.dumps, after.dumps),
+               .calls = RiseOf(before.calls, after.calls) - RiseOf(before.polls, after.polls)};
+  const Archiving* archiving = table.archiving();
+  const bool archived = archiving && archiving->usage.epoch == after.epoch;
+  const int64_t own_scans =
+      archived ? std::max<int64_t>(0, std::min(after.count, archiving->usage.count) - before.count)
+               : 0;
+  rise.scans = after.count - before.count - rise.writes - rise.index_scans - own_scans;
+  if (before.rows_read != Usage::kUnknown && own_scans == 0 && !read_by_us)
+    rise.rows_read = RiseOf(before.rows_read, after.rows_read);
+  return rise;
+}
+
+// pg_dump reads all rows of a table in one sequential scan.
+bool LooksLikeBackups(const Rise& rise, const Traces& traces) {
+  if (!traces.may_be_dumped) return false;
+  if (!rise.rows_read) return true;
+  const double each = static_cast<double>(*rise.rows_read) / static_cast<double>(rise.scans);
+  return traces.least_rows <= each && each <= traces.most_rows;
+}
+
+// Whether the scans were made by dumps that also read the `tablegc` schema.
+bool AreProvenDumps(const Rise& rise, const Traces& traces, bool neighbour_passed_over) {
+  if (rise.scans > rise.dumps || !LooksLikeBackups(rise, traces)) return false;
+  if (traces.last_dump == absl::InfinitePast()) return !neighbour_passed_over;
+  // The scans of one session get the very same time.
+  if (traces.last_sequential_scan == traces.last_dump) return true;
+  return !neighbour_passed_over &&
+         absl::AbsDuration(traces.last_sequential_scan - traces.last_dump) <= kEndOfADump;
+}
+
+enum class Use : uint8_t {
+  kNone,
+  kPossible,  // A backup could explain the counts, but none is proven to.
+  kCertain,
+};
+
+Use JudgeUse(const Table& table, const Sighting& stored, const Rise& rise, absl::Time now,
+             const Circumstances& circumstances) {
+  if (rise.writes > 0 || rise.index_scans > 0 || rise.calls > 0) return Use::kCertain;
+  if (rise.scans <= 0) return rise.rows_read > 0 ? Use::kCertain : Use::kNone;
+
+  const Traces& traces = TracesOf(table);
+  // A table that was created while a dump was running is not in that dump, and so proves nothing.
+  const bool neighbour_passed_over =
+      circumstances.passed_over_since <= std::max(stored.first_seen, now - kLongestDump);
+  if (AreProvenDumps(rise, traces, neighbour_passed_over)) return Use::kNone;
+  if (rise.scans <= rise.dumps && traces.may_be_dumped) return Use::kPossible;
+  if (neighbour_passed_over || !LooksLikeBackups(rise, traces)) return Use::kCertain;
+
+  // What is left are dumps without the `tablegc` schema, which nobody takes many times an hour.
+  const absl::Time since = std::max(stored.idle_since, std::min(circumstances.last_survey, now));
+  const bool scanned_just_before = stored.used && now - stored.idle_since < kBetweenBackups;
+  const int64_t backups = (now - since) / kBetweenBackups + (scanned_just_before ? 0 : 1);
+  return rise.scans - rise.dumps > backups ? Use::kCertain : Use::kPossible;
+}
+
+// The time of the last scan, if the server keeps that and nothing but scans has been counted.
+std::optional<absl::Time> TimeOfScans(const Table& table, const Rise& rise) {
+  const absl::Time last = TracesOf(table).last_scan();
+  const bool only_scans = rise.writes == 0 && rise.calls <= 0 && rise.scans + rise.index_scans > 0;
+  return only_scans && last != absl::InfinitePast() ? std::optional(last) : std::nullopt;
+}
+
+// Writes leave rows, which can show later whether they came before the move. A delete leaves none.
+// Scans go with such writes only if nothing suggests that someone has read the table since.
+bool MayBeLate(const Table& table, const Sighting& stored, const Rise& rise, absl::Time now) {
+  if (stored.used || rise.writes == 0 || table.usage->deletes != stored.usage->deletes)
+    return false;
+  const absl::Time moved = table.quarantine()->since;
+  const absl::Time last_scan = TracesOf(table).last_scan();
+  if (last_scan != absl::InfinitePast()) return last_scan < moved;
+  return (rise.index_scans == 0 && rise.rows_read == 0) || now - moved < kLateReports;
+}
+
+// The last use that the server itself remembers, and that no backup could explain.
+absl::Time LastCertainUse(const Table& table, const Circumstances& circumstances) {
+  const Traces& traces = TracesOf(table);
+  const bool scanned_alone =
+      traces.last_sequential_scan - absl::Seconds(1) > circumstances.neighbours_scanned_at &&
+      traces.last_sequential_scan != traces.last_dump && table.usage && table.usage->rows_read > 0;
+  return std::max({traces.last_index_scan, traces.last_autoanalyze,
+                   scanned_alone ? traces.last_sequential_scan : absl::InfinitePast()});
+}
+
+bool WasReplaced(const Table& table, const Sighting& earlier) {
+  if (!TraitsOf(table.kind).replaceable) return false;
+  return table.usage && earlier.usage ? table.usage->epoch != earlier.usage->epoch
+                                      : table.usage != earlier.usage;
+}
+
+void SeeForTheFirstTime(Table& table, const StoredSighting* stored, absl::Time now,
+                        const Circumstances& circumstances) {
+  // If it may have existed when a survey missed it, it had another name then.
+  const absl::Time missed_at = circumstances.last_survey;
+  const bool created_since =
+      table.created.evidence != Evidence::kNone && table.created.since >= missed_at;
+  const Quarantine* mark = table.quarantine();
+  table.sighting = {
+      .first_seen = now,
+      .idle_since = now,
+      .usage = table.usage,
+      .renamed = stored != nullptr || (missed_at != absl::InfinitePast() && !created_since),
+      // Whoever renames or replaces a table in quarantine has a use for it.
+      .used =
+          stored != nullptr && mark && mark->moved() && stored->sighting.first_seen >= mark->since,
+      .used_at = LastCertainUse(table, circumstances)};
+  table.sighting_stored = false;
+}
+
+void NoteUse(Table& table, const Sighting& stored, absl::Time now,
+             const Circumstances& circumstances) {
+  const Rise rise = RiseSince(*stored.usage, table, circumstances.read_by_us);
+  const Use use = JudgeUse(table, stored, rise, now, circumstances);
+  if (use == Use::kNone) return;
+  const std::optional<absl::Time> scanned_at = TimeOfScans(table, rise);
+  if (const Quarantine* mark = table.quarantine(); mark && mark->moved()) {
+    if (scanned_at && *scanned_at < mark->since) return;
+    table.counts_may_be_late =
+        stored.usage->epoch == table.usage->epoch && MayBeLate(table, stored, rise, now);
+  }
+  Sighting& seen = table.sighting;
+  seen.idle_since = now;
+  seen.used = true;
+  if (use == Use::kCertain) seen.used_at = std::max(seen.used_at, scanned_at.value_or(now));
+}
+
+}  // namespace
+
+bool WasPassedOver(const Table& table, const Sighting& stored) {
+  if (!table.usage || !stored.usage || table.usage->epoch != stored.usage->epoch ||
+      !TracesOf(table).always_dumped)
+    return false;
+  const Rise rise = RiseSince(*stored.usage, table, /*read_by_us=*/false);
+  return rise.scans < std::max<int64_t>(rise.dumps, 1);
+}
+
+void Observe(Table& table, const StoredSighting* stored, absl::Time now,
+             const Circumstances& circumstances) {
+  if (stored == nullptr || stored->name != table.name || WasReplaced(table, stored->sighting)) {
+    SeeForTheFirstTime(table, stored, now, circumstances);
+    return;
+  }
+  const Sighting& earlier = stored->sighting;
+  Sighting& seen = table.sighting = earlier;
+  if (table.usage && table.usage != earlier.usage) {
+    // Across a reset of the counters, nothing proves that it was idle.
+    const bool comparable = earlier.usage && earlier.usage->epoch == table.usage->epoch &&
+                            earlier.usage->count <= table.usage->count;
+    if (!comparable) seen.idle_since = now;
+    if (earlier.usage) {
+      NoteUse(table, earlier, now, circumstances);
+    } else {
+      seen.used_at = LastCertainUse(table, circumstances);
+    }
+    seen.usage = table.usage;
+  }
+  table.sighting_stored = seen == earlier;
+}
+
+bool MayReplace(const StoredSighting& stored, const StoredSighting& fresh) {
+  if (stored.id != fresh.id || !stored.name.schema.starts_with(kQuarantinePrefix)) return true;
+  if (stored.name.schema != fresh.name.schema)
+    return fresh.name.schema.starts_with(kQuarantinePrefix);
+  return stored.sighting.first_seen == fresh.sighting.first_seen;
+}
+
+}  // namespace tablegc

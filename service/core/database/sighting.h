@@ -1,0 +1,33 @@
+// Tells from two readings of the server's counters whether a table was used between them.
+// docs/evidence.md has the arguments.
+#pragma once
+
+#include "service/core/database/table.h"
+
+namespace tablegc {
+
+// What a survey knows beyond the table's own counters.
+struct Circumstances {
+  // The last survey that would have found the table under its present name.
+  absl::Time last_survey = absl::InfinitePast();
+  // A backup reads all tables of a schema. This is when we first saw the longest-known table of
+  // this schema that no backup has read since the last survey.
+  absl::Time passed_over_since = absl::InfiniteFuture();
+  // The earliest among the last scans of the older tables in this schema. A later scan is no
+  // backup.
+  absl::Time neighbours_scanned_at = absl::InfiniteFuture();
+  bool read_by_us = false;  // tablegc may have read its rows since the stored sighting.
+};
+
+// Whether any backup since the stored sighting has left the table out.
+bool WasPassedOver(const Table& table, const Sighting& stored);
+
+// Brings `table.sighting` up to date. `stored` is null if the table has not been seen before.
+void Observe(Table& table, const StoredSighting* stored, absl::Time now,
+             const Circumstances& circumstances = {});
+
+// Whether a sighting may be written over the stored one. A survey that raced with the move into
+// quarantine must not replace the counts at that move, since all use is measured from them.
+bool MayReplace(const StoredSighting& stored, const StoredSighting& fresh);
+
+}  // namespace tablegc

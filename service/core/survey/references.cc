@@ -1,0 +1,105 @@
+#include "service/core/survey/references.h"
+
+#include <algorithm>
+#include <map>
+#include <string>
+
+#include "common/status.h"
+#include "fmt/format.h"
+
+namespace tablegc {
+namespace {
+
+bool HeedsReferences(const Entry* entry) {
+  return entry && entry->verdict.rule && !entry->verdict.rule->allow_references &&
+         !entry->table.quarantine() && !IsSchema(entry->oid());
+}
+
+Tie TieTo(const Entry& entry, const MentionIndex::Source& source) {
+  return {.table = entry.oid(),
+          .what = source.what + " names it",
+          .other = source.function,
+          .by_name = true};
+}
+
+// The functions that use the name without a schema, and have nothing of that name in their own.
+// Where each tenant or test has a schema with the same tables and functions, a function means the
+// table beside it. Otherwise no such schema could go while another stays.
+absl::StatusOr<std::vector<size_t>> FindOutwardSources(Catalog& catalog, const MentionIndex& index,
+                                                       const std::string& name) {
+  std::vector<size_t> sources;
+  std::vector<TableName> beside;
+  for (const auto& [schema, source] : index.by_name.at(name)) {
+    if (!schema.empty()) continue;
+    sources.push_back(source);
+    beside.push_back({index.sources[source].schema, name});
+  }
+  if (sources.empty()) return sources;
+  ASSIGN_OR_RETURN(const std::vector<Oid> found, catalog.Find(Lookup::kNameHolder, beside));
+  std::vector<size_t> outward;
+  for (size_t i = 0; i < sources.size(); ++i) {
+    if (found[i] == 0) outward.push_back(sources[i]);
+  }
+  return outward;
+}
+
+absl::Status AddTiesOf(Catalog& catalog, const MentionIndex& index,
+                       std::span<const Entry* const> entries, std::vector<Tie>& ties) {
+  std::map<std::string, std::vector<size_t>> outward;  // By name.
+  for (const Entry* entry : entries) {
+    const TableName& name = entry->table.name;
+    const auto mentions = index.by_name.find(name.table);
+    if (mentions == index.by_name.end()) continue;
+    const bool with_schema = entry->is_schema_member();
+    for (const auto& [schema, place] : mentions->second) {
+      const MentionIndex::Source& source = index.sources[place];
+      if (with_schema && source.schema == name.schema) continue;  // The function goes with it.
+      if (schema == name.schema || (schema.empty() && !with_schema))
+        ties.push_back(TieTo(*entry, source));
+    }
+    if (!with_schema || !IsRelation(entry->oid())) continue;
+    if (!outward.contains(name.table)) {
+      ASSIGN_OR_RETURN(outward[name.table], FindOutwardSources(catalog, index, name.table));
+    }
+    for (size_t place : outward.at(name.table)) ties.push_back(TieTo(*entry, index.sources[place]));
+  }
+  return absl::OkStatus();
+}
+
+// pg_partman's configuration names the parents of its sets, and their templates.
+bool MayBeInPartman(const Table& table, const Mentions& mentions) {
+  return !mentions.partman_schema.empty() &&
+         (table.has_children || table.name.schema == mentions.partman_schema);
+}
+
+}  // namespace
+
+absl::Status ReadMentions(Catalog& catalog, Survey& survey) {
+  if (survey.mentions || std::ranges::all_of(survey.policy->rules, &Rule::allow_references))
+    return absl::OkStatus();
+  ASSIGN_OR_RETURN(survey.mentions, catalog.ReadMentions());
+  return absl::OkStatus();
+}
+
+absl::Status AddReferenceTies(Catalog& catalog, Survey& survey, Oids candidates,
+                              std::vector<Tie>& ties) {
+  std::vector<const Entry*> entries;
+  for (Oid oid : candidates) {
+    if (const Entry* entry = survey.Find(oid); HeedsReferences(entry)) entries.push_back(entry);
+  }
+  if (entries.empty()) return absl::OkStatus();
+  RETURN_IF_ERROR(ReadMentions(catalog, survey));
+  for (const auto& index : survey.mentions->indexes)
+    RETURN_IF_ERROR(AddTiesOf(catalog, *index, entries, ties));
+  for (const Entry* entry : entries) {
+    if (!MayBeInPartman(entry->table, *survey.mentions)) continue;
+    ties.push_back({.table = entry->oid(),
+                    .what = fmt::format("pg_partman's part_config may name it, and tablegc may not "
+                                        "read that (to let it, run: {})",
+                                        survey.mentions->partman_grant),
+                    .by_name = true});
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace tablegc

@@ -1,0 +1,86 @@
+#include "service/postgres/mentions.h"
+
+#include <utility>
+
+#include "fmt/format.h"
+#include "service/postgres/names_in_code.h"
+#include "service/postgres/sql.h"
+
+namespace tablegc::postgres {
+namespace {
+
+void Add(MentionIndex& index, MentionIndex::Source source, const std::set<TableName>& names) {
+  for (const TableName& name : names)
+    index.by_name[name.table].push_back({name.schema, index.sources.size()});
+  index.sources.push_back(std::move(source));
+}
+
+// pg_partman stores a name as schema.table, with no quotes.
+absl::Status AddPartman(Session& session, const std::string& schema, MentionIndex& index) {
+  return session.Query(
+      fmt::format("SELECT unnest(ARRAY[parent_table, template_table]) FROM {}.part_config",
+                  Quote(schema)),
+      {}, [&](Row& row) {
+        const std::string name = row.Text();
+        const size_t dot = name.find('.');
+        if (dot != std::string::npos)
+          Add(index, {"pg_partman's part_config"}, {{name.substr(0, dot), name.substr(dot + 1)}});
+      });
+}
+
+absl::Status AddCronJobs(Session& session, MentionIndex& index) {
+  return session.Query(
+      "SELECT jobid, command FROM cron.job WHERE database = current_database()", {}, [&](Row& row) {
+        const int64_t job = row.Int();
+        Add(index, {fmt::format("job {} of pg_cron", job)}, FindNames(row.Text(), /*is_sql=*/true));
+      });
+}
+
+struct Sources {
+  std::string version_of_functions;
+  std::string partman_schema;
+  bool may_read_partman = false;
+  bool may_read_cron = false;
+  std::string role;
+};
+
+}  // namespace
+
+absl::StatusOr<Mentions> MentionReader::Read(Session& session) {
+  ASSIGN_OR_RETURN(const Sources sources, session.One(sql::kMentionSources, {}, [](Row& row) {
+    return Sources{row.Text(), row.Text(), row.Bool(), row.Bool(), row.Text()};
+  }));
+  Mentions mentions;
+  ASSIGN_OR_RETURN(mentions.indexes.emplace_back(),
+                   OfFunctions(session, sources.version_of_functions));
+  MentionIndex others;
+  if (sources.may_read_partman) {
+    RETURN_IF_ERROR(AddPartman(session, sources.partman_schema, others));
+  } else if (!sources.partman_schema.empty()) {
+    mentions.partman_schema = sources.partman_schema;
+    mentions.partman_grant =
+        fmt::format("GRANT USAGE ON SCHEMA {0} TO {1}; GRANT SELECT ON {0}.part_config TO {1};",
+                    Display(sources.partman_schema), Display(sources.role));
+  }
+  if (sources.may_read_cron) RETURN_IF_ERROR(AddCronJobs(session, others));
+  mentions.indexes.push_back(std::make_shared<const MentionIndex>(std::move(others)));
+  return mentions;
+}
+
+absl::StatusOr<std::shared_ptr<const MentionIndex>> MentionReader::OfFunctions(
+    Session& session, const std::string& version) {
+  if (const std::lock_guard lock(mutex_); functions_ && version == version_) return functions_;
+  constexpr uint32_t kFunctionCatalog = 1255;  // pg_proc, on every server.
+  MentionIndex index;
+  RETURN_IF_ERROR(session.Query(sql::kFunctionBodies, {}, [&](Row& row) {
+    MentionIndex::Source source = {"the body of " + row.Text(), MakeOid(kFunctionCatalog, row.Id()),
+                                   row.Text()};
+    const bool is_sql = row.Bool();
+    Add(index, std::move(source), FindNames(row.Text(), is_sql));
+  }));
+  const std::lock_guard lock(mutex_);
+  version_ = version;
+  return functions_ = std::make_shared<const MentionIndex>(std::move(index));
+}
+
+}  // namespace tablegc::postgres
