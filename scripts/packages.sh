@@ -17,7 +17,6 @@ readonly test_packages=(
 readonly deploy_packages=(systemd jq)
 readonly packaging_packages=(dpkg-dev file)
 readonly fuzz_packages=(clang-19 libclang-rt-19-dev)
-readonly bench_packages=(postgresql-15-partman)
 readonly lint_packages=(clang-tidy-19 clang-format-19 shellcheck mypy flake8)
 
 # From conda-forge, for `./dev test --deploy` and `--latest`.

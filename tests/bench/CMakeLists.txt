@@ -7,7 +7,7 @@ target_compile_options(tablegc_workbench PRIVATE -O0)
 target_compile_definitions(tablegc_workbench
   PRIVATE TABLEGC_RELEASE="${PROJECT_BINARY_DIR}/release/build/bin")
 
-foreach(scene drop pool live scale plans trees schemas registry fleet churn)
+foreach(scene drop pool live scale plans references trees schemas registry fleet churn)
   add_executable(bench_${scene} ${scene}.cc)
   target_link_libraries(bench_${scene} PRIVATE tablegc_defaults tablegc_client tablegc_workbench)
   target_compile_options(bench_${scene} PRIVATE -O0)

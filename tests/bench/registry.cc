@@ -22,7 +22,8 @@ double MicrosecondsEach(Workbench& bench, int tables, const std::string& prefix)
 void Registry(Workbench& bench, int most) {
   bench.server().Connect()(
       "CREATE TABLE public.registry AS SELECT 'r_live_' || generate_series(1, 1000000) AS name;"
-      "ALTER TABLE public.registry ADD PRIMARY KEY (name); ANALYZE public.registry; CREATE TABLE "
+      R"(CREATE INDEX ON public.registry ((reverse(split_part(reverse(replace(lower(name COLLATE "C"), '"', '')), '.', 1))::name));)"
+      "ANALYZE public.registry; CREATE TABLE "
       "scratch.r_live_1 ()");
   fmt::print("Without a registry, {} tables: {:.0f} us each.\n", most / 4,
              MicrosecondsEach(bench, most / 4, "t_"));

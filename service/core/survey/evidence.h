@@ -7,7 +7,7 @@
 
 namespace tablegc {
 
-// What the facts about a table prove of its age and its use. docs/safety.md has the arguments.
+// What the facts about a table prove of its age and its use. docs/evidence.md has the arguments.
 
 // The oldest age that the server or the surveys can vouch for.
 Age BestAge(const Table& table);
