@@ -41,6 +41,10 @@ class UseTest : public WaysInTest {
   // The first run surveys the tables. Afterwards they count as seen, and as idle, for a month.
   void WatchForAMonth(const std::string& rules) {
     Configure(rules);
+    if (Major() < 15) {  // These cannot report the counts of tablegc's own installation at once.
+      Do({"migrate"});
+      std::this_thread::sleep_for(kOverASecond);
+    }
     RunOnce();
     admin_(
         "UPDATE tablegc.sightings SET first_seen = first_seen - interval '30d', idle_since = "

@@ -240,9 +240,9 @@ TEST(KeepLast, SparesTheNewestOfEachFamily) {
            {R"(regex: '([a-z]+)_\d+_v\d')", {"a_2_v1", "b_1_v1"}, {"a_1_v2"}},
        }) {
     Scene scene("managed_schemas: '*'\n" + DropRule("keep_last: 1, " + c.rule));
-    // The newest by name are the oldest by sight, as after a restore.
-    for (const std::string& name : c.spared) scene.Add(name, Days(9));
+    // The newest by name were created last, but are the oldest by sight.
     for (const std::string& name : c.due) scene.Add(name, Days(1));
+    for (const std::string& name : c.spared) scene.Add(name, Days(9));
     scene.Judge();
     EXPECT_EQ(scene.Due(), c.due);
   }

@@ -64,6 +64,12 @@ CREATE INDEX sightings_being_read ON tablegc.sightings (read_until) WHERE read_u
 -- Nobody takes a value from this sequence. So its counters show how often something has looked at
 -- every sequence, as pg_dump and monitoring tools do, which is no use of any of them.
 CREATE SEQUENCE tablegc.untouched;
+-- Creating it counts as a look too. That count has to be in before the first survey reads it.
+DO $$ BEGIN
+  IF pg_catalog.to_regproc('pg_catalog.pg_stat_force_next_flush') IS NOT NULL THEN
+    PERFORM pg_catalog.pg_stat_force_next_flush();
+  END IF;
+END $$;
 
 -- When a configuration last saw a streaming standby whose reads it could not count.
 CREATE TABLE tablegc.unseen_standbys (

@@ -2,6 +2,6 @@
 -- while it is not streaming.
 SELECT pg_postmaster_start_time(),
        CASE WHEN conninfo IS NOT NULL
-            THEN coalesce(substring(conninfo FROM '(?:^| )application_name=(.*?)(?: [a-z_]+=|$)'),
+            THEN coalesce(substring(conninfo FROM '(?:^| )application_name=([^ ]+(?: [^ =]+(?= |$))*)'),
                           nullif(current_setting('cluster_name'), ''), 'walreceiver') END
 FROM pg_stat_wal_receiver
