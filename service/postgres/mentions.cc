@@ -15,6 +15,18 @@ void Add(MentionIndex& index, MentionIndex::Source source, const std::set<TableN
   index.sources.push_back(std::move(source));
 }
 
+// A function with a search_path of its own may mean any of those schemas by a name that has none.
+void AddSearchPath(const std::string& path, std::set<TableName>& names) {
+  for (const TableName& schema : FindNames(path, /*is_sql=*/true)) {
+    if (schema.table.starts_with("pg_")) continue;
+    std::vector<TableName> qualified;
+    for (const TableName& name : names) {
+      if (name.schema.empty()) qualified.push_back({schema.table, name.table});
+    }
+    names.insert(qualified.begin(), qualified.end());
+  }
+}
+
 // pg_partman stores a name as schema.table, with no quotes.
 absl::Status AddPartman(Session& session, const std::string& schema, MentionIndex& index) {
   return session.Query(
@@ -76,7 +88,9 @@ absl::StatusOr<std::shared_ptr<const MentionIndex>> MentionReader::OfFunctions(
     MentionIndex::Source source = {"the body of " + row.Text(), MakeOid(kFunctionCatalog, row.Id()),
                                    row.Text()};
     const bool is_sql = row.Bool();
-    Add(index, std::move(source), FindNames(row.Text(), is_sql));
+    std::set<TableName> names = FindNames(row.Text(), is_sql);
+    AddSearchPath(row.Text(), names);
+    Add(index, std::move(source), names);
   }));
   const std::lock_guard lock(mutex_);
   version_ = version;

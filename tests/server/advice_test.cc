@@ -34,7 +34,7 @@ TEST_F(AdviceTest, NoOptionTakesTheLogThatAKilledRepacksTriggerWritesTo) {
   Collect(3);
   EXPECT_EQ(app_.Try("INSERT INTO public.live VALUES (1)"), absl::OkStatus());
   EXPECT_THAT(Why(log), AllOf(HasSubstr("pg_repack on public.live"), Not(HasSubstr("allow_"))));
-  app_("DROP TRIGGER repack_trigger ON public.live");
+  app_("DROP FUNCTION repack.repack_trigger CASCADE");  // The real one is in C, and names no table.
   EXPECT_EQ(Collect().Int("runs.0.dropped_count"), 1);
 }
 

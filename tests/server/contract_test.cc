@@ -151,7 +151,6 @@ TEST_P(ContractTest, AHoldOrRenewalAcknowledgedUpToTheLastMomentKeepsTheTable) {
 
 TEST_P(ContractTest, AHoldThatComesTooLateIsRefused) {
   Create({"tmp_1"});
-  rig_.States();  // Storing the configuration passes the gate too, so that comes first.
   std::future<absl::Status> hold;
   rig_.Before("EnterGate", [&] {
     rig_.Before("Commit", [&] {

@@ -205,7 +205,7 @@ TEST_F(DependencyTest, AnErrorThatNobodyForesawIsNarrowedDownToItsTable) {
   app_.Repeat(1, 200, "CREATE TABLE scratch.tmp_# ()");
   Serve();
   OnEachDrop(
-      "IF EXISTS (SELECT FROM pg_event_trigger_dropped_objects() WHERE object_name = 'tmp_77') "
+      "IF EXISTS (SELECT FROM pg_event_trigger_dropped_objects() WHERE object_name = 'tmp_' || 77) "
       "THEN RAISE 'not that one'; END IF;");
 
   EXPECT_THAT(Collect(3).Text("runs.0.set_aside.0.explanation"), HasSubstr("not that one"));

@@ -68,6 +68,26 @@ TEST_F(ReferencesTest, ASchemaGoesWithItsOwnFunctionsThoughOthersHaveTheSame) {
   EXPECT_THAT(Schemas(), ElementsAre("job_2"));
 }
 
+TEST_F(ReferencesTest, AFunctionsSearchPathAndDefaultsCount) {
+  for (const char* schema : {"tenant", "job_1", "job_2", "job_3"}) MakeSchema(schema);
+  Make(
+      "CREATE FUNCTION tenant.f(t text DEFAULT 'job_2.t_2') RETURNS void LANGUAGE plpgsql SET "
+      "search_path = job_1 AS 'BEGIN TRUNCATE t_1; END'");
+  Configure(kDropJobs);
+  RunOnce();
+  EXPECT_THAT(Schemas(), ElementsAre("job_1", "job_2"));
+}
+
+TEST_F(ReferencesTest, ATableInQuarantineStaysIfAFunctionNamesItAndNoLiveTableHasItsName) {
+  MakeTables({"scratch.tmp_1", "scratch.tmp_made_anew"});
+  Configure(kQuarantineBriefly);
+  RunOnce();
+  MakeTables({"scratch.tmp_made_anew"});
+  Function("public.f", "TRUNCATE tmp_1, tmp_made_anew;");
+  RunOnce();
+  EXPECT_THAT(Quarantined(), ElementsAre("tmp_1"));
+}
+
 TEST_F(ReferencesTest, AFunctionThatIsCreatedAfterThePlanStillCounts) {
   MakeTables({"scratch.tmp_1"});
   Serve();

@@ -40,6 +40,8 @@ class Rig {
   // Runs `action` once, just before the next call of this name. An error takes the call's place.
   // The test fails if no such call comes before the rig ends, or before the next action for it.
   void Before(std::string_view call, std::function<absl::Status()> action) {
+    // Storing a new configuration passes the gate too. The tests mean a batch or a caller.
+    if (call == "EnterGate") database_.Begin(TransactionMode::kRead).IgnoreError();
     if (actions_.contains(std::string(call))) NeverFired(call);
     actions_[std::string(call)] = std::move(action);
   }

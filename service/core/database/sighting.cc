@@ -8,7 +8,8 @@ namespace {
 // The workers of a parallel dump report their scans within this time of each other.
 constexpr absl::Duration kEndOfADump = absl::Seconds(5);
 constexpr absl::Duration kLongestDump = absl::Hours(24);
-constexpr absl::Duration kBetweenBackups = absl::Hours(1);  // At the least.
+// We assume that backups are at least this far apart.
+constexpr absl::Duration kBetweenBackups = absl::Hours(1);
 // A session reports ten seconds after it has gone idle. This also allows for the next survey.
 constexpr absl::Duration kLateReports = absl::Minutes(2);
 
@@ -18,7 +19,8 @@ struct Rise {
   int64_t index_scans = 0;
   int64_t scans = 0;  // Sequential scans, without those of our own archives.
   int64_t dumps = 0;
-  int64_t calls = 0;                 // Without the polls.
+  int64_t calls =
+      0;  // Uses of sequences or functions, without the tools that look at every sequence.
   std::optional<int64_t> rows_read;  // Empty if that is unknown, or if some of the rows were ours.
 };
 
@@ -103,8 +105,9 @@ std::optional<absl::Time> TimeOfScans(const Table& table, const Rise& rise) {
   return only_scans && last != absl::InfinitePast() ? std::optional(last) : std::nullopt;
 }
 
-// Writes leave rows, which can show later whether they came before the move. A delete leaves none.
-// Scans go with such writes only if nothing suggests that someone has read the table since.
+// Whether the new counts may come from writes before the move, which reading the rows can settle.
+// False after a delete, which leaves no row, or if the table seems to have been read since the
+// move.
 bool MayBeLate(const Table& table, const Sighting& stored, const Rise& rise, absl::Time now) {
   if (stored.used || rise.writes == 0 || table.usage->deletes != stored.usage->deletes)
     return false;
@@ -132,7 +135,8 @@ bool WasReplaced(const Table& table, const Sighting& earlier) {
 
 void SeeForTheFirstTime(Table& table, const StoredSighting* stored, absl::Time now,
                         const Circumstances& circumstances) {
-  // If it may have existed when a survey missed it, it had another name then.
+  // If the last survey did not see this name, and the table is not proven to be newer than that
+  // survey, we assume that it was renamed.
   const absl::Time missed_at = circumstances.last_survey;
   const bool created_since =
       table.created.evidence != Evidence::kNone && table.created.since >= missed_at;

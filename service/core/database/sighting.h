@@ -10,11 +10,12 @@ namespace tablegc {
 struct Circumstances {
   // The last survey that would have found the table under its present name.
   absl::Time last_survey = absl::InfinitePast();
-  // A backup reads all tables of a schema. This is when we first saw the longest-known table of
-  // this schema that no backup has read since the last survey.
+  // The earliest first sight among this schema's tables that every backup since the last survey has
+  // skipped. InfiniteFuture() if none was skipped.
   absl::Time passed_over_since = absl::InfiniteFuture();
-  // The earliest among the last scans of the older tables in this schema. A later scan is no
-  // backup.
+  // The oldest time of a last scan among the schema's older tables. A backup would have scanned
+  // those
+  // too, so a later scan of this table is not a backup's.
   absl::Time neighbours_scanned_at = absl::InfiniteFuture();
   bool read_by_us = false;  // tablegc may have read its rows since the stored sighting.
 };

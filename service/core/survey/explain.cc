@@ -216,6 +216,8 @@ std::string_view Remedy(const Verdict& verdict) {
       return "Exclude it; or take it out of the publication, and refresh the subscriptions.";
     case Reason::kUnsupported:
       return "Drop that by hand.";
+    case Reason::kNamedInCode:
+      return "Restore it, or remove the reference.";
     case Reason::kNotArchived:
       return "Archives are written after each survey. To drop it without one, use `tablegc "
              "waive-archive`.";

@@ -10,9 +10,33 @@
 namespace tablegc {
 namespace {
 
-bool HeedsReferences(const Entry* entry) {
-  return entry && entry->verdict.rule && !entry->verdict.rule->allow_references &&
-         !entry->table.quarantine() && !IsSchema(entry->oid());
+// The rule that has made the table due, or has quarantined it. Null if references do not count.
+const Rule* RuleThatHeeds(const Entry& entry, const Policy& policy) {
+  const Rule* rule = entry.verdict.rule;
+  if (const Quarantine* mark = entry.table.quarantine()) {
+    const bool at_rest = mark->stage == Stage::kQuarantined && Quarantines(mark->action);
+    rule = at_rest && !mark->flag_lifted && mark->leased_by.empty()
+               ? policy.FindRule(mark->cause.source)
+               : nullptr;
+  }
+  return rule && !rule->allow_references && !IsSchema(entry.oid()) ? rule : nullptr;
+}
+
+// Once a live table has the name again, code that uses the name means that table.
+absl::Status LeaveOutSucceeded(Catalog& catalog, std::vector<const Entry*>& entries) {
+  const auto quarantined = std::ranges::partition(
+      entries, [](const Entry* entry) { return !entry->table.quarantine(); });
+  if (quarantined.empty()) return absl::OkStatus();
+  const std::vector<const Entry*> moved(quarantined.begin(), quarantined.end());
+  entries.erase(quarantined.begin(), quarantined.end());
+  std::vector<TableName> names(moved.size());
+  std::ranges::transform(moved, names.begin(),
+                         [](const Entry* entry) { return entry->table.known_as(); });
+  ASSIGN_OR_RETURN(const std::vector<Oid> successors, catalog.Find(Lookup::kNameHolder, names));
+  for (size_t i = 0; i < moved.size(); ++i) {
+    if (successors[i] == 0) entries.push_back(moved[i]);
+  }
+  return absl::OkStatus();
 }
 
 Tie TieTo(const Entry& entry, const MentionIndex::Source& source) {
@@ -22,9 +46,9 @@ Tie TieTo(const Entry& entry, const MentionIndex::Source& source) {
           .by_name = true};
 }
 
-// The functions that use the name without a schema, and have nothing of that name in their own.
-// Where each tenant or test has a schema with the same tables and functions, a function means the
-// table beside it. Otherwise no such schema could go while another stays.
+// Returns the functions that use `name` without a schema, and whose own schema has no such
+// relation. The others are taken to mean the table in their own schema. Otherwise one tenant's
+// functions would block every other tenant's schema.
 absl::StatusOr<std::vector<size_t>> FindOutwardSources(Catalog& catalog, const MentionIndex& index,
                                                        const std::string& name) {
   std::vector<size_t> sources;
@@ -47,17 +71,18 @@ absl::Status AddTiesOf(Catalog& catalog, const MentionIndex& index,
                        std::span<const Entry* const> entries, std::vector<Tie>& ties) {
   std::map<std::string, std::vector<size_t>> outward;  // By name.
   for (const Entry* entry : entries) {
-    const TableName& name = entry->table.name;
+    const TableName& name = entry->table.known_as();
     const auto mentions = index.by_name.find(name.table);
     if (mentions == index.by_name.end()) continue;
-    const bool with_schema = entry->is_schema_member();
+    const bool goes_with_its_schema = entry->is_schema_member();
     for (const auto& [schema, place] : mentions->second) {
       const MentionIndex::Source& source = index.sources[place];
-      if (with_schema && source.schema == name.schema) continue;  // The function goes with it.
-      if (schema == name.schema || (schema.empty() && !with_schema))
+      if (goes_with_its_schema && source.schema == entry->table.name.schema)
+        continue;  // The function goes with it.
+      if (schema == name.schema || (schema.empty() && !goes_with_its_schema))
         ties.push_back(TieTo(*entry, source));
     }
-    if (!with_schema || !IsRelation(entry->oid())) continue;
+    if (!goes_with_its_schema || !IsRelation(entry->oid())) continue;
     if (!outward.contains(name.table)) {
       ASSIGN_OR_RETURN(outward[name.table], FindOutwardSources(catalog, index, name.table));
     }
@@ -85,14 +110,16 @@ absl::Status AddReferenceTies(Catalog& catalog, Survey& survey, Oids candidates,
                               std::vector<Tie>& ties) {
   std::vector<const Entry*> entries;
   for (Oid oid : candidates) {
-    if (const Entry* entry = survey.Find(oid); HeedsReferences(entry)) entries.push_back(entry);
+    if (const Entry* entry = survey.Find(oid); entry && RuleThatHeeds(*entry, *survey.policy))
+      entries.push_back(entry);
   }
+  RETURN_IF_ERROR(LeaveOutSucceeded(catalog, entries));
   if (entries.empty()) return absl::OkStatus();
   RETURN_IF_ERROR(ReadMentions(catalog, survey));
   for (const auto& index : survey.mentions->indexes)
     RETURN_IF_ERROR(AddTiesOf(catalog, *index, entries, ties));
   for (const Entry* entry : entries) {
-    if (!MayBeInPartman(entry->table, *survey.mentions)) continue;
+    if (entry->table.quarantine() || !MayBeInPartman(entry->table, *survey.mentions)) continue;
     ties.push_back({.table = entry->oid(),
                     .what = fmt::format("pg_partman's part_config may name it, and tablegc may not "
                                         "read that (to let it, run: {})",

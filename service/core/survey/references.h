@@ -10,9 +10,9 @@ namespace tablegc {
 // Reads `survey.mentions`, unless it has them already or no rule would need them.
 absl::Status ReadMentions(Catalog& catalog, Survey& survey);
 
-// Adds a tie for each function, job or setting that names one of the candidates. Only a live table
-// that a rule selects gets such ties: whoever leases a table knows what their own code does with
-// it.
+// Adds a tie for each function, job or setting that names one of the candidates. Only a table that
+// a rule selects or has quarantined gets such ties: whoever leases a table knows what their own
+// code does with it.
 absl::Status AddReferenceTies(Catalog& catalog, Survey& survey, Oids candidates,
                               std::vector<Tie>& ties);
 

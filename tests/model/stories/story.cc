@@ -16,10 +16,10 @@ Id Story::MakeTable(const std::string& name, const std::string& owner) const {
 }
 
 void Story::SetRule(const std::string& keys) const {
-  scene.Configure(
-      fmt::format("lease_grace: 1ms\nrules: [{{name: junk, tables: ['junk_*'], {}}}]\n"
-                  "limits: {{retry_for: 50ms, max_wait: 200ms}}\n",
-                  keys));
+  scene.Configure(fmt::format(
+      "lease_grace: 1ms\nrules: [{{name: junk, tables: ['junk_*'], allow_references: true, {}}}]\n"
+      "limits: {{retry_for: 50ms, max_wait: 200ms}}\n",
+      keys));
 }
 
 std::string Story::AnyAction() const {

@@ -1049,69 +1049,69 @@ COPY tablegc.archived (archive, id, row_type, kind, moved_to, moved_as, schema_n
 COPY tablegc.archives (id, state, place, bytes, sha256, rule, instance, saved_at, error, unneeded_since) FROM stdin;
 \.
 COPY tablegc.configurations (name, file, used_at, managed_schemas, exclude, min_lease, max_lease) FROM stdin;
-stored		2026-12-31 16:50:09.684704+00	{scratch}	{}	00:00:00	\N
+stored		2026-12-31 17:32:12.437235+00	{scratch}	{}	00:00:00	\N
 \.
 COPY tablegc.configured_rules (configuration, place, name, schemas, tables, owners, exclude, kinds, take_along, action, keep_for, archive_to, keep_archives_for, unless_in, allow_empty_registry) FROM stdin;
 stored	1	tmp	{}	{glob:tmp_*}	{}	{}	{table}	{}	quarantine	864000:00:00		\N		f
 \.
 COPY tablegc.control (singleton, paused, pause_note, alive_at, away_since, away_until, server_started, configurations_changed) FROM stdin;
-t	t	by root (unverified) at unix socket: for the record	2026-12-31 16:50:09.689642+00	2026-12-31 16:50:08.326125+00	2026-12-31 16:50:08.404093+00	2026-12-31 16:50:05.791885+00	1
+t	t	by root (unverified) at unix socket: for the record	2026-12-31 17:32:12.44299+00	2026-12-31 17:32:10.864308+00	2026-12-31 17:32:11.011358+00	2026-12-31 17:32:08.202119+00	1
 \.
 COPY tablegc.gate  FROM stdin;
 \.
 COPY tablegc.heartbeats (owner, ends_at) FROM stdin;
-job	2125-07-25 16:50:08.50109+00
+job	2125-07-25 17:32:11.12257+00
 \.
 COPY tablegc.lease_requests (relid, ends_at, ttl, owner, keep_for, take_along, is_schema, verb, note, taken_by) FROM stdin;
 \.
 COPY tablegc.ledger (id, at, run_id, bytes, relid, event, schema_name, table_name, caller, reason, source, kind, archive, archive_bytes, archive_sha256, rule_text, evidence, dated_at, idle_since, leased_by, approved, note, root, root_schema, root_name, root_run) FROM stdin;
-1	2026-12-31 16:50:08.441471+00	0	0	16391	held	scratch	held	root (unverified) at unix socket	held		table	\N	\N	\N	\N	\N	\N	\N	\N	f	audit	0			0
-2	2026-12-31 16:50:08.596463+00	0	0	16397	released	scratch	released	root (unverified) at unix socket	leased		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	\N	0			0
-3	2026-12-31 16:50:09.643722+00	1	32768	16408	quarantined	scratch	tmp_quarantined	root (unverified) at unix socket	rule	tmp	table	\N	\N	\N	quarantine tmp_* in managed schemas, at any age; drop them 36000 days later	first_seen	2026-12-31 16:50:08.420959+00	\N	\N	f	\N	0			0
-4	2026-12-31 16:50:09.670928+00	1	0	16397	dropped	scratch	released	root (unverified) at unix socket	lease_ended		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	a lease of 1 hour, which was released at 2026-12-31 16:50:08 UTC	0			0
+1	2026-12-31 17:32:11.040288+00	0	0	16391	held	scratch	held	root (unverified) at unix socket	held		table	\N	\N	\N	\N	\N	\N	\N	\N	f	audit	0			0
+2	2026-12-31 17:32:11.233307+00	0	0	16397	released	scratch	released	root (unverified) at unix socket	leased		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	\N	0			0
+3	2026-12-31 17:32:12.398914+00	1	32768	16408	quarantined	scratch	tmp_quarantined	root (unverified) at unix socket	rule	tmp	table	\N	\N	\N	quarantine tmp_* in managed schemas, at any age; drop them 36000 days later	first_seen	2026-12-31 17:32:11.017975+00	\N	\N	f	\N	0			0
+4	2026-12-31 17:32:12.42495+00	1	0	16397	dropped	scratch	released	root (unverified) at unix socket	lease_ended		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	a lease of 1 hour, which was released at 2026-12-31 17:32:11 UTC	0			0
 \.
 COPY tablegc.marks (relid, kind, row_type, bound_relid, bound_home, seen_schema, seen_name, schema_name, table_name, note, ttl, action, keep_for, released, run_id, parent, parent_schema, parent_name, parent_bound, since, caller, taken_by, ends_at, owner, take_along, moved_to, stage, reason, source, unit_size, lost, new_schema, new_name, alone, refusal, archive_to, archived_by, flag_lifted, flag, unless_in, archive_waived) FROM stdin;
-scratch.held	hold	scratch.held	16391	16441	scratch	held	\N	\N	audit	\N	\N	\N	f	0	\N	\N	\N	\N	2026-12-31 16:50:08.438827+00	root (unverified) at unix socket	\N	\N	\N	\N	\N	\N	\N	\N	\N	0	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-scratch.leased	lease	scratch.leased	16394	16441	scratch	leased	scratch	leased	\N	864000:00:00	\N	\N	f	\N	-	\N	\N	\N	\N		root (unverified) at unix socket	2125-07-25 16:50:08.496024+00	job	{}	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-tablegc_quarantine_1.tmp_quarantined	quarantine	tablegc_quarantine_1.tmp_quarantined	16408	16441	tablegc_quarantine_1	tmp_quarantined	scratch	tmp_quarantined	\N	\N	quarantine	864000:00:00	f	1	-				2026-12-31 16:50:09.63048+00			\N	\N	\N	tablegc_quarantine_1	quarantined	rule	tmp	1	0			f				f			f
+scratch.held	hold	scratch.held	16391	16441	scratch	held	\N	\N	audit	\N	\N	\N	f	0	\N	\N	\N	\N	2026-12-31 17:32:11.037286+00	root (unverified) at unix socket	\N	\N	\N	\N	\N	\N	\N	\N	\N	0	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+scratch.leased	lease	scratch.leased	16394	16441	scratch	leased	scratch	leased	\N	864000:00:00	\N	\N	f	\N	-	\N	\N	\N	\N		root (unverified) at unix socket	2125-07-25 17:32:11.106563+00	job	{}	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+tablegc_quarantine_1.tmp_quarantined	quarantine	tablegc_quarantine_1.tmp_quarantined	16408	16441	tablegc_quarantine_1	tmp_quarantined	scratch	tmp_quarantined	\N	\N	quarantine	864000:00:00	f	1	-				2026-12-31 17:32:12.385213+00			\N	\N	\N	tablegc_quarantine_1	quarantined	rule	tmp	1	0			f				f			f
 \.
 COPY tablegc.migrations (version, applied_at) FROM stdin;
-1	2026-12-31 16:50:08.326125+00
-2	2026-12-31 16:50:08.326125+00
-3	2026-12-31 16:50:08.326125+00
+1	2026-12-31 17:32:10.864308+00
+2	2026-12-31 17:32:10.864308+00
+3	2026-12-31 17:32:10.864308+00
 \.
 COPY tablegc.model (singleton, fingerprint, samples, coefficients, timings) FROM stdin;
-t	PostgreSQL 15.20, 16384 buffers, 7808 locks	11	{"file": 17.17361539527959, "move": 115.24770032872158, "page": 1.7899918303390763, "scan": 6.016777235814286, "batch": 16.365478188055327, "table": 20.715413720301505, "commit": 0.319767924056338, "object": 51.69171690321727, "renamed": 80, "sibling": 3, "live_tie": 100, "companion": 15.87940316788693, "contention": 0.1, "live_batch": 10, "scan_linear": 0.42726972236187977, "scan_search": 1.2312548710067173, "tail_contention": 0.3}	[{"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.013903738, "commit_seconds": 0.000420828}, {"live": false, "files": 150, "pages": 0, "probe": true, "action": "drop", "tables": 150, "objects": 450, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.034734042, "commit_seconds": 0.002783634}, {"live": false, "files": 200, "pages": 80, "probe": true, "action": "drop", "tables": 40, "objects": 400, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.040960749, "commit_seconds": 0.005615269}, {"live": false, "files": 20, "pages": 0, "probe": true, "action": "drop", "tables": 20, "objects": 60, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.019946455, "commit_seconds": 0.000658403}, {"live": false, "files": 21, "pages": 0, "probe": true, "action": "drop", "tables": 21, "objects": 63, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.019108645, "commit_seconds": 0.001210837}, {"live": false, "files": 2, "pages": 2000, "probe": true, "action": "drop", "tables": 2, "objects": 6, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.016251191, "commit_seconds": 0.004105346}, {"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.016609762, "commit_seconds": 0.000459716}, {"live": false, "files": 400, "pages": 160, "probe": true, "action": "drop", "tables": 80, "objects": 800, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.066542659, "commit_seconds": 0.013029343}, {"live": false, "files": 400, "pages": 0, "probe": true, "action": "drop", "tables": 400, "objects": 1200, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.08262634, "commit_seconds": 0.009305907}, {"live": false, "files": 5, "pages": 4, "probe": false, "action": "quarantine", "tables": 1, "objects": 9, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.034237375, "commit_seconds": 0.000299918}, {"live": false, "files": 1, "pages": 0, "probe": false, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.019827628, "commit_seconds": 0.000547317}]
+t	PostgreSQL 15.20, 16384 buffers, 7808 locks	11	{"file": 24.176733901014835, "move": 112.03821158050077, "page": 2.167299852505352, "scan": 5.786524506717024, "batch": 20.026692649749535, "table": 29.151684471883023, "commit": 0.492213877778287, "object": 46.028764555936775, "renamed": 80, "sibling": 3, "live_tie": 100, "companion": 8.356263631394807, "contention": 0.1, "live_batch": 10, "scan_linear": 0.8331871960583552, "scan_search": 1.1439589514508952, "tail_contention": 0.3}	[{"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.017055091, "commit_seconds": 0.000635749}, {"live": false, "files": 150, "pages": 0, "probe": true, "action": "drop", "tables": 150, "objects": 450, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.032443424, "commit_seconds": 0.004150294}, {"live": false, "files": 200, "pages": 80, "probe": true, "action": "drop", "tables": 40, "objects": 400, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.033486591, "commit_seconds": 0.005277435}, {"live": false, "files": 20, "pages": 0, "probe": true, "action": "drop", "tables": 20, "objects": 60, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.027983689, "commit_seconds": 0.001375322}, {"live": false, "files": 21, "pages": 0, "probe": true, "action": "drop", "tables": 21, "objects": 63, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.032314577, "commit_seconds": 0.001393639}, {"live": false, "files": 2, "pages": 2000, "probe": true, "action": "drop", "tables": 2, "objects": 6, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.019889551, "commit_seconds": 0.005104026}, {"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.019063453, "commit_seconds": 0.000743149}, {"live": false, "files": 400, "pages": 160, "probe": true, "action": "drop", "tables": 80, "objects": 800, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.068740885, "commit_seconds": 0.012953901}, {"live": false, "files": 400, "pages": 0, "probe": true, "action": "drop", "tables": 400, "objects": 1200, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.088384472, "commit_seconds": 0.012518521}, {"live": false, "files": 5, "pages": 4, "probe": false, "action": "quarantine", "tables": 1, "objects": 9, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.033276768, "commit_seconds": 0.000255321}, {"live": false, "files": 1, "pages": 0, "probe": false, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.020632449, "commit_seconds": 0.000537602}]
 \.
 COPY tablegc.moved_statistics (moved_to, moved_as, schema_name, name) FROM stdin;
 \.
 COPY tablegc.outlook (id, name, known_as, state, reason, action, rule, due_at, marked) FROM stdin;
-16400	scratch.tmp_needed	\N	blocked	dependent	quarantine	tmp	2026-12-31 16:50:08.420959+00	f
-16394	scratch.leased	\N	leased	leased	drop	\N	2125-07-25 16:50:08.50109+00	t
+16400	scratch.tmp_needed	\N	blocked	dependent	quarantine	tmp	2026-12-31 17:32:11.017975+00	f
+16408	tablegc_quarantine_1.tmp_quarantined	scratch.tmp_quarantined	quarantined	quarantined	drop	\N	2125-07-25 17:32:12.385213+00	f
+16394	scratch.leased	\N	leased	leased	drop	\N	2125-07-25 17:32:11.12257+00	t
 16391	scratch.held	\N	held	held	\N	\N	\N	t
-16408	tablegc_quarantine_1.tmp_quarantined	scratch.tmp_quarantined	quarantined	quarantined	drop	\N	2125-07-25 16:50:09.63048+00	f
 \.
 COPY tablegc.requests (id, at, relids) FROM stdin;
-HoldTablesRequest f277a1f4f6804e6d :4cf431fc7abe011498625dc110bb82f2	2026-12-31 16:50:08.422477+00	{16391}
-RegisterTablesRequest 839711f6f119155a :b5ff6deb96f1a05352e0d3eef5cd2f8e	2026-12-31 16:50:08.487022+00	{16394}
-RegisterTablesRequest 6b765d5b1fee9da :65633b6c14283125f44872ec86440362	2026-12-31 16:50:08.537503+00	{16397}
-ReleaseLeasesRequest 47eab1b4b0e3cb44 :b67fcd5f57f30813576955b39a81383d	2026-12-31 16:50:08.581705+00	{16397}
+HoldTablesRequest 98a287ae3e9bd36a :4e61c8d64e3538f6764427a5ace36190	2026-12-31 17:32:11.017281+00	{16391}
+RegisterTablesRequest 8916b395cdbafc75 :b4d27d4203c701be33689a1de6f0ef32	2026-12-31 17:32:11.087537+00	{16394}
+RegisterTablesRequest 2c897296935072db :956529a4ce0323d56e7a870ec2a52c28	2026-12-31 17:32:11.168424+00	{16397}
+ReleaseLeasesRequest f7b6ee044f63bda0 :054e26d95e8a7afaa4ff7eea5109066c	2026-12-31 17:32:11.223225+00	{16397}
 \.
 COPY tablegc.runs (id, request_id, caller, instance, state, message, cancel_requested, started_at, saved_at, predicted, actual, planned, dropped, quarantined, set_aside, remaining, freed_bytes, batches, others) FROM stdin;
-1	6af0631854e4633e8cc720d0cfc6ac00	root (unverified) at unix socket	db-0 unix:/tmp/tmp.DfC0HKRr0D/socket	succeeded		f	2026-12-31 16:50:09.61231+00	2026-12-31 16:50:09.681387+00	00:00:00.032858	00:00:00.06893	2	1	1	0	1	0	2	[]
+1	985607a99d517ee562b5436d4d4c4bc2	root (unverified) at unix socket	db-0 unix:/tmp/tmp.XmIvhfX20U/socket	succeeded		f	2026-12-31 17:32:12.367428+00	2026-12-31 17:32:12.433257+00	00:00:00.040361	00:00:00.065734	2	1	1	0	1	0	2	[]
 \.
 COPY tablegc.set_aside (run_id, place, schema_name, table_name, reason, explanation) FROM stdin;
 1	1	scratch	tmp_needed	dependent	scratch.tmp_needed stays: view public.report depends on it. Remove what depends on it, or hold the table.
 \.
 COPY tablegc.sightings (relid, row_type, schema_name, table_name, first_seen, idle_since, usage_count, usage_epoch, usage_dumps, renamed, used, usage_writes, catalog, idle_xid, usage_deletes, usage_index_scans, usage_rows_read, usage_calls, usage_polls, used_at, read_until, oldest_xid) FROM stdin;
-16390	0	scratch		2026-12-31 16:50:08.420959+00	2026-12-31 16:50:08.420959+00	\N	\N	\N	f	f	\N	2615	734	\N	\N	\N	\N	\N	\N	\N	734
-16408	16410	tablegc_quarantine_1	tmp_quarantined	2026-12-31 16:50:09.63048+00	2026-12-31 16:50:09.63048+00	2	-117941079	0	f	f	1	0	763	0	0	0	3	1	\N	\N	763
-16391	16393	scratch	held	2026-12-31 16:50:08.420959+00	2026-12-31 16:50:09.697298+00	0	-117941096	0	f	f	0	0	768	0	0	0	0	0	\N	\N	734
-16394	16396	scratch	leased	2026-12-31 16:50:08.420959+00	2026-12-31 16:50:09.697298+00	0	-117941093	0	f	f	0	0	768	0	0	0	0	0	\N	\N	734
-16400	16402	scratch	tmp_needed	2026-12-31 16:50:08.420959+00	2026-12-31 16:50:09.697298+00	0	-117941087	0	f	f	0	0	768	0	0	0	0	0	\N	\N	734
+16390	0	scratch		2026-12-31 17:32:11.017975+00	2026-12-31 17:32:11.017975+00	\N	\N	\N	f	f	\N	2615	735	\N	\N	\N	\N	\N	\N	\N	735
+16408	16410	tablegc_quarantine_1	tmp_quarantined	2026-12-31 17:32:12.385213+00	2026-12-31 17:32:12.385213+00	2	1951390810	0	f	f	1	0	764	0	0	0	3	1	\N	\N	764
+16391	16393	scratch	held	2026-12-31 17:32:11.017975+00	2026-12-31 17:32:12.45902+00	0	1951390793	0	f	f	0	0	769	0	0	0	0	0	\N	\N	735
+16394	16396	scratch	leased	2026-12-31 17:32:11.017975+00	2026-12-31 17:32:12.45902+00	0	1951390796	0	f	f	0	0	769	0	0	0	0	0	\N	\N	735
+16400	16402	scratch	tmp_needed	2026-12-31 17:32:11.017975+00	2026-12-31 17:32:12.45902+00	0	1951390802	0	f	f	0	0	769	0	0	0	0	0	\N	\N	735
 \.
 COPY tablegc.surveys (schema_glob, at) FROM stdin;
-scratch	2026-12-31 16:50:09.668111+00
+scratch	2026-12-31 17:32:12.434143+00
 \.
 COPY tablegc.unseen_standbys (configuration, name, seen_at) FROM stdin;
 \.
