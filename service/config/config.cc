@@ -69,7 +69,7 @@ absl::StatusOr<std::vector<std::string>> ReadDatabases(const Value& value) {
 
 absl::StatusOr<std::string> ReadConfigurationName(const Value& value) {
   constexpr size_t kMaxBytes = 256;
-  ASSIGN_OR_RETURN(std::string name, ReadName(value));
+  ASSIGN_OR_RETURN(std::string name, ReadText(value));
   if (name.size() > kMaxBytes) return value.Error("it has at most {} bytes", kMaxBytes);
   if (name == kUnknownConfiguration) return value.Error("tablegc uses that name itself");
   return name;

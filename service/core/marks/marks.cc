@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "common/advice.h"
 #include "common/text/units.h"
 #include "service/core/marks/editing.h"
 #include "service/core/marks/quarantine.h"
