@@ -94,7 +94,9 @@ void AddNode(Row& row, Sum& sum) {
   const double counted = row.Real();
   const double analyzed = row.Real();
   if (counted > 0 || analyzed > 0) {
-    traces.least_rows = std::min(counted, analyzed > 0 ? analyzed : counted) * (1 - kTolerance);
+    traces.least_rows =
+        (counted > 0 && analyzed > 0 ? std::min(counted, analyzed) : counted + analyzed) *
+        (1 - kTolerance);
     traces.most_rows = std::max(counted, analyzed) * (1 + kTolerance);
   }
   traces.may_be_dumped = row.Bool();

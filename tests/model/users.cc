@@ -53,6 +53,9 @@ class Play {
         fmt::format("postgres: {}\nmanaged_schemas: [scratch]\nstandbys: [{}]\nrules: [{{name: "
                     "idle, tables: 'tmp_*', idle_for: 7d, action: drop}}]\n",
                     scene_.Conninfo("gc"), named ? standby->Conninfo("gc", "model") : ""));
+    // Before version 15, a new database's counters only start with the first report from it.
+    MustExecute({{PostgresProgram("psql"), "-X", scene_.Conninfo("app"), "-c", "TABLE pg_am"}});
+    AwaitReports();
     Run();
     scene_.Do(scene_.unseen(),
               "UPDATE tablegc.sightings SET first_seen = first_seen - interval '30d', idle_since = "

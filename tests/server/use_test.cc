@@ -138,13 +138,11 @@ class FirstDayTest : public UseTest {
     admin_("SET track_counts = off");
   }
 
-  Ended FirstSweep(Arguments arguments) {
+  // What the preview of a first sweep would take.
+  std::vector<std::string> Due(Arguments arguments) {
     arguments.insert(arguments.begin(), {Tablegcd(), "sweep", "--postgres", server_.Conninfo(),
                                          "--schema", "scratch", "job_*", "--match", "*", "--json"});
-    return Execute({arguments});
-  }
-  std::vector<std::string> Due(const Arguments& arguments) {
-    return Json(FirstSweep(arguments).out).Each("plans.0.due_tables", "name");
+    return Json(MustExecute({arguments})).Each("plans.0.due_tables", "name");
   }
 };
 

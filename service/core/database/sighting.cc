@@ -66,8 +66,9 @@ bool LooksLikeBackups(const Rise& rise, const Traces& traces) {
 bool AreProvenDumps(const Rise& rise, const Traces& traces, bool neighbour_passed_over) {
   if (rise.scans > rise.dumps || !LooksLikeBackups(rise, traces)) return false;
   if (traces.last_dump == absl::InfinitePast()) return !neighbour_passed_over;
-  // The scans of one session get the very same time.
-  if (traces.last_sequential_scan == traces.last_dump) return true;
+  // The scans of one session get the very same time. That says nothing about any scan before the
+  // last.
+  if (rise.scans == 1 && traces.last_sequential_scan == traces.last_dump) return true;
   return !neighbour_passed_over &&
          absl::AbsDuration(traces.last_sequential_scan - traces.last_dump) <= kEndOfADump;
 }
@@ -113,7 +114,8 @@ bool MayBeLate(const Table& table, const Sighting& stored, const Rise& rise, abs
     return false;
   const absl::Time moved = table.quarantine()->since;
   const absl::Time last_scan = TracesOf(table).last_scan();
-  if (last_scan != absl::InfinitePast()) return last_scan < moved;
+  // The server gives a scan the time of its report, so only an early time proves anything.
+  if (last_scan != absl::InfinitePast() && last_scan < moved) return true;
   return (rise.index_scans == 0 && rise.rows_read == 0) || now - moved < kLateReports;
 }
 
