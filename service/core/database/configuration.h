@@ -32,7 +32,7 @@ struct StoredRule {
 };
 
 struct Protections {
-  std::vector<std::string> managed_schemas;  // These two are lists of globs.
+  std::vector<std::string> managed_schemas;  // Globs, as are the entries of `exclude`.
   std::vector<std::string> exclude;
   absl::Duration min_lease;
   absl::Duration max_lease = absl::InfiniteDuration();

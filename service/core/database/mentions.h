@@ -19,7 +19,7 @@ struct MentionIndex {
   };
   struct Mention {
     std::string schema;  // Empty if the name stands alone, and so could be in any schema.
-    size_t source = 0;   // Its place in `sources`.
+    size_t source = 0;   // The index in `sources` of the code that has the name.
   };
 
   std::vector<Source> sources;

@@ -105,7 +105,8 @@ struct NoteOwnReading {
   absl::Duration lasting;
 };
 
-// These standbys are streaming now, and the configuration cannot see their reads.
+// Records that the standbys in `names` are streaming now, and that the configuration has no
+// connection through which it could count their reads.
 struct NoteUnseenStandbys {
   const std::string& configuration;
   std::span<const std::string> names;

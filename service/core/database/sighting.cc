@@ -35,7 +35,8 @@ int64_t RiseOf(int64_t before, int64_t after) {
   return after >= before ? after - before : after;
 }
 
-// This holds across epochs too, since a rewrite of the table leaves its counters as they were.
+// Compares the counters even if their epochs differ. A rewrite of the table starts a new epoch, but
+// leaves the counters as they were, so a rise still shows use.
 Rise RiseSince(Usage before, const Table& table, bool read_by_us) {
   const Usage& after = *table.usage;
   if (after.count < before.count) before = {};

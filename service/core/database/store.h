@@ -57,7 +57,7 @@ inline constexpr char kNotMigrated[] = "tablegc/not_migrated";
 
 // Which transactions' rows Store::WasWrittenWhileIdle() takes to be new.
 enum class Writers : uint8_t {
-  kBegunSince,         // Those that first wrote after the table's idle time began.
+  kBegunSince,         // Transactions that first wrote after the table's idle time began.
   kAlsoOpenAtTheMove,  // Also any that may still have been open when the table went into
                        // quarantine.
 };
@@ -106,7 +106,8 @@ class Store {
   // Once for each transaction.
   virtual absl::StatusOr<bool> WasWrittenWhileIdle(
       Oid table, Writers writers, absl::FunctionRef<absl::Status()> checkpoint) = 0;
-  // Those of the tables that have a NoteOwnReading.
+  // Returns the tables among `tables` whose rows tablegc itself may have read lately, as
+  // record::NoteOwnReading has recorded.
   virtual absl::StatusOr<std::vector<Oid>> FindReadByUs(Oids tables) = 0;
   // The time of the last NoteUnseenStandbys for each standby of this configuration.
   virtual absl::StatusOr<std::map<std::string, absl::Time>> ReadUnseenStandbys(

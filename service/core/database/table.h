@@ -147,7 +147,7 @@ struct Usage {
   int64_t dumps = 0;        // How often pg_dump has read the `tablegc` schema of this database.
   int64_t writes = 0;       // The changed rows among `count`.
   int64_t deletes = 0;      // The deleted rows among `writes`.
-  int64_t index_scans = 0;  // These are among `count` too.
+  int64_t index_scans = 0;  // The index scans among `count`.
   // Rows that were returned without an index. A read by ctid or with TABLESAMPLE counts only here.
   int64_t rows_read = 0;
   int64_t calls = 0;  // Uses of a sequence, of a table's own sequences, or of a function.
@@ -283,7 +283,8 @@ struct Table {
   bool sighting_stored : 1 = false;
   bool has_children : 1 = false;  // Or had some, not long ago.
   bool has_rows : 1 = false;      // It is known to have some. Only if asked for.
-  // Its counts have risen in quarantine, but a session may have earned them before the move.
+  // The table's counters have risen in quarantine, but perhaps only because a session has now
+  // reported work that it did before the move.
   bool counts_may_be_late : 1 = false;
   // A plan finds these out for its rule, and until then they keep the table.
   bool registry_asked : 1 = false;

@@ -21,7 +21,8 @@ struct Editing {
   // row locked.
   bool only_holds = false;
   bool asks_registries = false;  // The change looks at Table::veto() of tables in quarantine.
-  std::string note;              // These two are for the ledger.
+  // The ledger gets this note, and this event for a change to a quarantine.
+  std::string note;
   Event quarantine_event = Event::kReleased;
 };
 
