@@ -248,7 +248,16 @@ void Application::ReleaseLease(ManagedDatabase& service, const TableName& name) 
     table.maybe_released = true;
     table.leased_until = absl::InfinitePast();
   });
+  // Ending the quarantine of a root ends that of its members.
+  const auto release_members = [&] {
+    for (const auto& [oid, root] : tables_) {
+      if (root.name != name || !root.quarantined || !root.parents.empty()) continue;
+      for (Oid member : Tree(tables_, oid)) tables_.at(member).maybe_released = true;
+    }
+  };
+  release_members();
   Note("release", name, Release(service, NewCall(), {{name}}).status());
+  release_members();  // A run may have quarantined the tree during the call.
 }
 
 void Application::UnregisterLease(ManagedDatabase& service, const TableName& name) {

@@ -66,20 +66,25 @@ class Returner {
     return absl::OkStatus();
   }
 
-  // The unit's tables that are to return, each after its parents.
+  // The unit's tables that are to return, each after its parents. A refusal keeps all that is below
+  // the refused table in quarantine. It also keeps the other parents of those tables, since a query
+  // on such a parent would read a table in quarantine.
   std::vector<const Entry*> Returning(Oids unit) {
     std::vector<const Entry*> entries;
     for (Oid oid : unit) {
-      const Entry* entry = survey_.Find(oid);
-      const Quarantine* mark = ReturningMark(entry);
-      if (mark == nullptr) continue;
-      if (!mark->back.refusal.empty() || refused_.contains(oid) ||
-          std::ranges::any_of(Above(entry->table), [&](Oid up) { return refused_.contains(up); })) {
-        refused_.insert(oid);
-      } else {
-        entries.push_back(entry);
-      }
+      if (ReturningMark(survey_.Find(oid))) entries.push_back(survey_.Find(oid));
     }
+    const auto is_refused = [this](Oid oid) { return refused_.contains(oid); };
+    const auto stays = [&](const Entry* entry) {
+      if (ReturningMark(entry)->back.refusal.empty() && !is_refused(entry->oid()) &&
+          std::ranges::none_of(Above(entry->table), is_refused)) {
+        return false;
+      }
+      refused_.insert(entry->oid());
+      refused_.insert(entry->table.parents.begin(), entry->table.parents.end());
+      return true;
+    };
+    while (std::erase_if(entries, stays) > 0) continue;
     return entries;
   }
 
