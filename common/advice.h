@@ -16,6 +16,7 @@ inline constexpr std::string_view kUnreadStandby = "--unread-standby";
 inline constexpr std::string_view kApprove = "--approve";
 inline constexpr std::string_view kListFlagged = "tablegc list --state flagged";
 inline constexpr std::string_view kNewName = "--as NEW_NAME";
+inline constexpr std::string_view kRowsOnly = "--rows-only";
 inline constexpr std::string_view kTakePartitions = "--take-along partitions";
 
 inline constexpr std::string_view kTakeViews = "--take-along views";

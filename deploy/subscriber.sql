@@ -50,8 +50,9 @@ BEGIN
   FOR sink IN SELECT name, regexp_split_to_array(list, '\s+') AS columns FROM (VALUES
     ('archived', 'id archive row_type kind moved_to moved_as schema_name table_name owner run_id root
       root_schema root_name bytes usage_count usage_epoch usage_writes parent parent_schema parent_name
-      parent_bound definition restored'),
-    ('archives', 'id state place bytes sha256 rule instance saved_at error unneeded_since'),
+      parent_bound definition restored usage_index_scans proven fingerprint failure retry_at in_ledger'),
+    ('archives', 'id state place bytes sha256 rule instance saved_at error unneeded_since
+      owner_database owner_server keep_for part_of'),
     ('configurations', 'name file used_at managed_schemas exclude min_lease max_lease'),
     ('configured_rules', 'configuration place name schemas tables owners exclude kinds take_along action
       keep_for archive_to keep_archives_for unless_in allow_empty_registry'),
@@ -63,6 +64,7 @@ BEGIN
     ('ledger', 'id at run_id bytes relid event schema_name table_name caller reason source kind archive
       archive_bytes archive_sha256 rule_text evidence dated_at idle_since leased_by approved note root
       root_schema root_name root_run'),
+    ('loading', 'archive moved_to moved_as step'),
     ('marks', 'kind relid row_type bound_relid bound_home seen_schema seen_name schema_name table_name at holder
       note ttl action keep_for released run_id parent parent_schema parent_name parent_bound since caller
       taken_by ends_at owner take_along moved_to stage reason source unit_size lost new_schema new_name alone
@@ -72,6 +74,7 @@ BEGIN
     ('moved_statistics', 'moved_to moved_as schema_name name'),
     ('outlook', 'id name known_as state reason action rule due_at marked'),
     ('requests', 'id at relids'),
+    ('returned', 'moved_to moved_as schema_name table_name'),
     ('runs', 'id request_id caller instance state message cancel_requested started_at saved_at predicted actual
       planned dropped quarantined set_aside remaining freed_bytes batches others'),
     ('set_aside', 'run_id place schema_name table_name reason explanation'),

@@ -99,6 +99,8 @@ CLI::App* AddSweep(CLI::App& app, SweepOptions& options) {
                  "Spare this many of the newest in each family");
   cli::AddDuration(sweep, "--quarantine", options.quarantine,
                    "Move them aside instead; a sweep after this long drops them");
+  cli::AddText(sweep, "--archive-to", options.archive_to,
+               "Archive them to this folder or rclone remote before the drop", "PLACE");
   cli::AddText(sweep, "--date-format", options.date_format,
                "Date tables by their names, such as %Y%m%d");
   sweep->add_option("--age-from", options.age_from, "Other evidence of age")

@@ -183,6 +183,7 @@ struct Bulk {
   bool members = false;
   std::string_view warning;
   bool all_kinds = false;
+  bool archived = false;  // Also select what has been dropped and has an archive.
 };
 
 // Hands the selected tables to `act`, if the user has agreed. Otherwise it shows them.
@@ -193,6 +194,11 @@ Result InBulk(const Invocation& invocation, const Selection& selection, const Bu
   request.set_all_kinds(bulk.all_kinds);
   ASSIGN_OR_RETURN(v1::ListTablesResponse list, invocation.client().ListAll(request));
   Tables& tables = *list.mutable_tables();
+  if (bulk.archived) {
+    request.set_archived(true);
+    ASSIGN_OR_RETURN(const v1::ListTablesResponse dropped, invocation.client().ListAll(request));
+    tables.MergeFrom(dropped.tables());
+  }
   tables.erase(std::remove_if(tables.begin(), tables.end(), std::not_fn(bulk.applies)),
                tables.end());
   list.set_total_size(tables.size());
@@ -243,31 +249,52 @@ bool Selects(const Selection& selection, bool takes_job) {
          (!selection.filter.owner.empty() && (selection.preview || !takes_job));
 }
 
-// Each unit in a call of its own. One that cannot return stops no other.
-Result RestoreEach(const Invocation& invocation, const Tables& tables, const ListOptions& filter) {
+// Each unit in quarantine gets a call of its own. Archived units share their calls, since they
+// share files and may need each other. One call that fails stops no other.
+Result RestoreEach(const Invocation& invocation, const Tables& tables,
+                   const RestoreOptions& options) {
   v1::RestoreTablesResponse all;
-  std::set<uint32_t> back;
+  std::set<std::string> back;
   bool failed = false;
-  std::map<std::string, int> generations;
-  for (const v1::Table& table : tables) ++generations[KnownAs(table)];
-  for (const v1::Table& table : tables) {
-    if (back.contains(table.id())) continue;
-    auto request = invocation.NewRequest<v1::RestoreTablesRequest>();
-    // By a name that several bore, the service refuses and lists the choices.
-    const std::string& name = generations[KnownAs(table)] > 1 ? KnownAs(table) : table.name();
-    table.kind() == v1::KIND_SCHEMA ? request.set_whole_schema(name) : request.set_table(name);
+  const auto restore = [&](v1::RestoreTablesRequest request, const std::string& what) {
+    request.set_rows_only(options.rows_only);
     const auto restored = invocation.client().RestoreTables(request);
     if (client::ServiceIsAway(restored.status())) return restored.status();
-    if (!restored.ok()) {
-      all.add_notes(fmt::format("{} is not back: {}", table.quarantine().original_name(),
-                                Message(restored.status())));
+    if (restored.ok()) {
+      Accumulate(all, *restored);
+      for (const v1::Table& member : restored->tables()) back.insert(member.name());
+    } else {
+      all.add_notes(fmt::format("{} is not back: {}", what, Message(restored.status())));
       failed = true;
+    }
+    return absl::OkStatus();
+  };
+  std::map<std::string, int> generations;
+  for (const v1::Table& table : tables) ++generations[KnownAs(table)];
+  std::vector<std::string> archived;
+  for (const v1::Table& table : tables) {
+    const std::string original = KnownAs(table);
+    const bool alone = generations[original] == 1;
+    if (alone && back.contains(original)) continue;
+    if (alone && table.state() == v1::TABLE_STATE_ARCHIVED) {
+      archived.push_back(table.name());
       continue;
     }
-    Accumulate(all, *restored);
-    for (const v1::Table& member : restored->tables()) back.insert(member.id());
+    if (generations[original] == 0) continue;  // An earlier generation has been dealt with.
+    auto request = invocation.NewRequest<v1::RestoreTablesRequest>();
+    // For a name that several bore, the service restores the one in quarantine or lists the
+    // choices.
+    const std::string& name = alone ? table.name() : original;
+    table.kind() == v1::KIND_SCHEMA ? request.set_whole_schema(name) : request.set_table(name);
+    generations[original] = 0;
+    RETURN_IF_ERROR(restore(std::move(request), original));
   }
-  Result result = PresentRestore(invocation, all, filter);
+  for (const std::span<const std::string> part : client::SplitIntoCalls(archived)) {
+    auto request = invocation.NewRequest<v1::RestoreTablesRequest>();
+    request.mutable_archived_units()->Assign(part.begin(), part.end());
+    RETURN_IF_ERROR(restore(std::move(request), "What was archived"));
+  }
+  Result result = PresentRestore(invocation, all, options.selection.filter);
   if (failed) result->exit_status = kFailed;
   return result;
 }
@@ -379,9 +406,8 @@ Result Restore(const Invocation& invocation, const RestoreOptions& options) {
     const auto away = [](const v1::Table& table) {
       return table.has_quarantine() && table.kind() != v1::KIND_OTHER;
     };
-    return InBulk(invocation, selection, {"restore", away}, [&](const Tables& tables) {
-      return RestoreEach(invocation, tables, selection.filter);
-    });
+    return InBulk(invocation, selection, {.verb = "restore", .applies = away, .archived = true},
+                  [&](const Tables& tables) { return RestoreEach(invocation, tables, options); });
   }
   auto request = invocation.NewRequest<v1::RestoreTablesRequest>();
   if (!options.subject.table.empty()) request.set_table(options.subject.table);
@@ -389,6 +415,7 @@ Result Restore(const Invocation& invocation, const RestoreOptions& options) {
   if (options.table_id != 0) request.set_table_id(options.table_id);
   if (selection.filter.run_id != 0) request.set_run_id(selection.filter.run_id);
   request.set_new_name(options.new_name);
+  request.set_rows_only(options.rows_only);
   return PresentRestore(invocation, invocation.client().RestoreTables(request));
 }
 

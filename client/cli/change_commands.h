@@ -53,6 +53,7 @@ struct RestoreOptions {
   uint32_t table_id = 0;
   Selection selection;
   std::string new_name;
+  bool rows_only = false;
 };
 
 Result Restore(const Invocation& invocation, const RestoreOptions& options);

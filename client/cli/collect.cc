@@ -203,8 +203,16 @@ Result Run(const Invocation& invocation, const RunOptions& options) {
                                    });
     }
   }
-  return invocation.ForEachDatabase("runs", [&](const std::string& database) {
-    return RunDatabase(invocation, options, database);
+  return invocation.ForEachDatabase("runs", [&](const std::string& database) -> Result {
+    Result first = RunDatabase(invocation, options, database);
+    if (!options.before_second_run || !first.ok() || first->exit_status == kFailed) return first;
+    invocation.Say(first->text);
+    options.before_second_run();
+    Result second = RunDatabase(invocation, options, database);
+    if (!second.ok()) return second;
+    if (invocation.json()) second->json = first->json + "," + second->json;
+    if (second->exit_status == kDone) second->exit_status = first->exit_status;
+    return second;
   });
 }
 

@@ -6,7 +6,6 @@
 #include <optional>
 #include <string>
 
-#include <functional>
 #include "absl/time/time.h"
 #include "client/cli/invocation.h"
 #include "client/cli/paging.h"
@@ -28,6 +27,8 @@ struct RunOptions {
   std::optional<absl::Duration> max_time;
   std::string request_id;
   std::function<void(const v1::Run&)> on_end;
+  // If this is set, it is called after a run that has not failed, and a second run follows.
+  std::function<void()> before_second_run;
 };
 
 Result Plan(const Invocation& invocation);

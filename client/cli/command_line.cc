@@ -366,17 +366,20 @@ void CommandLine::AddChanges() {
 }
 
 void CommandLine::AddRestore() {
-  CLI::App* app = Add(&app_, "restore", "Bring tables back from quarantine, and hold them",
-                      {"tablegc restore scratch.t", "tablegc restore --id 16421 --as t_monday",
-                       "tablegc restore --whole-schema pr_17", "tablegc restore --run 12",
-                       "tablegc restore --match 'tmp_*' --yes"},
-                      With(Restore, restore_));
+  CLI::App* app =
+      Add(&app_, "restore", "Bring tables back from quarantine or archives, and hold them",
+          {"tablegc restore scratch.t", "tablegc restore --id 16421 --as t_monday",
+           "tablegc restore --whole-schema pr_17", "tablegc restore --run 12",
+           "tablegc restore --match 'tmp_*' --yes"},
+          With(Restore, restore_));
   CLI::Option* table =
       AddText(app, "TABLE", restore_.subject.table, "The name that it had before, or has now");
   CLI::Option* id =
       AddNumber(app, "--id", restore_.table_id, "The table with this id")->excludes(table);
   CLI::Option* schema = AddWholeSchema(app, restore_.subject.whole_schema)->excludes(table, id);
   CLI::Option* as = AddText(app, "--as", restore_.new_name, "Restore it under this name", "NAME");
+  app->add_flag("--rows-only", restore_.rows_only,
+                "From an archive: only the rows, in plain tables");
   std::vector<const CLI::Option*> targets =
       AddSelection(app, restore_.selection, {table, id, schema, as}, /*by_job=*/false);
   std::erase(targets, as);

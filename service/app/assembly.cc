@@ -41,6 +41,9 @@ Assembly::Assembly(const Config& config)
 
 absl::StatusOr<std::vector<std::string>> Assembly::OpenPostgres(const Config& config) {
   ASSIGN_OR_RETURN(const postgres::Conninfo primary, Parse("postgres", config.postgres));
+  ASSIGN_OR_RETURN(
+      const postgres::Conninfo direct,
+      config.direct_postgres.empty() ? primary : Parse("direct_postgres", config.direct_postgres));
   std::vector<postgres::Conninfo> standbys;
   for (const std::string& standby : config.standbys) {
     ASSIGN_OR_RETURN(standbys.emplace_back(), Parse("standbys", standby));
@@ -49,7 +52,7 @@ absl::StatusOr<std::vector<std::string>> Assembly::OpenPostgres(const Config& co
     RETURN_IF_ERROR(ForKey("password_file", text::ReadPassword(config.password_file).status()));
   }
   postgres_ = std::make_unique<postgres::Cluster>(primary, standbys, config.total_connections,
-                                                  config.password_file);
+                                                  config.password_file, direct);
   return DatabasesOf(config, primary);
 }
 

@@ -40,6 +40,7 @@ std::vector<std::string_view> NeedingRestart(const Config& started, const Config
     if (started.*field != now.*field) keys.push_back(key);
   };
   compare("postgres", &Config::postgres);
+  compare("direct_postgres", &Config::direct_postgres);
   compare("password_file", &Config::password_file);
   compare("standbys", &Config::standbys);
 

@@ -11,6 +11,7 @@
 #include "common/text/units.h"
 #include "re2/re2.h"
 #include "service/app/assembly.h"
+#include "service/config/rule.h"
 #include "service/core/policy/presets.h"
 #include "service/core/policy/review.h"
 
@@ -106,9 +107,15 @@ absl::StatusOr<Config> ToConfig(const SweepOptions& options) {
   rule.allow_references = options.allow_references;
   if (!options.idle_from.empty()) rule.idle_from = *FromName<IdleSource>(options.idle_from);
   // An empty list must not even end a quarantine.
-  if (options.quarantine && !(policy.only && policy.only->empty())) {
+  if ((options.quarantine || !options.archive_to.empty()) &&
+      !(policy.only && policy.only->empty())) {
     rule.action = Action::kQuarantine;
-    rule.keep_for = *options.quarantine;
+    rule.keep_for = options.quarantine.value_or(absl::ZeroDuration());
+    if (!options.archive_to.empty()) {
+      const absl::StatusOr<std::string> place = config::ParseDestination(options.archive_to, "");
+      if (!place.ok()) return Invalid("--archive-to: {}", Message(place.status()));
+      rule.archive_to = *place;
+    }
   }
   ASSIGN_OR_RETURN(rule.tables, Globs(options.match));
   for (const std::string& regex : options.regexes) {
@@ -193,23 +200,53 @@ cli::Lines WayBack(const SweepOptions& options, const v1::Run& run) {
     lines.emplace_back(
         "Idleness counts from the first sweep with --yes. Repeat this one to take what stays "
         "idle.");
+  const bool archives = !options.archive_to.empty();
   if (run.dropped_count() > 0 || !run.other_dropped().empty()) {
     lines.push_back(fmt::format("On record: {} history --run {}", program, run.id()));
-    lines.emplace_back(
-        options.quarantine
-            ? "What it dropped had served its quarantine, and only a backup can undo that."
-            : "Only a backup can undo a drop. For a way back next time, add --quarantine 7d.");
+    if (archives) {
+      lines.push_back(
+          fmt::format("To bring a table back from its archive: {} restore TABLE", program));
+    } else {
+      lines.emplace_back(
+          options.quarantine
+              ? "What it dropped had served its quarantine, and only a backup can undo that."
+              : "Only a backup can undo a drop. For a way back next time, add --quarantine 7d.");
+    }
   }
   if (run.quarantined_count() > 0 || !run.other_quarantined().empty()) {
-    lines.push_back(options.quarantine
-                        ? fmt::format("After {}, the same sweep drops what is in quarantine.",
-                                      text::SpellDuration(*options.quarantine))
-                        : "A configuration of this database demands an archive of what went into "
-                          "quarantine. That configuration archives it, and drops it afterwards.");
-    lines.push_back(fmt::format("To undo it until then: {} restore --run {}", program, run.id()));
+    if (options.quarantine) {
+      lines.push_back(fmt::format("After {}, the same sweep drops what is in quarantine.",
+                                  text::SpellDuration(*options.quarantine)));
+    } else if (!archives) {
+      lines.emplace_back(
+          "A configuration of this database demands an archive of what went into quarantine. That "
+          "configuration archives it, and drops it afterwards.");
+    }
+    lines.push_back(fmt::format("To undo it{}: {} restore --run {}",
+                                archives ? ", before or after the drop" : " until then", program,
+                                run.id()));
   }
   if (run.batch_count() == 0) lines.emplace_back("Nothing was taken, so there is nothing to undo.");
   return lines;
+}
+
+// Names the units that this sweep should have archived, or dropped after that, and has not. Returns
+// true if there are none.
+absl::StatusOr<bool> ReportUnfinished(const cli::Invocation& invocation,
+                                      const SweepOptions& options) {
+  v1::ListTablesRequest request;
+  request.set_rule("sweep");
+  ASSIGN_OR_RETURN(const v1::ListTablesResponse list, invocation.client().ListAll(request));
+  bool finished = true;
+  for (const v1::Table& table : list.tables()) {
+    const v1::Quarantine& mark = table.quarantine();
+    if (mark.archive_to().empty() || (mark.archived() && options.quarantine)) continue;
+    fmt::print(stderr, "{} is still in quarantine{}. {}\n", text::Printable(mark.original_name()),
+               mark.archived() ? "" : ", and has no proven archive",
+               text::Printable(table.explanation()));
+    finished = false;
+  }
+  return finished;
 }
 
 }  // namespace
@@ -240,14 +277,27 @@ absl::StatusOr<int> Sweep(const SweepOptions& options) {
     return status;
   }
   cli::Lines way_back;
-  const int status = invocation.Finish(cli::Run(
-      invocation, {.yes = true,
-                   .stop_after_bytes = options.stop_after_bytes,
-                   .on_end = [&](const v1::Run& run) { way_back = WayBack(options, run); }}));
+  cli::RunOptions run_options = {.yes = true, .stop_after_bytes = options.stop_after_bytes};
+  run_options.on_end = [&](const v1::Run& run) {
+    if (way_back.empty() || run.batch_count() > 0) cli::Append(way_back, WayBack(options, run));
+  };
+  // The first run moves the tables aside. The second drops what has passed the proof since then.
+  if (!options.archive_to.empty() && !options.quarantine) {
+    run_options.before_second_run = [&] {
+      parts->driver().timers().CatchUp();
+      Policy policy = config.policy;
+      policy.only.emplace();
+      parts->policy().Set(std::move(policy));
+    };
+  }
+  const int status = invocation.Finish(cli::Run(invocation, run_options));
   invocation.Say(way_back);
-  // So that a later sweep knows how long the rest have been there, and idle.
+  // So that a later sweep knows how long the rest have been there, and idle. This archives, too.
+  parts->policy().Set(config.policy);
   parts->driver().timers().CatchUp();
-  return status;
+  if (status != cli::kDone || options.archive_to.empty()) return status;
+  ASSIGN_OR_RETURN(const bool finished, ReportUnfinished(invocation, options));
+  return finished ? cli::kDone : cli::kTablesRemain;
 }
 
 }  // namespace tablegc

@@ -23,6 +23,7 @@ struct SweepOptions {
   std::optional<absl::Duration> idle_for;
   std::optional<absl::Duration> quarantine;
   std::optional<absl::Duration> max_stall;
+  std::string archive_to;
   std::string age_from;
   std::string idle_from;
   std::vector<std::string> standbys;         // Connection strings.

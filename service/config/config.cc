@@ -131,6 +131,7 @@ Keys TopKeys(Config& config) {
   Policy& policy = config.policy;
   return {
       Set("postgres", config.postgres, ReadSecret),
+      Set("direct_postgres", config.direct_postgres, ReadSecret),
       Set("password_file", config.password_file, ReadPath),
       Set("standbys", config.standbys, ListOf(ReadSecret)),
       Set("unread_standbys", policy.unread_standbys, ListOf(ReadGlob)),
@@ -279,6 +280,7 @@ absl::StatusOr<Config> ParseConfig(const std::string& text, const std::string& p
   config::CompleteIdentity(path, config.policy.identity);
   if (back_end == BackEnd::kEmbedded) {
     config.postgres.clear();
+    config.direct_postgres.clear();
     config.password_file.clear();
     config.standbys.clear();
   }

@@ -17,6 +17,7 @@ namespace tablegc {
 // Everything in the configuration file. docs/configuration.md describes each key.
 struct Config {
   std::string postgres;
+  std::string direct_postgres;  // For archives, if `postgres` leads to a pooler.
   std::string password_file;
   std::vector<std::string> standbys;
   std::vector<std::string> databases;

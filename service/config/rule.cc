@@ -89,17 +89,9 @@ absl::StatusOr<std::string> ReadSql(const Value& value) {
 
 // A folder, or what rclone calls remote:path.
 absl::StatusOr<std::string> ReadDestination(const Value& value) {
-  static constexpr LazyRE2 kRemote = {R"(\w[\w.+@ -]*:.*)"};
-  ASSIGN_OR_RETURN(std::string text, ReadSecret(value));
-  const size_t colon = text.find(':');
-  if (colon == std::string::npos || text.find('/') < colon) {
-    ASSIGN_OR_RETURN(const std::string path, ReadPath(value));
-    return std::filesystem::absolute(path).lexically_normal().string();
-  }
-  if (RE2::FullMatch(text, *kRemote) && text.find("://") == std::string::npos) return text;
-  return value.Error(
-      "write a folder, or remote:path with a remote from rclone's own configuration. A URL or "
-      "options here could put a password on a command line");
+  ASSIGN_OR_RETURN(const std::string text, ReadSecret(value));
+  absl::StatusOr<std::string> place = ParseDestination(text, value.source().folder);
+  return place.ok() ? place : value.Error("{}", Message(place.status()));
 }
 
 // Only what is in quarantine can be archived, so a drop goes by way of it.
@@ -207,6 +199,20 @@ Keys RuleKeys(Rule& rule) {
       Set("allow_extension_tables", rule.allow_extension_tables, ReadBool),
       Set("allow_references", rule.allow_references, ReadBool),
   };
+}
+
+absl::StatusOr<std::string> ParseDestination(const std::string& text, const std::string& folder) {
+  static constexpr LazyRE2 kRemote = {R"(\w[\w.+@ -]*:.*)"};
+  const size_t colon = text.find(':');
+  if (!text.empty() && (colon == std::string::npos || text.find('/') < colon)) {
+    return std::filesystem::absolute(std::filesystem::path(folder) / text)
+        .lexically_normal()
+        .string();
+  }
+  if (RE2::FullMatch(text, *kRemote) && text.find("://") == std::string::npos) return text;
+  return Invalid(
+      "write a folder, or remote:path with a remote from rclone's own configuration. A URL or "
+      "options here could put a password on a command line");
 }
 
 absl::StatusOr<std::vector<Rule>> ReadRules(const Value& value) {

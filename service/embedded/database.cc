@@ -74,8 +74,7 @@ class EmbeddedTransaction final : public Transaction {
   // This catalog has only tables and views, no rows to scan and no disk to fill.
   static absl::Status Execute(const ddl::DropObjects& /*drop*/) { return absl::OkStatus(); }
   static absl::Status Execute(const ddl::DropParts& /*drop*/) { return absl::OkStatus(); }
-  static absl::Status Execute(const ddl::AdmitOwners& /*admit*/) { return absl::OkStatus(); }
-  static absl::Status Execute(const ddl::AddKey& /*add*/) { return absl::OkStatus(); }
+
   static absl::Status Execute(const ddl::AddBoundProof& /*add*/) { return absl::OkStatus(); }
   static absl::Status Execute(const ddl::CheckBoundProof& /*check*/) { return absl::OkStatus(); }
   static absl::Status Execute(const ddl::DropBoundProofs& /*drop*/) { return absl::OkStatus(); }

@@ -2,7 +2,11 @@ include(embed_sql.cmake)
 embed_sql(${CMAKE_CURRENT_BINARY_DIR}/generated/service/postgres/sql.h)
 
 tablegc_library(postgres
-  SOURCES archive/contents.cc archive/dumper.cc archive/file.cc archive/program.cc archive/shelf.cc
+  SOURCES archive/clients.cc archive/contents.cc archive/description.cc archive/direct_connection.cc
+    archive/dump_reader.cc archive/dumper.cc archive/emptied_tables.cc archive/file.cc archive/loader.cc
+    archive/plain_script.cc archive/program.cc archive/proof.cc archive/rehearsal.cc archive/restorer.cc
+    archive/row_proof.cc archive/scenes.cc archive/script.cc archive/shelf.cc archive/sql_text.cc
+    archive/watcher.cc archive/writer.cc
     archive_records.cc bound_proof.cc catalog.cc checks.cc closure.cc cluster.cc connection.cc
     conninfo.cc encoding.cc registry.cc
     headroom.cc inspection.cc login.cc mentions.cc migrations.cc names_in_code.cc

@@ -1,5 +1,8 @@
 #include "service/postgres/archive_records.h"
 
+#include <map>
+#include <set>
+
 #include "service/postgres/migrations.h"
 #include "service/postgres/sql.h"
 
@@ -16,7 +19,16 @@ Archive ReadArchive(Row& row) {
           row.Time(),
           row.Text(),
           row.Time(),
-          row.Texts()};
+          row.Texts(),
+          row.Enum<Claim>().value_or(Claim::kNone),
+          row.Duration(),
+          row.Int()};
+}
+
+Columns ByName(std::span<const TableName> names) {
+  Columns columns(2);
+  for (const TableName& name : names) columns.AddRow(name.schema, name.table);
+  return columns;
 }
 
 ArchivedTable ReadArchivedTable(Row& row) {
@@ -40,12 +52,33 @@ absl::StatusOr<std::vector<std::pair<Oid, Archiving>>> PostgresArchiveRecords::R
     Oids tables) {
   if (version_ < kVersion) return std::vector<std::pair<Oid, Archiving>>();
   return session_.All(sql::kArchiveProgress, {tables}, [](Row& row) {
-    return std::pair<Oid, Archiving>{row.Id(),
-                                     {row.Bool(),
-                                      {.count = row.Int(), .epoch = row.Int(), .writes = row.Int()},
-                                      row.Text(),
-                                      row.Int()}};
+    return std::pair<Oid, Archiving>{
+        row.Id(),
+        {row.Bool(),
+         {.count = row.Int(), .epoch = row.Int(), .writes = row.Int(), .index_scans = row.Int()},
+         row.Text(),
+         row.Int(),
+         row.Int(),
+         row.Bool(),
+         row.Text(),
+         row.Time()}};
   });
+}
+
+absl::StatusOr<std::vector<int64_t>> PostgresArchiveRecords::CountDumpLocks(Oids tables) {
+  return session_.All(sql::kDumpLocks, {tables}, &Row::Int);
+}
+
+absl::StatusOr<std::string> PostgresArchiveRecords::TakeOverFrom(const std::string& former_server) {
+  return session_.One(sql::kTakeOverArchives, {former_server}, &Row::Text);
+}
+
+absl::StatusOr<int64_t> PostgresArchiveRecords::CountUnclaimed() {
+  if (version_ < kVersion) return 0;
+  return session_.One(
+      "SELECT count(*) FROM tablegc.archives WHERE state = 'complete'"
+      " AND owner_database IS DISTINCT FROM (SELECT tablegc.this_database())",
+      {}, &Row::Int);
 }
 
 absl::StatusOr<std::vector<Archive>> PostgresArchiveRecords::Unsettled() {
@@ -65,37 +98,85 @@ absl::StatusOr<int64_t> PostgresArchiveRecords::Begin(const Archive& archive,
     rows.AddRow(table.id.oid, table.id.row_type, table.kind, table.name.schema, table.name.table,
                 table.origin.schema, table.origin.table, table.owner, table.run, table.root.oid,
                 table.root.name.schema, table.root.name.table, table.bytes, table.usage.count,
-                table.usage.epoch, table.usage.writes, up.parent, up.parent_name.schema,
-                up.parent_name.table, up.bound);
+                table.usage.epoch, table.usage.writes, table.usage.index_scans, up.parent,
+                up.parent_name.schema, up.parent_name.table, up.bound);
   }
-  return session_.One(sql::kBeginArchive,
-                      {archive.file.place, archive.rule, archive.instance, rows}, &Row::Int);
+  return session_.One(
+      sql::kBeginArchive,
+      {archive.file.place, archive.rule, archive.instance, archive.keep_for, archive.part_of, rows},
+      &Row::Int);
 }
 
 absl::Status PostgresArchiveRecords::Save(const Archive& archive, ArchiveState from) {
   ASSIGN_OR_RETURN(const bool saved,
                    session_.One(sql::kSaveArchive,
                                 {archive.id, from, archive.state, archive.file.bytes,
-                                 archive.file.sha256, archive.error},
+                                 archive.file.sha256, archive.error, archive.keep_for},
                                 &Row::Bool));
   return saved ? absl::OkStatus()
                : absl::AbortedError("another instance has taken over the archive");
 }
 
-absl::StatusOr<std::vector<ArchivedTable>> PostgresArchiveRecords::Find(const ArchiveQuery& query) {
-  const TableName origin = query.origin.value_or(TableName{});
-  return session_.All(sql::kFindArchived, {origin.schema, origin.table, query.oid, query.run},
-                      ReadArchivedTable);
+absl::Status PostgresArchiveRecords::SaveProofs(std::span<const ProofRecord> proofs,
+                                                absl::Duration retry_in) {
+  Columns rows(4);
+  for (const ProofRecord& proof : proofs)
+    rows.AddRow(proof.archive, proof.table, proof.fingerprint, proof.failure);
+  return session_.Execute(sql::kSaveProofs, {rows, retry_in});
 }
 
 absl::Status PostgresArchiveRecords::Outdate(Oids tables) {
   return session_.Execute(sql::kOutdateArchived, {tables});
 }
 
-absl::Status PostgresArchiveRecords::NoteRestored(int64_t archive, Oids tables) {
-  return session_.Execute(
-      "UPDATE tablegc.archived SET restored = true WHERE archive = $1 AND id = ANY ($2::bigint[])",
-      {archive, tables});
+absl::StatusOr<std::vector<ArchivedUnit>> PostgresArchiveRecords::Find(const ArchiveQuery& query) {
+  std::vector<ArchivedUnit> units;
+  if (version_ < kVersion) return units;
+  std::map<size_t, std::set<Oid, std::greater<>>> earlier;  // Archives, for each unit.
+  const TableName defined = query.may_define.value_or(TableName{});
+  RETURN_IF_ERROR(session_.Query(
+      sql::kFindArchived,
+      {ByName(query.names), query.oid, query.run, defined.schema, defined.table, query.unreturned},
+      [&](Row& row) {
+        ArchivedTable member = ReadArchivedTable(row);
+        ArchivedUnit& unit = row.Bool() ? units.emplace_back() : units.back();
+        unit.rule = row.Text();
+        unit.returned = row.Bool();
+        unit.files[member.archive] = {row.Text(), row.Int(), row.Text()};
+        unit.members.push_back(std::move(member));
+        for (Oid id : row.Ids()) earlier[units.size() - 1].insert(id);
+      }));
+  std::map<Oid, ArchiveFile> files;
+  for (const auto& [unit, ids] : earlier) {
+    for (Oid id : ids) {
+      if (!files.contains(id)) {
+        ASSIGN_OR_RETURN(const Archive archive, Get(static_cast<int64_t>(id)));
+        files[id] = archive.file;
+      }
+      units[unit].before_a_reset.push_back(files.at(id));
+    }
+  }
+  return units;
+}
+
+absl::StatusOr<std::vector<Whereabouts>> PostgresArchiveRecords::Locate(
+    std::span<const TableName> names) {
+  return session_.All(sql::kLocateNames, {ByName(names)}, [](Row& row) {
+    Whereabouts where = {row.Bool(), row.Bool()};
+    if (!row.IsNull()) where.moved = row.Name();
+    return where;
+  });
+}
+
+absl::Status PostgresArchiveRecords::NoteLoaded(std::span<const TableName> roots) {
+  return session_.Execute(sql::kNoteLoaded, {ByName(roots)});
+}
+
+absl::Status PostgresArchiveRecords::NoteReturning(
+    std::span<const std::pair<TableName, TableName>> names) {
+  Columns rows(4);
+  for (const auto& [from, to] : names) rows.AddRow(from.schema, from.table, to.schema, to.table);
+  return session_.Execute(sql::kNoteReturning, {rows});
 }
 
 }  // namespace tablegc::postgres

@@ -14,14 +14,20 @@ class PostgresArchiveRecords final : public ArchiveRecords {
       : session_(session), version_(version) {}
 
   absl::StatusOr<std::vector<std::pair<Oid, Archiving>>> ReadProgress(Oids tables) override;
+  absl::StatusOr<std::vector<int64_t>> CountDumpLocks(Oids tables) override;
+  absl::StatusOr<std::string> TakeOverFrom(const std::string& former_server) override;
+  absl::StatusOr<int64_t> CountUnclaimed() override;
   absl::StatusOr<std::vector<Archive>> Unsettled() override;
   absl::StatusOr<Archive> Get(int64_t id) override;
   absl::StatusOr<int64_t> Begin(const Archive& archive,
                                 std::span<const ArchivedTable> tables) override;
   absl::Status Save(const Archive& archive, ArchiveState from) override;
-  absl::StatusOr<std::vector<ArchivedTable>> Find(const ArchiveQuery& query) override;
+  absl::Status SaveProofs(std::span<const ProofRecord> proofs, absl::Duration retry_in) override;
   absl::Status Outdate(Oids tables) override;
-  absl::Status NoteRestored(int64_t archive, Oids tables) override;
+  absl::StatusOr<std::vector<ArchivedUnit>> Find(const ArchiveQuery& query) override;
+  absl::StatusOr<std::vector<Whereabouts>> Locate(std::span<const TableName> names) override;
+  absl::Status NoteLoaded(std::span<const TableName> roots) override;
+  absl::Status NoteReturning(std::span<const std::pair<TableName, TableName>> names) override;
 
  private:
   Session& session_;

@@ -51,8 +51,9 @@ class PostgresDatabase final : public Database {
 }  // namespace
 
 Cluster::Cluster(Conninfo primary, std::vector<Conninfo> standbys, int total_connections,
-                 std::string password_file)
+                 std::string password_file, std::optional<Conninfo> direct)
     : primary_(std::move(primary)),
+      direct_(std::move(direct).value_or(primary_)),
       standbys_(std::move(standbys)),
       password_file_(password_file),
       pool_(total_connections, standbys_.empty() ? 0 : 1, std::move(password_file)) {}
@@ -76,10 +77,12 @@ std::unique_ptr<Database> Cluster::Open(const std::string& database) {
   std::vector<std::string> standbys;
   standbys.reserve(standbys_.size());
   for (const Conninfo& standby : standbys_) standbys.push_back(standby.For(database));
-  return std::make_unique<PostgresDatabase>(
-      pool_, primary_.For(database), standbys,
-      MakeDumper(
-          {primary_.ForProgram(database, "tablegc archive"), primary_.password(), password_file_}));
+  return std::make_unique<PostgresDatabase>(pool_, primary_.For(database), standbys,
+                                            MakeDumper({.pool = pool_,
+                                                        .pooled = primary_.For(database),
+                                                        .direct = direct_,
+                                                        .database = database,
+                                                        .password_file = password_file_}));
 }
 
 }  // namespace tablegc::postgres

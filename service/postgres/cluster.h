@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,9 +15,10 @@ namespace tablegc::postgres {
 // One PostgreSQL server with its standbys, and the connections to them. Thread-safe.
 class Cluster {
  public:
-  // With standbys, one of the connections is kept for asking them.
+  // With standbys, one of the connections is kept for asking them. Work on archives makes its own
+  // connections, to `direct` if that is given.
   Cluster(Conninfo primary, std::vector<Conninfo> standbys, int total_connections,
-          std::string password_file = "");
+          std::string password_file = "", std::optional<Conninfo> direct = std::nullopt);
 
   // Connects on first use. The cluster must outlive it.
   std::unique_ptr<Database> Open(const std::string& database);
@@ -29,6 +31,7 @@ class Cluster {
 
  private:
   const Conninfo primary_;
+  const Conninfo direct_;
   const std::vector<Conninfo> standbys_;
   const std::string password_file_;
   Pool pool_;

@@ -20,6 +20,8 @@ inline constexpr int kAdvisoryKey = 0x74626763;
 inline constexpr int kBatchSlot = 0;
 inline constexpr int kRestoreSlot = 1 << 20;
 inline constexpr int kArchiveSlot = kRestoreSlot + 1;
+inline constexpr int kLoadingSlot = kRestoreSlot + 2;       // For a whole restore from archives,
+inline constexpr int kLoadingPieceSlot = kRestoreSlot + 3;  // and for each of its transactions.
 inline constexpr int kMigrationSlot = -1;
 
 // One open transaction on a borrowed connection. It rolls back unless it was committed.

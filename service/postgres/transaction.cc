@@ -166,15 +166,6 @@ class PostgresTransaction final : public Transaction {
     return DropBoundProofs(*session_, Relations(drop.tables));
   }
 
-  absl::Status Execute(const ddl::AdmitOwners& admit) {
-    return session_->ExecuteEach(sql::kAdmitOwners, {admit.schema, admit.owners, admit.admit});
-  }
-
-  absl::Status Execute(const ddl::AddKey& add) {
-    const auto& [table, name, statement] = add.key;
-    return session_->ExecuteEach(sql::kAddKey, {Quote(table), name, statement, add.check});
-  }
-
   absl::Status Execute(const ddl::Reserve& reserve) {
     if (!reserve.keep) return session_->ExecuteDdl({"DROP TABLE tablegc.reserve"});
     ASSIGN_OR_RETURN(std::vector<std::string> create,

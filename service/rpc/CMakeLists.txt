@@ -2,7 +2,7 @@
 tablegc_library(page SOURCES page.cc PUBLIC tablegc_core)
 
 tablegc_library(rpc
-  SOURCES authenticator.cc collector_service.cc convert.cc dispatcher.cc garbage.cc library_log.cc
+  SOURCES archived_list.cc authenticator.cc collector_service.cc convert.cc dispatcher.cc garbage.cc library_log.cc
     local_peer.cc request.cc
     sandbox_service.cc server.cc status_reporter.cc table_list.cc table_service.cc
   PUBLIC tablegc_driver tablegc_embedded

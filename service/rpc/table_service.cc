@@ -1,6 +1,7 @@
 #include "service/core/marks/marks.h"
 #include "service/core/marks/restore.h"
 #include "service/core/report/why.h"
+#include "service/rpc/archived_list.h"
 #include "service/rpc/convert.h"
 #include "service/rpc/garbage.h"
 #include "service/rpc/page.h"
@@ -57,7 +58,18 @@ absl::StatusOr<RestoreRequest> ParseRestore(const v1::RestoreTablesRequest& requ
   parsed.which.oid = request.table_id();
   parsed.which.run = request.run_id();
   parsed.new_name = request.new_name();
-  if (request.has_table() || request.has_whole_schema()) {
+  parsed.rows_only = request.rows_only();
+  if (!request.archived_units().empty()) {
+    if (request.target_case() != v1::RestoreTablesRequest::TARGET_NOT_SET ||
+        !parsed.new_name.empty())
+      return Invalid("archived_units goes with neither a target nor a new name");
+    for (const std::string& unit : request.archived_units()) {
+      // The name of a quarantine schema never has a dot in it.
+      const bool is_table = unit.find('.') != std::string::npos;
+      ASSIGN_OR_RETURN(parsed.archived.emplace_back(),
+                       is_table ? ParseTableName(unit) : ParseSchemaName(unit));
+    }
+  } else if (request.has_table() || request.has_whole_schema()) {
     ASSIGN_OR_RETURN(parsed.which.origin, ParseName(request.table(), request.whole_schema()));
   } else if (request.table_id() == 0 && request.run_id() <= 0) {
     return Invalid("give a table, a whole schema, a table's id or a run's id");
@@ -94,7 +106,8 @@ class TableService final : public v1::TableService::Service {
                           v1::ListTablesResponse* response) override {
     return dispatcher_.InDatabase(
         *context, *request, [&](ManagedDatabase& database, const Call& call) -> absl::Status {
-          ASSIGN_OR_RETURN(*response, lister_.List(database, call, *request));
+          ASSIGN_OR_RETURN(*response, request->archived() ? ListArchived(database, *request)
+                                                          : lister_.List(database, call, *request));
           return absl::OkStatus();
         });
   }

@@ -1,6 +1,7 @@
 # `./dev test --matrix` runs the label `server` on other versions of PostgreSQL.
 tablegc_test(server_tests
-  SOURCES advice_test.cc application_test.cc archive_test.cc bounds_test.cc budget_test.cc
+  SOURCES advice_test.cc application_test.cc archive_dump_test.cc archive_proof_test.cc
+    archive_restore_test.cc archive_test.cc bounds_test.cc budget_test.cc
     collect_test.cc dating_test.cc dependency_test.cc
     every_day_test.cc evidence_test.cc fleet_test.cc freeing_test.cc idleness_test.cc intent_test.cc isolation_test.cc
     no_daemon_test.cc owners_test.cc protections_commands_test.cc protections_registry_test.cc
@@ -12,7 +13,7 @@ tablegc_test(server_tests
   LIBS tablegc_client tablegc_test_support PkgConfig::re2
   LABELS server)
 add_dependencies(server_tests tablegc tablegcd)
-set_source_files_properties(fleet_test.cc publication_test.cc schema_test.cc
+set_source_files_properties(archive_proof_test.cc fleet_test.cc publication_test.cc schema_test.cc
   PROPERTIES COMPILE_DEFINITIONS TABLEGC_SOURCE="${PROJECT_SOURCE_DIR}")
 
 tablegc_test(extension_tests SOURCES extensions_test.cc LIBS tablegc_test_support)

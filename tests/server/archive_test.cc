@@ -162,8 +162,8 @@ TEST_F(ArchiveTest, WhatCannotBeMadeAgainCostsNoOtherRows) {
   const Ended restore = service.Cli({"restore", "--run", "1"});
 
   EXPECT_EQ(restore.status, 3);
-  EXPECT_THAT(restore.out, AllOf(HasSubstr("scratch.tmp_copy cannot return"),
-                                 HasSubstr("indexes or triggers are missing")));
+  EXPECT_THAT(Unwrapped(restore.out), AllOf(HasSubstr("scratch.tmp_copy cannot return"),
+                                            HasSubstr("CREATE INDEX tmp_indexed_f_idx")));
   EXPECT_THAT(Tables(), ElementsAre("tmp_indexed", "tmp_plain"));
   Make("CREATE SEQUENCE source_id_seq");
   service.Ask({"restore", "scratch.tmp_copy"});
@@ -181,13 +181,13 @@ TEST_F(ArchiveTest, AFaultLeavesTheTableInQuarantineAndHoldsUpNothingElse) {
            {real + " \"$@\" | head -c -20", "end of file"},
            {real + " \"$@\" --exclude-table='*.*'", "the dump lacks"},
        }) {
-    StandIn("pg_dump", script);
+    StandIn("pg_dump", "[ $1 = --version ] && exit; " + script);
     ASSERT_TRUE(ArchiveFailsWith("scratch.tmp_a", cause)) << Why("scratch.tmp_a");
     EXPECT_EQ(Collect().Int("runs.0.dropped_count"), 0);
     EXPECT_THAT(Files(), Not(Contains(EndsWith(".dump"))));
   }
-  StandIn("pg_dump", "[ $1 = --version ] && echo 'pg_dump (PostgreSQL) 12.4' || exec sleep 600");
-  EXPECT_THAT(Unwrapped(service.Cli({"doctor"}).out), HasSubstr("pg_dump is of version 12"));
+  EXPECT_THAT(Unwrapped(service.Cli({"doctor"}).out), HasSubstr("the dump lacks"));
+  StandIn("pg_dump", "exec sleep 600");
   Make("CREATE TABLE other ()");
   service.Ask({"register", "scratch.other", "--ttl", "1h"});
   service.Ask({"release", "scratch.other"});

@@ -52,7 +52,7 @@ class InterceptedTransaction final : public Transaction, Catalog, Store {
     static constexpr auto kNames =
         Names("Drop", "DropObjects", "DropParts", "RenameSchemas", "Move", "MoveStatistics",
               "Rename", "Detach", "Attach", "AddBoundProof", "CheckBoundProof", "DropBoundProofs",
-              "Reserve", "CreateProbes", "AdmitOwners", "AddKey");
+              "Reserve", "CreateProbes");
     static_assert(kNames.size() == std::variant_size_v<Ddl>);
     RETURN_IF_ERROR(hook_(kNames.at(change.index())));
     return inner_->Apply(change);

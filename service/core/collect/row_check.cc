@@ -1,6 +1,5 @@
 #include "service/core/collect/row_check.h"
 
-#include <map>
 #include <set>
 #include <vector>
 
@@ -56,8 +55,13 @@ absl::Status RecordUse(Store& store, const Entry& entry) {
 }  // namespace
 
 std::optional<Outcome> RowCheck::Check(const Batch& batch) {
-  if (std::vector<Objection> missing = FindWithoutArchive(batch); !missing.empty())
-    return Objected(std::move(missing));
+  if (std::optional<Outcome> outcome = CheckRows(batch)) return outcome;
+  // This comes last, so that little time passes between reading a sequence and dropping it.
+  std::vector<Objection> objections = archives_.Check(batch);
+  return objections.empty() ? std::nullopt : std::optional(Objected(std::move(objections)));
+}
+
+std::optional<Outcome> RowCheck::CheckRows(const Batch& batch) {
   absl::StatusOr<std::vector<Oid>> written = MaybeWrittenInSchemas(batch);
   if (!written.ok()) return Outcome{.ending = Ending::kInDoubt, .error = written.status()};
   std::vector<Oid> unread = Unread(batch);
@@ -123,42 +127,6 @@ std::vector<Oid> RowCheck::Unread(const Batch& batch) const {
     return read_.contains(oid) || !in_doubt;
   });
   return tables;
-}
-
-bool RowCheck::IsArchived(const Entry& entry) const {
-  return entry.table.archiving() && entry.table.quarantine() &&
-         !ArchiveOf(entry.table, plan_.survey.policies()).to.empty();
-}
-
-// A volume may have been replaced, or a bucket emptied, while the tables were in quarantine.
-std::vector<Objection> RowCheck::FindWithoutArchive(const Batch& batch) {
-  std::map<int64_t, std::vector<Oid>> by_archive;
-  for (Oid oid : SubjectsOf(batch, plan_)) {
-    const Entry& entry = *plan_.survey.Find(oid);
-    if (IsArchived(entry)) by_archive[entry.table.archiving()->archive].push_back(oid);
-  }
-  std::vector<Objection> objections;
-  for (const auto& [id, tables] : by_archive) {
-    const absl::Status status = VerifyArchive(id, tables);
-    if (status.ok()) continue;
-    for (Oid oid : tables)
-      objections.push_back(MakeObjection(plan_, oid, Reason::kChanged,
-                                         "its archive cannot be relied on: " + Message(status)));
-  }
-  return objections;
-}
-
-absl::Status RowCheck::VerifyArchive(int64_t id, Oids tables) {
-  ASSIGN_OR_RETURN(const Archive archive,
-                   database_.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
-                     return transaction.archives()->Get(id);
-                   }));
-  absl::Status status = database_.dumper()->Verify(archive.file);
-  if (!absl::IsDataLoss(status)) return status;
-  RETURN_IF_ERROR(database_.Transact(TransactionMode::kWrite, [&](Transaction& transaction) {
-    return transaction.archives()->Outdate(tables);
-  }));
-  return status;
 }
 
 bool RowCheck::IsRenamed(const Entry& member, const Batch& batch) const {

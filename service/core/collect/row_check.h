@@ -6,6 +6,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "service/core/collect/archive_check.h"
 #include "service/core/collect/outcome.h"
 #include "service/core/managed/managed_database.h"
 #include "service/core/plan/plan.h"
@@ -38,10 +39,10 @@ class RowCheck {
     friend bool operator==(const Seen&, const Seen&) = default;
   };
 
+  std::optional<Outcome> CheckRows(const Batch& batch);
   std::vector<Oid> Unread(const Batch& batch) const;
-  bool IsArchived(const Entry& entry) const;
-  std::vector<Objection> FindWithoutArchive(const Batch& batch);
-  absl::Status VerifyArchive(int64_t id, Oids tables);
+  bool IsArchived(const Entry& entry) const { return ReliesOnArchive(entry, plan_.survey); }
+
   bool IsRenamed(const Entry& member, const Batch& batch) const;
   absl::StatusOr<std::vector<Oid>> MaybeWrittenInSchemas(const Batch& batch);
   absl::StatusOr<std::vector<Objection>> FindLocked(Oids tables);
@@ -51,6 +52,7 @@ class RowCheck {
   ManagedDatabase& database_;
   const Plan& plan_;
   const std::function<bool()> run_is_over_;
+  ArchiveCheck archives_{database_, plan_, run_is_over_};
 
   mutable std::mutex mutex_;
   absl::flat_hash_set<Oid> read_;

@@ -1,22 +1,32 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "service/core/database/run.h"
 #include "service/core/database/table.h"
 
-// The seam to archives: the records in the database, and the programs that write and read the
-// files.
+// What the database records about archives. The files themselves are behind Dumper.
 namespace tablegc {
 
 enum class ArchiveState : uint8_t { kWriting, kFailed, kComplete, kExpired };
 constexpr auto NamesOf(ArchiveState) { return Names("writing", "failed", "complete", "expired"); }
+
+// How this database is related to the one that wrote an archive.
+enum class Claim : uint8_t {
+  kOwner,
+  // It is the same database of the same cluster, but on a server that has started since. A restart,
+  // a failover and a physical copy all look like that.
+  kSuccessor,
+  kNone,  // It is a logical copy, or nothing is known about the writer.
+};
+constexpr auto NamesOf(Claim) { return Names("owner", "successor", "none"); }
 
 struct ArchiveFile {
   std::string place;  // A path, or one of rclone's such as remote:bucket/name.dump.
@@ -29,35 +39,75 @@ struct Archive {
   ArchiveState state = ArchiveState::kWriting;
   ArchiveFile file;
   std::string rule;
-  std::string instance;  // That writes it.
-  absl::Time saved_at;   // That instance saves it every second meanwhile.
+  std::string instance;  // The instance that writes the file.
+  absl::Time saved_at;   // That instance saves this record every second while it writes.
   std::string error;     // With kFailed.
-  absl::Time unneeded_since =
-      absl::InfiniteFuture();        // None of its tables is in quarantine any more.
+  // Since this time, none of the archive's tables has been in quarantine.
+  absl::Time unneeded_since = absl::InfiniteFuture();
   std::vector<std::string> schemas;  // The schemas that its tables came from.
+  Claim claim = Claim::kOwner;
+  // The value of keep_archives_for that the owner last applied to this archive.
+  absl::Duration keep_for = absl::InfiniteDuration();
+  // A unit that is too large for one dump takes several archives. Each of them but the first has
+  // the first one's id here. The last one has the unit's root.
+  int64_t part_of = 0;
 };
 
-// What an archive has of one object. It outlasts the object.
+// What an archive has of one object. This record outlasts the object.
 struct ArchivedTable {
   int64_t archive = 0;
   TableId id;
   Kind kind = Kind::kTable;
-  TableName name;  // In quarantine, and so in the file.
+  TableName name;  // Its name in quarantine, which is also its name in the file.
   TableName origin;
   std::string owner;
-  RunId run = 0;  // That quarantined it.
+  RunId run = 0;  // The run that quarantined it.
   LedgerRoot root;
   int64_t bytes = 0;
-  Usage usage;  // Before the dump, but with the dump's own scan in its count.
+  Usage usage;  // Its counters before the dump, plus the dump's own scan.
   std::optional<Attachment> attachment;
 };
 
-// Fields that are set must all match. Results are of complete archives, and of objects that are
-// gone.
+// One generation of a table, a tree or a whole schema. The root's name in quarantine identifies it.
+struct ArchivedUnit {
+  std::vector<ArchivedTable> members;    // The root comes first.
+  std::map<int64_t, ArchiveFile> files;  // By ArchivedTable::archive.
+  // Older archives of the same generation, newest first, from before the server's counters started
+  // again. If a crash caused that, only these have the rows of an unlogged table.
+  std::vector<ArchiveFile> before_a_reset;
+  std::string rule;
+  bool returned = false;  // It has been restored before.
+
+  const ArchivedTable& root() const { return members.front(); }
+  bool is_schema() const { return root().kind == Kind::kSchema; }
+};
+
+// Selects units that have a complete archive and are no longer in quarantine. A unit matches if one
+// of its members matches all the fields that are set.
 struct ArchiveQuery {
-  std::optional<TableName> origin;
+  std::vector<TableName> names;  // Original names, or names in quarantine.
   Oid oid = 0;
-  RunId run = 0;  // Leaves out what has been brought back before.
+  RunId run = 0;
+  // The unit may have this name among its sequences, indexes, types or routines.
+  std::optional<TableName> may_define;
+  bool unreturned = false;
+};
+
+// What the proof of an archive has found out about one of its objects.
+struct ProofRecord {
+  int64_t archive = 0;
+  Oid table = 0;
+  std::string fingerprint;  // See ArchiveSession::Fingerprints().
+  std::string failure;      // Empty if the object's unit has passed.
+};
+
+// What has become of a name that an archived definition refers to.
+struct Whereabouts {
+  bool exists = false;
+  bool may_be_archived = false;  // Some archive has objects from this schema.
+  // For a name in quarantine, the name that a restore gave the object. For any other name, the name
+  // that the object has in quarantine now.
+  std::optional<TableName> moved;
 };
 
 // Within one Transaction.
@@ -65,69 +115,41 @@ class ArchiveRecords {
  public:
   virtual ~ArchiveRecords() = default;
 
-  // For each of these that the latest attempt has included under its present name.
+  // For each of these tables that the latest attempt has included under its present name.
   virtual absl::StatusOr<std::vector<std::pair<Oid, Archiving>>> ReadProgress(Oids tables) = 0;
+  // How many locks pg_dump takes for each of these objects.
+  virtual absl::StatusOr<std::vector<int64_t>> CountDumpLocks(Oids tables) = 0;
 
-  // Those that are neither complete and needed, nor expired. It notes which are no longer needed.
+  // Makes this server the owner of what `former_server` owned, and returns the text that stands for
+  // this server. A process that has worked on both has followed a restart or a failover.
+  virtual absl::StatusOr<std::string> TakeOverFrom(const std::string& former_server) = 0;
+  // How many complete archives this database has no claim to.
+  virtual absl::StatusOr<int64_t> CountUnclaimed() = 0;
+
+  // Returns the archives that are unfinished, have failed, or may expire. It first notes which
+  // archives have no table left in quarantine.
   virtual absl::StatusOr<std::vector<Archive>> Unsettled() = 0;
   virtual absl::StatusOr<Archive> Get(int64_t id) = 0;
 
-  // Returns its id.
+  // Returns the new archive's id.
   virtual absl::StatusOr<int64_t> Begin(const Archive& archive,
                                         std::span<const ArchivedTable> tables) = 0;
-  // Aborted if another instance has given it up meanwhile. A complete one gets its ledger rows.
+  // Aborted if the archive's state is not `from`, since another instance has given it up.
   virtual absl::Status Save(const Archive& archive, ArchiveState from) = 0;
+  // What has passed gets its rows in the ledger. What has failed is proven again after `retry_in`.
+  virtual absl::Status SaveProofs(std::span<const ProofRecord> proofs, absl::Duration retry_in) = 0;
 
-  // They have to be archived again, with the rows that they have now.
+  // These tables have to be archived again, as they are now.
   virtual absl::Status Outdate(Oids tables) = 0;
 
-  // With their whole units.
-  virtual absl::StatusOr<std::vector<ArchivedTable>> Find(const ArchiveQuery& query) = 0;
-  virtual absl::Status NoteRestored(int64_t archive, Oids tables) = 0;
-};
+  // The newest generation comes first.
+  virtual absl::StatusOr<std::vector<ArchivedUnit>> Find(const ArchiveQuery& query) = 0;
+  virtual absl::StatusOr<std::vector<Whereabouts>> Locate(std::span<const TableName> names) = 0;
 
-// Is called again and again while a program runs. An error ends the program.
-using Heartbeat = absl::FunctionRef<absl::Status()>;
-
-// A foreign key, as a statement that adds it.
-struct DeferredKey {
-  TableName table;
-  std::string name;
-  std::string statement;
-};
-
-struct Loaded {
-  std::vector<DeferredKey> keys;
-  std::string left_out;  // Why some grants, indexes or triggers are missing, if they are.
-};
-
-// Thread-safe. Nothing that these do counts as a running pg_dump, or as a busy session.
-class Dumper {
- public:
-  virtual ~Dumper() = default;
-
-  // Dumps the quarantine schemas that `tables` are in, without `left_out`. The file gets its name
-  // only once it is durable and has been read back. FailedPrecondition if one of the tables is to
-  // blame.
-  virtual absl::StatusOr<ArchiveFile> Write(const std::string& place,
-                                            std::span<const ArchivedTable> tables,
-                                            std::span<const TableName> left_out,
-                                            Heartbeat heartbeat) = 0;
-
-  // Makes these anew under the names that they have in the file, all or none, without their foreign
-  // keys. DataLoss if the file is not the one that was written.
-  virtual absl::StatusOr<Loaded> Load(const ArchiveFile& file,
-                                      std::span<const ArchivedTable> tables, bool only_keys) = 0;
-
-  // DataLoss if it is no longer there, or not of its size.
-  virtual absl::Status Verify(const ArchiveFile& file) = 0;
-
-  // Whether the programs are there and fit a server of this version, and the destination takes a
-  // file.
-  virtual absl::Status Check(const std::string& destination, int server_major) = 0;
-
-  // Also what an attempt has left unfinished. OK if there is nothing.
-  virtual absl::Status Remove(const std::string& place) = 0;
+  // These units are in quarantine again, so nothing of their loading has to be resumed.
+  virtual absl::Status NoteLoaded(std::span<const TableName> roots) = 0;
+  // Each pair is a name in quarantine, and the name that the object is returning under.
+  virtual absl::Status NoteReturning(std::span<const std::pair<TableName, TableName>> names) = 0;
 };
 
 }  // namespace tablegc

@@ -10,6 +10,7 @@
 #include "service/core/database/archives.h"
 #include "service/core/database/catalog.h"
 #include "service/core/database/ddl.h"
+#include "service/core/database/dumper.h"
 #include "service/core/database/registry.h"
 #include "service/core/database/store.h"
 

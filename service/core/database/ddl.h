@@ -4,7 +4,6 @@
 #include <string>
 #include <variant>
 
-#include "service/core/database/archives.h"
 #include "service/core/database/kind.h"
 #include "service/core/database/table.h"
 
@@ -85,21 +84,6 @@ struct DropBoundProofs {
   Oids tables;
 };
 
-// Makes a quarantine schema if it is missing, and lets these roles own things in it or stops doing
-// so.
-struct AdmitOwners {
-  const std::string& schema;
-  std::span<const std::string> owners;
-  bool admit;
-};
-
-// Adds a foreign key without reading a row, or checks the rows while keeping nobody waiting. Both
-// do nothing where that has been done.
-struct AddKey {
-  const DeferredKey& key;
-  bool check;
-};
-
 // Takes a little disk space, or gives it back so that a run can start on a full disk.
 struct Reserve {
   bool keep;
@@ -113,9 +97,9 @@ struct CreateProbes {
 
 }  // namespace ddl
 
-using Ddl = std::variant<ddl::Drop, ddl::DropObjects, ddl::DropParts, ddl::RenameSchemas, ddl::Move,
-                         ddl::MoveStatistics, ddl::Rename, ddl::Detach, ddl::Attach,
-                         ddl::AddBoundProof, ddl::CheckBoundProof, ddl::DropBoundProofs,
-                         ddl::Reserve, ddl::CreateProbes, ddl::AdmitOwners, ddl::AddKey>;
+using Ddl =
+    std::variant<ddl::Drop, ddl::DropObjects, ddl::DropParts, ddl::RenameSchemas, ddl::Move,
+                 ddl::MoveStatistics, ddl::Rename, ddl::Detach, ddl::Attach, ddl::AddBoundProof,
+                 ddl::CheckBoundProof, ddl::DropBoundProofs, ddl::Reserve, ddl::CreateProbes>;
 
 }  // namespace tablegc

@@ -49,6 +49,11 @@ Rise RiseSince(Usage before, const Table& table, bool read_by_us) {
   const int64_t own_scans =
       archived ? std::max<int64_t>(0, std::min(after.count, archiving->usage.count) - before.count)
                : 0;
+  // Checking a materialized view runs its query, which may use indexes.
+  if (archived && before.index_scans != Usage::kUnknown) {
+    rise.index_scans -=
+        std::clamp<int64_t>(archiving->usage.index_scans - before.index_scans, 0, rise.index_scans);
+  }
   rise.scans = after.count - before.count - rise.writes - rise.index_scans - own_scans;
   if (before.rows_read != Usage::kUnknown && own_scans == 0 && !read_by_us)
     rise.rows_read = RiseOf(before.rows_read, after.rows_read);

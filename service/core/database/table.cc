@@ -19,7 +19,7 @@ Oid Table::former_parent() const {
   return mark && mark->attachment && !mark->back.alone ? mark->attachment->parent : 0;
 }
 
-bool Table::is_archived() const {
+bool Table::is_dumped() const {
   const Archiving* latest = archiving();
   if (latest == nullptr || !latest->complete) return false;
   const Usage now = usage ? *usage : Usage{};

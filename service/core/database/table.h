@@ -250,10 +250,14 @@ struct CheckedRange {
 
 // How far the latest attempt to archive a table has got.
 struct Archiving {
-  bool complete = false;  // And its definition is the same as before the dump.
+  bool complete = false;  // The file is written, and the table's columns and grants are unchanged.
   Usage usage;            // As ArchivedTable::usage.
-  std::string error;
+  std::string error;      // Why the dump or the proof has failed.
   int64_t archive = 0;
+  int64_t attempt = 0;  // The id of the first archive of those that one attempt has written.
+  bool proven = false;
+  std::string fingerprint;  // Of the table at its last proof. Empty if there has been none.
+  absl::Time retry_at = absl::InfinitePast();  // A proof that has failed is not repeated sooner.
 };
 
 // A registry other than that of the table's own rule names the table as live, or cannot be asked.
@@ -327,8 +331,10 @@ struct Table {
     return rare && rare->archiving ? &*rare->archiving : nullptr;
   }
   const Veto* veto() const { return rare && rare->veto ? &*rare->veto : nullptr; }
-  // Whether an archive has it as it is now.
-  bool is_archived() const;
+  // Whether an archive has the table as it is now.
+  bool is_dumped() const;
+  // Whether the restore from that archive has been rehearsed, too.
+  bool is_archived() const { return is_dumped() && archiving()->proven; }
 
   // It is in quarantine only because its schema is.
   bool went_with_schema() const { return quarantine() && quarantine()->inherited; }

@@ -61,6 +61,9 @@ class ManagedDatabase {
   // Returns whether the verdicts that owners see have another digest than at the last call.
   bool ReplaceOutlook(size_t digest) { return outlook_.exchange(digest) != digest; }
 
+  // The server on which this process last settled its archives. Only the archiver's thread uses it.
+  std::string& archiving_server() { return archiving_server_; }
+
   // It is gone, or a reload has taken it out of the configuration, so nothing new may start in it.
   bool retired() const { return retired_; }
   void Retire() { retired_ = true; }
@@ -81,6 +84,7 @@ class ManagedDatabase {
   SharedModel model_;
   std::atomic<bool> retired_ = false;
   std::atomic<size_t> outlook_ = 0;
+  std::string archiving_server_;
 
   mutable std::mutex policy_mutex_;  // Guards these two.
   mutable std::shared_ptr<const Policy> shared_policy_;

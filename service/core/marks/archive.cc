@@ -2,21 +2,20 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "common/log.h"
 #include "common/status.h"
 #include "common/text/units.h"
-#include "service/core/plan/sizer.h"
+#include "service/core/managed/archive_limits.h"
+#include "service/core/marks/archive_expiry.h"
+#include "service/core/marks/archive_proof.h"
 #include "service/core/survey/judge.h"
 
 namespace tablegc {
 namespace {
 
-constexpr absl::Duration kSilenceOfTheDead = absl::Seconds(10);
 // To restore one table, the whole file is fetched and its checksum checked.
 constexpr int64_t kMaxSharedBytes = int64_t{1} << 30;
 
@@ -29,7 +28,8 @@ bool IsAtRest(const Entry& entry) {
          entry.verdict.state != State::kFlagged && entry.verdict.reason != Reason::kUnmanaged;
 }
 
-// No name of a table is in it, and nothing of the database's name that could lead elsewhere.
+// No name of a table is in the result, and nothing of the database's name that could lead
+// elsewhere.
 std::string PlaceIn(std::string folder, std::string database, absl::Time now) {
   std::ranges::replace_if(database, [](char c) { return !absl::ascii_isalnum(c); }, '_');
   if (!folder.ends_with('/') && !folder.ends_with(':')) folder += '/';
@@ -37,110 +37,27 @@ std::string PlaceIn(std::string folder, std::string database, absl::Time now) {
                      absl::FormatTime("%Y%m%dT%H%M%E6S", now, absl::UTCTimeZone()));
 }
 
-// How long an archive outlasts its tables. Rules of different configurations can have the same
-// name. So only a configuration that manages all of the archive's schemas lets it expire. The
-// archive also stands in for any that another configuration demands, so the longest of their terms
-// counts.
-absl::Duration KeptFor(const Archive& archive, Policies policies) {
-  const Rule* own = policies.own.FindRule(archive.rule);
-  if (own == nullptr) return absl::InfiniteDuration();
-  absl::Duration longest = own->keep_archives_for;
-  for (const std::string& schema : archive.schemas) {
-    if (!policies.own.Manages(schema)) return absl::InfiniteDuration();
-    policies.ForEach(schema, [&](const Policy& policy) {
-      for (const Rule& rule : policy.rules) {
-        if (&policy != &policies.own && !rule.archive_to.empty())
-          longest = std::max(longest, rule.keep_archives_for);
-      }
-    });
-  }
-  return longest;
-}
-
+// One round of dumping and proving, from one survey of the quarantine.
 class Archiver {
  public:
   Archiver(ManagedDatabase& database, absl::FunctionRef<bool()> stopped)
       : database_(database), stopped_(stopped) {}
 
-  absl::Status Execute() && {
-    ASSIGN_OR_RETURN(const bool ours, Settle());
-    if (!ours) return absl::OkStatus();
+  // Returns whether a proof has shown that some units have to be dumped again.
+  absl::StatusOr<bool> Execute() && {
     RETURN_IF_ERROR(database_.Transact(
         TransactionMode::kRead, [this](Transaction& transaction) { return Read(transaction); }));
     if (survey_.control.paused || !IsOpen(survey_.policy->windows, survey_.control.now))
-      return absl::OkStatus();
-    for (const auto& [destination, units] : Waiting()) {
-      for (const Units& share : Shares(units)) {
-        ASSIGN_OR_RETURN(const bool works, Write(destination, share));
-        if (!works) break;
-      }
+      return false;
+    if (const std::map<Destination, Units> waiting = Waiting(); !waiting.empty()) {
+      ASSIGN_OR_RETURN(limits_, ReadArchiveLimits(database_));
+      for (const auto& [destination, units] : waiting) RETURN_IF_ERROR(Serve(destination, units));
     }
     database_.observer().ArchivingEnded(failed_);
-    return absl::OkStatus();
+    return outdated_;
   }
 
  private:
-  template <typename Body>
-  auto WithRecords(TransactionMode mode, Body body) {
-    return database_.Transact(
-        mode, [&](Transaction& transaction) { return body(*transaction.archives()); });
-  }
-
-  absl::Status Save(const Archive& archive, ArchiveState from,
-                    TransactionMode mode = TransactionMode::kWrite) {
-    return WithRecords(mode, [&](ArchiveRecords& records) { return records.Save(archive, from); });
-  }
-
-  bool IsAnothers(const Archive& archive, absl::Time now) const {
-    return archive.state == ArchiveState::kWriting &&
-           archive.instance != database_.context().instance &&
-           now - archive.saved_at < kSilenceOfTheDead;
-  }
-
-  // Returns false if another instance is writing.
-  absl::StatusOr<bool> Settle() {
-    absl::Time now;
-    ASSIGN_OR_RETURN(
-        std::vector<Archive> archives,
-        database_.Transact(TransactionMode::kWrite,
-                           [&](Transaction& transaction) -> absl::StatusOr<std::vector<Archive>> {
-                             survey_ = {.policy = database_.policy()};
-                             RETURN_IF_ERROR(ReadControl(transaction.store(), survey_));
-                             now = survey_.control.paused ? absl::InfinitePast()
-                                                          : survey_.control.now;
-                             return transaction.archives()->Unsettled();
-                           }));
-    if (now == absl::InfinitePast()) return false;
-    for (Archive& archive : archives) {
-      if (IsAnothers(archive, now)) return false;
-      const ArchiveState from = archive.state;
-      if (from == ArchiveState::kWriting) {
-        archive.state = ArchiveState::kFailed;
-        archive.error = "it was interrupted";
-        RETURN_IF_ERROR(Save(archive, from, TransactionMode::kDurable));
-      } else if (from == ArchiveState::kComplete &&
-                 now < archive.unneeded_since + KeptFor(archive, survey_.policies())) {
-        continue;
-      }
-      if (const absl::Status removed = database_.dumper()->Remove(archive.file.place);
-          !removed.ok()) {
-        Log(LogLevel::kDebug, {.database = database_.name()}, "cannot remove {} yet: {}",
-            archive.file.place, Message(removed));
-        continue;
-      }
-      if (from == ArchiveState::kComplete)
-        Log(LogLevel::kInfo, {.database = database_.name()}, "archive {} has expired",
-            archive.file.place);
-      RETURN_IF_ERROR(Save(Expired(archive), archive.state));
-    }
-    return true;
-  }
-
-  static Archive Expired(Archive archive) {
-    archive.state = ArchiveState::kExpired;
-    return archive;
-  }
-
   absl::Status Read(Transaction& transaction) {
     const std::shared_ptr<const Policy> policy = database_.policy();
     const bool any_rule = std::ranges::any_of(
@@ -164,35 +81,34 @@ class Archiver {
                      transaction.catalog().Inspect(waiting, Depth::kMeasured));
     for (const auto& [oid, footprint] : inspection.footprints)
       survey_.Find(oid)->table.pages = footprint.pages;
-    ASSIGN_OR_RETURN(const ServerLoad server_load, transaction.catalog().ReadServerLoad());
-    const CostModel model = database_.model().Get();
-    const Server server = *database_.condition().Get().server;
-    // A run may be using its share of the lock table meanwhile, so this is one of what is left.
-    const double share = policy->limits.lock_share;
-    most_locks_ = Sizer(model, policy->limits, server, server_load).lock_budget();
-    lock_budget_ = static_cast<int64_t>(most_locks_ * std::max(1 - share, 0.1));
+    ASSIGN_OR_RETURN(const std::vector<int64_t> locks,
+                     transaction.archives()->CountDumpLocks(waiting));
+    for (size_t i = 0; i < waiting.size(); ++i) locks_[waiting[i]] = locks[i];
     return absl::OkStatus();
   }
+
+  const Table& TableOf(Oid oid) const { return survey_.Find(oid)->table; }
 
   // Chooses among the members' rules the one that keeps archives longest. The result is empty if no
   // member waits for an archive, or if only other configurations demand one: they know their
   // places.
   Destination DestinationOf(Oids unit) const {
-    const auto term = [this](const Destination& destination) {
-      const Rule* rule = survey_.policy->FindRule(destination.rule);
-      return rule ? rule->keep_archives_for : absl::InfiniteDuration();
-    };
     Destination chosen;
     bool waits = false;
     for (Oid oid : unit) {
-      const Table& table = survey_.Find(oid)->table;
+      const Table& table = TableOf(oid);
       const Destination own = ArchiveOf(table, survey_.policies());
       if (own.to.empty()) continue;
       waits |= !table.is_archived();
       if (!own.configuration.empty()) continue;
-      if (chosen.to.empty() || term(own) > term(chosen)) chosen = own;
+      if (chosen.to.empty() || TermOf(own) > TermOf(chosen)) chosen = own;
     }
     return waits ? chosen : Destination{};
+  }
+
+  absl::Duration TermOf(const Destination& destination) const {
+    const Rule* rule = survey_.policy->FindRule(destination.rule);
+    return rule ? rule->keep_archives_for : absl::InfiniteDuration();
   }
 
   std::map<Destination, Units> Waiting() const {
@@ -208,17 +124,51 @@ class Archiver {
     return waiting;
   }
 
-  // pg_dump holds a lock on each table until it ends.
-  static int64_t Locks(Oids unit) { return std::ranges::count_if(unit, IsRelation); }
+  // Whether one attempt has dumped the whole unit as it is now. That is not so if a parent has
+  // joined partitions that were archived before it came.
+  bool IsDumped(Oids unit) const {
+    return std::ranges::all_of(unit, [&](Oid oid) {
+      return TableOf(oid).is_dumped() &&
+             TableOf(oid).archiving()->attempt == TableOf(unit.front()).archiving()->attempt;
+    });
+  }
 
+  absl::Status Serve(const Destination& destination, const Units& units) {
+    Units undumped;
+    std::map<int64_t, Units> unproven;  // By the archive that has the root.
+    for (Oids unit : units) {
+      const Archiving* last = TableOf(unit.front()).archiving();
+      if (!IsDumped(unit)) {
+        undumped.push_back(unit);
+      } else if (last->retry_at <= survey_.control.now) {
+        unproven[last->archive].push_back(unit);
+      } else {
+        failed_ = true;
+      }
+    }
+    for (const auto& [archive, some] : unproven) RETURN_IF_ERROR(ProveEarlierDump(some));
+    for (const Units& share : Shares(undumped)) {
+      ASSIGN_OR_RETURN(const bool works, DumpAndProve(destination, share));
+      if (!works) break;
+    }
+    return absl::OkStatus();
+  }
+
+  int64_t Locks(Oids unit) const {
+    int64_t locks = 0;
+    for (Oid oid : unit) locks += locks_.at(oid);
+    return locks;
+  }
+
+  // Groups the units that share a file. A large unit is a group of its own.
   std::vector<Units> Shares(const Units& units) const {
     std::vector<Units> shares;
     int64_t locks = 0;
     int64_t bytes = 0;
     for (Oids unit : units) {
       int64_t own = 0;
-      for (Oid oid : unit) own += survey_.Find(oid)->table.pages * kPageBytes;
-      if (shares.empty() || locks + Locks(unit) > lock_budget_ || bytes + own > kMaxSharedBytes) {
+      for (Oid oid : unit) own += TableOf(oid).pages * kPageBytes;
+      if (shares.empty() || locks + Locks(unit) > limits_.locks || bytes + own > kMaxSharedBytes) {
         shares.emplace_back();
         locks = bytes = 0;
       }
@@ -229,56 +179,81 @@ class Archiver {
     return shares;
   }
 
-  std::vector<ArchivedTable> Describe(std::span<const Oids> units) {
-    std::vector<ArchivedTable> tables;
-    for (Oids unit : units) {
-      const Table& root = survey_.Find(unit.front())->table;
-      for (Oid oid : unit) {
-        const Table& table = survey_.Find(oid)->table;
-        const Quarantine& mark = *table.quarantine();
-        Usage usage = table.usage ? *table.usage : Usage{};
-        // Before PostgreSQL 15, the scan of a dump that has just ended may not be counted yet.
-        const Archiving* last = table.archiving();
-        if (last != nullptr && last->error.empty() && last->usage.epoch == usage.epoch)
-          usage.count = std::max(usage.count, last->usage.count);
-        usage.count += ++attempts_[oid];
-        tables.push_back({.id = table.id,
-                          .kind = table.kind,
-                          .name = table.name,
-                          .origin = mark.origin,
-                          .owner = std::string(table.owner),
-                          .run = mark.run,
-                          .root = survey_.Find(oid)->root == 0
-                                      ? LedgerRoot{}
-                                      : LedgerRoot{root.id.oid, root.known_as()},
-                          .bytes = table.pages * kPageBytes,
-                          .usage = usage,
-                          .attachment = mark.attachment});
-      }
+  ArchivedUnit Describe(Oids unit) const {
+    ArchivedUnit described;
+    const Table& root = TableOf(unit.front());
+    for (Oid oid : unit) {
+      const Table& table = TableOf(oid);
+      const Quarantine& mark = *table.quarantine();
+      const bool alone = survey_.Find(oid)->root == 0;
+      described.members.push_back(
+          {.archive = table.archiving() ? table.archiving()->archive : 0,
+           .id = table.id,
+           .kind = table.kind,
+           .name = table.name,
+           .origin = mark.origin,
+           .owner = std::string(table.owner),
+           .run = mark.run,
+           .root = alone ? LedgerRoot{} : LedgerRoot{root.id.oid, root.known_as()},
+           .bytes = table.pages * kPageBytes,
+           .attachment = mark.attachment});
     }
-    return tables;
+    return described;
   }
 
-  // The other relations in the schemas of these.
-  std::vector<TableName> Beside(std::span<const ArchivedTable> tables) const {
-    absl::flat_hash_set<Oid> own;
-    std::set<std::string> schemas;
-    for (const ArchivedTable& table : tables) {
-      own.insert(table.id.oid);
-      schemas.insert(table.name.schema);
+  // What the table's counters will show once the coming dump has scanned it.
+  Usage UsageAfterDump(const Table& table) {
+    Usage usage = table.usage ? *table.usage : Usage{};
+    // Before PostgreSQL 15, the scan of a dump that has just ended may not be counted yet.
+    const Archiving* last = table.archiving();
+    if (last && (last->error.empty() || !last->fingerprint.empty()) &&
+        last->usage.epoch == usage.epoch) {
+      usage.count = std::max(usage.count, last->usage.count);
+      usage.index_scans = std::max(usage.index_scans, last->usage.index_scans);
     }
-    std::vector<TableName> others;
-    for (const Entry& entry : survey_.entries) {
-      if (IsRelation(entry.oid()) && !own.contains(entry.oid()) &&
-          schemas.contains(entry.table.name.schema)) {
-        others.push_back(entry.table.name);
+    usage.count += ++attempts_[table.id.oid];
+    return usage;
+  }
+
+  // pg_dump holds its locks until it ends, so a unit that needs more than the budget is cut into
+  // parts. Each part is a range of names, which keeps pg_dump's list of exclusions short. The root
+  // goes into the last part, so the root's archive is complete only if all the others are.
+  std::vector<std::vector<ArchivedTable*>> Parts(std::vector<ArchivedUnit>& units) const {
+    std::vector<ArchivedTable*> tables;
+    int64_t locks = 0;
+    for (ArchivedUnit& unit : units) {
+      for (ArchivedTable& member : unit.members) {
+        tables.push_back(&member);
+        locks += locks_.at(member.id.oid);
       }
     }
-    return others;
+    if (units.size() > 1 || locks <= limits_.most_locks) return {tables};
+    std::ranges::sort(tables, {}, [&](const ArchivedTable* table) {
+      const bool last = table == &units.front().root() || locks_.at(table->id.oid) == 0;
+      return std::pair<bool, const TableName&>(last, table->name);
+    });
+    std::vector<std::vector<ArchivedTable*>> parts(1);
+    locks = 0;
+    for (ArchivedTable* table : tables) {
+      const int64_t more = locks_.at(table->id.oid);
+      if (locks > 0 && more > 0 && locks + more > limits_.locks && table != &units.front().root()) {
+        parts.emplace_back();
+        locks = 0;
+      }
+      parts.back().push_back(table);
+      locks += more;
+    }
+    return parts;
+  }
+
+  std::unique_ptr<ArchiveSession> OpenSession() {
+    return database_.dumper()->Open(limits_, [this] {
+      return stopped_() ? absl::CancelledError("it was interrupted") : absl::OkStatus();
+    });
   }
 
   absl::StatusOr<Archive> Begin(const Destination& destination,
-                                std::span<const ArchivedTable> tables) {
+                                std::span<const ArchivedTable> tables, int64_t part_of) {
     return database_.Transact(
         TransactionMode::kWrite, [&](Transaction& transaction) -> absl::StatusOr<Archive> {
           RETURN_IF_ERROR(transaction.TakeTurn(Turn::kArchive));
@@ -290,81 +265,142 @@ class Archiver {
           // A second dump would count as use.
           ASSIGN_OR_RETURN(const auto progress, transaction.archives()->ReadProgress(oids));
           const auto is_news = [this](const auto& one) {
-            const Archiving* seen = survey_.Find(one.first)->table.archiving();
-            return one.second.complete && !(seen && seen->complete);
+            const Archiving* seen = TableOf(one.first).archiving();
+            return one.second.complete && !(seen && seen->archive == one.second.archive);
           };
-          if (std::ranges::any_of(progress, is_news) ||
-              std::ranges::any_of(
-                  others, [&](const Archive& other) { return IsAnothers(other, control.now); })) {
+          const auto is_anothers = [&](const Archive& other) {
+            return IsWrittenByAnother(other, database_, control.now);
+          };
+          if (std::ranges::any_of(progress, is_news) || std::ranges::any_of(others, is_anothers))
             return absl::CancelledError("another instance is archiving");
-          }
           Archive archive = {.file = {PlaceIn(destination.to, database_.name(), control.now)},
                              .rule = destination.rule,
-                             .instance = database_.context().instance};
+                             .instance = database_.context().instance,
+                             .keep_for = TermOf(destination),
+                             .part_of = part_of};
           ASSIGN_OR_RETURN(archive.id, transaction.archives()->Begin(archive, tables));
           return archive;
         });
   }
 
-  absl::StatusOr<ArchiveFile> Dump(const Archive& archive, std::span<const Oids> units,
-                                   std::span<const ArchivedTable> tables) {
-    if (const int64_t locks = Locks(units.front()); locks > most_locks_) {
-      return Refused(
-          "pg_dump would take {} locks at once, and the budget is {}. Raise "
-          "max_locks_per_transaction",
-          text::FormatCount(locks), text::FormatCount(most_locks_));
-    }
-    return database_.dumper()->Write(archive.file.place, tables, Beside(tables), [&] {
-      return stopped_() ? absl::CancelledError("it was interrupted")
-                        : Save(archive, ArchiveState::kWriting);
-    });
-  }
-
-  // Returns false if the fault is not that of any table, so that others would fail too.
-  absl::StatusOr<bool> Write(const Destination& destination, std::span<const Oids> units) {
-    const std::vector<ArchivedTable> tables = Describe(units);
-    ASSIGN_OR_RETURN(Archive archive, Begin(destination, tables));
-    const absl::StatusOr<ArchiveFile> file = Dump(archive, units, tables);
-    if (file.ok()) {
+  // Writes the units' files, and tells each unit which are its own. The outer status says whether
+  // the records could be kept, and `failure` whether the dump has worked.
+  absl::Status Dump(ArchiveSession& session, const Destination& destination,
+                    std::vector<ArchivedUnit>& units, absl::Status& failure) {
+    int64_t first = 0;
+    for (const std::vector<ArchivedTable*>& part : Parts(units)) {
+      std::vector<ArchivedTable> tables;
+      for (ArchivedTable* table : part) {
+        table->usage = UsageAfterDump(TableOf(table->id.oid));
+        tables.push_back(*table);
+      }
+      ASSIGN_OR_RETURN(Archive archive, Begin(destination, tables, first));
+      if (first == 0) first = archive.id;
+      const absl::StatusOr<ArchiveFile> file = session.Write(archive.file.place, tables, [&] {
+        return SaveArchive(database_, archive, ArchiveState::kWriting);
+      });
+      if (!file.ok()) {
+        failure = file.status();
+        archive.state = ArchiveState::kFailed;
+        archive.error = Message(failure);
+        return SaveArchive(database_, archive, ArchiveState::kWriting);
+      }
       archive.state = ArchiveState::kComplete;
       archive.file = *file;
-      RETURN_IF_ERROR(Save(archive, ArchiveState::kWriting, TransactionMode::kDurable));
+      RETURN_IF_ERROR(
+          SaveArchive(database_, archive, ArchiveState::kWriting, TransactionMode::kDurable));
+      for (ArchivedTable* table : part) table->archive = archive.id;
+      for (ArchivedUnit& unit : units) unit.files[archive.id] = *file;
       database_.observer().Archived(*file);
       Log(LogLevel::kInfo, {.database = database_.name()}, "archived {} to {} ({})",
           text::Plural(tables.size(), "object"), file->place, text::FormatBytes(file->bytes));
-      return true;
     }
-    archive.state = ArchiveState::kFailed;
-    archive.error = Message(file.status());
-    RETURN_IF_ERROR(Save(archive, ArchiveState::kWriting));
-    if (absl::IsCancelled(file.status())) return file.status();
-    const bool by_a_table = absl::IsFailedPrecondition(file.status());
-    if (by_a_table && units.size() > 1) {
-      ASSIGN_OR_RETURN(const bool works, Write(destination, units.first(units.size() / 2)));
-      return works ? Write(destination, units.subspan(units.size() / 2)) : false;
+    return absl::OkStatus();
+  }
+
+  // Returns false if the fault is not that of any table, so that other dumps would fail too.
+  absl::StatusOr<bool> DumpAndProve(const Destination& destination, std::span<const Oids> share) {
+    std::vector<ArchivedUnit> units;
+    for (Oids unit : share) units.push_back(Describe(unit));
+    absl::Status failure;
+    {
+      const std::unique_ptr<ArchiveSession> session = OpenSession();
+      RETURN_IF_ERROR(Dump(*session, destination, units, failure));
+      if (failure.ok()) RETURN_IF_ERROR(Prove(*session, units, /*just_dumped=*/true));
+    }
+    if (failure.ok()) return true;
+    if (absl::IsCancelled(failure)) return failure;
+    const bool by_a_table = absl::IsFailedPrecondition(failure) || absl::IsAborted(failure);
+    if (by_a_table && share.size() > 1) {
+      const size_t half = share.size() / 2;
+      ASSIGN_OR_RETURN(const bool works, DumpAndProve(destination, share.first(half)));
+      return works ? DumpAndProve(destination, share.subspan(half)) : false;
     }
     failed_ = true;
     Log(LogLevel::kError, {.database = database_.name()},
         "cannot archive {} to {}, so it stays in quarantine: {}",
-        units.size() == 1 ? Display(tables.front().origin) : text::Plural(tables.size(), "object"),
-        destination.to, archive.error);
+        units.size() == 1 ? Display(units.front().root().origin)
+                          : text::Plural(units.size(), "unit"),
+        destination.to, Message(failure));
     return by_a_table;
+  }
+
+  absl::Status ProveEarlierDump(const Units& some) {
+    std::vector<ArchivedUnit> units;
+    std::map<int64_t, ArchiveFile> files;
+    for (Oids oids : some) {
+      ArchivedUnit& unit = units.emplace_back(Describe(oids));
+      for (const ArchivedTable& member : unit.members) {
+        if (!files.contains(member.archive)) {
+          ASSIGN_OR_RETURN(
+              const Archive archive,
+              database_.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
+                return transaction.archives()->Get(member.archive);
+              }));
+          files[member.archive] = archive.file;
+        }
+        unit.files.try_emplace(member.archive, files.at(member.archive));
+      }
+    }
+    return Prove(*OpenSession(), units, /*just_dumped=*/false);
+  }
+
+  absl::Status Prove(ArchiveSession& session, std::span<const ArchivedUnit> units,
+                     bool just_dumped) {
+    ASSIGN_OR_RETURN(const Proved proved,
+                     ProveArchives(database_, session, survey_, units, just_dumped));
+    failed_ |= proved.some_failed;
+    outdated_ |= proved.some_outdated;
+    return absl::OkStatus();
   }
 
   ManagedDatabase& database_;
   const absl::FunctionRef<bool()> stopped_;
   Survey survey_;
-  int64_t lock_budget_ = 0;                     // For a dump that units share.
-  int64_t most_locks_ = 0;                      // For one unit, which cannot be cut.
-  absl::flat_hash_map<Oid, int64_t> attempts_;  // Each may have scanned the table.
+  ArchiveLimits limits_;
+  absl::flat_hash_map<Oid, int64_t> locks_;     // What pg_dump takes for each waiting object.
+  absl::flat_hash_map<Oid, int64_t> attempts_;  // Each attempt may have scanned the table.
   bool failed_ = false;
+  bool outdated_ = false;
 };
+
+absl::Status SettleAndArchive(ManagedDatabase& database, absl::FunctionRef<bool()> stopped) {
+  ASSIGN_OR_RETURN(const bool may_write, SettleArchives(database));
+  if (!may_write) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const bool outdated, Archiver(database, stopped).Execute());
+  return outdated ? Archiver(database, stopped).Execute().status() : absl::OkStatus();
+}
 
 }  // namespace
 
 absl::Status ArchiveQuarantine(ManagedDatabase& database, absl::FunctionRef<bool()> stopped) {
-  if (database.dumper() == nullptr || database.policy()->guest) return absl::OkStatus();
-  const absl::Status status = Archiver(database, stopped).Execute();
+  const std::shared_ptr<const Policy> policy = database.policy();
+  // A sweep writes only the archives that it has asked for itself.
+  const bool idle_guest = policy->guest && std::ranges::all_of(policy->rules, [](const Rule& rule) {
+                            return rule.archive_to.empty();
+                          });
+  if (database.dumper() == nullptr || idle_guest) return absl::OkStatus();
+  const absl::Status status = SettleAndArchive(database, stopped);
   return absl::IsCancelled(status) ? absl::OkStatus() : status;
 }
 

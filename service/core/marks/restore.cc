@@ -6,6 +6,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "common/advice.h"
 #include "common/text/units.h"
+#include "fmt/ranges.h"
 #include "service/core/marks/bring_back.h"
 #include "service/core/marks/shortfall.h"
 #include "service/core/marks/unarchive.h"
@@ -128,17 +129,23 @@ absl::StatusOr<Choice> ChooseAround(ManagedDatabase& database, Transaction& tran
   return AlreadyBack(database, transaction, which);
 }
 
+absl::StatusOr<std::vector<Oid>> FindAskedFor(Transaction& transaction, const MarkQuery& which) {
+  if (!which.origin) return transaction.store().FindMarked(which);
+  if (!which.origin->schema.starts_with(kQuarantinePrefix))
+    return FindQuarantined(transaction, *which.origin);
+  return transaction.catalog().Find(Lookup::kObject, {&*which.origin, 1});
+}
+
+// `loaded` are the roots of units that have just come from their archives. Unless the request is
+// for a whole run, they are all that it means.
 absl::StatusOr<Choice> Choose(ManagedDatabase& database, Transaction& transaction,
-                              const RestoreRequest& request) {
+                              const RestoreRequest& request, Oids loaded) {
   const MarkQuery& which = request.which;
   Choice choice;
-  const bool by_name_in_quarantine =
-      which.origin && which.origin->schema.starts_with(kQuarantinePrefix);
-  ASSIGN_OR_RETURN(std::vector<Oid> found,
-                   by_name_in_quarantine
-                       ? transaction.catalog().Find(Lookup::kObject, {&*which.origin, 1})
-                   : which.origin ? FindQuarantined(transaction, *which.origin)
-                                  : transaction.store().FindMarked(which));
+  std::vector<Oid> found(loaded.begin(), loaded.end());
+  if (loaded.empty() || which.run != 0) {
+    ASSIGN_OR_RETURN(found, FindAskedFor(transaction, which));
+  }
   ASSIGN_OR_RETURN(choice.survey, SurveyUnits(transaction, database.policy(), found));
   Survey& survey = choice.survey;
   found = InQuarantine(survey, std::move(found));
@@ -284,11 +291,21 @@ absl::StatusOr<Shortfall> FindShortfall(Transaction& transaction, const MarkQuer
   return asked.run == 0 ? Shortfall{} : FindLostOfRun(transaction, asked.run, returning);
 }
 
-// This runs in the gate, so that no batch drops any of the tables once it has committed. `asked` is
-// what the caller named, which differs from `request.which` for a table from an archive.
+// Other archives may refer to these tables by their names in quarantine.
+absl::Status NoteReturning(Transaction& transaction, std::span<const MarkedTable> tables) {
+  if (transaction.archives() == nullptr) return absl::OkStatus();
+  std::vector<std::pair<TableName, TableName>> names;
+  for (const MarkedTable& table : tables) {
+    const Quarantine& mark = *table.marks.quarantine;
+    if (mark.moved()) names.emplace_back(table.name, mark.back.new_name.value_or(mark.origin));
+  }
+  return transaction.archives()->NoteReturning(names);
+}
+
+// This runs in the gate, so that no batch drops any of the tables once it has committed.
 absl::StatusOr<Restored> MarkAsReturning(ManagedDatabase& database, Transaction& transaction,
                                          const Call& call, const RestoreRequest& request,
-                                         const MarkQuery& asked) {
+                                         Oids loaded) {
   Store& store = transaction.store();
   RETURN_IF_ERROR(TakeRestoreTurn(transaction));
   RETURN_IF_ERROR(transaction.EnterGate(GateSide::kCaller));
@@ -296,8 +313,8 @@ absl::StatusOr<Restored> MarkAsReturning(ManagedDatabase& database, Transaction&
     ASSIGN_OR_RETURN(const auto earlier, store.ClaimRequest(call.request_id));
     if (earlier) return Repeat(database, transaction, *earlier);
   }
-  ASSIGN_OR_RETURN(Choice choice, Choose(database, transaction, request));
-  ASSIGN_OR_RETURN(const Shortfall shortfall, FindShortfall(transaction, asked, choice));
+  ASSIGN_OR_RETURN(Choice choice, Choose(database, transaction, request, loaded));
+  ASSIGN_OR_RETURN(const Shortfall shortfall, FindShortfall(transaction, request.which, choice));
   choice.notes.insert(choice.notes.end(), shortfall.notes.begin(), shortfall.notes.end());
   std::vector<MarkedTable> marked;
   for (Oid oid : choice.tables) {
@@ -317,6 +334,7 @@ absl::StatusOr<Restored> MarkAsReturning(ManagedDatabase& database, Transaction&
   }
   RETURN_IF_ERROR(CheckTargets(transaction.catalog(), choice.survey, marked));
   RETURN_IF_ERROR(store.Write(record::SaveMarks{MarkKind::kQuarantine, marked}));
+  RETURN_IF_ERROR(NoteReturning(transaction, marked));
   if (!call.request_id.empty()) {
     RETURN_IF_ERROR(store.Write(record::SaveRequest{call.request_id, choice.tables}));
   }
@@ -331,26 +349,42 @@ absl::StatusOr<Restored> MarkAsReturning(ManagedDatabase& database, Transaction&
 // What has been dropped comes back from its archive into quarantine first. A run may have tables of
 // both sorts. A name means the one in quarantine, if there is one.
 absl::StatusOr<Restored> Accept(ManagedDatabase& database, const Call& call,
-                                RestoreRequest request) {
-  const MarkQuery which = request.which;
-  const auto mark = [&] {
+                                const RestoreRequest& request) {
+  const MarkQuery& which = request.which;
+  const auto mark = [&](const Call& by, const RestoreRequest& asked, Oids loaded) {
     return database.Transact(TransactionMode::kDurable, [&](Transaction& transaction) {
-      return MarkAsReturning(database, transaction, call, request, which);
+      return MarkAsReturning(database, transaction, by, asked, loaded);
     });
   };
-  absl::StatusOr<Restored> restored = which.run == 0 ? mark() : absl::NotFoundError("");
+  absl::StatusOr<Restored> restored = absl::NotFoundError("none of these units has an archive");
+  const bool one_unit = which.run == 0 && request.archived.empty();
+  if (one_unit) restored = mark(call, request, {});
   if (!absl::IsNotFound(restored.status())) return restored;
-  ASSIGN_OR_RETURN(
-      const Unarchived loaded,
-      Unarchive(database, {which.origin, which.oid, which.run}, !request.new_name.empty()));
-  if (which.run == 0 && loaded.roots.empty()) return restored;
-  if (which.run == 0) request.which = {.oid = loaded.roots.front()};
-  restored = mark();
-  if (!restored.ok())
-    return loaded.incomplete && loaded.roots.empty() ? Refused("{}", loaded.notes.front())
+
+  ArchiveQuery query = {
+      .names = request.archived, .oid = which.oid, .run = which.run, .unreturned = !one_unit};
+  if (which.origin) query.names = {*which.origin};
+  ASSIGN_OR_RETURN(const Unarchived loaded,
+                   Unarchive(database, {.which = query,
+                                        .one_unit = one_unit,
+                                        .renamed = !request.new_name.empty(),
+                                        .rows_only = request.rows_only}));
+  if (which.run != 0 || !loaded.roots.empty()) restored = mark(call, request, loaded.roots);
+  if (!restored.ok()) {
+    return loaded.incomplete && loaded.roots.empty() ? Refused("{}", fmt::join(loaded.notes, " "))
                                                      : restored;
+  }
   restored->notes.insert(restored->notes.end(), loaded.notes.begin(), loaded.notes.end());
   restored->incomplete |= loaded.incomplete;
+  if (loaded.needed.empty()) return restored;
+
+  Call without_id = call;
+  without_id.request_id.clear();
+  ASSIGN_OR_RETURN(const Restored needed, mark(without_id, {}, loaded.needed));
+  std::vector<Oid>& tables = restored->changed.tables;
+  tables.insert(tables.end(), needed.changed.tables.begin(), needed.changed.tables.end());
+  std::ranges::sort(tables);
+  tables.erase(std::ranges::unique(tables).begin(), tables.end());
   return restored;
 }
 

@@ -12,6 +12,9 @@ namespace tablegc {
 struct RestoreRequest {
   MarkQuery which;       // One field of it.
   std::string new_name;  // As in SQL; the schema may be left out.
+  std::vector<TableName>
+      archived;  // In place of `which`: archived units, by their names in quarantine.
+  bool rows_only = false;
 };
 
 struct Restored {

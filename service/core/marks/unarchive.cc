@@ -6,279 +6,249 @@
 
 #include "common/advice.h"
 #include "common/status.h"
+#include "common/text/units.h"
+#include "service/core/managed/archive_limits.h"
 #include "service/core/marks/bring_back.h"
+#include "service/core/marks/needed_units.h"
 #include "service/core/marks/quarantine.h"
-#include "service/core/plan/stall.h"
 #include "service/core/survey/explain.h"
 
 namespace tablegc {
 namespace {
 
 constexpr absl::Duration kUntilRestored = absl::Hours(24 * 36'500);
-constexpr int kTriesOfAKey = 5;
-// pg_restore makes them in one transaction, with a lock on each index and type too.
-constexpr size_t kTablesPerLoad = 100;
+constexpr size_t kMaxNotesOfAKind = 100;
 
-using Tables = std::vector<ArchivedTable>;
-
-Oid RootOf(const ArchivedTable& table) {
-  return table.root.oid != 0 ? table.root.oid : table.id.oid;
+// The members that have a mark in quarantine. A whole schema has one mark for all that is in it.
+std::span<const ArchivedTable> Markable(const ArchivedUnit& unit) {
+  return std::span(unit.members).first(unit.is_schema() ? 1 : unit.members.size());
 }
 
-// Those that have a mark in quarantine: all but the members of a whole schema.
-Tables Markable(const Tables& tables) {
-  Tables markable;
-  std::ranges::copy_if(tables, std::back_inserter(markable), [](const ArchivedTable& table) {
-    return !IsSchema(RootOf(table)) || IsSchema(table.id.oid);
-  });
-  return markable;
+absl::Status Ambiguous(const std::vector<ArchivedUnit>& units) {
+  std::string choices;
+  for (const ArchivedUnit& unit : units) {
+    choices += fmt::format("{}{} (run {})", choices.empty() ? "" : ", ",
+                           AsArgument(unit.root().name), unit.root().run);
+  }
+  return Refused(
+      "{} generations of {} are archived. Restore one by the name it had in quarantine: {}",
+      units.size(), Display(units.front().root().origin), choices);
 }
 
-absl::StatusOr<std::vector<Oid>> Find(Catalog& catalog, Lookup lookup, const Tables& tables,
-                                      TableName ArchivedTable::* which) {
+// Says what keeps each unit from having its old names again. It is OK for a unit that can.
+absl::StatusOr<std::vector<absl::Status>> CheckNames(Catalog& catalog,
+                                                     std::span<const ArchivedUnit> units) {
   std::vector<TableName> names;
-  for (const ArchivedTable& table : tables) names.push_back(table.*which);
-  return catalog.Find(lookup, names);
+  for (const ArchivedUnit& unit : units) {
+    for (const ArchivedTable& table : Markable(unit)) names.push_back(table.origin);
+  }
+  ASSIGN_OR_RETURN(const std::vector<Oid> holders, catalog.Find(Lookup::kNameHolder, names));
+  ASSIGN_OR_RETURN(const std::vector<Schema> schemas, catalog.Schemas());
+  std::set<std::string_view> existing;
+  for (const Schema& schema : schemas) existing.insert(schema.name);
+
+  std::vector<absl::Status> statuses;
+  std::map<TableName, const ArchivedUnit*> claimed;
+  auto holder = holders.begin();
+  for (const ArchivedUnit& unit : units) {
+    absl::Status& status = statuses.emplace_back();
+    for (const ArchivedTable& table : Markable(unit)) {
+      const bool taken = claimed.emplace(table.origin, &unit).first->second != &unit;
+      if (*holder++ != 0 || taken) {
+        status = absl::AlreadyExistsError(fmt::format(
+            "the name {} is taken. Rename what has it, or restore the archived one with {}",
+            Display(table.origin), advice::kNewName));
+      } else if (!unit.is_schema() && !existing.contains(table.origin.schema)) {
+        status = Refused("schema {} does not exist. Create it, or restore {} with {}",
+                         Display(table.origin.schema), Display(table.origin), advice::kNewName);
+      }
+    }
+  }
+  return statuses;
 }
 
 class Unarchiver {
  public:
-  explicit Unarchiver(ManagedDatabase& database) : database_(database) {}
+  Unarchiver(ManagedDatabase& database, ArchiveSession& session, const UnarchiveRequest& request)
+      : database_(database), session_(session), request_(request) {}
 
-  absl::StatusOr<Unarchived> Execute(const ArchiveQuery& query, bool renamed) && {
-    RETURN_IF_ERROR(database_.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
-      return Choose(transaction, query, renamed);
-    }));
-    RETURN_IF_ERROR(LoadAll(/*each_for_itself=*/query.run != 0));
-    // Only now is everything there that a key can refer to.
-    for (const DeferredKey& key : keys_) RETURN_IF_ERROR(AddKey(key));
-    for (const auto& [archive, tables] : loads_) {
-      RETURN_IF_ERROR(database_.Transact(TransactionMode::kDurable, [&](Transaction& transaction) {
-        return Adopt(transaction, archive, tables);
-      }));
+  absl::StatusOr<Unarchived> Execute() && {
+    RETURN_IF_ERROR(session_.TakeLoadingTurn());
+    // Whoever had the turn before us may have loaded some of the units.
+    ASSIGN_OR_RETURN(units_, FindArchived(database_, request_.which));
+    if (request_.one_unit && units_.size() > 1) return Ambiguous(units_);
+    // Loading can take hours, so what would stop the restore afterwards stops it now.
+    if (!request_.renamed) RETURN_IF_ERROR(LeaveOutTheNameless());
+    asked_for_ = units_.size();
+    if (!request_.rows_only) {
+      ASSIGN_OR_RETURN(aliases_, AddNeededUnits(database_, session_, units_, !request_.renamed));
     }
+    ASSIGN_OR_RETURN(const std::vector<Loaded> loaded,
+                     session_.Load({units_, aliases_, request_.rows_only}));
+    RETURN_IF_ERROR(database_.Transact(TransactionMode::kDurable, [&](Transaction& transaction) {
+      return Adopt(transaction, loaded);
+    }));
+    result_.incomplete = !losses_.empty();
+    AddNotes(losses_);
+    AddNotes(notes_);
     return std::move(result_);
   }
 
  private:
-  absl::Status Choose(Transaction& transaction, const ArchiveQuery& query, bool renamed) {
-    ASSIGN_OR_RETURN(const Tables found, transaction.archives()->Find(query));
-    std::map<std::pair<int64_t, Oid>, Tables> units;
-    for (const ArchivedTable& table : found) units[{table.archive, RootOf(table)}].push_back(table);
-    if (query.origin && units.size() > 1) return Ambiguous(*query.origin, units);
-    if (!found.empty()) RETURN_IF_ERROR(CheckUnpublished(transaction, found.front().archive));
-    if (!renamed) RETURN_IF_ERROR(CheckNames(transaction.catalog(), Markable(found)));
-    for (const auto& [key, unit] : units) {
-      if (loads_.empty() || loads_.back().first.id != key.first ||
-          loads_.back().second.size() + unit.size() > kTablesPerLoad) {
-        ASSIGN_OR_RETURN(Archive archive, transaction.archives()->Get(key.first));
-        loads_.emplace_back(std::move(archive), Tables());
-      }
-      loads_.back().second.insert(loads_.back().second.end(), unit.begin(), unit.end());
-    }
-    return absl::OkStatus();
-  }
-
-  // The rows are loaded in a quarantine schema, which no subscriber has.
-  static absl::Status CheckUnpublished(Transaction& transaction, int64_t id) {
-    ASSIGN_OR_RETURN(const Server server, transaction.catalog().ReadServer());
-    if (server.publication_of_all.empty()) return absl::OkStatus();
-    ASSIGN_OR_RETURN(const Archive archive, transaction.archives()->Get(id));
-    return Refused(
-        "publication {} is FOR ALL TABLES, so loading an archive here would stop its subscribers. "
-        "Nothing has been "
-        "changed. Load {} into another database with pg_restore, and copy the rows from there",
-        Display(server.publication_of_all), archive.file.place);
-  }
-
-  static absl::Status Ambiguous(const TableName& name,
-                                const std::map<std::pair<int64_t, Oid>, Tables>& units) {
-    std::string choices;
-    for (const auto& [key, unit] : units) {
-      const ArchivedTable& any = unit.front();
-      choices += fmt::format(
-          "{}{} (run {})", choices.empty() ? "" : ", ",
-          IsSchema(key.second) ? AsArgument({any.name.schema}) : advice::ById(Bare(key.second)),
-          any.run);
-    }
-    return Refused("{} archived generations were named {}. Choose one: {}", units.size(),
-                   Display(name), choices);
-  }
-
-  // Loading can take hours, so what would stop the restore afterwards stops it now.
-  static absl::Status CheckNames(Catalog& catalog, const Tables& tables) {
-    ASSIGN_OR_RETURN(const std::vector<Oid> holders,
-                     Find(catalog, Lookup::kNameHolder, tables, &ArchivedTable::origin));
-    const auto taken = std::ranges::find_if(holders, [](Oid oid) { return oid != 0; });
-    if (taken == holders.end()) return absl::OkStatus();
-    return absl::AlreadyExistsError(
-        fmt::format("the name {} is taken. Rename what has it, or restore the archived one with {}",
-                    Display(tables[taken - holders.begin()].origin), advice::kNewName));
-  }
-
-  void NoteLoss(std::string note) {
-    result_.notes.push_back(std::move(note));
-    result_.incomplete = true;
-  }
-
-  // In a whole run, a unit that cannot be loaded keeps no other from it.
-  absl::Status LoadAll(bool each_for_itself) {
-    for (auto untried = std::exchange(loads_, {}); !untried.empty();) {
-      const auto [archive, tables] = std::move(untried.back());
-      untried.pop_back();
-      const absl::Status status = Load(archive, tables);
-      if (status.ok()) {
-        loads_.emplace_back(archive, tables);
-        continue;
-      }
-      if (!each_for_itself || absl::IsUnavailable(status)) return status;
-      std::map<Oid, Tables> units;
-      for (const ArchivedTable& table : tables) units[RootOf(table)].push_back(table);
-      if (units.size() == 1 || !absl::IsFailedPrecondition(status)) {
-        NoteLoss(fmt::format("{}{} cannot return: {}", Display(tables.front().origin),
-                             units.size() > 1 ? " and others" : "", Message(status)));
-        continue;
-      }
-      for (auto& [root, unit] : units) untried.emplace_back(archive, std::move(unit));
-    }
-    return absl::OkStatus();
-  }
-
-  absl::Status Admit(const Tables& tables, bool admit) {
-    std::map<std::string, std::set<std::string>> owners;
-    for (const ArchivedTable& table : Markable(tables)) {
-      if (!IsSchema(table.id.oid)) owners[table.name.schema].insert(table.owner);
-    }
-    return database_.Transact(
-        TransactionMode::kWrite, [&](Transaction& transaction) -> absl::Status {
-          for (const auto& [schema, roles] : owners) {
-            RETURN_IF_ERROR(transaction.Apply(
-                ddl::AdmitOwners{schema, std::vector(roles.begin(), roles.end()), admit}));
-          }
-          return absl::OkStatus();
-        });
-  }
-
-  absl::Status Load(const Archive& archive, const Tables& tables) {
-    ASSIGN_OR_RETURN(const std::vector<Oid> there,
+  absl::Status LeaveOutTheNameless() {
+    ASSIGN_OR_RETURN(const std::vector<absl::Status> names,
                      database_.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
-                       return Find(transaction.catalog(), Lookup::kObject, tables,
-                                   &ArchivedTable::name);
+                       return CheckNames(transaction.catalog(), units_);
                      }));
-    // A unit is loaded in one transaction, so an earlier try has made all of it or nothing.
-    std::set<Oid> loaded;
-    for (size_t i = 0; i < tables.size(); ++i) {
-      if (there[i] != 0) loaded.insert(RootOf(tables[i]));
-    }
-    for (const bool only_keys : {true, false}) {
-      Tables some;
-      std::ranges::copy_if(tables, std::back_inserter(some), [&](const ArchivedTable& table) {
-        return loaded.contains(RootOf(table)) == only_keys;
-      });
-      if (some.empty()) continue;
-      // A survey may remove the empty quarantine schema just as we find it. It is then made anew.
-      if (const absl::Status admitted = Admit(some, true); !admitted.ok())
-        RETURN_IF_ERROR(absl::IsNotFound(admitted) ? Admit(some, true) : admitted);
-      const absl::StatusOr<Loaded> made = database_.dumper()->Load(archive.file, some, only_keys);
-      RETURN_IF_ERROR(Admit(some, false));
-      RETURN_IF_ERROR(made.status());
-      keys_.insert(keys_.end(), made->keys.begin(), made->keys.end());
-      if (!made->left_out.empty())
-        NoteLoss("Some grants, indexes or triggers are missing: " + made->left_out);
+    std::vector<ArchivedUnit> all = std::exchange(units_, {});
+    for (size_t i = 0; i < all.size(); ++i) {
+      if (request_.one_unit) RETURN_IF_ERROR(names[i]);
+      names[i].ok() ? units_.push_back(std::move(all[i])) : NoteFailure(all[i], names[i]);
     }
     return absl::OkStatus();
   }
 
-  // A key locks the table that it refers to, which may be live, and may no longer have all the
-  // rows.
-  absl::Status AddKey(const DeferredKey& key) {
-    const std::shared_ptr<const Policy> policy = database_.policy();
-    const Server server = *database_.condition().Get().server;
-    const auto apply = [&](bool check, const Bounds& bounds) {
-      return database_.Transact(TransactionMode::kWrite, [&](Transaction& transaction) {
-        transaction.SetBounds(bounds);
-        return transaction.Apply(ddl::AddKey{key, check});
-      });
-    };
-    absl::Status status;
-    for (int tries = 0; tries < kTriesOfAKey; ++tries) {
-      status = apply(false, {.lock_wait = BriefWait(policy->limits, server),
-                             .total = StallAllowance(policy->limits)});
-      if (!absl::IsAborted(status)) break;
-      database_.context().clock.Sleep(policy->limits.max_stall);
-    }
-    if (absl::IsUnavailable(status)) return status;
-    if (!status.ok()) {
-      NoteLoss(fmt::format("Its foreign key is missing: {}. It was: {}", Message(status),
-                           key.statement));
-    } else if (status =
-                   apply(true, {.lock_wait = PatientWait(server), .statement = absl::Hours(1)});
-               !status.ok()) {
-      result_.notes.push_back(fmt::format("Foreign key {} is back as NOT VALID: {}",
-                                          Display(key.name), Message(status)));
-    }
-    return absl::OkStatus();
+  void NoteFailure(const ArchivedUnit& unit, const absl::Status& cause) {
+    losses_.push_back(
+        fmt::format("{} cannot return: {}.", Display(unit.root().origin), Message(cause)));
   }
 
-  absl::Status Adopt(Transaction& transaction, const Archive& archive, const Tables& all) {
+  void AddNotes(const std::vector<std::string>& notes) {
+    const size_t shown = std::min(notes.size(), kMaxNotesOfAKind);
+    for (const std::string& note : std::span(notes).first(shown)) result_.notes.push_back(note);
+    if (shown < notes.size())
+      result_.notes.push_back(
+          fmt::format("There are {} like these.", text::Plural(notes.size() - shown, "more note")));
+  }
+
+  TableName NameAsLoaded(TableName name) const {
+    if (request_.rows_only) name.schema = RowsOnlySchema(name.schema);
+    return name;
+  }
+
+  // Marks what has been loaded as quarantined.
+  absl::Status Adopt(Transaction& transaction, const std::vector<Loaded>& loaded) {
     RETURN_IF_ERROR(TakeRestoreTurn(transaction));
     Catalog& catalog = transaction.catalog();
-    const Tables tables = Markable(all);
-    ASSIGN_OR_RETURN(const std::vector<Oid> oids,
-                     Find(catalog, Lookup::kObject, tables, &ArchivedTable::name));
-    ASSIGN_OR_RETURN(const Survey survey, SurveyTables(transaction, database_.policy(), oids));
-    std::map<Oid, Oid> successors;
-    for (size_t i = 0; i < tables.size(); ++i) successors[tables[i].id.oid] = oids[i];
-
-    std::vector<MarkedTable> marked;
-    for (const ArchivedTable& old : tables) {
-      const Entry* entry = survey.Find(successors.at(old.id.oid));
-      if (entry == nullptr)
-        return absl::DataLossError(
-            fmt::format("{} lacks {}", archive.file.place, Display(old.origin)));
-      if (RootOf(old) == old.id.oid) result_.roots.push_back(entry->oid());
-      if (entry->table.quarantine()) continue;
-      Quarantine mark = {.origin = old.origin,
-                         .schema = old.name.schema,
-                         .run = old.run,
-                         .since = survey.control.now,
-                         .keep_for = kUntilRestored,
-                         .cause = {Reason::kHeld},
-                         .attachment = old.attachment};
-      if (mark.attachment) {
-        ASSIGN_OR_RETURN(mark.attachment->parent, ParentNow(catalog, *mark.attachment, successors));
-      }
-      marked.push_back({entry->table.id, entry->table.name, {.quarantine = std::move(mark)}});
+    std::vector<TableName> names;
+    for (const ArchivedUnit& unit : units_) {
+      for (const ArchivedTable& table : Markable(unit)) names.push_back(NameAsLoaded(table.name));
     }
-    RETURN_IF_ERROR(SaveQuarantines(transaction.store(), marked));
-    std::vector<Oid> old_oids;
-    for (const ArchivedTable& old : all) old_oids.push_back(old.id.oid);
-    result_.notes.push_back(fmt::format("It came from the archive {}.", archive.file.place));
-    return transaction.archives()->NoteRestored(archive.id, old_oids);
+    ASSIGN_OR_RETURN(const std::vector<Oid> oids, catalog.Find(Lookup::kObject, names));
+    ASSIGN_OR_RETURN(survey_, SurveyTables(transaction, database_.policy(), oids));
+    ASSIGN_OR_RETURN(const std::vector<absl::Status> free, CheckNames(catalog, units_));
+
+    std::vector<TableName> roots;
+    std::set<std::string> places;
+    Oids rest = oids;
+    for (size_t i = 0; i < units_.size(); ++i) {
+      const ArchivedUnit& unit = units_[i];
+      const Oids own =
+          std::exchange(rest, rest.subspan(Markable(unit).size())).first(Markable(unit).size());
+      if (!loaded[i].status.ok()) {
+        NoteFailure(unit, loaded[i].status);
+        continue;
+      }
+      if (survey_.Find(own.front()) == nullptr)
+        return absl::DataLossError(Display(unit.root().name) + " has just been dropped or renamed");
+      RETURN_IF_ERROR(Mark(catalog, unit, own));
+      roots.push_back(NameAsLoaded(unit.root().name));
+      losses_.insert(losses_.end(), loaded[i].missing.begin(), loaded[i].missing.end());
+      notes_.insert(notes_.end(), loaded[i].notes.begin(), loaded[i].notes.end());
+      for (const auto& [id, file] : unit.files) places.insert(file.place);
+      i < asked_for_ ? result_.roots.push_back(own.front())
+                     : NoteNeeded(unit, own.front(), free[i]);
+    }
+    for (const std::string& place : places)
+      notes_.push_back(fmt::format("It came from the archive {}.", place));
+    RETURN_IF_ERROR(SaveQuarantines(transaction.store(), marked_));
+    return transaction.archives()->NoteLoaded(roots);
   }
 
-  // An OID may be another table's by now, so a parent outside the archive goes by its name.
-  static absl::StatusOr<Oid> ParentNow(Catalog& catalog, const Attachment& attachment,
-                                       const std::map<Oid, Oid>& successors) {
-    if (const auto own = successors.find(attachment.parent); own != successors.end())
-      return own->second;
-    ASSIGN_OR_RETURN(const std::vector<Oid> parent,
-                     catalog.Find(Lookup::kObject, {&attachment.parent_name, 1}));
+  void NoteNeeded(const ArchivedUnit& unit, Oid root, const absl::Status& name_is_free) {
+    const ArchivedTable& table = unit.root();
+    if (name_is_free.ok()) {
+      result_.needed.push_back(root);
+      notes_.push_back(fmt::format("{} has returned too, since a restored definition refers to it.",
+                                   Display(table.origin)));
+      return;
+    }
+    losses_.push_back(fmt::format(
+        "A restored definition refers to the archived {}, which stays in quarantine as {}: {}.",
+        Display(table.origin), Display(table.name), Message(name_is_free)));
+  }
+
+  // `oids` are those that the unit's markable members have now. A member that is missing has 0.
+  absl::Status Mark(Catalog& catalog, const ArchivedUnit& unit, Oids oids) {
+    const std::span<const ArchivedTable> tables = Markable(unit);
+    std::map<Oid, Oid> successors;
+    for (size_t i = 0; i < tables.size(); ++i) successors[tables[i].id.oid] = oids[i];
+    for (size_t i = 0; i < tables.size(); ++i) {
+      const ArchivedTable& old = tables[i];
+      const Entry* entry = survey_.Find(oids[i]);
+      if (entry == nullptr) continue;
+      Quarantine mark = {.origin = old.origin,
+                         .schema = entry->table.name.schema,
+                         .run = old.run,
+                         .since = survey_.control.now,
+                         .keep_for = kUntilRestored,
+                         .cause = {Reason::kHeld}};
+      // Plain tables form no tree, so each of them returns as a unit of its own.
+      if (request_.rows_only && i > 0) result_.needed.push_back(oids[i]);
+      if (old.attachment && !request_.rows_only) {
+        Attachment& up = mark.attachment.emplace(*old.attachment);
+        const bool inside = i > 0 && successors.contains(up.parent);
+        ASSIGN_OR_RETURN(up.parent, inside ? successors.at(up.parent) : FindParent(catalog, old));
+      }
+      marked_.push_back({entry->table.id, entry->table.name, {.quarantine = std::move(mark)}});
+    }
+    return absl::OkStatus();
+  }
+
+  // The parent's old OID may be another table's by now, so we find the parent by its name.
+  absl::StatusOr<Oid> FindParent(Catalog& catalog, const ArchivedTable& child) {
+    const TableName& old = child.attachment->parent_name;
+    const TableName& name = aliases_.contains(old) ? aliases_.at(old) : old;
+    ASSIGN_OR_RETURN(const std::vector<Oid> parent, catalog.Find(Lookup::kObject, {&name, 1}));
+    if (parent.front() == 0 && !request_.renamed) {
+      losses_.push_back(fmt::format("{} stands alone: its parent {} is gone.",
+                                    Display(child.origin), Display(old)));
+    }
     return parent.front();
   }
 
   ManagedDatabase& database_;
-  std::vector<std::pair<Archive, Tables>> loads_;
-  std::vector<DeferredKey> keys_;
+  ArchiveSession& session_;
+  const UnarchiveRequest& request_;
+  std::vector<ArchivedUnit> units_;
+  size_t asked_for_ = 0;  // The units after this many are there because others need them.
+  std::map<TableName, TableName> aliases_;
+  Survey survey_;
+  std::vector<MarkedTable> marked_;
+  std::vector<std::string> losses_;
+  std::vector<std::string> notes_;
   Unarchived result_;
 };
 
 }  // namespace
 
-absl::StatusOr<Unarchived> Unarchive(ManagedDatabase& database, const ArchiveQuery& query,
-                                     bool renamed) {
-  if (database.dumper() == nullptr) return Unarchived();
-  return Unarchiver(database).Execute(query, renamed);
+absl::StatusOr<std::vector<ArchivedUnit>> FindArchived(ManagedDatabase& database,
+                                                       const ArchiveQuery& query) {
+  if (database.dumper() == nullptr) return std::vector<ArchivedUnit>();
+  return database.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
+    return transaction.archives()->Find(query);
+  });
+}
+
+absl::StatusOr<Unarchived> Unarchive(ManagedDatabase& database, const UnarchiveRequest& request) {
+  ASSIGN_OR_RETURN(const std::vector<ArchivedUnit> any, FindArchived(database, request.which));
+  if (any.empty()) return Unarchived();
+  ASSIGN_OR_RETURN(const ArchiveLimits limits, ReadArchiveLimits(database));
+  const std::unique_ptr<ArchiveSession> session = database.dumper()->Open(limits, [&] {
+    return database.retired() ? absl::UnavailableError("the service is stopping")
+                              : absl::OkStatus();
+  });
+  return Unarchiver(database, *session, request).Execute();
 }
 
 }  // namespace tablegc

@@ -146,7 +146,10 @@ class Reviewer {
           "it time with older_than");
     }
     if (!rule.archive_to.empty() && std::ranges::count(rule.kinds, Kind::kMaterializedView) > 0) {
-      Add(where, "an archive has the query of a materialized view, but not its rows");
+      Add(where,
+          "an archive cannot hold the rows of a materialized view, so one that reads tables "
+          "outside "
+          "its own unit stays in quarantine");
     }
     if (Covers(policy_.exclude, rule.tables) || Covers(rule.exclude, rule.tables)) {
       Add(where, "all of its tables are excluded, so it takes none");

@@ -266,12 +266,29 @@ void CheckRegistries(const Facts& facts, std::vector<Finding>& findings) {
   }
 }
 
+void CheckClaims(ManagedDatabase& database, const Facts& facts, std::vector<Finding>& findings) {
+  const auto expires = [](const Rule& rule) {
+    return rule.keep_archives_for != absl::InfiniteDuration();
+  };
+  if (database.dumper() == nullptr || std::ranges::none_of(facts.policy().rules, expires)) return;
+  const absl::StatusOr<int64_t> unclaimed = database.Transact(
+      TransactionMode::kRead,
+      [](Transaction& transaction) { return transaction.archives()->CountUnclaimed(); });
+  if (unclaimed.value_or(0) == 0) return;
+  findings.push_back(
+      Warn("archives",
+           fmt::format("{} may belong to another database, so this one will not let them expire",
+                       text::Plural(*unclaimed, "archive")),
+           "If this database is not a copy, run SELECT tablegc.claim_archives() in it."));
+}
+
 void CheckArchives(ManagedDatabase& database, const Facts& facts, std::vector<Finding>& findings) {
+  CheckClaims(database, facts, findings);
   for (const Rule& rule : facts.policy().rules) {
     if (rule.archive_to.empty()) continue;
-    const absl::Status status =
-        database.dumper() ? database.dumper()->Check(rule.archive_to, facts.plan.server.major)
-                          : absl::UnimplementedError("test mode writes no archives");
+    const absl::Status status = database.dumper()
+                                    ? database.dumper()->Check(rule.archive_to)
+                                    : absl::UnimplementedError("test mode writes no archives");
     findings.push_back(
         status.ok()
             ? Ok("archives", rule.archive_to + " takes archives")

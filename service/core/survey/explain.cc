@@ -91,6 +91,7 @@ std::string WhyNotArchived(const Table& table, const Survey& survey) {
   const Archiving* latest = table.archiving();
   if (latest != nullptr && !latest->error.empty())
     return "its archive has failed: " + latest->error;
+  if (table.is_dumped()) return "the restore from its archive has yet to be rehearsed";
   const std::string writer = ArchiveOf(table, survey.policies()).configuration;
   return (writer.empty() ? "the service" : "configuration " + writer) +
          " has yet to archive it as it is now";

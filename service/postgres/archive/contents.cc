@@ -1,92 +1,183 @@
 #include "service/postgres/archive/contents.h"
 
 #include <algorithm>
+#include <array>
 
-#include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_split.h"
 #include "fmt/format.h"
 #include "re2/re2.h"
-#include "service/postgres/objects.h"
+#include "service/postgres/archive/sql_text.h"
 
 namespace tablegc::postgres {
 namespace {
 
-// Such an item is something of its own, and no part of what it needs.
-bool IsRelationItem(uint32_t catalog, const std::string& words) {
-  static constexpr LazyRE2 kKinds = {"^(TABLE|VIEW|MATERIALIZED VIEW|FOREIGN TABLE) tablegc_"};
-  return catalog == kRelationCatalog && RE2::PartialMatch(words, *kKinds);
+using namespace std::string_view_literals;
+
+// The first name in such an entry is that of the object that it is a part of.
+constexpr std::array kPartsOfFirstName = {
+    "CHECK CONSTRAINT"sv, "CONSTRAINT"sv,   "DEFAULT"sv, "FK CONSTRAINT"sv,     "INDEX"sv,
+    "POLICY"sv,           "ROW SECURITY"sv, "RULE"sv,    "SEQUENCE OWNED BY"sv, "SEQUENCE SET"sv,
+    "TRIGGER"sv};
+// The same for the last name in the first statement.
+constexpr std::array kPartsOfLastName = {"INDEX ATTACH"sv, "STATISTICS"sv};
+// These are parts of the first entry that they need.
+constexpr std::array kPartsOfFirstNeed = {"ACL"sv, "COMMENT"sv, "DEFAULT ACL"sv,
+                                          "SECURITY LABEL"sv};
+
+bool IsAmong(std::string_view type, const auto& types) {
+  return std::ranges::count(types, type) > 0;
+}
+
+std::vector<TableName> NamesIn(const DumpEntry& entry) {
+  return entry.statements.empty() ? std::vector<TableName>()
+                                  : QualifiedNames(entry.statements.front());
+}
+
+TableName NameCreatedBy(const DumpEntry& entry) {
+  const std::vector<TableName> names = NamesIn(entry);
+  if (names.empty()) return {};
+  // An identity's sequence is named in an ALTER TABLE.
+  if (entry.type == "SEQUENCE") return names.back();
+  // An index is in the schema of its table, and the index of a constraint has the constraint's
+  // name.
+  if (entry.type == "INDEX" || entry.type == "CONSTRAINT") {
+    const std::vector<Token> tokens = Tokenize(entry.statements.front());
+    const auto keyword = std::ranges::find(tokens, entry.type, &Token::text);
+    return tokens.end() - keyword > 1 ? TableName{names.front().schema, keyword[1].Unquoted()}
+                                      : TableName{};
+  }
+  const bool creates =
+      entry.statements.front().starts_with("CREATE ") && !IsAmong(entry.type, kPartsOfFirstName);
+  return creates ? names.front() : TableName{};
 }
 
 }  // namespace
 
-Contents::Contents(const std::string& listing) {
-  static const RE2 kItem(R"((\d+); (\d+) (\d+) (.*))", RE2::Latin1);
+std::optional<int64_t> EntryAnnouncedBy(std::string_view comment) {
+  constexpr std::string_view kStart = "-- TOC entry ";
+  if (!comment.starts_with(kStart)) return std::nullopt;
+  return std::strtoll(std::string(comment.substr(kStart.size())).c_str(), nullptr, 10);
+}
+
+Contents::Contents(std::string_view listing) {
+  // The type is followed by one of our schemas or by a dash, and neither starts with a capital.
+  static const RE2 kEntry(R"((\d+); \d+ (\d+) ([A-Z ]+) [^A-Z].*)", RE2::Latin1);
   static const RE2 kNeeds(R"(;\s+depends on:([ 0-9]+))", RE2::Latin1);
-  for (const std::string& line : std::vector<std::string>(absl::StrSplit(listing, '\n'))) {
-    Item item;
-    if (RE2::FullMatch(line, kItem, &item.id, &item.catalog, &item.oid, &item.words)) {
-      if (IsRelationItem(item.catalog, item.words)) relations_.insert(item.oid);
-      items_.push_back(std::move(item));
-    } else if (std::string ids; !items_.empty() && RE2::FullMatch(line, kNeeds, &ids)) {
+  for (const std::string& line :
+       std::vector<std::string>(absl::StrSplit(std::string(listing), '\n'))) {
+    DumpEntry entry;
+    if (RE2::FullMatch(line, kEntry, &entry.id, &entry.oid, &entry.type)) {
+      entries_.push_back(std::move(entry));
+    } else if (std::string ids; !entries_.empty() && RE2::FullMatch(line, kNeeds, &ids)) {
       for (const std::string& id :
-           std::vector<std::string>(absl::StrSplit(ids, ' ', absl::SkipEmpty()))) {
-        items_.back().needs.push_back(std::stoll(id));
+           std::vector<std::string>(absl::StrSplit(ids, ' ', absl::SkipEmpty())))
+        entries_.back().needs.push_back(std::stoll(id));
+    }
+  }
+  for (DumpEntry& entry : entries_) {
+    by_id_[entry.id] = &entry;
+    if (entry.is_relation() || entry.type == "SEQUENCE") relations_[entry.oid] = &entry;
+  }
+}
+
+std::string Contents::ListOfDefinitions() const {
+  std::string list;
+  for (const DumpEntry& entry : entries_) {
+    if (!entry.is_rows()) list += fmt::format("{};\n", entry.id);
+  }
+  return list;
+}
+
+// A semicolon inside a rule or a BEGIN ATOMIC body also ends a "statement" here. That does no harm,
+// since the statements of such an entry are always sent together.
+void Contents::ReadStatements(std::string_view script) {
+  std::map<std::string, std::string> settings;  // pg_restore prints each only when it changes.
+  bool escapes = false;                         // A backslash is special in the dump's strings.
+  DumpEntry* entry = nullptr;
+  std::string statement;
+  const char* copied = nullptr;
+  while (const std::optional<Token> token = TakeToken(script)) {
+    if (token->type == Token::Type::kComment) {
+      const std::optional<int64_t> id = EntryAnnouncedBy(token->text);
+      if (!id) continue;
+      entry = by_id_.contains(*id) ? by_id_.at(*id) : nullptr;
+      for (const auto& [name, setting] : settings) {
+        if (entry) entry->settings += setting;
       }
-    }
-  }
-}
-
-bool Contents::Has(const ArchivedTable& table) const {
-  return relations_.contains(Bare(table.id.oid));
-}
-
-Contents::Selection Contents::Select(std::span<const ArchivedTable> tables) const {
-  absl::flat_hash_set<Oid> wanted;
-  for (const ArchivedTable& table : tables) wanted.insert(table.id.oid);
-  absl::flat_hash_map<int64_t, std::vector<const Item*>> needers;
-  std::vector<const Item*> reached;
-  absl::flat_hash_set<int64_t> strangers;  // Relations and schemas that are not wanted.
-  for (const Item& item : items_) {
-    for (int64_t needed : item.needs) needers[needed].push_back(&item);
-    const bool relation = IsRelationItem(item.catalog, item.words);
-    if (!relation && item.catalog != kSchemaCatalog) continue;
-    if (wanted.contains(relation ? item.oid : MakeOid(kSchemaCatalog, item.oid))) {
-      reached.push_back(&item);
-    } else if (relation) {
-      strangers.insert(item.id);
-    }
-  }
-  absl::flat_hash_set<int64_t> chosen;
-  for (const Item* item : reached) chosen.insert(item->id);
-  for (size_t i = 0; i < reached.size(); ++i) {
-    for (const Item* needer : needers[reached[i]->id]) {
-      // A key's table is checked when it is added. Anything else that needs a stranger is its part.
-      const bool foreign =
-          !needer->words.starts_with("FK CONSTRAINT ") &&
-          std::ranges::any_of(needer->needs, [&](int64_t id) { return strangers.contains(id); });
-      if (!strangers.contains(needer->id) && !foreign && chosen.insert(needer->id).second)
-        reached.push_back(needer);
-    }
-  }
-  static constexpr LazyRE2 kExtra = {"^(ACL|DEFAULT ACL|INDEX|TRIGGER) "};
-  absl::flat_hash_set<int64_t> extras;
-  Selection selection;
-  for (const Item& item : items_) {
-    if (!chosen.contains(item.id)) continue;
-    const std::string line = fmt::format("{};\n", item.id);
-    if (item.words.starts_with("FK CONSTRAINT ")) {
-      selection.keys += line;
       continue;
     }
-    selection.all_but_keys += line;
-    const bool extra =
-        RE2::PartialMatch(item.words, *kExtra) ||
-        std::ranges::any_of(item.needs, [&](int64_t id) { return extras.contains(id); });
-    if (extra) extras.insert(item.id);
-    (extra ? selection.extras : selection.essentials) += line;
+    if (!statement.empty()) statement.append(copied, token->text.data());
+    if (escapes && token->text.starts_with('\'') && token->text.find('\\') != std::string::npos &&
+        !statement.ends_with('E')) {
+      statement += 'E';
+    }
+    statement += token->text;
+    copied = script.data();
+    if (token->text != ";") continue;
+    if (statement.starts_with("SET default_")) {
+      settings[statement.substr(0, statement.find('='))] = "SET LOCAL" + statement.substr(3);
+    } else if (entry != nullptr) {
+      entry->statements.push_back(statement);
+    } else {
+      escapes |= statement == "SET standard_conforming_strings = off;";
+    }
+    statement.clear();
   }
-  return selection;
+}
+
+void Contents::AddDefinitions(std::string_view script) {
+  ReadStatements(script);
+  for (DumpEntry& entry : entries_) {
+    entry.name = NameCreatedBy(entry);
+    if (entry.is_relation() ||
+        IsAmong(entry.type, std::array{"CONSTRAINT"sv, "DOMAIN"sv, "INDEX"sv, "SEQUENCE"sv}))
+      by_name_[entry.name] = &entry;
+  }
+  for (DumpEntry& entry : entries_) {
+    parts_[ObjectOf(entry)].push_back(&entry);
+    if (entry.object == &entry && !entry.is_relation() && entry.type != "SEQUENCE" &&
+        entry.type != "STATISTICS")
+      others_.emplace(entry.name.schema, &entry);
+  }
+}
+
+const DumpEntry* Contents::ObjectOf(DumpEntry& entry) {
+  if (entry.object != nullptr) return entry.object;
+  entry.object = &entry;
+  if (DumpEntry* whole = WholeOf(entry)) entry.object = ObjectOf(*whole);
+  return entry.object;
+}
+
+// The entry that this one is directly a part of, or null.
+DumpEntry* Contents::WholeOf(const DumpEntry& entry) {
+  const auto find = [](const auto& map, const auto& key) {
+    const auto found = map.find(key);
+    return found == map.end() ? nullptr : found->second;
+  };
+  if (entry.is_rows() || entry.type == "MATERIALIZED VIEW DATA") return find(relations_, entry.oid);
+  if (IsAmong(entry.type, kPartsOfFirstNeed))
+    return entry.needs.empty() ? nullptr : find(by_id_, entry.needs.front());
+  if (entry.type == "SEQUENCE") {
+    for (int64_t id : entry.needs) {
+      if (DumpEntry* table = find(by_id_, id); table && table->is_relation()) return table;
+    }
+  }
+  const std::vector<TableName> names = NamesIn(entry);
+  if (names.empty()) return nullptr;
+  if (IsAmong(entry.type, kPartsOfFirstName)) return find(by_name_, names.front());
+  if (IsAmong(entry.type, kPartsOfLastName)) return find(by_name_, names.back());
+  return entry.type == "TABLE ATTACH" && names.size() > 1 ? find(by_name_, names[1]) : nullptr;
+}
+
+const DumpEntry* Contents::FindRelation(uint32_t oid) const {
+  return relations_.contains(oid) ? relations_.at(oid) : nullptr;
+}
+
+std::vector<const DumpEntry*> Contents::OtherObjectsIn(const std::string& schema) const {
+  std::vector<const DumpEntry*> objects;
+  for (auto [other, end] = others_.equal_range(schema); other != end; ++other)
+    objects.push_back(other->second);
+  return objects;
 }
 
 }  // namespace tablegc::postgres

@@ -1,42 +1,77 @@
 #pragma once
 
-#include <set>
-#include <span>
+#include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "service/core/database/archives.h"
+#include "absl/container/flat_hash_map.h"
+#include "common/name.h"
 
 namespace tablegc::postgres {
 
-// An archive's table of contents, as `pg_restore --list --verbose` prints it.
+// One entry of a dump's table of contents.
+struct DumpEntry {
+  int64_t id = 0;
+  uint32_t oid = 0;
+  std::string type;            // As pg_restore has it, such as "TABLE" or "FK CONSTRAINT".
+  std::vector<int64_t> needs;  // The ids of the entries that must be restored before this one.
+  std::vector<std::string> statements;  // None for the rows of a table.
+  std::string settings;                 // Statements that choose its tablespace and access method.
+  TableName name;                       // Of the object that it creates, if that has a schema.
+  // The entry that creates the object that this one is a part of. A table's parts are its rows,
+  // sequences, indexes, keys, triggers, policies, comments, grants and so on. An entry that is no
+  // part of anything is its own object.
+  const DumpEntry* object = nullptr;
+
+  bool is_rows() const { return type == "TABLE DATA"; }
+  bool is_relation() const {
+    return type == "TABLE" || type == "VIEW" || type == "MATERIALIZED VIEW" ||
+           type == "FOREIGN TABLE";
+  }
+};
+
+// The entries of a dump, in an order in which they can be restored.
 class Contents {
  public:
-  explicit Contents(const std::string& listing);
+  // Takes the output of `pg_restore --list --verbose`.
+  explicit Contents(std::string_view listing);
+  Contents(Contents&&) = default;
 
-  // Whether it defines the relation.
-  bool Has(const ArchivedTable& table) const;
+  // A list for `pg_restore --use-list` of all entries but rows.
+  std::string ListOfDefinitions() const;
+  // Takes what `pg_restore --verbose` prints for that list, and works out each entry's object.
+  void AddDefinitions(std::string_view script);
 
-  // Lists for `pg_restore --use-list`, with all that belongs to these tables or whole schemas.
-  struct Selection {
-    std::string keys;    // Their foreign keys.
-    std::string extras;  // Grants, indexes and triggers, which no row depends on.
-    std::string essentials;
-    std::string all_but_keys;
-  };
-  Selection Select(std::span<const ArchivedTable> tables) const;
+  // The relation or sequence that had this OID, or null.
+  const DumpEntry* FindRelation(uint32_t oid) const;
+  const DumpEntry* FindRelation(const TableName& name) const {
+    return by_name_.contains(name) && by_name_.at(name)->is_relation() ? by_name_.at(name)
+                                                                       : nullptr;
+  }
+  // The schema itself, and all objects in it that are neither relations nor sequences.
+  std::vector<const DumpEntry*> OtherObjectsIn(const std::string& schema) const;
+  // The object's own entry, and those of its parts.
+  const std::vector<const DumpEntry*>& EntriesOf(const DumpEntry& object) const {
+    return parts_.at(&object);
+  }
 
  private:
-  struct Item {
-    int64_t id = 0;
-    uint32_t catalog = 0;
-    uint32_t oid = 0;
-    std::string words;  // Its kind, schema, name and owner.
-    std::vector<int64_t> needs;
-  };
+  void ReadStatements(std::string_view script);
+  const DumpEntry* ObjectOf(DumpEntry& entry);
+  DumpEntry* WholeOf(const DumpEntry& entry);
 
-  std::vector<Item> items_;
-  std::set<uint32_t> relations_;
+  std::vector<DumpEntry> entries_;
+  absl::flat_hash_map<int64_t, DumpEntry*> by_id_;
+  absl::flat_hash_map<uint32_t, DumpEntry*> relations_;
+  std::map<TableName, DumpEntry*> by_name_;  // Relations, indexes, sequences and domains.
+  std::multimap<std::string, const DumpEntry*> others_;  // By schema.
+  absl::flat_hash_map<const DumpEntry*, std::vector<const DumpEntry*>> parts_;
 };
+
+// If the comment is the one that `pg_restore --verbose` prints before an entry, the entry's id.
+std::optional<int64_t> EntryAnnouncedBy(std::string_view comment);
 
 }  // namespace tablegc::postgres

@@ -1,211 +1,209 @@
 #include "service/postgres/archive/dumper.h"
 
-#include <algorithm>
-#include <set>
+#include <optional>
 
 #include "absl/time/clock.h"
 #include "common/status.h"
 #include "common/text/secrets.h"
-#include "re2/re2.h"
-#include "service/postgres/archive/contents.h"
-#include "service/postgres/archive/program.h"
+#include "service/postgres/archive/clients.h"
+#include "service/postgres/archive/description.h"
+#include "service/postgres/archive/proof.h"
+#include "service/postgres/archive/restorer.h"
+#include "service/postgres/archive/script.h"
 #include "service/postgres/archive/shelf.h"
+#include "service/postgres/archive/sql_text.h"
+#include "service/postgres/archive/watcher.h"
+#include "service/postgres/archive/writer.h"
+#include "service/postgres/session.h"
 
 namespace tablegc::postgres {
 namespace {
 
-const std::string kUseList = fmt::format("--use-list={}", kMoreFile);
+constexpr char kWhichDatabase[] =
+    "SELECT concat(date_part('epoch', pg_postmaster_start_time())::numeric, '/', oid)"
+    " FROM pg_database WHERE datname = current_database()";
 
-absl::Status GoOn() { return absl::OkStatus(); }
-
-// For a program that should be quick.
+// For work that should be quick.
 auto Within(absl::Duration limit) {
   return [deadline = absl::Now() + limit] {
-    return absl::Now() < deadline
-               ? absl::OkStatus()
-               : absl::DeadlineExceededError("the store does not answer in time");
+    return absl::Now() < deadline ? absl::OkStatus()
+                                  : absl::DeadlineExceededError("there is no answer in time");
   };
 }
 
-absl::StatusOr<Contents> ListContents(const File& dump, Heartbeat heartbeat) {
-  ASSIGN_OR_RETURN(const std::string listing,
-                   Capture({{"pg_restore", "--list", "--verbose"}, &dump}, heartbeat));
-  return Contents(listing);
-}
-
-// pg_restore has read every row once this returns.
-absl::Status ReadBack(const File& dump, std::span<const ArchivedTable> tables,
-                      Heartbeat heartbeat) {
-  const absl::Status read = Execute({{"pg_restore", "--file=/dev/null"}, &dump}, heartbeat);
-  // pg_dump can lose its last write without noticing.
-  if (absl::IsUnknown(read))
-    return absl::UnknownError("the dump cannot be read back. Is the disk full? " + Message(read));
-  RETURN_IF_ERROR(read);
-  ASSIGN_OR_RETURN(const Contents contents, ListContents(dump, heartbeat));
-  for (const ArchivedTable& table : tables) {
-    if (IsRelation(table.id.oid) && !contents.Has(table))
-      return Refused("the dump lacks {}", Display(table.origin));
-  }
-  return absl::OkStatus();
-}
-
-// Those of `tables`, from a script of foreign keys.
-std::vector<DeferredKey> ParseKeys(const std::string& script,
-                                   std::span<const ArchivedTable> tables) {
-  static const std::string kName = R"((?:"(?:[^"]|"")+"|[^\s".]+))";
-  static const RE2 kKey(fmt::format(
-      R"(\n(ALTER TABLE (?:ONLY )?({0}\.{0})\n    ADD CONSTRAINT ({0}) FOREIGN KEY (?:[^";]|"[^"]*")*);)",
-      kName));
-  std::set<TableName> own;
-  for (const ArchivedTable& table : tables) own.insert(table.name);
-  std::vector<DeferredKey> keys;
-  re2::StringPiece rest(script);
-  for (std::string statement, table, name;
-       RE2::FindAndConsume(&rest, kKey, &statement, &table, &name);) {
-    const absl::StatusOr<TableName> on = ParseTableName(table);
-    const absl::StatusOr<TableName> called = ParseSchemaName(name);
-    if (on.ok() && called.ok() && own.contains(*on))
-      keys.push_back({*on, called->schema, statement});
-  }
-  return keys;
-}
-
-class ProgramDumper final : public Dumper {
+class DirectSession final : public ArchiveSession {
  public:
-  explicit ProgramDumper(ProgramLogin login) : login_(std::move(login)) {}
+  DirectSession(const ArchiveAccess& access, const ArchiveLimits& limits,
+                std::function<absl::Status()> checkpoint)
+      : access_(access),
+        limits_(limits),
+        checkpoint_(std::move(checkpoint)),
+        reader_([this] { return GoOn(); }) {}
+
+  absl::Status Connect() {
+    if (connection_) return connection_->Connect();
+    login_ = {access_.direct.ForProgram(access_.database, kArchiveApplication),
+              access_.direct.password()};
+    if (!access_.password_file.empty()) {
+      ASSIGN_OR_RETURN(login_.password, text::ReadPassword(access_.password_file));
+    }
+    const std::string conninfo =
+        access_.direct.For(access_.database) + Keyword("application_name", kArchiveApplication) +
+        (login_.password.empty() ? "" : Keyword("password", login_.password));
+    watcher_.emplace(conninfo, limits_.max_stall);
+    connection_.emplace(conninfo, [this] { return GoOn(); });
+    absl::Status status = connection_->Connect();
+    if (status.ok()) status = CheckThatItIsTheSameDatabase();
+    if (status.ok()) status = watcher_->Start();
+    if (!status.ok()) connection_.reset();
+    return status;
+  }
+
+  int server_major() const { return connection_->server_major(); }
 
   absl::StatusOr<ArchiveFile> Write(const std::string& place, std::span<const ArchivedTable> tables,
-                                    std::span<const TableName> left_out,
                                     Heartbeat heartbeat) override {
+    RETURN_IF_ERROR(Connect());
     absl::Time next_beat = absl::Now() + absl::Seconds(1);
-    const auto now_and_then = [&] {
+    absl::StatusOr<ArchiveFile> file = WriteArchive(*connection_, login_, place, tables, [&] {
+      RETURN_IF_ERROR(GoOn());
       if (absl::Now() < next_beat) return absl::OkStatus();
       next_beat = absl::Now() + absl::Seconds(1);
       return heartbeat();
-    };
-    absl::StatusOr<ArchiveFile> file = WriteOrLeaveADraft(place, tables, left_out, now_and_then);
-    // It may be what has filled the disk. If this fails, a later round removes it.
-    if (!file.ok() && place.starts_with('/')) Remove(place).IgnoreError();
-    return file;
+    });
+    // The draft may be what has filled the disk. If this fails, a later round removes it.
+    if (!file.ok() && place.starts_with('/'))
+      Discard(place, /*only_draft=*/false, checkpoint_).IgnoreError();
+    return Explained(std::move(file));
   }
 
-  absl::StatusOr<Loaded> Load(const ArchiveFile& file, std::span<const ArchivedTable> tables,
-                              bool only_keys) override {
-    ASSIGN_OR_RETURN(const File dump, Fetch(file.place, GoOn));
-    ASSIGN_OR_RETURN(const File::Digest digest, dump.Measure(GoOn));
-    if (digest != File::Digest{file.bytes, file.sha256}) {
-      return absl::DataLossError(
-          fmt::format("{} is not the file that was written: its checksum differs", file.place));
+  absl::StatusOr<std::vector<Proof>> Prove(std::span<const ArchivedUnit> units) override {
+    RETURN_IF_ERROR(Connect());
+    return Explained(ProveUnits(*connection_, reader_, limits_, units));
+  }
+
+  absl::StatusOr<std::vector<std::string>> Fingerprints(std::span<const TableName> names) override {
+    RETURN_IF_ERROR(Connect());
+    ASSIGN_OR_RETURN(const std::vector<Description> descriptions,
+                     Explained(Describe(*connection_, names)));
+    std::vector<std::string> fingerprints(descriptions.size());
+    std::ranges::transform(descriptions, fingerprints.begin(), FingerprintOf);
+    return fingerprints;
+  }
+
+  absl::Status TakeLoadingTurn() override {
+    RETURN_IF_ERROR(Connect());
+    while (true) {
+      ASSIGN_OR_RETURN(const bool taken, watcher_->TryLock(kLoadingSlot));
+      if (taken) return absl::OkStatus();
+      RETURN_IF_ERROR(GoOn());
+      absl::SleepFor(absl::Milliseconds(100));
     }
-    ASSIGN_OR_RETURN(const Contents contents, ListContents(dump, GoOn));
-    const Contents::Selection selection = contents.Select(tables);
-    Loaded loaded;
-    // The rows matter more than a grant or an index that cannot be made again.
-    if (!only_keys && !Restore(dump, selection.all_but_keys, /*all_or_none=*/true).ok()) {
-      if (const absl::Status status = Restore(dump, selection.essentials, /*all_or_none=*/true);
-          !status.ok()) {
-        return Refused(
-            "its rows are still in {}, but it cannot be made as it was. If something that it used "
-            "has gone, create that and try again. {}",
-            file.place, Message(status));
+  }
+
+  absl::StatusOr<std::set<TableName>> References(const ArchivedUnit& unit) override {
+    ASSIGN_OR_RETURN(const std::vector<UnitEntry> entries, ReadEntries(reader_, unit));
+    std::set<TableName> names;
+    for (const auto& [archive, entry] : entries) {
+      for (const std::string& statement : entry->statements) {
+        for (TableName& name : QualifiedNames(statement)) names.insert(std::move(name));
       }
-      loaded.left_out = Message(Restore(dump, selection.extras, /*all_or_none=*/false));
     }
-    if (selection.keys.empty()) return loaded;
-    ASSIGN_OR_RETURN(const File list, File::Temporary(selection.keys));
-    ASSIGN_OR_RETURN(const std::string script,
-                     Capture({{"pg_restore", "--file=-", kUseList}, &dump, nullptr, &list}, GoOn));
-    loaded.keys = ParseKeys(script, tables);
-    return loaded;
+    for (const auto& [archive, entry] : entries) names.erase(entry->name);
+    return names;
   }
 
-  absl::Status Verify(const ArchiveFile& file) override {
-    ASSIGN_OR_RETURN(const int64_t bytes, SizeAt(file.place, Within(absl::Minutes(1))));
-    return bytes == file.bytes ? absl::OkStatus()
-                               : absl::DataLossError(file.place + " is missing, or has changed");
+  absl::StatusOr<std::optional<TableName>> FindIn(const ArchivedUnit& unit,
+                                                  const TableName& name) override {
+    if (unit.is_schema()) return TableName{unit.root().name.schema, name.table};
+    for (const ArchivedTable& member : unit.members) {
+      if (member.name == name || member.origin == name) return member.name;
+    }
+    ASSIGN_OR_RETURN(const std::vector<UnitEntry> entries, ReadEntries(reader_, unit));
+    for (const auto& [archive, entry] : entries) {
+      if (!name.table.empty() && entry->name.table == name.table) return entry->name;
+    }
+    return std::nullopt;
   }
 
-  absl::Status Check(const std::string& destination, int server_major) override {
+  absl::StatusOr<std::vector<Loaded>> Load(const LoadRequest& request) override {
+    RETURN_IF_ERROR(Connect());
+    return LoadUnits(*connection_, reader_, limits_, request);
+  }
+
+ private:
+  absl::Status GoOn() const {
+    RETURN_IF_ERROR(checkpoint_());
+    return watcher_ ? watcher_->status() : absl::OkStatus();
+  }
+
+  template <typename T>
+  absl::StatusOr<T> Explained(absl::StatusOr<T> result) {
+    if (result.ok() || absl::IsCancelled(result.status())) return result;
+    return watcher_->Explain(result.status());
+  }
+
+  // A dump of a copy, or of a standby, would pass its proof against that copy.
+  absl::Status CheckThatItIsTheSameDatabase() {
+    ASSIGN_OR_RETURN(const std::vector<std::string> direct, connection_->Texts(kWhichDatabase));
+    ASSIGN_OR_RETURN(const std::unique_ptr<Session> session,
+                     Session::Begin(access_.pool, access_.pooled, TransactionMode::kRead));
+    ASSIGN_OR_RETURN(const std::vector<std::string> pooled,
+                     session->All(kWhichDatabase, {}, &Row::Text));
+    return direct == pooled ? absl::OkStatus()
+                            : Invalid("direct_postgres leads to another server than postgres does");
+  }
+
+  const ArchiveAccess& access_;
+  const ArchiveLimits limits_;
+  const std::function<absl::Status()> checkpoint_;
+  ProgramLogin login_;
+  std::optional<Watcher> watcher_;
+  std::optional<DirectConnection> connection_;
+  DumpReader reader_;
+};
+
+class ProgramDumper final : public Dumper {
+ public:
+  explicit ProgramDumper(ArchiveAccess access) : access_(std::move(access)) {}
+
+  std::unique_ptr<ArchiveSession> Open(const ArchiveLimits& limits,
+                                       std::function<absl::Status()> checkpoint) override {
+    return std::make_unique<DirectSession>(access_, limits, std::move(checkpoint));
+  }
+
+  absl::Status Verify(const ArchiveFile& file, Heartbeat heartbeat) override {
+    return Fetch(file, heartbeat).status();
+  }
+
+  absl::Status Check(const std::string& destination) override {
     const auto soon = Within(absl::Seconds(20));
-    for (const char* program : {"pg_dump", "pg_restore"}) {
-      ASSIGN_OR_RETURN(const std::string version, Capture({{program, "--version"}}, soon));
-      if (int major = 0;
-          !RE2::PartialMatch(version, R"(\) (\d+))", &major) || major < server_major) {
-        return Refused(
-            "{} is of version {}, and the server of {}. Put a newer one first in tablegcd's PATH",
-            program, major, server_major);
-      }
-    }
+    DirectSession session(access_, {.max_stall = absl::Hours(1)}, soon);
+    RETURN_IF_ERROR(session.Connect());
+    RETURN_IF_ERROR(ChoosePgDump(session.server_major(), ClientFolders(), soon).status());
+    if (FindPrograms("pg_restore", ClientFolders()).empty())
+      return Refused("pg_restore is not installed, or not in tablegcd's PATH");
     const std::string place =
         fmt::format("{}{}check-{}", destination, destination.ends_with(':') ? "" : "/",
                     absl::ToUnixNanos(absl::Now()));
     ASSIGN_OR_RETURN(const File draft, Draft(place));
     ASSIGN_OR_RETURN(const File::Digest digest, draft.Measure(soon));
     RETURN_IF_ERROR(Shelve(draft, digest, place, soon));
-    return Discard(place, soon);
+    return Discard(place, /*only_draft=*/false, soon);
   }
 
-  absl::Status Remove(const std::string& place) override {
-    return Discard(place, Within(absl::Minutes(1)));
+  absl::Status Remove(const std::string& place, bool only_draft) override {
+    return Discard(place, only_draft, Within(absl::Minutes(1)));
   }
 
  private:
-  absl::StatusOr<Program> Connected(std::vector<std::string> arguments) const {
-    arguments.insert(arguments.end(), {"--no-password", "--dbname=" + login_.conninfo});
-    Program program = {.arguments = std::move(arguments), .password = login_.password};
-    if (!login_.password_file.empty()) {
-      ASSIGN_OR_RETURN(program.password, text::ReadPassword(login_.password_file));
-    }
-    return program;
-  }
-
-  absl::Status Restore(const File& dump, const std::string& items, bool all_or_none) const {
-    ASSIGN_OR_RETURN(const File list, File::Temporary(items));
-    ASSIGN_OR_RETURN(Program restore, Connected({"pg_restore", kUseList}));
-    if (all_or_none) restore.arguments.emplace_back("--single-transaction");
-    restore.input = &dump;
-    restore.more = &list;
-    return Execute(restore, GoOn);
-  }
-
-  absl::Status Dump(const File& draft, std::span<const ArchivedTable> tables,
-                    std::span<const TableName> left_out, Heartbeat heartbeat) const {
-    // Within double quotes, no character of a pattern is special.
-    std::vector<std::string> arguments = {"pg_dump", "--format=custom", "--encoding=UTF8",
-                                          "--lock-wait-timeout=5s", "--strict-names"};
-    std::set<std::string> schemas;
-    for (const ArchivedTable& table : tables) schemas.insert(table.name.schema);
-    for (const std::string& schema : schemas) arguments.push_back("--schema=" + Quote(schema));
-    for (const TableName& table : left_out) arguments.push_back("--exclude-table=" + Quote(table));
-    ASSIGN_OR_RETURN(Program dump, Connected(std::move(arguments)));
-    dump.output = &draft;
-    const absl::Status status = Execute(dump, heartbeat);
-    const bool by_a_table =
-        absl::IsUnknown(status) &&
-        RE2::PartialMatch(Message(status), R"(\b(table|TABLE|sequence|COPY)\b)") &&
-        !RE2::PartialMatch(Message(status), "could not write");
-    return by_a_table ? absl::FailedPreconditionError(status.message()) : status;
-  }
-
-  absl::StatusOr<ArchiveFile> WriteOrLeaveADraft(const std::string& place,
-                                                 std::span<const ArchivedTable> tables,
-                                                 std::span<const TableName> left_out,
-                                                 Heartbeat heartbeat) const {
-    ASSIGN_OR_RETURN(const File draft, Draft(place));
-    RETURN_IF_ERROR(Dump(draft, tables, left_out, heartbeat));
-    RETURN_IF_ERROR(ReadBack(draft, tables, heartbeat));
-    ASSIGN_OR_RETURN(const File::Digest digest, draft.Measure(heartbeat));
-    RETURN_IF_ERROR(Shelve(draft, digest, place, heartbeat));
-    return ArchiveFile{place, digest.bytes, digest.sha256};
-  }
-
-  const ProgramLogin login_;
+  const ArchiveAccess access_;
 };
 
 }  // namespace
 
-std::unique_ptr<Dumper> MakeDumper(ProgramLogin login) {
-  return std::make_unique<ProgramDumper>(std::move(login));
+std::unique_ptr<Dumper> MakeDumper(ArchiveAccess access) {
+  return std::make_unique<ProgramDumper>(std::move(access));
 }
 
 }  // namespace tablegc::postgres

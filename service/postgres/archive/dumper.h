@@ -3,17 +3,21 @@
 #include <memory>
 #include <string>
 
-#include "service/core/database/archives.h"
+#include "service/core/database/dumper.h"
+#include "service/postgres/conninfo.h"
+#include "service/postgres/pool.h"
 
 namespace tablegc::postgres {
 
-struct ProgramLogin {
-  std::string conninfo;  // Without any secret.
-  std::string password;
+struct ArchiveAccess {
+  Pool& pool;
+  std::string pooled;  // How all other work reaches the database.
+  Conninfo direct;
+  std::string database;
   std::string password_file;  // If set, it has the password.
 };
 
-// On pg_dump, pg_restore and rclone.
-std::unique_ptr<Dumper> MakeDumper(ProgramLogin login);
+// It works with pg_dump, pg_restore and rclone. The pool must outlive it.
+std::unique_ptr<Dumper> MakeDumper(ArchiveAccess access);
 
 }  // namespace tablegc::postgres

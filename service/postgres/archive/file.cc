@@ -1,7 +1,7 @@
 #include "service/postgres/archive/file.h"
 
 #include <fcntl.h>
-#include <openssl/evp.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <array>
@@ -33,13 +33,24 @@ absl::StatusOr<File> File::Open(const std::string& path) {
   return Wrap(open(path.c_str(), O_RDONLY | O_CLOEXEC), path);
 }
 
-absl::StatusOr<File> File::Temporary(std::string_view content) {
+absl::StatusOr<File> File::Temporary() {
   std::error_code error;
   std::string path = std::filesystem::temp_directory_path(error) / "tablegc-XXXXXX";
   if (error)
     return absl::UnknownError("there is no folder for temporary files: " + error.message());
   ASSIGN_OR_RETURN(File file, Wrap(mkostemp(path.data(), O_CLOEXEC), "a file in $TMPDIR or /tmp"));
   unlink(path.c_str());
+  return file;
+}
+
+absl::StatusOr<std::pair<File, File>> File::Pipe() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) return SystemError("open", "a pipe");
+  return std::pair(File(ends[0], "a pipe"), File(ends[1], "a pipe"));
+}
+
+absl::StatusOr<File> File::InMemory(std::string_view content) {
+  ASSIGN_OR_RETURN(File file, Wrap(memfd_create("tablegc", MFD_CLOEXEC), "a file in memory"));
   if (write(file.descriptor_, content.data(), content.size()) != std::ssize(content))
     return SystemError("write", file.name_);
   return file;
@@ -78,19 +89,29 @@ absl::StatusOr<std::string> File::Text() const {
 }
 
 absl::StatusOr<File::Digest> File::Measure(absl::FunctionRef<absl::Status()> between) const {
-  const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> hash(EVP_MD_CTX_new(),
-                                                                     EVP_MD_CTX_free);
-  EVP_DigestInit(hash.get(), EVP_sha256());
+  Sha256 hash;
   Digest digest;
   RETURN_IF_ERROR(ForEachPiece([&](std::string_view piece) {
-    EVP_DigestUpdate(hash.get(), piece.data(), piece.size());
+    hash.Add(piece);
     digest.bytes += std::ssize(piece);
     return between();
   }));
-  std::array<unsigned char, 32> sum{};
-  EVP_DigestFinal(hash.get(), sum.data(), nullptr);
-  digest.sha256 = fmt::format("{:02x}", fmt::join(sum, ""));
+  digest.sha256 = hash.Finish();
   return digest;
+}
+
+Sha256::Sha256() : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
+  EVP_DigestInit(context_.get(), EVP_sha256());
+}
+
+void Sha256::Add(std::string_view bytes) {
+  EVP_DigestUpdate(context_.get(), bytes.data(), bytes.size());
+}
+
+std::string Sha256::Finish() {
+  std::array<unsigned char, 32> sum{};
+  EVP_DigestFinal(context_.get(), sum.data(), nullptr);
+  return fmt::format("{:02x}", fmt::join(sum, ""));
 }
 
 }  // namespace tablegc::postgres

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <openssl/evp.h>
+
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -16,7 +19,11 @@ class File {
   static absl::StatusOr<File> Create(const std::string& path);  // It must not exist.
   static absl::StatusOr<File> Open(const std::string& path);
   // In $TMPDIR. It has no name, so nothing is left of it whatever ends the process.
-  static absl::StatusOr<File> Temporary(std::string_view content = "");
+  static absl::StatusOr<File> Temporary();
+  // The same for small things, without any need for a disk.
+  static absl::StatusOr<File> InMemory(std::string_view content = "");
+  // The two ends of a pipe: first the one to read from.
+  static absl::StatusOr<std::pair<File, File>> Pipe();
 
   File(File&& other) noexcept
       : descriptor_(std::exchange(other.descriptor_, -1)), name_(std::move(other.name_)) {}
@@ -43,6 +50,17 @@ class File {
 
   int descriptor_;
   std::string name_;
+};
+
+// Computes the SHA-256 of all that is added to it.
+class Sha256 {
+ public:
+  Sha256();
+  void Add(std::string_view bytes);
+  std::string Finish();  // In hexadecimal.
+
+ private:
+  std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context_;
 };
 
 // With the words for errno.

@@ -1,13 +1,16 @@
 #include "service/postgres/archive/program.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <sys/stat.h>
 #include <array>
 #include <csignal>
+#include <filesystem>
+#include <optional>
 
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
@@ -54,15 +57,30 @@ pid_t Start(std::vector<std::string> arguments, const std::string& password,
   _exit(kNotStarted);
 }
 
+// Hands all that comes through the pipe to the program's consumer.
+absl::Status Drain(const File& pipe, const Program& program, Heartbeat heartbeat) {
+  std::vector<char> piece(1 << 16);
+  pollfd source = {pipe.Rewound(), POLLIN};
+  while (true) {
+    RETURN_IF_ERROR(heartbeat());
+    if (poll(&source, 1, /*timeout=*/100) <= 0) continue;
+    const ssize_t count = read(source.fd, piece.data(), piece.size());
+    if (count <= 0) return count == 0 ? absl::OkStatus() : SystemError("read", "a pipe");
+    RETURN_IF_ERROR(program.consume({piece.data(), static_cast<size_t>(count)}));
+  }
+}
+
+absl::Status Kill(pid_t child, absl::Status cause) {
+  kill(child, SIGKILL);
+  waitpid(child, nullptr, 0);
+  return cause;
+}
+
 absl::StatusOr<int> Await(pid_t child, Heartbeat heartbeat) {
   int status = 0;
   for (absl::Duration pause = absl::Milliseconds(1); waitpid(child, &status, WNOHANG) == 0;
-       pause = std::min(pause * 1.2, absl::Milliseconds(100))) {
-    if (absl::Status going_on = heartbeat(); !going_on.ok()) {
-      kill(child, SIGKILL);
-      waitpid(child, &status, 0);
-      return going_on;
-    }
+       pause = std::min(pause * 1.1, absl::Milliseconds(50))) {
+    if (absl::Status going_on = heartbeat(); !going_on.ok()) return Kill(child, going_on);
     absl::SleepFor(pause);
   }
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
@@ -71,31 +89,46 @@ absl::StatusOr<int> Await(pid_t child, Heartbeat heartbeat) {
 }  // namespace
 
 absl::Status Execute(const Program& program, Heartbeat heartbeat, int absent) {
-  const std::string& name = program.arguments.front();
-  ASSIGN_OR_RETURN(const File errors, File::Temporary());
-  ASSIGN_OR_RETURN(const File nothing, File::Temporary());
+  const std::string name = std::filesystem::path(program.arguments.front()).filename();
+  ASSIGN_OR_RETURN(const File errors, File::InMemory());
+  ASSIGN_OR_RETURN(const File nothing, File::InMemory());
+  ASSIGN_OR_RETURN(auto pipe, File::Pipe());
+  std::optional<File> pipe_in(std::move(pipe.second));
   const auto descriptor = [&](const File* file) { return (file ? *file : nothing).Rewound(); };
-  const pid_t child = Start(program.arguments, program.password,
-                            {descriptor(program.input), descriptor(program.output),
-                             errors.Rewound(), descriptor(program.more)});
+  const pid_t child =
+      Start(program.arguments, program.password,
+            {descriptor(program.input), descriptor(program.consume ? &*pipe_in : program.output),
+             errors.Rewound(), descriptor(program.more)});
   if (child < 0) return SystemError("start", name);
+  pipe_in.reset();
+  if (absl::Status drained =
+          program.consume ? Drain(pipe.first, program, heartbeat) : absl::OkStatus();
+      !drained.ok())
+    return Kill(child, drained);
   ASSIGN_OR_RETURN(const int status, Await(child, heartbeat));
   if (status == 0) return absl::OkStatus();
   if (status == kNotStarted)
     return absl::UnknownError(fmt::format("{} is not installed, or not in tablegcd's PATH", name));
   ASSIGN_OR_RETURN(const std::string printed, errors.Text());
+  // With --verbose, PostgreSQL's programs report their progress before any error.
+  const size_t error = printed.find(name + ": error: ");
   const std::string words =
-      absl::StrJoin(absl::StrSplit(printed, '\n', absl::SkipWhitespace()), " ");
+      absl::StrJoin(absl::StrSplit(printed.substr(error == std::string::npos ? 0 : error), '\n',
+                                   absl::SkipWhitespace()),
+                    " ");
   return {
       status == absent ? absl::StatusCode::kNotFound : absl::StatusCode::kUnknown,
       fmt::format("{} ended with status {}: {}", name, status, text::Printable(Clip(words, 600)))};
 }
 
 absl::StatusOr<std::string> Capture(Program program, Heartbeat heartbeat, int absent) {
-  ASSIGN_OR_RETURN(const File output, File::Temporary());
-  program.output = &output;
+  std::string output;
+  program.consume = [&](std::string_view piece) {
+    output += piece;
+    return absl::OkStatus();
+  };
   RETURN_IF_ERROR(Execute(program, heartbeat, absent));
-  return output.Text();
+  return output;
 }
 
 }  // namespace tablegc::postgres

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
-#include "service/core/database/archives.h"
+#include "service/core/database/dumper.h"
 #include "service/postgres/archive/file.h"
 
 namespace tablegc::postgres {
@@ -14,6 +15,8 @@ struct Program {
   const File* output = nullptr;
   const File* more = nullptr;  // It can open this as kMoreFile.
   std::string password;        // For libpq, by way of the environment.
+  // In place of `output`: gets what the program prints, as it comes. An error ends the program.
+  std::function<absl::Status(std::string_view)> consume;
 };
 inline constexpr char kMoreFile[] = "/dev/fd/3";
 

@@ -6,7 +6,6 @@
 #include <cstdio>
 #include <filesystem>
 
-#include "absl/strings/numbers.h"
 #include "common/status.h"
 #include "service/postgres/archive/program.h"
 
@@ -38,6 +37,14 @@ absl::Status MakeFolder(const std::filesystem::path& folder) {
   return SyncFolder(folder.parent_path());
 }
 
+absl::StatusOr<File> Download(const std::string& place, Heartbeat heartbeat) {
+  ASSIGN_OR_RETURN(File copy, File::Temporary());
+  Program download = Rclone({"cat", place});
+  download.output = &copy;
+  RETURN_IF_ERROR(Execute(download, heartbeat, kNoFolder));
+  return copy;
+}
+
 }  // namespace
 
 absl::StatusOr<File> Draft(const std::string& place) {
@@ -57,37 +64,27 @@ absl::Status Shelve(const File& draft, const File::Digest& digest, const std::st
   Program upload = Rclone({"rcat", fmt::format("--size={}", digest.bytes), Partial(place)});
   upload.input = &draft;
   RETURN_IF_ERROR(Execute(upload, heartbeat));
-  ASSIGN_OR_RETURN(const File stored, Fetch(Partial(place), heartbeat));
+  ASSIGN_OR_RETURN(const File stored, Download(Partial(place), heartbeat));
   ASSIGN_OR_RETURN(const File::Digest read_back, stored.Measure(heartbeat));
   if (read_back != digest)
     return absl::DataLossError(Partial(place) + " differs from what was sent");
   return Execute(Rclone({"moveto", Partial(place), place}), heartbeat);
 }
 
-absl::StatusOr<File> Fetch(const std::string& place, Heartbeat heartbeat) {
-  if (IsLocal(place)) return File::Open(place);
-  ASSIGN_OR_RETURN(File copy, File::Temporary());
-  Program download = Rclone({"cat", place});
-  download.output = &copy;
-  RETURN_IF_ERROR(Execute(download, heartbeat));
-  return copy;
+absl::StatusOr<File> Fetch(const ArchiveFile& file, Heartbeat heartbeat) {
+  const std::string& place = file.place;
+  const bool gone = IsLocal(place) && access(place.c_str(), F_OK) != 0 && errno == ENOENT;
+  absl::StatusOr<File> found = IsLocal(place) ? File::Open(place) : Download(place, heartbeat);
+  if (gone || absl::IsNotFound(found.status())) return absl::DataLossError(place + " is missing");
+  RETURN_IF_ERROR(found.status());
+  ASSIGN_OR_RETURN(const File::Digest digest, found->Measure(heartbeat));
+  if (digest == File::Digest{file.bytes, file.sha256}) return found;
+  return absl::DataLossError(place + " is not the file that was written: its checksum differs");
 }
 
-absl::StatusOr<int64_t> SizeAt(const std::string& place, Heartbeat heartbeat) {
-  if (IsLocal(place)) {
-    struct stat facts{};
-    if (stat(place.c_str(), &facts) == 0 || errno == ENOENT) return facts.st_size;
-    return SystemError("look at", place);
-  }
-  const absl::StatusOr<std::string> listed =
-      Capture(Rclone({"lsf", "--format=s", place}), heartbeat, kNoFolder);
-  if (!listed.ok() && !absl::IsNotFound(listed.status())) return listed.status();
-  int64_t bytes = 0;
-  return absl::SimpleAtoi(listed.value_or(""), &bytes) ? bytes : 0;
-}
-
-absl::Status Discard(const std::string& place, Heartbeat heartbeat) {
+absl::Status Discard(const std::string& place, bool only_draft, Heartbeat heartbeat) {
   for (const std::string& name : {Partial(place), place}) {
+    if (only_draft && name == place) break;
     if (IsLocal(place)) {
       if (unlink(name.c_str()) != 0 && errno != ENOENT && errno != ENOTDIR)
         return SystemError("remove", name);

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "service/core/database/archives.h"
+#include "service/core/database/dumper.h"
 #include "service/postgres/archive/file.h"
 
 // Where archives lie. A place is an absolute path, or else one for rclone. Until a file is whole
@@ -16,12 +16,11 @@ absl::StatusOr<File> Draft(const std::string& place);
 absl::Status Shelve(const File& draft, const File::Digest& digest, const std::string& place,
                     Heartbeat heartbeat);
 
-absl::StatusOr<File> Fetch(const std::string& place, Heartbeat heartbeat);
+// Opens the file, or a temporary copy of a remote one. DataLoss if it is missing, or if it is not
+// the file that was written.
+absl::StatusOr<File> Fetch(const ArchiveFile& file, Heartbeat heartbeat);
 
-// In bytes; 0 if there is no such file.
-absl::StatusOr<int64_t> SizeAt(const std::string& place, Heartbeat heartbeat);
-
-// Removes the file and any draft of it. OK if there is neither.
-absl::Status Discard(const std::string& place, Heartbeat heartbeat);
+// Removes any draft of the file, and unless `only_draft` the file too. OK if there is neither.
+absl::Status Discard(const std::string& place, bool only_draft, Heartbeat heartbeat);
 
 }  // namespace tablegc::postgres

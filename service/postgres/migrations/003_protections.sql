@@ -1,5 +1,6 @@
 -- Protections live in the database. Each configuration stores what it excludes and demands, and each
--- quarantine carries its own terms and its flag. Sightings hold more evidence of use.
+-- quarantine carries its own terms and its flag. Sightings hold more evidence of use. An archive has
+-- an owner and a proof.
 --
 -- Where there are event triggers, this runs with the role's own search_path after pg_catalog. So
 -- every operator and function here matches one of pg_catalog's exactly, or runs in a block that
@@ -79,6 +80,63 @@ CREATE TABLE tablegc.unseen_standbys (
   PRIMARY KEY (configuration, name)
 );
 
+-- These two are the same on a standby and on a physical copy. Only the second changes with a restart.
+CREATE FUNCTION tablegc.this_database() RETURNS text LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT concat(system_identifier, '/', oid) FROM pg_control_system(), pg_database WHERE datname = current_database()
+$$;
+CREATE FUNCTION tablegc.this_server() RETURNS text LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT to_char(pg_postmaster_start_time() AT TIME ZONE 'UTC', 'YYYY-MM-DD HH24:MI:SS.US')
+$$;
+
+ALTER TABLE tablegc.archives
+  ADD owner_database text,  -- These two are null in an archive that an earlier version has written.
+  ADD owner_server text,
+  ADD keep_for interval,    -- The keep_archives_for that the owner last applied. Null is for ever.
+  ADD part_of bigint;       -- If a unit has taken several archives: the id of the first.
+
+-- Makes this database the owner of all the archives that it has records of, and returns how many
+-- have changed hands. Never call it in a copy: the copy would then delete the original's files.
+CREATE FUNCTION tablegc.claim_archives() RETURNS bigint LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+  WITH claimed AS (
+    UPDATE tablegc.archives SET owner_database = tablegc.this_database(), owner_server = tablegc.this_server()
+    WHERE state = 'complete'
+      AND (owner_database, owner_server) IS DISTINCT FROM (tablegc.this_database(), tablegc.this_server())
+    RETURNING id)
+  SELECT count(*) FROM claimed
+$$;
+
+ALTER TABLE tablegc.archived
+  ADD usage_index_scans bigint NOT NULL DEFAULT 0,
+  ADD proven boolean NOT NULL DEFAULT false,  -- The restore of its unit has been rehearsed.
+  ADD fingerprint text,                       -- A digest of its definition at the last proof.
+  ADD failure text,                           -- Why the last proof failed.
+  ADD retry_at timestamptz,
+  ADD in_ledger boolean NOT NULL DEFAULT true;
+ALTER TABLE tablegc.archived ALTER in_ledger SET DEFAULT false;
+CREATE INDEX archived_by_quarantine_name ON tablegc.archived (moved_to, moved_as);
+CREATE INDEX archived_by_root ON tablegc.archived (root, archive);
+CREATE INDEX archived_by_schema ON tablegc.archived (schema_name);
+
+-- The steps of a restore from an archive that have been committed. They are kept until the unit has
+-- its mark in quarantine, so that an interrupted restore can go on.
+CREATE TABLE tablegc.loading (
+  moved_to name,  -- These two name the unit's root.
+  moved_as name,
+  archive bigint,
+  step bigint,
+  PRIMARY KEY (moved_to, moved_as, archive, step)
+);
+
+-- The names that restores have given. An archive may still refer to an object by its old name in
+-- quarantine.
+CREATE TABLE tablegc.returned (
+  moved_to name,
+  moved_as name,  -- Empty for a whole schema, as is table_name.
+  schema_name name NOT NULL,
+  table_name name NOT NULL,
+  PRIMARY KEY (moved_to, moved_as)
+);
+
 -- The views of the marks get the new columns, in front of in_doubt. Users may have built on
 -- my_tables, which reads these views, so they are replaced and not dropped.
 ALTER VIEW tablegc.valid_marks RENAME in_doubt TO flag_lifted;
@@ -132,9 +190,19 @@ DO $$ DECLARE path text := current_setting('search_path'::text); BEGIN
   WHERE m.kind = 'lease' AND i.inhrelid = m.relid AND i.inhseqno = 1
     AND i.xmin = (SELECT xmin FROM pg_attribute WHERE attrelid = i.inhrelid AND attname = 'tableoid');
 
+  -- An archived table has returned if it was loaded from its archive, or restored before its drop.
+  INSERT INTO tablegc.returned
+  SELECT DISTINCT ON (moved_to, moved_as) moved_to, moved_as, coalesce(back.schema_name, m.schema_name),
+         coalesce(back.table_name, m.table_name)
+  FROM tablegc.archived m
+  LEFT JOIN (SELECT relid, root_run, schema_name, table_name FROM tablegc.ledger WHERE event = 'restored') back
+    ON (back.relid::bigint, back.root_run) = (m.id & 4294967295, m.run_id)
+  WHERE kind <> 'other' AND (restored OR back.relid IS NOT NULL);
+
   PERFORM set_config('search_path', path, true);
 END $$;
 
+ALTER TABLE tablegc.archived DROP restored;
 ALTER TABLE tablegc.control DROP managed_schemas, DROP min_lease, DROP max_lease;
 
 CREATE FUNCTION tablegc.matches(schema_name name, globs text[]) RETURNS boolean

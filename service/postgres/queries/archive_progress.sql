@@ -1,6 +1,7 @@
 -- The latest attempt that has included each of the objects $1 in the schema where it is now.
 SELECT t.id, a.state = 'complete' AND m.definition IS NOT DISTINCT FROM tablegc.definition(t.id),
-       usage_count, usage_epoch, usage_writes, a.error, a.id
+       usage_count, usage_epoch, usage_writes, usage_index_scans, coalesce(failure, a.error), a.id,
+       coalesce(a.part_of, a.id), proven, fingerprint, date_part('epoch', coalesce(retry_at, '-infinity'))
 FROM unnest($1::bigint[]) t(id),
      LATERAL (SELECT * FROM tablegc.archived WHERE id = t.id ORDER BY archive DESC LIMIT 1) m,
      LATERAL (SELECT * FROM tablegc.archives WHERE id = m.archive OFFSET 0) a

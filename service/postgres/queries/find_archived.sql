@@ -1,23 +1,59 @@
--- The whole units of what has the old name or the name in quarantine ($1, $2), the id $3 or the run
--- $4: from the latest complete archive of each, and only where that object is gone.
-WITH named AS (
-  SELECT DISTINCT ON (m.id, moved_to) archive, CASE root WHEN 0 THEN m.id ELSE root END AS unit, restored
-  FROM tablegc.archived m JOIN tablegc.archives a ON a.id = m.archive
-  WHERE a.state = 'complete'
-    AND ($1::text = '' OR table_name = $2::text AND $1::text IN (schema_name, moved_to))
-    AND ($3::bigint = 0 OR m.id = $3::bigint)
-    AND ($4::bigint = 0 OR run_id = $4::bigint)
-    AND CASE kind WHEN 'other' THEN false
-                  WHEN 'schema' THEN (SELECT true FROM pg_namespace
-                                      WHERE oid = (m.id & 4294967295)::oid) IS NULL
-                  ELSE (SELECT true FROM pg_class
-                        WHERE oid = (m.id & 4294967295)::oid AND reltype = m.row_type) IS NULL END
-  ORDER BY m.id, moved_to, archive DESC
+-- The members of archived units that are no longer in quarantine, the newest unit first and each
+-- root before its members. A unit matches by the names ($1, $2), old or in quarantine, by the id $3,
+-- by the run $4, or if it may define the name ($5, $6). With $7, it must not have been restored.
+--
+-- Units are told apart by their names in quarantine, since OIDs do not survive a dump of the database.
+WITH matches AS (
+  SELECT m.* FROM unnest($1::name[], $2::name[]) n(schema_name, table_name),
+       LATERAL (SELECT * FROM tablegc.archived WHERE (table_name, schema_name) = (n.table_name, n.schema_name)
+                UNION ALL
+                SELECT * FROM tablegc.archived WHERE (moved_to, moved_as) = (n.schema_name, n.table_name)) m
+  WHERE kind <> 'other'
+  UNION ALL
+  SELECT * FROM tablegc.archived WHERE $3::bigint <> 0 AND id = $3::bigint
+  UNION ALL
+  -- A sequence or an index is usually named after its table. In quarantine it is beside its table.
+  SELECT * FROM tablegc.archived
+  WHERE $5::name <> '' AND (moved_to = $5::name OR schema_name = $5::name)
+    AND (kind = 'schema' OR root >> 32 = 0 AND (moved_to = $5::name OR starts_with($6::text, table_name)))
+  UNION ALL
+  SELECT * FROM tablegc.archived
+  WHERE cardinality($1::name[]) = 0 AND $3::bigint = 0 AND $5::name = '' AND $4::bigint IN (0, run_id)
+),
+roots AS (
+  SELECT DISTINCT r.moved_to, r.moved_as
+  FROM (SELECT DISTINCT coalesce(a.part_of, a.id) AS attempt, CASE root WHEN 0 THEN m.id ELSE root END AS unit
+        FROM matches m JOIN tablegc.archives a ON a.id = m.archive) u,
+       LATERAL (SELECT moved_to, moved_as FROM tablegc.archived r JOIN tablegc.archives a ON a.id = r.archive
+                WHERE r.id = u.unit AND coalesce(a.part_of, a.id) = u.attempt OFFSET 0) r
+),
+-- The latest complete archive of each root decides. A table that has become a member of another unit
+-- since its first archive is then no root any more.
+units AS (
+  SELECT r.id, r.moved_to, r.moved_as, r.archive, r.attempt, r.rule,
+         coalesce((SELECT true FROM tablegc.returned WHERE (moved_to, moved_as) = (r.moved_to, r.moved_as)), false) AS returned
+  FROM roots,
+       LATERAL (SELECT m.*, coalesce(a.part_of, a.id) AS attempt, a.rule
+                FROM tablegc.archived m JOIN tablegc.archives a ON a.id = m.archive
+                WHERE (moved_to, moved_as) = (roots.moved_to, roots.moved_as) AND kind <> 'other' AND a.state = 'complete'
+                ORDER BY archive DESC LIMIT 1) r
+  WHERE r.root IN (0, r.id)
+    AND (r.moved_to, r.moved_as) NOT IN (
+      SELECT moved_to, CASE WHEN id >> 32 = 0 THEN seen_name ELSE '' END FROM tablegc.present_marks
+      WHERE kind = 'quarantine' AND moved_to IS NOT NULL)
 )
-SELECT archive, id, row_type, kind, moved_to, moved_as, schema_name, table_name, owner, run_id, root,
-       root_schema, root_name, bytes, parent, parent_schema, parent_name, parent_bound
-FROM tablegc.archived
-WHERE archive IN (SELECT archive FROM named)
-  AND (archive, CASE root WHEN 0 THEN id ELSE root END) IN (SELECT archive, unit FROM named
-                                                            WHERE $4::bigint = 0 OR NOT restored)
-ORDER BY archive, id
+SELECT m.archive, m.id, row_type, kind, m.moved_to, m.moved_as, schema_name, table_name, owner, run_id, root,
+       root_schema, root_name, m.bytes, parent, parent_schema, parent_name, parent_bound,
+       m.id = u.id, u.rule, u.returned, a.place, a.bytes, a.sha256,
+       ARRAY(SELECT archive FROM tablegc.archived e
+             WHERE (moved_to, moved_as, kind) = (m.moved_to, m.moved_as, 'table')
+               AND archive < m.archive AND usage_epoch <> m.usage_epoch
+               AND (SELECT state FROM tablegc.archives WHERE id = e.archive) = 'complete')
+FROM units u,
+     LATERAL (SELECT * FROM tablegc.archived WHERE archive = u.archive AND id = u.id
+              UNION ALL
+              SELECT * FROM tablegc.archived
+              WHERE root = u.id AND id <> u.id AND archive BETWEEN u.attempt AND u.archive) m
+JOIN tablegc.archives a ON a.id = m.archive
+WHERE coalesce(a.part_of, a.id) = u.attempt AND NOT ($7::boolean AND u.returned)
+ORDER BY u.archive DESC, u.id, m.id <> u.id, m.id

@@ -17,12 +17,12 @@ leaving AS (
   RETURNING *
 ),
 back AS (
-  DELETE FROM tablegc.moved_statistics m USING s
+  SELECT s.oid, m.moved_to, m.moved_as, m.name,
+         coalesce((SELECT nspname FROM pg_namespace
+                   WHERE nspname = m.schema_name AND has_schema_privilege(oid, 'CREATE')),
+                  s.table_schema) AS home
+  FROM tablegc.moved_statistics m, s
   WHERE (m.moved_to, m.moved_as) = (s.here, s.stxname) AND NOT starts_with(s.table_schema, $2)
-  RETURNING s.oid, m.moved_to, m.moved_as, m.name,
-            coalesce((SELECT nspname FROM pg_namespace
-                      WHERE nspname = m.schema_name AND has_schema_privilege(oid, 'CREATE')),
-                     s.table_schema) AS home
 )
 SELECT unnest(ARRAY[format('ALTER STATISTICS %I.%I SET SCHEMA %I', schema_name, name, moved_to),
                     format('ALTER STATISTICS %I.%I RENAME TO %I', moved_to, name, moved_as)])

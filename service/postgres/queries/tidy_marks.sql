@@ -34,7 +34,9 @@ WHERE (m.relid, m.kind) = (now.relid, now.kind);
 DELETE FROM tablegc.heartbeats h
 WHERE ends_at < now() AND NOT EXISTS (SELECT FROM tablegc.marks WHERE kind = 'lease' AND owner = h.owner);
 
+-- The old name of a dropped statistics object is needed for as long as an archive may have it.
 DELETE FROM tablegc.moved_statistics m
 WHERE (SELECT true FROM pg_statistic_ext
        WHERE stxname = m.moved_as
-         AND stxnamespace = (SELECT oid FROM pg_namespace WHERE nspname = m.moved_to)) IS NULL;
+         AND stxnamespace = (SELECT oid FROM pg_namespace WHERE nspname = m.moved_to)) IS NULL
+  AND (SELECT true FROM tablegc.archived WHERE moved_to = m.moved_to LIMIT 1) IS NULL;

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "service/core/database/archives.h"
+
+// The seam to the files of archives: writing them, proving them and loading them.
+namespace tablegc {
+
+// Long work calls this again and again. An error ends the work.
+using Heartbeat = absl::FunctionRef<absl::Status()>;
+
+struct ArchiveLimits {
+  int64_t locks = 0;       // For a transaction that could be made smaller.
+  int64_t most_locks = 0;  // For a statement that cannot.
+  absl::Duration max_stall;
+};
+
+// The outcome of proving one unit's archive.
+struct Proof {
+  std::string failure;         // Names the object and the cause. Empty if the unit has passed.
+  bool file_at_fault = false;  // Only a new dump can help.
+  std::vector<std::string> fingerprints;  // For each member.
+};
+
+struct LoadRequest {
+  std::span<const ArchivedUnit> units;
+  // For names that the units refer to, the names that those objects have now.
+  std::map<TableName, TableName> aliases;
+  bool rows_only = false;  // Make plain tables with the rows, and nothing else.
+};
+
+// The outcome of loading one unit.
+struct Loaded {
+  absl::Status status;               // If this is an error, the unit must not return.
+  std::vector<std::string> missing;  // A sentence for each part that could not be made.
+  std::vector<std::string> notes;
+};
+
+// The schema that LoadRequest::rows_only fills in the place of this quarantine schema. It has its
+// own name, so that the remains of an ordinary load are not in its way.
+inline std::string RowsOnlySchema(std::string schema) {
+  return schema.insert(kQuarantinePrefix.size(), "0");
+}
+
+// Work on archives over a direct connection, for one thread. Whenever that work keeps another
+// session waiting, it gives way within `max_stall`, and is then Aborted unless it can try again. It
+// does not count as a running pg_dump, or as a busy session.
+class ArchiveSession {
+ public:
+  virtual ~ArchiveSession() = default;
+
+  // Dumps these tables. The file gets its name only once it is durable and has been read back.
+  // FailedPrecondition if one of the tables is to blame.
+  virtual absl::StatusOr<ArchiveFile> Write(const std::string& place,
+                                            std::span<const ArchivedTable> tables,
+                                            Heartbeat heartbeat) = 0;
+
+  // Checks the files of units that are still in quarantine, counts their rows, rehearses their
+  // restore and compares the result with the units. It commits none of the rehearsal. It reads the
+  // units' rows, but the server counts no scan for that.
+  virtual absl::StatusOr<std::vector<Proof>> Prove(std::span<const ArchivedUnit> units) = 0;
+
+  // For each of these relations and schemas, a digest of all that an archive has of it but its
+  // rows.
+  virtual absl::StatusOr<std::vector<std::string>> Fingerprints(
+      std::span<const TableName> names) = 0;
+
+  // Waits until no other session is loading, and keeps others out until this session ends.
+  virtual absl::Status TakeLoadingTurn() = 0;
+  // The qualified names that the unit's definitions have of objects outside it.
+  virtual absl::StatusOr<std::set<TableName>> References(const ArchivedUnit& unit) = 0;
+  // The name in quarantine of the unit's object that had this name, originally or in quarantine.
+  virtual absl::StatusOr<std::optional<TableName>> FindIn(const ArchivedUnit& unit,
+                                                          const TableName& name) = 0;
+  // Makes the units anew under their names in quarantine. It commits piece by piece, and carries on
+  // where an earlier call was interrupted.
+  virtual absl::StatusOr<std::vector<Loaded>> Load(const LoadRequest& request) = 0;
+};
+
+// Thread-safe.
+class Dumper {
+ public:
+  virtual ~Dumper() = default;
+
+  // The session connects when it first needs to. It calls `checkpoint` again and again, and an
+  // error ends its work.
+  virtual std::unique_ptr<ArchiveSession> Open(const ArchiveLimits& limits,
+                                               std::function<absl::Status()> checkpoint) = 0;
+
+  // Reads the whole file. DataLoss if it is no longer there, or if its checksum differs.
+  virtual absl::Status Verify(const ArchiveFile& file, Heartbeat heartbeat) = 0;
+
+  // Checks that there is a direct connection, that programs fit the server, and that the
+  // destination takes a file.
+  virtual absl::Status Check(const std::string& destination) = 0;
+
+  // Removes what an attempt has left unfinished at this place, and unless `only_draft` also the
+  // finished file. OK if there is nothing.
+  virtual absl::Status Remove(const std::string& place, bool only_draft) = 0;
+};
+
+}  // namespace tablegc

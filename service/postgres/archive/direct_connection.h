@@ -1,0 +1,60 @@
+#pragma once
+
+#include <libpq-fe.h>
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "service/postgres/connection.h"
+
+namespace tablegc::postgres {
+
+// The application_name of every session that works on archives, pg_dump's included.
+inline constexpr char kArchiveApplication[] = "tablegc archive";
+
+// A connection of its own to the server, with the session settings that loading a dump needs.
+// Unlike Connection, it can feed COPY, and it passes text through as the bytes that a dump has.
+// Errors are Aborted if a lock was not to be had, Unavailable if the connection is lost, and
+// otherwise FailedPrecondition. For one thread at a time.
+class DirectConnection {
+ public:
+  // While it waits for the server it calls `checkpoint`, whose error closes the connection.
+  DirectConnection(std::string conninfo, std::function<absl::Status()> checkpoint)
+      : conninfo_(std::move(conninfo)), checkpoint_(std::move(checkpoint)) {}
+
+  // Connects, unless the connection is there already. Refuses a pooler in transaction mode, where
+  // the settings would stay behind for other clients.
+  absl::Status Connect();
+
+  int server_major() const { return PQserverVersion(connection_.get()) / 10'000; }
+  int pid() const { return pid_; }
+  // The encoding in which dumps of this database are written and loaded.
+  std::string encoding() const;
+
+  // Without parameters `sql` may be several statements. If the last is COPY FROM STDIN, call
+  // SendRows() and EndRows() next.
+  absl::Status Query(const std::string& sql, const Params& params, RowReader read);
+  absl::Status Execute(const std::string& sql, const Params& params = {});
+  // The first column of each row.
+  absl::StatusOr<std::vector<std::string>> Texts(const std::string& sql, const Params& params = {});
+
+  absl::Status SendRows(std::string_view rows);
+  absl::Status EndRows();
+
+ private:
+  absl::Status RefuseSharedBackend();
+  absl::Status Open();
+  absl::Status Lost();
+  absl::Status ReadResults(RowReader read);
+
+  const std::string conninfo_;
+  const std::function<absl::Status()> checkpoint_;
+  std::unique_ptr<PGconn, decltype(&PQfinish)> connection_{nullptr, PQfinish};
+  int pid_ = 0;
+};
+
+}  // namespace tablegc::postgres

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "service/postgres/archive/description.h"
+#include "service/postgres/archive/script.h"
+
+namespace tablegc::postgres {
+
+// What a rehearsal has made of one unit.
+struct Rehearsed {
+  std::string failure;  // The first step that has failed, if one has.
+  Description copy;     // Of all its members, with the names that they have in quarantine.
+};
+
+// Restores the script's units into scratch schemas, in transactions that it rolls back. So nothing
+// is left whatever ends the process. `samples` has the rows to load for some steps, by their
+// indexes.
+absl::StatusOr<std::vector<Rehearsed>> Rehearse(DirectConnection& connection, Script script,
+                                                const std::map<size_t, RowSample>& samples,
+                                                const ArchiveLimits& limits);
+
+}  // namespace tablegc::postgres

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "service/core/database/dumper.h"
+#include "service/postgres/archive/direct_connection.h"
+#include "service/postgres/archive/dump_reader.h"
+
+namespace tablegc::postgres {
+
+// As ArchiveSession::Load().
+absl::StatusOr<std::vector<Loaded>> LoadUnits(DirectConnection& connection, DumpReader& reader,
+                                              const ArchiveLimits& limits,
+                                              const LoadRequest& request);
+
+}  // namespace tablegc::postgres

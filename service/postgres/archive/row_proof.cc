@@ -1,0 +1,118 @@
+#include "service/postgres/archive/row_proof.h"
+
+#include "common/status.h"
+#include "common/text/printable.h"
+#include "common/text/units.h"
+#include "service/postgres/sql.h"
+
+namespace tablegc::postgres {
+namespace {
+
+// The count of the rows, and a sum of their hashes that does not depend on their order.
+std::string Digest(const std::string& source) {
+  return fmt::format(
+      "(SELECT ROW(count(*), sum(hashtextextended(ROW(t.*)::text COLLATE \"C\", 0)))::text FROM "
+      "{})",
+      source);
+}
+
+// The query scans the unit's tables. The transaction puts those scans on record before the session
+// reports them, so they flag nothing.
+absl::StatusOr<bool> GivesItsRows(DirectConnection& connection, const ArchivedTable& view,
+                                  const std::string& query, const std::vector<Oid>& relations) {
+  std::vector<std::string> scans;
+  RETURN_IF_ERROR(connection.Query(sql::kOwnScans, {relations}, [&](Row& row) {
+    scans = {row.Text(), row.Text(), row.Text()};
+  }));
+  RETURN_IF_ERROR(
+      connection.Execute("SAVEPOINT query; SET LOCAL transaction_read_only = on; SET LOCAL "
+                         "enable_seqscan = on; SET LOCAL enable_bitmapscan = on"));
+  const absl::StatusOr<std::vector<std::string>> same = connection.Texts(
+      fmt::format("SELECT {} = {}", Digest(Quote(view.name) + " t TABLESAMPLE SYSTEM (100)"),
+                  Digest("(" + query + ") t")));
+  RETURN_IF_ERROR(connection.Execute("ROLLBACK TO query"));
+  RETURN_IF_ERROR(connection.Execute(sql::kAddOwnScans, {scans[0], scans[1], scans[2]}));
+  RETURN_IF_ERROR(same.status());
+  return same->front() == "t";
+}
+
+absl::Status CheckMaterializedView(DirectConnection& connection, const ArchivedTable& view,
+                                   const ArchivedUnit& unit) {
+  std::vector<Oid> relations;
+  for (const ArchivedTable& member : unit.members) {
+    if (IsRelation(member.id.oid)) relations.push_back(member.id.oid);
+  }
+  std::string query;
+  std::string doubt;
+  RETURN_IF_ERROR(connection.Query(sql::kViewSources, {view.id.oid, relations}, [&](Row& row) {
+    query = row.Text();
+    doubt = text::Printable(row.Text());
+  }));
+  if (doubt.empty()) {
+    RETURN_IF_ERROR(connection.Execute("BEGIN"));
+    const absl::StatusOr<bool> same = GivesItsRows(connection, view, query, relations);
+    RETURN_IF_ERROR(connection.Execute("COMMIT"));
+    RETURN_IF_ERROR(same.status());
+    if (*same) return absl::OkStatus();
+    doubt = "gives other rows now";
+  }
+  return Refused(
+      "an archive cannot hold the rows of a materialized view, and a refresh would not bring them "
+      "back: its query {}",
+      doubt);
+}
+
+absl::Status CheckRelation(DirectConnection& connection, const std::string& count_query,
+                           const ArchivedTable& table, const ArchivedUnit& unit, int64_t archived) {
+  int64_t rows = 0;
+  std::string column;
+  RETURN_IF_ERROR(connection.Query(count_query, {}, [&](Row& row) {
+    rows = row.Int();
+    column = row.Text();
+  }));
+  if (!column.empty())
+    return Refused("its column {} refers to large objects, which an archive cannot hold",
+                   text::Printable(Display(column)));
+  if (table.kind == Kind::kMaterializedView)
+    return rows == 0 ? absl::OkStatus() : CheckMaterializedView(connection, table, unit);
+  if (rows == archived) return absl::OkStatus();
+  return absl::DataLossError(fmt::format("it has {}, and the archive has {}",
+                                         text::Plural(rows, "row"), text::FormatCount(archived)));
+}
+
+}  // namespace
+
+absl::Status ProveRows(DirectConnection& connection, std::span<const ArchivedUnit> units,
+                       const std::map<TableName, int64_t>& archived_rows,
+                       std::vector<Proof>& proofs) {
+  std::vector<Oid> oids;
+  std::vector<std::pair<size_t, const ArchivedTable*>> tables;
+  for (size_t unit = 0; unit < units.size(); ++unit) {
+    for (const ArchivedTable& member : units[unit].members) {
+      if (!IsRelation(member.id.oid)) continue;
+      oids.push_back(member.id.oid);
+      tables.emplace_back(unit, &member);
+    }
+  }
+  std::map<size_t, std::string> queries;
+  RETURN_IF_ERROR(connection.Query(sql::kCountRows, {oids}, [&](Row& row) {
+    const size_t place = row.Int();
+    queries[place] = row.Text();
+  }));
+  for (const auto& [place, query] : queries) {
+    const auto [unit, table] = tables[place];
+    Proof& proof = proofs[unit];
+    if (!proof.failure.empty()) continue;
+    const auto archived = archived_rows.find(table->name);
+    const absl::Status status =
+        CheckRelation(connection, query, *table, units[unit],
+                      archived == archived_rows.end() ? 0 : archived->second);
+    if (absl::IsUnavailable(status) || absl::IsCancelled(status)) return status;
+    if (status.ok()) continue;
+    proof.failure = fmt::format("for {}, {}", Display(table->origin), Message(status));
+    proof.file_at_fault = absl::IsDataLoss(status);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace tablegc::postgres

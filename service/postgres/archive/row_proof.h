@@ -1,0 +1,23 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <vector>
+
+#include "service/core/database/dumper.h"
+#include "service/postgres/archive/direct_connection.h"
+
+namespace tablegc::postgres {
+
+// Checks that a restore would give back every row of each unit, and puts any failure into the
+// unit's proof. `archived_rows` has the count of rows in the archive for each table, by its name in
+// quarantine.
+//
+// No archive holds large objects, so a table that refers to one fails. Nor does any hold the rows
+// of a materialized view, so a view with rows passes only if a refresh in the restored unit would
+// give the same.
+absl::Status ProveRows(DirectConnection& connection, std::span<const ArchivedUnit> units,
+                       const std::map<TableName, int64_t>& archived_rows,
+                       std::vector<Proof>& proofs);
+
+}  // namespace tablegc::postgres

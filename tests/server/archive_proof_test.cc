@@ -1,0 +1,176 @@
+// What has to be true of an archive before its tables are dropped.
+
+#include <fstream>
+
+#include "tests/server/traffic.h"
+#include "tests/server/undo_fixture.h"
+
+namespace tablegc::testing {
+namespace {
+
+class ArchiveProofTest : public UndoTest {};
+
+TEST_F(ArchiveProofTest, AMaterializedViewIsDroppedOnlyIfARefreshGivesItsRowsBack) {
+  Make("CREATE TABLE public.live AS SELECT 1 AS id");
+  for (const char* job : {"fresh", "stale", "outside", "timed"}) {
+    const std::string query = job == std::string("outside") ? "TABLE public.live"
+                              : job == std::string("timed")
+                                  ? "SELECT current_date"
+                                  : fmt::format("SELECT * FROM job_{}.t WHERE id < 3", job);
+    Make(
+        fmt::format("CREATE SCHEMA job_{0}; CREATE TABLE job_{0}.t (id int PRIMARY KEY);"
+                    "INSERT INTO job_{0}.t SELECT generate_series(1, 5000); ANALYZE job_{0}.t;"
+                    "CREATE MATERIALIZED VIEW job_{0}.m AS {1}",
+                    job, query));
+  }
+  Make("DELETE FROM job_stale.t WHERE id = 1");
+
+  EXPECT_THAT(WhyItStays("job_stale.m"),
+              AllOf(HasSubstr("job_stale.m"), HasSubstr("gives other rows now")));
+  EXPECT_THAT(Told("job_outside.m"), HasSubstr("reads public.live"));
+  EXPECT_THAT(Told("job_timed.m"), HasSubstr("depends on when"));
+  ASSERT_TRUE(Eventually([&] { return RunOnce(), Waiting() == 3; })) << Told("job_fresh.m");
+  EXPECT_EQ(Told("job_stale.m", "reason"), "REASON_NOT_ARCHIVED");
+  Restore({"--whole-schema", "job_fresh"});
+  EXPECT_EQ(Rows("job_fresh.m"), 2);
+}
+
+TEST_F(ArchiveProofTest, ATableThatRefersToALargeObjectStays) {
+  Make(
+      "CREATE DOMAIN public.lo AS oid; CREATE TABLE tmp_a AS SELECT lo_from_bytea(0, "
+      "'x')::public.lo AS picture;"
+      "CREATE TABLE tmp_b AS SELECT ARRAY[lo_from_bytea(0, 'y')] AS pictures; CREATE TABLE tmp_c "
+      "AS SELECT 1259::oid AS other");
+  EXPECT_THAT(WhyItStays("scratch.tmp_a"), HasSubstr("column picture refers to large objects"));
+  EXPECT_THAT(Quarantined(), ElementsAre("tmp_a", "tmp_b"));
+}
+
+TEST_F(ArchiveProofTest, WhatARestoreCouldNotMakeStaysUntilTheCauseIsGone) {
+  admin_("CREATE TABLE public.users (id int PRIMARY KEY); GRANT REFERENCES ON public.users TO app");
+  Make(
+      "CREATE TABLE tmp_key (who int REFERENCES public.users); CREATE TABLE tmp_plain ();"
+      "CREATE FUNCTION public.allowed() RETURNS bool LANGUAGE sql AS 'SELECT true';"
+      "CREATE TABLE tmp_check (id int CHECK (public.allowed())); INSERT INTO tmp_check VALUES (1);"
+      "CREATE OR REPLACE FUNCTION public.allowed() RETURNS bool LANGUAGE sql AS 'SELECT false'");
+  admin_("REVOKE REFERENCES ON public.users FROM app");
+
+  EXPECT_THAT(WhyItStays("scratch.tmp_key"),
+              AllOf(HasSubstr("tmp_key_who_fkey"), HasSubstr("lacks REFERENCES")));
+  EXPECT_THAT(Told("scratch.tmp_check"), AllOf(HasSubstr("rows of scratch.tmp_check"),
+                                               HasSubstr("violates check constraint")));
+  EXPECT_THAT(Quarantined(), ElementsAre("tmp_check", "tmp_key"));
+  EXPECT_THAT(Archives(), SizeIs(1));
+  EXPECT_THAT(Schemas("tablegc_rehearsal%"), IsEmpty());
+
+  admin_("GRANT REFERENCES ON public.users TO app");
+  EXPECT_TRUE(Eventually([&] { return RunOnce(), Waiting() == 1; }));
+}
+
+TEST_F(ArchiveProofTest, AnObjectThatWouldReturnDifferentKeepsItsUnit) {
+  Make(
+      "CREATE TABLE tmp_a (id int); CREATE TABLE tmp_b (state varchar(9) CHECK (state IN ('new', "
+      "'done')))");
+  admin_(R"(CREATE FUNCTION public.meddle() RETURNS event_trigger LANGUAGE plpgsql AS $$ BEGIN
+              EXECUTE (SELECT format('COMMENT ON TABLE %s IS %L', object_identity, 'new') FROM pg_event_trigger_ddl_commands()
+                       WHERE object_identity ~ 'tmp_a$' UNION ALL SELECT 'SELECT 1' LIMIT 1);
+            END $$;
+            CREATE EVENT TRIGGER meddle ON ddl_command_end WHEN TAG IN ('CREATE TABLE') EXECUTE FUNCTION public.meddle())");
+  EXPECT_THAT(WhyItStays("scratch.tmp_a"),
+              AllOf(HasSubstr("table scratch.tmp_a has"), HasSubstr("comment 'new'")));
+  EXPECT_THAT(Quarantined(), ElementsAre("tmp_a"));
+}
+
+TEST_F(ArchiveProofTest, AFileThatIsDamagedBeforeTheDropIsWrittenAgain) {
+  Make("CREATE TABLE tmp_a AS SELECT md5(n::text) FROM generate_series(1, 1000) n");
+  RunOnce();
+  std::fstream(Archives().at(0), std::ios::in | std::ios::out).seekp(8000) << "damage";
+  RunOnce();
+  EXPECT_EQ(Waiting(), 1);
+  RunOnce();
+  EXPECT_EQ(Waiting(), 0);
+  Restore({"scratch.tmp_a"});
+  EXPECT_EQ(Rows("tmp_a"), 1000);
+}
+
+TEST_F(ArchiveProofTest, WhatChangesAfterTheDumpIsInTheArchiveThatCounts) {
+  Make(
+      "CREATE TABLE tmp_a (id serial); CREATE TABLE tmp_b (); CREATE SCHEMA job_1; CREATE SEQUENCE "
+      "job_1.s");
+  RunOnce();
+  const std::string schema = Do({"why", "--whole-schema", "job_1"}).Text("table.name");
+  admin_(
+      fmt::format("SELECT nextval('{}_id_seq'), nextval('{}.s') FROM generate_series(1, 9); CREATE "
+                  "POLICY late ON {} USING (false)",
+                  InQuarantine("scratch.tmp_a"), schema, InQuarantine("scratch.tmp_b")));
+  for (int run = 0; run < 3; ++run) RunOnce();
+  ASSERT_EQ(Waiting(), 0);
+
+  Restore({"--run", "1"});
+  EXPECT_EQ(admin_.Int("SELECT nextval('tmp_a_id_seq')"), 10);
+  EXPECT_EQ(admin_.Int("SELECT nextval('job_1.s')"), 10);
+  EXPECT_EQ(admin_.Int("SELECT count(*) FROM pg_policies WHERE tablename = 'tmp_b'"), 1);
+}
+
+TEST_F(ArchiveProofTest, ARehearsalTakesNoLockThatAWriterWouldWaitFor) {
+  Make("CREATE TABLE users (id int PRIMARY KEY); CREATE TABLE tmp_a (who int REFERENCES users)");
+  Configure(TmpRule("action: quarantine, keep_for: 1d"));
+  RunOnce();
+  const Sql writer = Holding("INSERT INTO scratch.users VALUES (1)");
+  Configure(TmpRule(
+      fmt::format("action: quarantine, keep_for: 1d, archive_to: '{}'", files_ / "archives")));
+  RunOnce();
+  EXPECT_EQ(Told("scratch.tmp_a", "quarantine.archived"), "true");
+}
+
+// The state is that of release 0.2.0, which had dropped tables that it could not restore, and had
+// archived others. stored/make-archives-dump sets it up.
+class StoredArchiveTest : public UndoTest {
+ protected:
+  StoredArchiveTest() {
+    const std::string stored = TABLEGC_SOURCE "/tests/product/stored/";
+    app_("DROP SCHEMA scratch");
+    MustExecute({{PostgresProgram("psql"), "-Xd", server_.Conninfo("postgres"), "-v",
+                  "ON_ERROR_STOP=1", "-f", stored + "archives_2.sql"}});
+    std::filesystem::copy(stored + "archives_2", files_ / "archives");
+    admin_(
+        fmt::format("UPDATE tablegc.archives SET place = replace(place, '/var/lib/tablegc', '{}')",
+                    files_ / "archives"));
+    Do({"migrate"});
+  }
+};
+
+TEST_F(StoredArchiveTest, WhatAnEarlierReleaseArchivedReturnsAndNeverExpiresUnclaimed) {
+  Configure(Rules("keep_archives_for: 1s"));
+  RunOnce();
+  absl::SleepFor(absl::Milliseconds(1100));
+  RunOnce();
+  EXPECT_THAT(Try({"doctor"}).out, HasSubstr("claim_archives"));
+
+  Restore({"scratch.tmp_child"});
+  Restore({"--whole-schema", "job_1"});
+  EXPECT_EQ(admin_.Text("SELECT obj_description(oid) FROM pg_constraint WHERE conname = 'up'"),
+            "the link");
+  EXPECT_EQ(admin_.Text("SELECT note FROM tmp_parent"), "precious");
+  EXPECT_EQ(Rows("job_1.t"), 1);
+
+  EXPECT_EQ(admin_.Int("SELECT tablegc.claim_archives()"), std::ssize(Archives()));
+  RunOnce();
+  EXPECT_THAT(Archives(), IsEmpty());
+}
+
+TEST_F(ArchiveProofTest, AnArchiveThatHasNoProofYetGetsOneBeforeTheDrop) {
+  MakeTables({"tmp_a", "tmp_short"});
+  RunOnce();
+  // This is how the migration leaves the archives of an earlier release. One of them lacks a row.
+  admin_("UPDATE tablegc.archived SET proven = false, fingerprint = NULL");
+  admin_("INSERT INTO " + InQuarantine("scratch.tmp_short") + " VALUES (2)");
+  RunOnce();
+  EXPECT_EQ(Waiting(), 2);
+  EXPECT_THAT(
+      admin_.Column(
+          "SELECT table_name || ' ' || proven FROM tablegc.archived ORDER BY archive, table_name"),
+      ElementsAre("tmp_a true", "tmp_short false", "tmp_short true"));
+}
+
+}  // namespace
+}  // namespace tablegc::testing
