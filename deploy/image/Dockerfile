@@ -3,6 +3,15 @@
 # Debian 12, or an image made from it.
 ARG BASE=debian:12-slim
 
+# Any image with micromamba and bash.
+ARG MICROMAMBA=mambaorg/micromamba:2
+
+# For archives. Debian 12's pg_dump fits servers up to version 15, and 18's also fits 17.
+FROM ${MICROMAMBA} AS clients
+USER root
+COPY deploy/image/install-clients /
+RUN /install-clients /clients 16 18
+
 FROM ${BASE} AS toolchain
 WORKDIR /src
 COPY scripts/install-packages scripts/packages.sh scripts/
@@ -14,7 +23,7 @@ COPY . .
 RUN --mount=type=cache,target=/ccache CCACHE_DIR=/ccache ./dev package
 
 FROM ${BASE}
-# For archives: "postgresql-client", and for object storage "postgresql-client rclone".
+# More packages from Debian.
 ARG EXTRA_PACKAGES=""
 # The package, and not its files, so that a scanner finds every library in dpkg's list. The
 # client library stays out.
@@ -23,11 +32,12 @@ RUN apt-get update -qq \
     && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
         -o 'DPkg::Options::=--path-exclude=/usr/include/tablegc/*' \
         -o 'DPkg::Options::=--path-exclude=/usr/lib/*libtablegc_*.a' \
-        /tmp/tablegc_*.deb ca-certificates ${EXTRA_PACKAGES} \
+        /tmp/tablegc_*.deb ca-certificates postgresql-client rclone ${EXTRA_PACKAGES} \
     && apt-get clean \
     && rm -rf /var/lib/apt/lists/* /tmp/tablegc_*.deb \
     && useradd --uid 65532 --user-group --no-log-init --home-dir /nonexistent \
         --shell /usr/sbin/nologin tablegc
+COPY --from=clients /clients /usr/lib/postgresql
 COPY deploy/image/tablegc-sidecar /usr/bin/
 LABEL org.opencontainers.image.title=tablegc \
       org.opencontainers.image.description="A garbage collector for PostgreSQL tables" \

@@ -68,6 +68,7 @@ absl::StatusOr<bool> PostgresStore::WasWrittenWhileIdle(
   if (!readable) {
     return absl::PermissionDeniedError("row-level security or a revoked SELECT right hides them");
   }
+  RETURN_IF_ERROR(session_.ExecuteEach(sql::kPrepareIndexes, {table}));
   RETURN_IF_ERROR(session_.Execute(open_cursor));
 
   constexpr int kAtOnce = 10;

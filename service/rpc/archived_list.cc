@@ -19,8 +19,8 @@ v1::Table EntryFor(const ArchivedUnit& unit) {
   table.set_kind(ToEnum<v1::Kind>(root.kind));
   table.set_owner_role(root.owner);
   table.set_state(v1::TABLE_STATE_ARCHIVED);
-  table.set_explanation(fmt::format("It has been dropped, and is archived in {}.",
-                                    unit.files.at(root.archive).place));
+  table.set_explanation(fmt::format("{} has been dropped, and is archived in {}.",
+                                    Display(root.origin), unit.files.at(root.archive).place));
   table.set_rule(unit.rule);
   table.set_member_count(std::ssize(unit.members) - 1);
   for (const ArchivedTable& member : unit.members)

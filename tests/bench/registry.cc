@@ -48,16 +48,15 @@ void Archives(Workbench& bench, const testing::TempDir& shelf) {
   bench.service(Contender::kDefault).Ask({"run", "--yes"});
   Sql admin = bench.server().Connect("postgres");
   const double own = Seconds([&] {
-    while (admin.Int("SELECT count(*) FROM tablegc.archived JOIN tablegc.archives a ON a.id = "
-                     "archive WHERE state = 'complete'") < kArchived) {
+    while (admin.Int("SELECT count(*) FROM tablegc.archived WHERE proven") < kArchived) {
       if (bench.service(Contender::kDefault).Metric("tablegc_archive_failing") != 0)
         throw std::runtime_error(bench.service(Contender::kDefault).log());
       absl::SleepFor(absl::Milliseconds(200));
     }
   });
-  fmt::print("{} small tables: one pg_dump {:.1f} s; {} archives {:.1f} s, {:.2f} times that.\n",
-             kArchived, plain, admin.Int("SELECT count(*) FROM tablegc.archives"), own,
-             own / plain);
+  fmt::print(
+      "{} small tables: one pg_dump {:.1f} s; {} proven archives {:.1f} s, {:.2f} times that.\n",
+      kArchived, plain, admin.Int("SELECT count(*) FROM tablegc.archives"), own, own / plain);
 }
 
 }  // namespace

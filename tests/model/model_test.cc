@@ -11,6 +11,7 @@
 #include "absl/strings/str_split.h"
 #include "fmt/format.h"
 #include "gtest/gtest.h"
+#include "tests/model/archives.h"
 #include "tests/model/play.h"
 #include "tests/model/registry.h"
 #include "tests/model/schemas.h"
@@ -103,6 +104,15 @@ TEST(Model, WholeSchemasGoAndNothingElseChanges) {
   for (const auto& [event, count] : events) fmt::print("{:7} times {}\n", count, event);
   if (SeedsAreChosen()) return;
   EXPECT_EQ(std::ranges::count_if(events, [](const auto& event) { return event.second > 0; }), 6);
+}
+
+TEST(Model, WhatIsDroppedOnTheStrengthOfAnArchiveReturnsAsItWas) {
+  ArchiveEvents events;
+  PlaySeeds("1-16",
+            [&](const Stage& stage, uint64_t seed) { return PlayArchives(stage, seed, events); });
+  for (const auto& [event, count] : events) fmt::print("{:7} times {}\n", count, event);
+  if (SeedsAreChosen()) return;
+  EXPECT_EQ(events.size(), kKindsOfArchiveEvents);
 }
 
 TEST(Model, ARegistryThatChangesDuringRunsLosesNothingLive) {

@@ -26,7 +26,7 @@ TEST_F(ArchiveRestoreTest, ViewsAndCopiesReturnAmongMoreThanAHundredUnits) {
   Make(
       "CREATE VIEW on_first AS TABLE tmp_0; CREATE VIEW grouped AS SELECT id, note FROM tmp_99 "
       "GROUP BY id");
-  ExpectRoundTrip({{"--run", "1"}});
+  ExpectRoundTrip({{"--run", "1"}, {"--run", "1"}});
 }
 
 TEST_F(ArchiveRestoreTest, EverythingThatWasOnATableReturns) {
@@ -133,6 +133,25 @@ TEST_F(ArchiveRestoreTest, CodeThatNamesItsOwnSchemaRunsUnderThatName) {
           CREATE TABLE job_1.t (id int CHECK (job_1.fits(id))); INSERT INTO job_1.t VALUES (1);
           CREATE INDEX ON job_1.t (job_1.fits(id)))");
   ExpectRoundTrip({{"--whole-schema", "job_1"}});
+}
+
+TEST_F(ArchiveRestoreTest, LoadingSendsNoRowsToASubscriberOfAllTables) {
+  server_.Connect("postgres")("ALTER SYSTEM SET wal_level = logical");
+  server_.Stop();
+  server_.Start();
+  admin_ = server_.Connect("postgres");
+  Make("CREATE TABLE scratch.tmp_a AS SELECT 'precious' AS note");
+  ArchiveAndDrop();
+  admin_("CREATE PUBLICATION everything FOR ALL TABLES");
+  admin_("SELECT pg_create_logical_replication_slot('s', 'pgoutput')");
+  Restore({"scratch.tmp_a"});
+
+  admin_("INSERT INTO scratch.tmp_a VALUES ('afterwards')");
+  const std::string sent = admin_.Text(
+      "SELECT string_agg(encode(data, 'escape'), '') FROM pg_logical_slot_get_binary_changes("
+      "'s', NULL, NULL, 'proto_version', '1', 'publication_names', 'everything')");
+  EXPECT_THAT(sent, AllOf(HasSubstr("afterwards"), Not(HasSubstr("precious"))));
+  EXPECT_EQ(Rows("scratch.tmp_a"), 2);
 }
 
 TEST_F(ArchiveRestoreTest,

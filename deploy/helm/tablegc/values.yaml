@@ -30,7 +30,7 @@ tls:
   secret: "" # Turns TLS on: a Secret with tls.crt, tls.key and ca.crt.
   mutual: false # Requires each caller to show a certificate that ca.crt has signed.
 
-# For rules with archive_to. The image must have pg_dump, and for a remote rclone: see docs/archives.md.
+# For rules with archive_to. See docs/archives.md.
 archives:
   claim: "" # A PersistentVolumeClaim, mounted at /var/lib/tablegc.
   rcloneSecret: "" # A Secret with the key rclone.conf.

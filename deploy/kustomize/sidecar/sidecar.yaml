@@ -20,6 +20,9 @@ spec:
             - {name: PROBE_FAILURES, value: "20"}
             # For `kubectl exec ... -- tablegc`.
             - {name: TABLEGC_TOKEN_FILE, value: /etc/tablegc/tokens/admin}
+            # The remotes that `archive_to` can name.
+            - {name: RCLONE_CONFIG, value: /etc/tablegc/rclone/rclone.conf}
+            - {name: TMPDIR, value: /var/tmp/tablegc}
           ports:
             - {name: tablegc-api, containerPort: 7450}
             - {name: tablegc-metrics, containerPort: 9450}
@@ -39,6 +42,8 @@ spec:
             - {name: tablegc-client-key, mountPath: /etc/tablegc/client-key, readOnly: true}
             - {name: tablegc-tokens, mountPath: /etc/tablegc/tokens, readOnly: true}
             - {name: tablegc-tls, mountPath: /etc/tablegc/tls, readOnly: true}
+            - {name: tablegc-rclone, mountPath: /etc/tablegc/rclone, readOnly: true}
+            - {name: tablegc-tmp, mountPath: /var/tmp/tablegc}
       # All optional, or a missing one would keep the pod from starting.
       volumes:
         - name: tablegc-config
@@ -53,3 +58,8 @@ spec:
           secret: {secretName: tablegc-tokens, optional: true}
         - name: tablegc-tls
           secret: {secretName: tablegc-tls, optional: true}
+        - name: tablegc-rclone
+          secret: {secretName: tablegc-rclone, optional: true}
+        # An archive passes through here on its way to a remote, and back.
+        - name: tablegc-tmp
+          emptyDir: {}

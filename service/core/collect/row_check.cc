@@ -190,8 +190,8 @@ absl::StatusOr<std::vector<Objection>> RowCheck::FindLocked(Oids tables) {
 }
 
 absl::StatusOr<bool> RowCheck::Read(Oid table) {
-  // Read-only and rolled back, since planning a query may run a function of the table's owner.
-  ASSIGN_OR_RETURN(std::unique_ptr<Transaction> reader, database_.Begin(TransactionMode::kRead));
+  // This transaction is never committed, but the store may change things in it that it then undoes.
+  ASSIGN_OR_RETURN(std::unique_ptr<Transaction> reader, database_.Begin(TransactionMode::kWrite));
   reader->SetBounds(
       {.lock_wait = BriefWait(database_.policy()->limits, plan_.server), .idle = kIdleOtherwise});
   const auto checkpoint = [&]() -> absl::Status {

@@ -13,7 +13,7 @@ namespace {
 // A table that cannot be read counts as written.
 bool HasOnlyOlderRows(ManagedDatabase& database, Oid table) {
   const absl::StatusOr<std::unique_ptr<Transaction>> reader =
-      database.Begin(TransactionMode::kRead);
+      database.Begin(TransactionMode::kWrite);
   if (!reader.ok()) return false;
   (*reader)->SetBounds(
       {.lock_wait = BriefWait(database.policy()->limits, *database.condition().Get().server)});

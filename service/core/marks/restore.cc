@@ -86,6 +86,13 @@ absl::StatusOr<Choice> AlreadyBack(ManagedDatabase& database, Transaction& trans
                                                        .fold = true}));
     for (const LedgerEntry& entry : latest) candidates.push_back(entry.oid);
   }
+  if (which.run != 0) {  // What has come back from an archive has another OID than the run knew.
+    ASSIGN_OR_RETURN(const auto back,
+                     store.History({.limit = kMaxLookedAt, .fold = true, .undone_run = which.run}));
+    for (const LedgerEntry& entry : back) candidates.push_back(entry.oid);
+    std::ranges::sort(candidates);
+    candidates.erase(std::ranges::unique(candidates).begin(), candidates.end());
+  }
   Choice choice;
   ASSIGN_OR_RETURN(choice.survey, SurveyUnits(transaction, database.policy(), candidates));
   for (Oid oid : candidates) {

@@ -46,7 +46,8 @@ void JudgeUnmarkedMembers(Survey& survey, const Unit& unit) {
   }
 }
 
-// While some members have yet to be moved, the others neither expire nor stop them by their use.
+// While some members have yet to be moved, the others do not expire. Nor do they stop that move, by
+// their use or by their need for an archive, which is written only once the whole unit has arrived.
 void WaitForLeavingMembers(Survey& survey, const Unit& unit) {
   const auto leaving = std::ranges::find_if(unit.tables, [&](Oid oid) {
     const auto& [table, verdict, root] = *survey.Find(oid);
@@ -59,7 +60,7 @@ void WaitForLeavingMembers(Survey& survey, const Unit& unit) {
     const Reason reason = verdict.reason;
     const bool by_time_or_use = reason == Reason::kQuarantined || reason == Reason::kNoEvidence ||
                                 reason == Reason::kUsedInQuarantine ||
-                                reason == Reason::kBusySession;
+                                reason == Reason::kBusySession || reason == Reason::kNotArchived;
     if (!table.quarantine() || !table.quarantine()->moved() || !by_time_or_use) continue;
     verdict = unfinished;
     verdict.action = Action::kQuarantine;

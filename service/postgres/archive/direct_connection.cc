@@ -8,6 +8,7 @@
 #include "absl/strings/ascii.h"
 #include "common/status.h"
 #include "common/text/printable.h"
+#include "service/postgres/conninfo.h"
 #include "service/postgres/sql.h"
 
 namespace tablegc::postgres {
@@ -72,6 +73,12 @@ absl::Status DirectConnection::RefuseSharedBackend() {
   return absl::InvalidArgumentError(
       "the connection goes through a pooler in transaction mode, and archives need a direct "
       "connection. Give one in direct_postgres, or without a configuration in --postgres");
+}
+
+std::string DirectConnection::Address() const {
+  const PGconn* const connection = connection_.get();
+  return Keyword("host", PQhost(connection)) + Keyword("hostaddr", PQhostaddr(connection)) +
+         Keyword("port", PQport(connection));
 }
 
 // The server checks text that it converts, but SQL_ASCII can hold any bytes.

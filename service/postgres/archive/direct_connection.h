@@ -32,6 +32,9 @@ class DirectConnection {
 
   int server_major() const { return PQserverVersion(connection_.get()) / 10'000; }
   int pid() const { return pid_; }
+  // Keywords that lead another program to this very server. That program's libpq may have other
+  // defaults, or choose another host from a list.
+  std::string Address() const;
   // The encoding in which dumps of this database are written and loaded.
   std::string encoding() const;
 

@@ -208,8 +208,15 @@ absl::StatusOr<std::vector<Rehearsed>> Rehearse(DirectConnection& connection, Sc
   }
   StandIns stand_ins(connection);
   for (LoadStep& step : script.steps) {
-    if (step.locks_outside.schema.empty()) continue;
-    const absl::Status status = stand_ins.Redirect(step);
+    absl::Status status =
+        step.locks_outside.schema.empty() ? absl::OkStatus() : stand_ins.Redirect(step);
+    // The only parent that there is has the original of this partition.
+    if (const std::optional<TableName> parent = ParentAttachedTo(*step.entry);
+        parent && !script.units[step.unit].Owns(*parent)) {
+      status =
+          Refused("the restore of {} cannot be rehearsed, since its parent {} is in another schema",
+                  Display(step.object().name), Display(*parent));
+    }
     if (!absl::IsFailedPrecondition(status)) RETURN_IF_ERROR(status);
     if (status.ok()) continue;
     results[step.unit].failure = Message(status);

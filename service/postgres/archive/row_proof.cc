@@ -64,6 +64,15 @@ absl::Status CheckMaterializedView(DirectConnection& connection, const ArchivedT
 
 absl::Status CheckRelation(DirectConnection& connection, const std::string& count_query,
                            const ArchivedTable& table, const ArchivedUnit& unit, int64_t archived) {
+  if (unit.is_schema()) {
+    ASSIGN_OR_RETURN(const std::vector<std::string> prepare,
+                     connection.Texts(sql::kPrepareIndexes, {table.id.oid}));
+    for (const std::string& statements : prepare) {
+      absl::Status status = connection.Execute("BEGIN; " + statements);
+      status.Update(connection.Execute("ROLLBACK"));
+      RETURN_IF_ERROR(status);
+    }
+  }
   int64_t rows = 0;
   std::string column;
   RETURN_IF_ERROR(connection.Query(count_query, {}, [&](Row& row) {

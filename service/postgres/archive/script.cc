@@ -99,7 +99,8 @@ class ScriptMaker {
  private:
   void AddEntry(ScriptUnit& unit, LoadStep step) {
     const DumpEntry& entry = *step.entry;
-    if (entry.statements.empty() && !entry.is_rows()) return;
+    if (entry.is_rows()) script_.steps.push_back(step);
+    if (entry.statements.empty()) return;
     for (const std::string& statement : entry.statements) {
       if (const std::optional<std::string> owner = OwnerSetBy(statement)) unit.roles.insert(*owner);
     }
@@ -109,6 +110,14 @@ class ScriptMaker {
     }
     if (entry.type == "ACL" || entry.type == "DEFAULT ACL") return AddGrants(unit, std::move(step));
     if (entry.type == "FK CONSTRAINT") return AddForeignKey(unit, std::move(step));
+    // These make further objects, such as a multirange or an operator's commutator, which keep the
+    // role that has made them.
+    const bool makes_more =
+        entry.type == "OPERATOR" ||
+        (entry.type == "TYPE" && step.sql.find(" AS RANGE (") != std::string::npos);
+    if (const std::optional<std::string> owner = OwnerSetBy(entry.statements.back());
+        makes_more && owner)
+      step.sql = fmt::format("SET LOCAL ROLE {}; {} RESET ROLE;", Quote(*owner), step.sql);
     // The schema is there already, since everything else is made in it.
     if (entry.type == "SCHEMA") step.sql.erase(0, entry.statements.front().size());
     if (entry.type == "POLICY" && step.sql.find(" AS RESTRICTIVE ") != std::string::npos) {

@@ -78,7 +78,7 @@ absl::Status Dump(DirectConnection& connection, const ProgramLogin& login, const
   arguments.insert(
       arguments.begin(),
       {*program, "--format=custom", "--encoding=" + connection.encoding(), "--lock-wait-timeout=5s",
-       "--strict-names", "--no-password", "--dbname=" + login.conninfo});
+       "--strict-names", "--no-password", "--dbname=" + login.conninfo + connection.Address()});
   const absl::Status status = Execute(
       {.arguments = std::move(arguments), .output = &draft, .password = login.password}, heartbeat);
   const bool by_a_table =

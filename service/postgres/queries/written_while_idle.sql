@@ -3,8 +3,10 @@
 -- and false for one in 500 of the others, so that no fetch takes long. The server counts no scan for
 -- a sample, and reads it through a small ring of buffers. A frozen row keeps its 32-bit xmin, which
 -- looks new again after a wraparound; looking back at most a billion transactions keeps that rare.
+-- The statements make the transaction read-only, since planning may run a function of the table's owner.
 -- With $2, a transaction that was still open when the table was moved counts as a later one too.
 SELECT format($$
+  SET LOCAL transaction_read_only = on;
   SET LOCAL row_security = off;
   DECLARE table_rows NO SCROLL CURSOR FOR
   SELECT is_new FROM (
