@@ -33,12 +33,13 @@ void Registry(Workbench& bench, int most) {
   }
 }
 
-void Archives(Workbench& bench, const testing::TempDir& shelf) {
-  bench.Fill({"small",
-              kArchived,
-              {"CREATE TABLE @ (id int PRIMARY KEY); INSERT INTO @ SELECT generate_series(1, 10)"},
-              5},
-             kArchived, "app", "a_");
+// Tables of one shape share their rehearsals. With a CHECK, each table needs its own.
+void Archives(Workbench& bench, const testing::TempDir& shelf, const std::string& check) {
+  Sql admin = bench.server().Connect("postgres");
+  const int64_t last = admin.Int("SELECT coalesce(max(id), 0) FROM tablegc.archives");
+  const std::string create = fmt::format(
+      "CREATE TABLE @ (id int PRIMARY KEY {}); INSERT INTO @ SELECT generate_series(1, 10)", check);
+  bench.Fill({"small", kArchived, {create}, 5}, kArchived, "app", "a_");
   // One dump needs a lock on every table at once, for which stock settings happen to have room.
   const double plain = Seconds([&] {
     testing::MustExecute(
@@ -46,17 +47,20 @@ void Archives(Workbench& bench, const testing::TempDir& shelf) {
           shelf / "plain", bench.server().Conninfo()}});
   });
   bench.service(Contender::kDefault).Ask({"run", "--yes"});
-  Sql admin = bench.server().Connect("postgres");
+  const std::string proven =
+      fmt::format("SELECT count(*) FROM tablegc.archived WHERE proven AND archive > {}", last);
   const double own = Seconds([&] {
-    while (admin.Int("SELECT count(*) FROM tablegc.archived WHERE proven") < kArchived) {
+    while (admin.Int(proven) < kArchived) {
       if (bench.service(Contender::kDefault).Metric("tablegc_archive_failing") != 0)
         throw std::runtime_error(bench.service(Contender::kDefault).log());
       absl::SleepFor(absl::Milliseconds(200));
     }
   });
   fmt::print(
-      "{} small tables: one pg_dump {:.1f} s; {} proven archives {:.1f} s, {:.2f} times that.\n",
-      kArchived, plain, admin.Int("SELECT count(*) FROM tablegc.archives"), own, own / plain);
+      "{} small tables {}: one pg_dump {:.1f} s; {} proven archives {:.1f} s, {:.2f} times that.\n",
+      kArchived, check, plain, admin.Int("SELECT max(id) FROM tablegc.archives") - last, own,
+      own / plain);
+  bench.Collect(Contender::kDefault, kArchived);
 }
 
 }  // namespace
@@ -73,6 +77,6 @@ int main(int argc, char** argv) {
             ", {{name: a, tables: 'a_*', older_than: 0s, action: drop, archive_to: '{}'}}",
             shelf.path()));
     Registry(bench, std::stoi(Option(argc, argv, "tables", "100000")));
-    Archives(bench, shelf);
+    for (const char* check : {"", "CHECK (id > 0)"}) Archives(bench, shelf, check);
   });
 }

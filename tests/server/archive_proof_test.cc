@@ -8,6 +8,8 @@
 namespace tablegc::testing {
 namespace {
 
+using ::testing::ContainsRegex;
+
 class ArchiveProofTest : public UndoTest {};
 
 TEST_F(ArchiveProofTest, AMaterializedViewIsDroppedOnlyIfARefreshGivesItsRowsBack) {
@@ -78,6 +80,23 @@ TEST_F(ArchiveProofTest, AnObjectThatWouldReturnDifferentKeepsItsUnit) {
   EXPECT_THAT(WhyItStays("scratch.tmp_a"),
               AllOf(HasSubstr("table scratch.tmp_a has"), HasSubstr("comment 'new'")));
   EXPECT_THAT(Quarantined(), ElementsAre("tmp_a"));
+}
+
+TEST_F(ArchiveProofTest, TablesOfOneShapeShareARehearsalButNoneHidesBehindAnother) {
+  server_.Set("log_statement", "ddl");
+  MakeEach(9,
+           "CREATE TABLE scratch.tmp_# (id serial PRIMARY KEY); INSERT INTO scratch.tmp_# SELECT "
+           "FROM generate_series(1, #)");
+  // The dump of this table is like the others', since it leaves the publication out.
+  Make("CREATE PUBLICATION some_tables FOR TABLE tmp_9");
+  Configure(Rules("allow_replicated: true"));
+  RunOnce();
+  EXPECT_THAT(admin_.Column("SELECT table_name FROM tablegc.archived WHERE NOT proven"),
+              ElementsAre("tmp_9"));
+  EXPECT_THAT(Told("scratch.tmp_9"), HasSubstr("publication"));
+  EXPECT_THAT(server_.log(),
+              AllOf(ContainsRegex("CREATE TABLE tablegc_rehearsal[_0-9]*.tmp_1"),
+                    Not(ContainsRegex("CREATE TABLE tablegc_rehearsal[_0-9]*.tmp_2"))));
 }
 
 TEST_F(ArchiveProofTest, AFileThatIsDamagedBeforeTheDropIsWrittenAgain) {

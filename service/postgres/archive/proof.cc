@@ -1,9 +1,12 @@
 #include "service/postgres/archive/proof.h"
 
+#include <numeric>
+
 #include "common/status.h"
 #include "service/postgres/archive/rehearsal.h"
 #include "service/postgres/archive/row_proof.h"
 #include "service/postgres/archive/sql_text.h"
+#include "service/postgres/archive/twins.h"
 
 namespace tablegc::postgres {
 namespace {
@@ -55,6 +58,25 @@ std::string WithOriginalNames(const std::string& text, const ArchivedUnit& unit)
   return ReplaceSchemas(text, originals);
 }
 
+// Rehearses the units for which `chosen` is true, and puts any failure into their proofs.
+absl::Status RehearseSome(DirectConnection& connection, Script script,
+                          const std::map<size_t, RowSample>& samples, const ArchiveLimits& limits,
+                          const std::vector<Description>& originals,
+                          const std::vector<bool>& chosen, std::vector<Proof>& proofs) {
+  if (std::ranges::count(chosen, true) == 0) return absl::OkStatus();
+  for (size_t unit = 0; unit < chosen.size(); ++unit) {
+    if (!chosen[unit]) script.units[unit].status = absl::CancelledError();
+  }
+  ASSIGN_OR_RETURN(const std::vector<Rehearsed> rehearsed,
+                   Rehearse(connection, std::move(script), samples, limits));
+  for (size_t unit = 0; unit < chosen.size(); ++unit) {
+    if (!chosen[unit]) continue;
+    const auto& [failure, copy] = rehearsed[unit];
+    proofs[unit].failure = failure.empty() ? FindDifference(originals[unit], copy) : failure;
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<Proof>> ProveUnits(DirectConnection& connection, DumpReader& reader,
@@ -81,13 +103,24 @@ absl::StatusOr<std::vector<Proof>> ProveUnits(DirectConnection& connection, Dump
     if (!proofs[unit].failure.empty())
       script.units[unit].status = absl::FailedPreconditionError(proofs[unit].failure);
   }
-  ASSIGN_OR_RETURN(const std::vector<Rehearsed> rehearsed,
-                   Rehearse(connection, std::move(script), samples, limits));
+  std::vector<size_t> twins = FindTwins(script, originals);
+  ASSIGN_OR_RETURN(
+      const std::vector<std::string> event_triggers,
+      connection.Texts("SELECT evtname FROM pg_event_trigger WHERE evtenabled <> 'D'"));
+  if (!event_triggers.empty()) std::iota(twins.begin(), twins.end(), 0);
+
+  // First one unit of each shape. If that fails, each of its twins gets a rehearsal of its own.
+  std::vector<bool> chosen(units.size());
+  for (size_t unit = 0; unit < units.size(); ++unit)
+    chosen[unit] = proofs[unit].failure.empty() && twins[unit] == unit;
+  RETURN_IF_ERROR(RehearseSome(connection, script, samples, limits, originals, chosen, proofs));
+  for (size_t unit = 0; unit < units.size(); ++unit)
+    chosen[unit] = twins[unit] != unit && !proofs[twins[unit]].failure.empty();
+  RETURN_IF_ERROR(RehearseSome(connection, script, samples, limits, originals, chosen, proofs));
+
   for (size_t unit = 0; unit < units.size(); ++unit) {
-    std::string& failure = proofs[unit].failure;
-    if (failure.empty()) failure = rehearsed[unit].failure;
-    if (failure.empty()) failure = FindDifference(originals[unit], rehearsed[unit].copy);
-    if (!failure.empty()) failure = WithOriginalNames(failure, units[unit]);
+    if (!proofs[unit].failure.empty())
+      proofs[unit].failure = WithOriginalNames(proofs[unit].failure, units[unit]);
   }
   return proofs;
 }

@@ -208,6 +208,7 @@ absl::StatusOr<std::vector<Rehearsed>> Rehearse(DirectConnection& connection, Sc
   }
   StandIns stand_ins(connection);
   for (LoadStep& step : script.steps) {
+    if (!script.units[step.unit].status.ok()) continue;
     absl::Status status =
         step.locks_outside.schema.empty() ? absl::OkStatus() : stand_ins.Redirect(step);
     // The only parent that there is has the original of this partition.

@@ -15,9 +15,9 @@ struct Rehearsed {
   Description copy;     // Of all its members, with the names that they have in quarantine.
 };
 
-// Restores the script's units into scratch schemas, in transactions that it rolls back. So nothing
-// is left whatever ends the process. `samples` has the rows to load for some steps, by their
-// indexes.
+// Restores those of the script's units whose status is OK into scratch schemas, in transactions
+// that it rolls back. So nothing is left whatever ends the process. `samples` has the rows to load
+// for some steps, by their indexes.
 absl::StatusOr<std::vector<Rehearsed>> Rehearse(DirectConnection& connection, Script script,
                                                 const std::map<size_t, RowSample>& samples,
                                                 const ArchiveLimits& limits);
