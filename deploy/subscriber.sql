@@ -50,7 +50,8 @@ BEGIN
   FOR sink IN SELECT name, regexp_split_to_array(list, '\s+') AS columns FROM (VALUES
     ('archived', 'id archive row_type kind moved_to moved_as schema_name table_name owner run_id root
       root_schema root_name bytes usage_count usage_epoch usage_writes parent parent_schema parent_name
-      parent_bound definition restored usage_index_scans proven fingerprint failure retry_at in_ledger'),
+      parent_bound definition restored usage_index_scans proven fingerprint failure retry_at in_ledger
+      refers_to'),
     ('archives', 'id state place bytes sha256 rule instance saved_at error unneeded_since
       owner_database owner_server keep_for part_of'),
     ('configurations', 'name file used_at managed_schemas exclude min_lease max_lease'),

@@ -133,11 +133,10 @@ absl::StatusOr<std::vector<ArchivedUnit>> PostgresArchiveRecords::Find(const Arc
   std::vector<ArchivedUnit> units;
   if (version_ < kVersion) return units;
   std::map<size_t, std::set<Oid, std::greater<>>> earlier;  // Archives, for each unit.
-  const TableName defined = query.may_define.value_or(TableName{});
+
   RETURN_IF_ERROR(session_.Query(
       sql::kFindArchived,
-      {ByName(query.names), query.oid, query.run, defined.schema, defined.table, query.unreturned},
-      [&](Row& row) {
+      {ByName(query.names), query.oid, query.run, query.schema, query.unreturned}, [&](Row& row) {
         ArchivedTable member = ReadArchivedTable(row);
         ArchivedUnit& unit = row.Bool() ? units.emplace_back() : units.back();
         unit.rule = row.Text();
@@ -145,6 +144,10 @@ absl::StatusOr<std::vector<ArchivedUnit>> PostgresArchiveRecords::Find(const Arc
         unit.files[member.archive] = {row.Text(), row.Int(), row.Text()};
         unit.members.push_back(std::move(member));
         for (Oid id : row.Ids()) earlier[units.size() - 1].insert(id);
+        if (std::string doubt = row.Text(); !doubt.empty()) unit.doubt = std::move(doubt);
+        const std::vector<std::string> names = row.Texts();
+        for (size_t i = 0; i + 3 < names.size(); i += 4)
+          unit.displaced[{names[i], names[i + 1]}] = {names[i + 2], names[i + 3]};
       }));
   std::map<Oid, ArchiveFile> files;
   for (const auto& [unit, ids] : earlier) {

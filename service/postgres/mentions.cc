@@ -48,6 +48,17 @@ absl::Status AddCronJobs(Session& session, MentionIndex& index) {
       });
 }
 
+absl::Status AddTriggerArguments(Session& session, MentionIndex& index) {
+  return session.Query(sql::kTriggerArguments, {}, [&](Row& row) {
+    MentionIndex::Source source = {"an argument of " + row.Text(), row.Id(), row.Text()};
+    const std::string own_table = row.Text();
+    std::set<TableName> names = FindNames(row.Text(), /*is_sql=*/false);
+    names.erase({"", own_table});
+    names.erase({source.schema, own_table});
+    Add(index, std::move(source), names);
+  });
+}
+
 struct Sources {
   std::string version_of_functions;
   std::string partman_schema;
@@ -66,6 +77,7 @@ absl::StatusOr<Mentions> MentionReader::Read(Session& session) {
   ASSIGN_OR_RETURN(mentions.indexes.emplace_back(),
                    OfFunctions(session, sources.version_of_functions));
   MentionIndex others;
+  RETURN_IF_ERROR(AddTriggerArguments(session, others));
   if (sources.may_read_partman) {
     RETURN_IF_ERROR(AddPartman(session, sources.partman_schema, others));
   } else if (!sources.partman_schema.empty()) {

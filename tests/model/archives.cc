@@ -35,7 +35,7 @@ const Words kSmallUnits = {
 constexpr LazyRE2 kKnownLimits = {
     "rows of a materialized view|would lack cast|must be superuser|statistics object "
     "\"?(backup_.\\.)?x\\d|"
-    "parent .* is in another schema|Raise max_locks_per_transaction|"
+    "parent .* is in another schema|Raise limits.lock_share|"
     R"(CREATE FUNCTION .*fails: (type \S+\.d\d+|function \S+\.[fg]\d+\(\)) does not exist)"};
 
 class Play {

@@ -67,6 +67,18 @@ TEST_F(ArchiveTest, AnArchiveThatLacksRowsFailsTheProofAndFiresTheAlert) {
   EXPECT_EQ(Ledger(), 0);
 }
 
+TEST_F(ArchiveTest, AUnitThatChangesDuringItsDumpIsDumpedAgain) {
+  Make("CREATE TABLE tmp_a ()");
+  StandIn("pg_dump", fmt::format("{} \"$@\" && {{ [ $1 = --version ] || {} -Xq '{}' -c \"COMMENT "
+                                 "ON TABLE tablegc_quarantine_1.tmp_a IS 'late'\"; }}",
+                                 PostgresProgram("pg_dump"), PostgresProgram("psql"),
+                                 server_.Conninfo("postgres")));
+  const Service& service = ServeArchiving(ArchiveRule());
+  ASSERT_TRUE(CollectUntilDropped(1)) << Why("scratch.tmp_a");
+  service.Ask({"restore", "scratch.tmp_a"});
+  EXPECT_EQ(admin_.Text("SELECT obj_description('tmp_a'::regclass)"), "late");
+}
+
 TEST_F(ArchiveTest, NoFolderForTemporaryFilesIsNeeded) {
   Make("CREATE TABLE tmp_a AS SELECT 1 AS id");
   const Service& service = ServeArchiving(ArchiveRule(), {"TMPDIR=/proc"});
@@ -78,7 +90,8 @@ TEST_F(ArchiveTest, ADumpGivesWayToWhoeverWaitsForALiveTable) {
   Make(
       "CREATE TABLE public.live (id int); CREATE SCHEMA job_1; CREATE VIEW job_1.v AS TABLE "
       "public.live;"
-      "CREATE TABLE job_1.t AS SELECT md5(n::text) FROM generate_series(1, 50000) n");
+      "CREATE TABLE job_1.t AS SELECT md5(n::text) FROM generate_series(1, 50000) n; CREATE TABLE "
+      "job_1.u AS TABLE job_1.t");
   // While this file exists, the dump stalls with its locks held.
   const std::string stall = programs_.Write("stall", "");
   StandIn("pg_dump", fmt::format("set -o pipefail; {} \"$@\" | (while [ $1 != --version -a -e {} "
@@ -92,7 +105,7 @@ TEST_F(ArchiveTest, ADumpGivesWayToWhoeverWaitsForALiveTable) {
   EXPECT_TRUE(app_.Try("SET lock_timeout = '10s'; TRUNCATE public.live").ok());
 
   std::filesystem::remove(stall);
-  ASSERT_TRUE(CollectUntilDropped(3)) << Explanation("job_1");
+  ASSERT_TRUE(CollectUntilDropped(4)) << Explanation("job_1");
   EXPECT_THAT(service_->log(), HasSubstr("gave way to process"));
 }
 

@@ -61,11 +61,42 @@ TEST_F(ArchiveProofTest, WhatARestoreCouldNotMakeStaysUntilTheCauseIsGone) {
   EXPECT_THAT(Told("scratch.tmp_check"), AllOf(HasSubstr("rows of scratch.tmp_check"),
                                                HasSubstr("violates check constraint")));
   EXPECT_THAT(Quarantined(), ElementsAre("tmp_check", "tmp_key"));
-  EXPECT_THAT(Archives(), SizeIs(1));
+  const std::vector<std::string> files = Archives();
+  RunOnce();
+  EXPECT_EQ(Archives(), files);
   EXPECT_THAT(Schemas("tablegc_rehearsal%"), IsEmpty());
 
   admin_("GRANT REFERENCES ON public.users TO app");
   EXPECT_TRUE(Eventually([&] { return RunOnce(), Waiting() == 1; }));
+}
+
+TEST_F(ArchiveProofTest, EveryRowIsCheckedForWhatARestoreWouldChangeOrRefuse) {
+  Make(
+      R"(CREATE FUNCTION public.h(int) RETURNS int IMMUTABLE LANGUAGE sql AS 'SELECT $1 + 1'; CREATE DOMAIN public.d AS int;
+          CREATE TABLE tmp_generated (id int, g int GENERATED ALWAYS AS (public.h(id)) STORED); INSERT INTO tmp_generated VALUES (1);
+          CREATE TABLE tmp_domain AS SELECT generate_series(1, 99)::public.d AS id; ALTER DOMAIN public.d ADD CHECK (VALUE < 99) NOT VALID;
+          CREATE OR REPLACE FUNCTION public.h(int) RETURNS int IMMUTABLE LANGUAGE sql AS 'SELECT $1 + 2';
+          CREATE TABLE tmp_same (id int CHECK (id > 0), g int GENERATED ALWAYS AS (public.h(id)) STORED); INSERT INTO tmp_same VALUES (1);
+          CREATE TABLE tmp_expired (until timestamptz CHECK (until > now()));
+          INSERT INTO tmp_expired SELECT 'infinity' FROM generate_series(1, 99); INSERT INTO tmp_expired VALUES (now() + '1 ms'))");
+  EXPECT_THAT(WhyItStays("scratch.tmp_generated"), HasSubstr("generated column g"));
+  EXPECT_THAT(Told("scratch.tmp_expired"), HasSubstr("tmp_expired_until_check"));
+  EXPECT_THAT(Quarantined(), ElementsAre("tmp_domain", "tmp_expired", "tmp_generated"));
+}
+
+TEST_F(ArchiveProofTest, ACopyOfTheDatabaseDropsNothingOnTheStrengthOfTheOriginalsFile) {
+  MakeTables({"tmp_a"});
+  RunOnce();
+  app_ = server_.Connect("postgres", "postgres");
+  admin_ = server_.Connect("postgres", "postgres");
+  admin_("CREATE DATABASE staging TEMPLATE app OWNER app");
+  admin_ = server_.Connect("postgres", "staging");
+  files_.Write("main.yaml", fmt::format("postgres: {}\nmanaged_schemas: [scratch, 'job_*']\n{}",
+                                        server_.Conninfo("gc", "staging"), Rules()));
+  RunOnce();
+  RunOnce();
+  EXPECT_EQ(Waiting(), 0);
+  EXPECT_THAT(Archives(), ElementsAre(HasSubstr("/app-"), HasSubstr("/staging-")));
 }
 
 TEST_F(ArchiveProofTest, AnObjectThatWouldReturnDifferentKeepsItsUnit) {
@@ -87,13 +118,15 @@ TEST_F(ArchiveProofTest, TablesOfOneShapeShareARehearsalButNoneHidesBehindAnothe
   MakeEach(9,
            "CREATE TABLE scratch.tmp_# (id serial PRIMARY KEY); INSERT INTO scratch.tmp_# SELECT "
            "FROM generate_series(1, #)");
-  // The dump of this table is like the others', since it leaves the publication out.
-  Make("CREATE PUBLICATION some_tables FOR TABLE tmp_9");
-  Configure(Rules("allow_replicated: true"));
+  Configure(TmpRule("action: quarantine"));
   RunOnce();
-  EXPECT_THAT(admin_.Column("SELECT table_name FROM tablegc.archived WHERE NOT proven"),
+  // The dump of this table is like the others', since it leaves the publication out.
+  admin_("CREATE PUBLICATION some_tables FOR TABLE " + InQuarantine("scratch.tmp_9"));
+  Configure(Rules());
+  RunOnce();
+  EXPECT_THAT(admin_.Column("SELECT DISTINCT table_name FROM tablegc.archived WHERE NOT proven"),
               ElementsAre("tmp_9"));
-  EXPECT_THAT(Told("scratch.tmp_9"), HasSubstr("publication"));
+  EXPECT_THAT(Unwrapped(Try({"doctor"}).out), HasSubstr("would lack publication"));
   EXPECT_THAT(server_.log(),
               AllOf(ContainsRegex("CREATE TABLE tablegc_rehearsal[_0-9]*.tmp_1"),
                     Not(ContainsRegex("CREATE TABLE tablegc_rehearsal[_0-9]*.tmp_2"))));

@@ -100,7 +100,8 @@ TEST_F(ArchiveRestoreTest, UnitsThatNeedEachOtherReturnInEitherOrder) {
 
 TEST_F(ArchiveRestoreTest, AReferenceFollowsATableThatWasCollectedLaterOrRestoredUnderAnotherName) {
   Make(
-      "CREATE TABLE users (id serial PRIMARY KEY); INSERT INTO users DEFAULT VALUES;"
+      "CREATE TABLE users (id serial PRIMARY KEY); INSERT INTO users DEFAULT VALUES; ALTER TABLE "
+      "users_id_seq RENAME TO ids;"
       "CREATE TABLE tmp_a (who int REFERENCES users); CREATE TABLE tmp_b (LIKE users INCLUDING "
       "DEFAULTS);"
       "INSERT INTO tmp_a VALUES (1)");
@@ -240,6 +241,60 @@ TEST_F(ArchiveRestoreTest, EachGenerationOfATableCanBeChosen) {
   Restore({first, "--as", "older"});
   EXPECT_EQ(Rows("tmp_a"), 2);
   EXPECT_EQ(Rows("older"), 1);
+}
+
+TEST_F(ArchiveRestoreTest, ALookUnderAnotherNameLeavesTheUnitAsItWasInItsArchive) {
+  Make(
+      "CREATE TABLE tmp_a (id int PRIMARY KEY); CREATE TABLE tmp_b (id int REFERENCES tmp_a); "
+      "CREATE TABLE tmp_c (); CREATE TABLE taken ()");
+  const std::string before = Dump();
+  ArchiveAndDrop();
+  EXPECT_THAT(Restore({"scratch.tmp_a", "--rows-only", "--as", "taken"}, 1), HasSubstr("is taken"));
+  EXPECT_THAT(Quarantined(), IsEmpty());
+  Restore({"scratch.tmp_a", "--rows-only", "--as", "peek"});
+  Restore({"scratch.tmp_c", "--as", "glance"});
+  Restore({"scratch.tmp_b"});
+  Make("DROP TABLE peek, glance");
+  Restore({"--run", "1"});
+  EXPECT_EQ(Dump(), before);
+}
+
+TEST_F(ArchiveRestoreTest, AnArchiveThatIsNotOfTheTableAsItWasDroppedSaysSo) {
+  MakeTables({"tmp_back", "tmp_waived"});
+  RunOnce();
+  Restore({"scratch.tmp_back"});
+  Do({"unhold", "scratch.tmp_back"});
+  Do({"waive-archive", "scratch.tmp_waived"});
+  Configure(kDropTmp);
+  RunOnce();
+  EXPECT_THAT(Restore({"scratch.tmp_back"}, 3), HasSubstr("not the latest"));
+  EXPECT_THAT(Restore({"scratch.tmp_waived"}, 3), HasSubstr("it was waived"));
+}
+
+TEST_F(ArchiveRestoreTest, AColumnOfATableThatIsNamedLikeASchemaIsNoReferenceToThatSchema) {
+  Make(
+      "CREATE SCHEMA job_1; CREATE TABLE job_1.job_1 (i int, r regclass); INSERT INTO job_1.job_1 "
+      "VALUES (1, 'job_1.job_1');"
+      "CREATE VIEW job_1.v AS SELECT job_1.i FROM job_1.job_1, job_1.job_1 other;"
+      "CREATE FUNCTION job_1.f() RETURNS bigint LANGUAGE sql AS 'SELECT count(*) FROM "
+      "job_1.job_1'");
+  ExpectRoundTrip({{"--whole-schema", "job_1"}});
+}
+
+TEST_F(ArchiveRestoreTest, AReferenceFollowsARenamedTableAndNamesOneThatHasBeenReplaced) {
+  CreateTree(1, "events", "tmp_");
+  Make(
+      "CREATE TABLE acl (who name); CREATE TABLE tmp_a (); CREATE POLICY p ON tmp_a USING "
+      "(current_user IN (TABLE acl))");
+  ArchiveAndDrop();
+  Make(
+      "ALTER TABLE events RENAME TO events_old; CREATE TABLE events (id int) PARTITION BY RANGE "
+      "(id);"
+      "DROP TABLE acl; CREATE TABLE acl (who name)");
+  Restore({"scratch.tmp_1"});
+  EXPECT_EQ(Rows("events_old"), 10);
+  EXPECT_THAT(Restore({"scratch.tmp_a"}, 3),
+              HasSubstr("scratch.acl, which is no longer the relation"));
 }
 
 TEST_F(ArchiveRestoreTest, RowsOnlyGivesTheRowsWhenWhatATableNeededHasChanged) {

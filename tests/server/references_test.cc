@@ -28,6 +28,20 @@ TEST_F(ReferencesTest, ATableThatALiveTriggerWritesToIsBlocked) {
   EXPECT_THAT(Tables(), ElementsAre("audit_old", "orders"));
 }
 
+TEST_F(ReferencesTest, ATableThatATriggersArgumentNamesIsBlockedWhileThatTriggersTableStays) {
+  MakeTables({"orders", "tmp_history", "tmp_orders", "tmp_orders_history"});
+  Function("public.keep", "EXECUTE format('INSERT INTO %s VALUES (1)', TG_ARGV[1]);");
+  Make(
+      "CREATE TRIGGER t AFTER UPDATE ON orders EXECUTE FUNCTION public.keep('é 0', "
+      "'scratch.tmp_history');"
+      "CREATE TRIGGER t AFTER UPDATE ON tmp_orders EXECUTE FUNCTION public.keep('tmp_orders', "
+      "'tmp_orders_history')");
+  Configure(kDropTmp);
+  RunOnce();
+  EXPECT_THAT(Tables(), ElementsAre("orders", "tmp_history"));
+  EXPECT_THAT(Told("scratch.tmp_history"), HasSubstr("trigger t on scratch.orders"));
+}
+
 TEST_F(ReferencesTest, OnlyWholeNamesOutsideCommentsCount) {
   MakeTables({"scratch.tmp_bare", "scratch.\"tmp_Quoted\"", "scratch.tmp_dynamic",
               "scratch.tmp_formatted", "scratch.tmp_after_dashes", "scratch.tmp_typed",

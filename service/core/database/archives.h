@@ -77,6 +77,11 @@ struct ArchivedUnit {
   std::vector<ArchiveFile> before_a_reset;
   std::string rule;
   bool returned = false;  // It has been restored before.
+  std::string doubt;      // Why the archive may lack something that the unit had. Usually empty.
+  // Relations that the unit refers to, whose names have not stayed with them since the dump. Each
+  // has the name that it has now, or an empty name if it is gone and another relation has its old
+  // one.
+  std::map<TableName, TableName> displaced;
 
   const ArchivedTable& root() const { return members.front(); }
   bool is_schema() const { return root().kind == Kind::kSchema; }
@@ -88,8 +93,7 @@ struct ArchiveQuery {
   std::vector<TableName> names;  // Original names, or names in quarantine.
   Oid oid = 0;
   RunId run = 0;
-  // The unit may have this name among its sequences, indexes, types or routines.
-  std::optional<TableName> may_define;
+  std::string schema;  // A schema that the member came from, or was in during its quarantine.
   bool unreturned = false;
 };
 

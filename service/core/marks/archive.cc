@@ -53,7 +53,7 @@ class Archiver {
       ASSIGN_OR_RETURN(limits_, ReadArchiveLimits(database_));
       for (const auto& [destination, units] : waiting) RETURN_IF_ERROR(Serve(destination, units));
     }
-    database_.observer().ArchivingEnded(failed_);
+    database_.observer().ArchivingEnded(failed_ || outdated_);
     return outdated_;
   }
 

@@ -16,7 +16,7 @@ absl::Duration RestAfterFailure(absl::Duration took) {
 bool HasChangedSinceLastProof(const Survey& survey, const ArchivedUnit& unit, const Proof& proof) {
   for (size_t i = 0; i < unit.members.size(); ++i) {
     const Archiving* last = survey.Find(unit.members[i].id.oid)->table.archiving();
-    if (last->fingerprint != proof.fingerprints[i]) return true;
+    if (last == nullptr || last->fingerprint != proof.fingerprints[i]) return true;
   }
   return false;
 }
@@ -45,10 +45,10 @@ absl::StatusOr<Proved> ProveArchives(ManagedDatabase& database, ArchiveSession& 
     const Proof proof = proofs.ok()
                             ? (*proofs)[i]
                             : Proof{"the proof could not be finished: " + Message(proofs.status())};
-    // A new dump cannot mend a failure unless the file is bad, or the unit has changed since.
-    const bool dump_again =
-        proofs.ok() && !proof.failure.empty() &&
-        (proof.file_at_fault || (!just_dumped && HasChangedSinceLastProof(survey, unit, proof)));
+    // A new dump cannot mend a failure unless the file is bad, or the unit has changed since the
+    // dump began. Only two proofs in a row that find the same unit rule that out.
+    const bool dump_again = proofs.ok() && !proof.failure.empty() &&
+                            (proof.file_at_fault || HasChangedSinceLastProof(survey, unit, proof));
     for (size_t m = 0; m < unit.members.size(); ++m) {
       const ArchivedTable& member = unit.members[m];
       records.push_back(
@@ -56,7 +56,7 @@ absl::StatusOr<Proved> ProveArchives(ManagedDatabase& database, ArchiveSession& 
       if (dump_again) outdated.push_back(member.id.oid);
     }
     if (proof.failure.empty()) continue;
-    if (dump_again && !just_dumped) {
+    if (dump_again && !(just_dumped && proof.file_at_fault)) {
       proved.some_outdated = true;
       continue;
     }

@@ -19,7 +19,6 @@ class Resolver {
       : database_(database), session_(session), units_(units) {}
 
   absl::StatusOr<std::map<TableName, TableName>> Execute(bool to_parents) && {
-    std::map<TableName, TableName> aliases;
     for (size_t done = 0; done < units_.size();) {
       std::set<TableName> references;
       for (; done < units_.size(); ++done)
@@ -32,16 +31,19 @@ class Resolver {
       ASSIGN_OR_RETURN(const std::vector<Whereabouts> found, Locate(names));
       for (size_t i = 0; i < names.size(); ++i) {
         ASSIGN_OR_RETURN(const std::optional<TableName> now, Resolve(names[i], found[i], 0));
-        if (now && *now != names[i]) aliases.emplace(names[i], *now);
+        if (now && *now != names[i]) aliases_.emplace(names[i], *now);
       }
     }
-    return aliases;
+    return std::move(aliases_);
   }
 
  private:
   // A file that cannot be read has no references. Loading its unit then reports the error.
   absl::Status Read(const ArchivedUnit& unit, bool to_parents, std::set<TableName>& references) {
     roots_.insert(unit.root().name);
+    for (const auto& [old, now] : unit.displaced) {
+      if (!now.schema.empty() && settled_.insert(old).second) aliases_.emplace(old, now);
+    }
     for (const ArchivedTable& member : unit.members) settled_.insert(member.name);
     if (to_parents && unit.root().attachment)
       references.insert(unit.root().attachment->parent_name);
@@ -69,7 +71,7 @@ class Resolver {
       ASSIGN_OR_RETURN(std::vector<ArchivedUnit> candidates,
                        FindArchived(database_, {.names = {name}}));
       if (candidates.empty()) {
-        ASSIGN_OR_RETURN(candidates, FindArchived(database_, {.may_define = name}));
+        ASSIGN_OR_RETURN(candidates, FindArchived(database_, {.schema = name.schema}));
       }
       for (ArchivedUnit& candidate : candidates) {
         in_unit = session_.FindIn(candidate, name).value_or(std::nullopt);
@@ -96,6 +98,7 @@ class Resolver {
   ManagedDatabase& database_;
   ArchiveSession& session_;
   std::vector<ArchivedUnit>& units_;
+  std::map<TableName, TableName> aliases_;
   std::set<TableName> roots_;    // Of `units_`.
   std::set<TableName> settled_;  // Names that need no looking for, and whole schemas of such names.
 };

@@ -206,15 +206,8 @@ absl::StatusOr<std::vector<bool>> FindTaken(Catalog& catalog, std::span<const Ma
 absl::Status GiveNewNames(Catalog& catalog, const Choice& choice, const std::string& new_name,
                           std::span<MarkedTable> tables) {
   const TableName& old_root = choice.survey.Find(choice.named)->table.known_as();
-  const bool schema = IsSchema(choice.named);
   ASSIGN_OR_RETURN(const TableName new_root,
-                   schema ? ParseSchemaName(new_name) : ParseTableName(new_name, old_root.schema));
-  if ((schema ? new_root.schema : new_root.table).size() > kMaxIdentifierBytes) {
-    return Invalid("a new name has at most {} bytes", kMaxIdentifierBytes);
-  }
-  if (new_root.schema != old_root.schema && !choice.survey.policy->Manages(new_root.schema)) {
-    return Refused("{} is outside managed_schemas", Display(new_root));
-  }
+                   ParseNewName(new_name, old_root, *choice.survey.policy));
   for (MarkedTable& table : tables) {
     Quarantine& mark = *table.marks.quarantine;
     mark.back.alone = table.id.oid == choice.named;
@@ -286,9 +279,9 @@ absl::StatusOr<Restored> Repeat(ManagedDatabase& database, Transaction& transact
   return Restored{{.tables = {tables.begin(), tables.end()}}};
 }
 
+// `returning` has the names that the restore accounts for in another way.
 absl::StatusOr<Shortfall> FindShortfall(Transaction& transaction, const MarkQuery& asked,
-                                        const Choice& choice) {
-  std::vector<TableName> returning;
+                                        const Choice& choice, std::vector<TableName> returning) {
   for (Oid oid : choice.tables) {
     const Quarantine& mark = *choice.survey.Find(oid)->table.quarantine();
     if (asked.origin == mark.origin)
@@ -312,7 +305,7 @@ absl::Status NoteReturning(Transaction& transaction, std::span<const MarkedTable
 // This runs in the gate, so that no batch drops any of the tables once it has committed.
 absl::StatusOr<Restored> MarkAsReturning(ManagedDatabase& database, Transaction& transaction,
                                          const Call& call, const RestoreRequest& request,
-                                         Oids loaded) {
+                                         const Unarchived& loaded) {
   Store& store = transaction.store();
   RETURN_IF_ERROR(TakeRestoreTurn(transaction));
   RETURN_IF_ERROR(transaction.EnterGate(GateSide::kCaller));
@@ -320,8 +313,9 @@ absl::StatusOr<Restored> MarkAsReturning(ManagedDatabase& database, Transaction&
     ASSIGN_OR_RETURN(const auto earlier, store.ClaimRequest(call.request_id));
     if (earlier) return Repeat(database, transaction, *earlier);
   }
-  ASSIGN_OR_RETURN(Choice choice, Choose(database, transaction, request, loaded));
-  ASSIGN_OR_RETURN(const Shortfall shortfall, FindShortfall(transaction, request.which, choice));
+  ASSIGN_OR_RETURN(Choice choice, Choose(database, transaction, request, loaded.roots));
+  ASSIGN_OR_RETURN(const Shortfall shortfall,
+                   FindShortfall(transaction, request.which, choice, loaded.failed));
   choice.notes.insert(choice.notes.end(), shortfall.notes.begin(), shortfall.notes.end());
   std::vector<MarkedTable> marked;
   for (Oid oid : choice.tables) {
@@ -353,45 +347,51 @@ absl::StatusOr<Restored> MarkAsReturning(ManagedDatabase& database, Transaction&
   return restored;
 }
 
+// Marks as returning what has just been loaded, and for a whole run what was still in quarantine.
+absl::StatusOr<Restored> MarkLoaded(ManagedDatabase& database, Transaction& transaction, Call call,
+                                    const RestoreRequest& request, const Unarchived& loaded) {
+  absl::StatusOr<Restored> restored = MarkAsReturning(database, transaction, call, request, loaded);
+  if (!restored.ok()) return restored;
+  restored->notes.insert(restored->notes.end(), loaded.notes.begin(), loaded.notes.end());
+  restored->incomplete |= loaded.incomplete;
+  if (loaded.needed.empty()) return restored;
+
+  call.request_id.clear();
+  ASSIGN_OR_RETURN(const Restored needed,
+                   MarkAsReturning(database, transaction, call, {}, {.roots = loaded.needed}));
+  std::vector<Oid>& tables = restored->changed.tables;
+  tables.insert(tables.end(), needed.changed.tables.begin(), needed.changed.tables.end());
+  std::ranges::sort(tables);
+  tables.erase(std::ranges::unique(tables).begin(), tables.end());
+  return restored;
+}
+
 // What has been dropped comes back from its archive into quarantine first. A run may have tables of
 // both sorts. A name means the one in quarantine, if there is one.
 absl::StatusOr<Restored> Accept(ManagedDatabase& database, const Call& call,
                                 const RestoreRequest& request) {
   const MarkQuery& which = request.which;
-  const auto mark = [&](const Call& by, const RestoreRequest& asked, Oids loaded) {
-    return database.Transact(TransactionMode::kDurable, [&](Transaction& transaction) {
-      return MarkAsReturning(database, transaction, by, asked, loaded);
-    });
-  };
   absl::StatusOr<Restored> restored = absl::NotFoundError("none of these units has an archive");
   const bool one_unit = which.run == 0 && request.archived.empty();
-  if (one_unit) restored = mark(call, request, {});
+  if (one_unit) {
+    restored = database.Transact(TransactionMode::kDurable, [&](Transaction& transaction) {
+      return MarkAsReturning(database, transaction, call, request, {});
+    });
+  }
   if (!absl::IsNotFound(restored.status())) return restored;
 
   ArchiveQuery query = {
       .names = request.archived, .oid = which.oid, .run = which.run, .unreturned = !one_unit};
   if (which.origin) query.names = {*which.origin};
-  ASSIGN_OR_RETURN(const Unarchived loaded,
-                   Unarchive(database, {.which = query,
-                                        .one_unit = one_unit,
-                                        .renamed = !request.new_name.empty(),
-                                        .rows_only = request.rows_only}));
-  if (which.run != 0 || !loaded.roots.empty()) restored = mark(call, request, loaded.roots);
-  if (!restored.ok()) {
-    return loaded.incomplete && loaded.roots.empty() ? Refused("{}", fmt::join(loaded.notes, " "))
-                                                     : restored;
-  }
-  restored->notes.insert(restored->notes.end(), loaded.notes.begin(), loaded.notes.end());
-  restored->incomplete |= loaded.incomplete;
-  if (loaded.needed.empty()) return restored;
-
-  Call without_id = call;
-  without_id.request_id.clear();
-  ASSIGN_OR_RETURN(const Restored needed, mark(without_id, {}, loaded.needed));
-  std::vector<Oid>& tables = restored->changed.tables;
-  tables.insert(tables.end(), needed.changed.tables.begin(), needed.changed.tables.end());
-  std::ranges::sort(tables);
-  tables.erase(std::ranges::unique(tables).begin(), tables.end());
+  RETURN_IF_ERROR(Unarchive(database, {query, one_unit, request.new_name, request.rows_only},
+                            [&](Transaction& transaction, const Unarchived& loaded) {
+                              if (which.run != 0 || !loaded.roots.empty())
+                                restored = MarkLoaded(database, transaction, call, request, loaded);
+                              const bool all_failed =
+                                  !restored.ok() && loaded.incomplete && loaded.roots.empty();
+                              return all_failed ? Refused("{}", fmt::join(loaded.notes, " "))
+                                                : restored.status();
+                            }));
   return restored;
 }
 

@@ -81,6 +81,7 @@ absl::StatusOr<Shortfall> FindLostOfRun(Transaction& transaction, RunId run,
 absl::StatusOr<Shortfall> FindLaterGeneration(Store& store, const TableName& name,
                                               RunId restored_run) {
   constexpr int kMaxLookedAt = 1000;
+  constexpr RunId kCameBack = -1;  // The table was live again before its drop.
   ASSIGN_OR_RETURN(std::vector<LedgerEntry> history,
                    store.History({.table = name, .limit = kMaxLookedAt, .fold = true}));
   std::erase_if(history, [&](const LedgerEntry& entry) { return entry.name != name; });
@@ -89,13 +90,14 @@ absl::StatusOr<Shortfall> FindLaterGeneration(Store& store, const TableName& nam
   for (const LedgerEntry& entry : history) {
     if (entry.event == Event::kQuarantined || entry.event == Event::kMovedAside)
       left_in.try_emplace(entry.oid, entry.run);
+    if (entry.event == Event::kRestored) left_in.try_emplace(entry.oid, kCameBack);
   }
   for (const LedgerEntry& entry : history) {
     if (entry.event != Event::kDropped) continue;
     // If its quarantine began before the ledger does, it is not the later generation.
     const RunId unrecorded = entry.reason == Reason::kQuarantineEnded ? 0 : entry.run;
-    if ((left_in.contains(entry.oid) ? left_in.at(entry.oid) : unrecorded) <= restored_run)
-      continue;
+    const RunId left = left_in.contains(entry.oid) ? left_in.at(entry.oid) : unrecorded;
+    if ((left == kCameBack ? entry.run : left) <= restored_run) continue;
     return Shortfall{{fmt::format("This is the {0} that run {1} took away, which is not the "
                                   "latest: run {2} dropped a later {0} at {3}.",
                                   Display(name), restored_run, entry.run, FormatUtc(entry.time))},

@@ -1,6 +1,7 @@
 #include "service/core/marks/unarchive.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 
@@ -72,29 +73,60 @@ class Unarchiver {
   Unarchiver(ManagedDatabase& database, ArchiveSession& session, const UnarchiveRequest& request)
       : database_(database), session_(session), request_(request) {}
 
-  absl::StatusOr<Unarchived> Execute() && {
+  absl::Status Execute(absl::FunctionRef<absl::Status(Transaction&, const Unarchived&)> accept) && {
     RETURN_IF_ERROR(session_.TakeLoadingTurn());
     // Whoever had the turn before us may have loaded some of the units.
     ASSIGN_OR_RETURN(units_, FindArchived(database_, request_.which));
     if (request_.one_unit && units_.size() > 1) return Ambiguous(units_);
     // Loading can take hours, so what would stop the restore afterwards stops it now.
-    if (!request_.renamed) RETURN_IF_ERROR(LeaveOutTheNameless());
+    RETURN_IF_ERROR(request_.new_name.empty() ? LeaveOutTheNameless() : CheckNewName());
     asked_for_ = units_.size();
     if (!request_.rows_only) {
-      ASSIGN_OR_RETURN(aliases_, AddNeededUnits(database_, session_, units_, !request_.renamed));
+      ASSIGN_OR_RETURN(aliases_,
+                       AddNeededUnits(database_, session_, units_, request_.new_name.empty()));
     }
     ASSIGN_OR_RETURN(const std::vector<Loaded> loaded,
                      session_.Load({units_, aliases_, request_.rows_only}));
-    RETURN_IF_ERROR(database_.Transact(TransactionMode::kDurable, [&](Transaction& transaction) {
-      return Adopt(transaction, loaded);
-    }));
-    result_.incomplete = !losses_.empty();
-    AddNotes(losses_);
-    AddNotes(notes_);
-    return std::move(result_);
+    return database_.Transact(TransactionMode::kDurable, [&](Transaction& transaction) {
+      RETURN_IF_ERROR(Adopt(transaction, loaded));
+      result_.incomplete = !losses_.empty();
+      AddNotes(losses_);
+      AddNotes(notes_);
+      return accept(transaction, result_);
+    });
   }
 
  private:
+  absl::Status CheckNewName() {
+    if (units_.empty()) return absl::OkStatus();
+    ASSIGN_OR_RETURN(
+        const TableName name,
+        ParseNewName(request_.new_name, units_.front().root().origin, *database_.policy()));
+    const std::array names = {name, TableName{name.schema}};
+    ASSIGN_OR_RETURN(const std::vector<Oid> holders,
+                     database_.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
+                       return transaction.catalog().Find(Lookup::kNameHolder, names);
+                     }));
+    if (holders[0] != 0)
+      return absl::AlreadyExistsError(fmt::format("the name {} is taken", Display(name)));
+    if (holders[1] == 0 && !name.table.empty())
+      return Refused("schema {} does not exist", Display(name.schema));
+    return absl::OkStatus();
+  }
+
+  // Names what makes the loaded unit differ from the one that was dropped.
+  void NoteDoubts(const ArchivedUnit& unit) {
+    const std::string name = Display(unit.root().origin);
+    if (!unit.doubt.empty())
+      losses_.push_back(
+          fmt::format("The archive of {} may lack something, because {}.", name, unit.doubt));
+    for (const auto& [old, now] : unit.displaced) {
+      if (now.schema.empty() && !request_.rows_only)
+        losses_.push_back(
+            fmt::format("{} refers to {}, which is no longer the relation that it was at the dump.",
+                        name, Display(old)));
+    }
+  }
   absl::Status LeaveOutTheNameless() {
     ASSIGN_OR_RETURN(const std::vector<absl::Status> names,
                      database_.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
@@ -109,6 +141,7 @@ class Unarchiver {
   }
 
   void NoteFailure(const ArchivedUnit& unit, const absl::Status& cause) {
+    for (const ArchivedTable& member : unit.members) result_.failed.push_back(member.origin);
     losses_.push_back(
         fmt::format("{} cannot return: {}.", Display(unit.root().origin), Message(cause)));
   }
@@ -153,6 +186,7 @@ class Unarchiver {
         return absl::DataLossError(Display(unit.root().name) + " has just been dropped or renamed");
       RETURN_IF_ERROR(Mark(catalog, unit, own));
       roots.push_back(NameAsLoaded(unit.root().name));
+      NoteDoubts(unit);
       losses_.insert(losses_.end(), loaded[i].missing.begin(), loaded[i].missing.end());
       notes_.insert(notes_.end(), loaded[i].notes.begin(), loaded[i].notes.end());
       for (const auto& [id, file] : unit.files) places.insert(file.place);
@@ -210,7 +244,7 @@ class Unarchiver {
     const TableName& old = child.attachment->parent_name;
     const TableName& name = aliases_.contains(old) ? aliases_.at(old) : old;
     ASSIGN_OR_RETURN(const std::vector<Oid> parent, catalog.Find(Lookup::kObject, {&name, 1}));
-    if (parent.front() == 0 && !request_.renamed) {
+    if (parent.front() == 0 && request_.new_name.empty()) {
       losses_.push_back(fmt::format("{} stands alone: its parent {} is gone.",
                                     Display(child.origin), Display(old)));
     }
@@ -240,15 +274,31 @@ absl::StatusOr<std::vector<ArchivedUnit>> FindArchived(ManagedDatabase& database
   });
 }
 
-absl::StatusOr<Unarchived> Unarchive(ManagedDatabase& database, const UnarchiveRequest& request) {
+absl::StatusOr<TableName> ParseNewName(const std::string& text, const TableName& old_root,
+                                       const Policy& policy) {
+  const bool schema = old_root.table.empty();
+  ASSIGN_OR_RETURN(const TableName name,
+                   schema ? ParseSchemaName(text) : ParseTableName(text, old_root.schema));
+  if ((schema ? name.schema : name.table).size() > kMaxIdentifierBytes)
+    return Invalid("a new name has at most {} bytes", kMaxIdentifierBytes);
+  if (name.schema != old_root.schema && !policy.Manages(name.schema))
+    return Refused("{} is outside managed_schemas", Display(name));
+  return name;
+}
+
+absl::Status Unarchive(ManagedDatabase& database, const UnarchiveRequest& request,
+                       absl::FunctionRef<absl::Status(Transaction&, const Unarchived&)> accept) {
   ASSIGN_OR_RETURN(const std::vector<ArchivedUnit> any, FindArchived(database, request.which));
-  if (any.empty()) return Unarchived();
+  if (any.empty()) {
+    return database.Transact(TransactionMode::kDurable,
+                             [&](Transaction& transaction) { return accept(transaction, {}); });
+  }
   ASSIGN_OR_RETURN(const ArchiveLimits limits, ReadArchiveLimits(database));
   const std::unique_ptr<ArchiveSession> session = database.dumper()->Open(limits, [&] {
     return database.retired() ? absl::UnavailableError("the service is stopping")
                               : absl::OkStatus();
   });
-  return Unarchiver(database, *session, request).Execute();
+  return Unarchiver(database, *session, request).Execute(accept);
 }
 
 }  // namespace tablegc

@@ -15,7 +15,7 @@ struct Definition {
 };
 
 // All that an archive has to give back of a relation or a schema, apart from rows. The key names an
-// object, such as "index a.b". It is empty if there is no such relation or schema.
+// object, such as "index a.b". The description is empty if there is no such relation or schema.
 using Description = std::map<std::string, Definition>;
 
 // One description for each name. Outside a transaction it holds only a few locks at a time.

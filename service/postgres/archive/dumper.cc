@@ -115,7 +115,11 @@ class DirectSession final : public ArchiveSession {
 
   absl::StatusOr<std::optional<TableName>> FindIn(const ArchivedUnit& unit,
                                                   const TableName& name) override {
-    if (unit.is_schema()) return TableName{unit.root().name.schema, name.table};
+    // A name outside quarantine may also be an alias and a column, so the unit has to have the
+    // object.
+    const std::string& schema = unit.root().name.schema;
+    if (unit.is_schema() && (name.schema == schema || name.table.empty()))
+      return TableName{schema, name.table};
     for (const ArchivedTable& member : unit.members) {
       if (member.name == name || member.origin == name) return member.name;
     }

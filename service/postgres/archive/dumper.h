@@ -17,7 +17,7 @@ struct ArchiveAccess {
   std::string password_file;  // If set, it has the password.
 };
 
-// It works with pg_dump, pg_restore and rclone. The pool must outlive it.
+// Makes a Dumper that runs pg_dump, pg_restore and rclone. The pool must outlive it.
 std::unique_ptr<Dumper> MakeDumper(ArchiveAccess access);
 
 }  // namespace tablegc::postgres

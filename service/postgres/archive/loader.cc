@@ -9,6 +9,7 @@
 #include "common/chunks.h"
 #include "common/status.h"
 #include "common/text/printable.h"
+#include "re2/re2.h"
 #include "service/postgres/archive/plain_script.h"
 #include "service/postgres/archive/sql_text.h"
 #include "service/postgres/sql.h"
@@ -119,7 +120,8 @@ absl::Status Loader::RunPhase(StepIndexes steps, LoadPhase phase) {
     if (step.phase != phase || !IsWorthTrying(index)) continue;
     if (step.locks > limits_.most_locks) {
       outcomes_[index].error = Refused(
-          "it takes about {} locks at once, and the budget is {}. Raise max_locks_per_transaction",
+          "it takes about {} locks at once, and the budget is {}. Raise limits.lock_share or "
+          "max_locks_per_transaction",
           step.locks, limits_.most_locks);
       continue;
     }
@@ -198,6 +200,13 @@ absl::StatusOr<Loader::Frame> Loader::FrameFor(StepIndexes piece, bool wide_path
     const ArchivedTable& root = unit.archived->root();
     const std::string& loaded = schemas_.at(root.name.schema);
     if (wide_path) path.insert(path.end(), {Quote(loaded), Quote(root.origin.schema)});
+    // Values of a type such as regclass name the schema as it was called in quarantine.
+    const LoadStep& first = script_.steps[step];
+    if (first.entry->is_rows() &&
+        RE2::PartialMatch(first.object().statements.front(),
+                          R"(\n    \S+ reg(class|type|proc|procedure|namespace|config)\b)")) {
+      continue;
+    }
     if (!unit.names_own_schema || script_.steps[step].phase == LoadPhase::kSchema ||
         !taken.insert(root.origin.schema).second)
       continue;
@@ -369,7 +378,6 @@ absl::Status Loader::CloseForMissingPolicies(StepIndexes steps) {
   return absl::OkStatus();
 }
 
-// Gives PostgreSQL's initial grants to the objects that phase `before` is about to work on.
 absl::Status Loader::ResetGrants(StepIndexes steps, LoadPhase before) {
   const LoadPhase granting = std::max(before, LoadPhase::kGrants);
   std::set<size_t> settled;  // The units that have begun to get their own grants.

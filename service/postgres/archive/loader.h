@@ -91,6 +91,7 @@ class Loader {
   void NoteDone(size_t step);
   void NoteFailedUnits(StepIndexes steps);
   absl::Status CloseForMissingPolicies(StepIndexes steps);
+  // Undoes default privileges on the objects that phase `before` is about to work on.
   absl::Status ResetGrants(StepIndexes steps, LoadPhase before);
 
   const std::map<std::string, std::string> schemas_;

@@ -13,7 +13,7 @@ struct Program {
   std::vector<std::string> arguments;  // The first is looked for in $PATH. No shell reads them.
   const File* input = nullptr;
   const File* output = nullptr;
-  const File* more = nullptr;  // It can open this as kMoreFile.
+  const File* more = nullptr;  // A further file, which the program can open as kMoreFile.
   std::string password;        // For libpq, by way of the environment.
   // In place of `output`: gets what the program prints, as it comes. An error ends the program.
   std::function<absl::Status(std::string_view)> consume;

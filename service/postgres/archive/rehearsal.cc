@@ -96,7 +96,7 @@ class Rehearsal final : public Loader {
         const LoadStep& first = script_.steps[scene.subjects.front()];
         Fail(results, first.unit,
              fmt::format("rehearsing {} takes about {} locks at once, and the budget is {}. Raise "
-                         "max_locks_per_transaction",
+                         "limits.lock_share or max_locks_per_transaction",
                          Display(first.entry->name), scene.locks, limits_.most_locks));
         continue;
       }

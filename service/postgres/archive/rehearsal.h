@@ -12,7 +12,8 @@ namespace tablegc::postgres {
 // What a rehearsal has made of one unit.
 struct Rehearsed {
   std::string failure;  // The first step that has failed, if one has.
-  Description copy;     // Of all its members, with the names that they have in quarantine.
+  // Describes the copy under the originals' names in quarantine, so that the two can be compared.
+  Description copy;
 };
 
 // Restores those of the script's units whose status is OK into scratch schemas, in transactions

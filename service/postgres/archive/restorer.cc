@@ -189,8 +189,10 @@ class Restorer final : public Loader, private RowSink {
         Explain(failed_units_.at(index)) + ". Remove the cause and restore it again";
     if (!rows_only_) message += fmt::format(", or get its rows with {}", advice::kRowsOnly);
     if (unit.archived->is_schema())
-      message += fmt::format(". What has been loaded stays in schema {} for the next try",
-                             RootOf(index).schema);
+      message += fmt::format(
+          ". What has been loaded stays in schema {} for the next try. Drop that schema if there "
+          "will be none",
+          RootOf(index).schema);
     return absl::FailedPreconditionError(message);
   }
 

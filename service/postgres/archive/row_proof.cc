@@ -1,5 +1,6 @@
 #include "service/postgres/archive/row_proof.h"
 
+#include "common/chunks.h"
 #include "common/status.h"
 #include "common/text/printable.h"
 #include "common/text/units.h"
@@ -74,14 +75,12 @@ absl::Status CheckRelation(DirectConnection& connection, const std::string& coun
     }
   }
   int64_t rows = 0;
-  std::string column;
+  std::string fault;
   RETURN_IF_ERROR(connection.Query(count_query, {}, [&](Row& row) {
     rows = row.Int();
-    column = row.Text();
+    fault = row.Text();
   }));
-  if (!column.empty())
-    return Refused("its column {} refers to large objects, which an archive cannot hold",
-                   text::Printable(Display(column)));
+  if (!fault.empty()) return Refused("{}", text::Printable(fault));
   if (table.kind == Kind::kMaterializedView)
     return rows == 0 ? absl::OkStatus() : CheckMaterializedView(connection, table, unit);
   if (rows == archived) return absl::OkStatus();
@@ -104,10 +103,13 @@ absl::Status ProveRows(DirectConnection& connection, std::span<const ArchivedUni
     }
   }
   std::map<size_t, std::string> queries;
-  RETURN_IF_ERROR(connection.Query(sql::kCountRows, {oids}, [&](Row& row) {
-    const size_t place = row.Int();
-    queries[place] = row.Text();
-  }));
+  constexpr size_t kAtOnce = 200;  // Printing an expression locks its table.
+  for (const Oids some : Chunks<Oid>(oids, kAtOnce)) {
+    RETURN_IF_ERROR(connection.Query(sql::kCountRows, {some}, [&](Row& row) {
+      const size_t place = some.data() - oids.data() + row.Int();
+      queries[place] = row.Text();
+    }));
+  }
   for (const auto& [place, query] : queries) {
     const auto [unit, table] = tables[place];
     Proof& proof = proofs[unit];

@@ -16,7 +16,7 @@ struct Scene {
   int64_t locks = 0;
 };
 
-// Every object of the script's sound units is the subject of a scene. A scene takes more than
+// Every object of the units whose status is OK is the subject of a scene. A scene takes more than
 // `locks` only if one object alone needs that.
 std::vector<Scene> CutIntoScenes(const Script& script, int64_t locks);
 

@@ -43,7 +43,7 @@ struct LoadStep {
   TableName locks_outside;
   // For rows that go into a plain table, that table.
   TableName plain_table;
-  // If the step fails, this keeps its table from being more open than it was.
+  // For a restrictive policy, the SQL for one that hides every row. It runs if the step fails.
   std::string substitute;
 
   const DumpEntry& object() const { return *entry->object; }
@@ -54,7 +54,7 @@ struct ScriptUnit {
   absl::Status status;          // An error if its files cannot be read. It then has no steps.
   std::set<TableName> defined;  // The names that its steps create.
   std::set<std::string> roles;  // Those that own its objects, or have granted rights on them.
-  // It is a whole schema with routines that name that schema.
+  // The unit is a whole schema, and the text of some routine contains the schema's old name.
   bool names_own_schema = false;
 
   // Whether this name, as a file has it, means one of the unit's own objects.
@@ -67,7 +67,8 @@ struct ScriptUnit {
 struct Script {
   std::vector<ScriptUnit> units;
   std::vector<LoadStep> steps;  // By phase, and within a phase in the order of their files.
-  std::map<TableName, TableName> aliases;  // As in LoadRequest.
+  // For a name in the files that is outside its unit, the name that the object has now.
+  std::map<TableName, TableName> aliases;
 };
 
 // One of a unit's entries, and the archive that has it.

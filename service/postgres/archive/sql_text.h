@@ -33,7 +33,8 @@ struct Token {
 std::optional<Token> TakeToken(std::string_view& sql);
 std::vector<Token> Tokenize(std::string_view sql);
 
-// The names with a schema, in their order. That includes names in strings such as 'a.b'::regclass,
+// Every dotted pair of names, in their order. That includes alias.column, which looks the same as
+// schema.name. It also includes names in strings such as 'a.b'::regclass,
 // but in no other string, and so in no function body or comment. An operator, and a name after the
 // keyword SCHEMA, give only their schema.
 std::vector<TableName> QualifiedNames(std::string_view sql);

@@ -111,7 +111,8 @@ ALTER TABLE tablegc.archived
   ADD fingerprint text,                       -- A digest of its definition at the last proof.
   ADD failure text,                           -- Why the last proof failed.
   ADD retry_at timestamptz,
-  ADD in_ledger boolean NOT NULL DEFAULT true;
+  ADD in_ledger boolean NOT NULL DEFAULT true,
+  ADD refers_to jsonb;  -- The live relations that it refers to: a list of [OID, schema, name].
 ALTER TABLE tablegc.archived ALTER in_ledger SET DEFAULT false;
 CREATE INDEX archived_by_quarantine_name ON tablegc.archived (moved_to, moved_as);
 CREATE INDEX archived_by_root ON tablegc.archived (root, archive);

@@ -1,5 +1,7 @@
--- The latest attempt that has included each of the objects $1 in the schema where it is now.
-SELECT t.id, a.state = 'complete' AND m.definition IS NOT DISTINCT FROM tablegc.definition(t.id),
+-- The latest attempt that has included each of the objects $1 in the schema where it is now. An
+-- archive that another database owns does not count, since that database may delete the file.
+SELECT t.id, a.state = 'complete' AND m.definition IS NOT DISTINCT FROM tablegc.definition(t.id)
+             AND coalesce(a.owner_database = (SELECT tablegc.this_database()), true),
        usage_count, usage_epoch, usage_writes, usage_index_scans, coalesce(failure, a.error), a.id,
        coalesce(a.part_of, a.id), proven, fingerprint, date_part('epoch', coalesce(retry_at, '-infinity'))
 FROM unnest($1::bigint[]) t(id),

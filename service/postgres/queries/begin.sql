@@ -3,6 +3,7 @@
 BEGIN ISOLATION LEVEL READ COMMITTED;
 SET LOCAL search_path = pg_catalog, pg_temp;
 SET LOCAL standard_conforming_strings = on;
+SET LOCAL array_nulls = on;
 SET LOCAL client_min_messages = error;
 SET LOCAL timezone = 'UTC';
 SET LOCAL datestyle = 'ISO';

@@ -1,17 +1,41 @@
 -- For each of the relations $1 that can have rows, its place in the list and a query. The query counts
--- the rows, and names a column that refers to a large object, if one does. The server counts no scan
--- for a sample.
+-- the rows, and says what keeps some row from returning as it is, if anything does. The server counts no
+-- scan for a sample. A CHECK that calls a user's function is left to the rehearsal, since that function
+-- may read other tables.
 SELECT place - 1,
        format('SELECT count(*), %s FROM ONLY %s t TABLESAMPLE SYSTEM (100)',
-              coalesce((SELECT 'min(CASE ' || string_agg(format(
-                                 'WHEN EXISTS (SELECT FROM pg_largeobject_metadata WHERE oid = %s) THEN %L',
-                                 format(CASE WHEN y.typcategory = 'A' THEN 'ANY (t.%I::oid[])' ELSE 't.%I::oid' END, attname), attname), ' ') || ' END)'
-                        FROM pg_attribute a, LATERAL (SELECT * FROM pg_type WHERE oid = atttypid OFFSET 0) y
-                        WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped AND y.typcategory IN ('N', 'A')
-                          AND (WITH RECURSIVE bases(oid) AS (
-                                 SELECT y.oid UNION
-                                 SELECT (SELECT coalesce(nullif(typbasetype, 0), typelem) FROM pg_type WHERE oid = bases.oid) FROM bases)
-                               SELECT bool_or(oid = 'oid'::regtype) FROM bases)), 'NULL'),
+              coalesce('min(CASE ' || (SELECT string_agg(format('WHEN %s THEN %L', condition, fault), ' ') FROM (
+                SELECT format(CASE WHEN y.typcategory = 'A' THEN 'EXISTS (SELECT FROM pg_largeobject_metadata WHERE oid = ANY (t.%I::oid[]))'
+                                   ELSE 'EXISTS (SELECT FROM pg_largeobject_metadata WHERE oid = t.%I::oid)' END, attname),
+                       format('its column %I refers to large objects, which an archive cannot hold', attname)
+                FROM pg_attribute a, LATERAL (SELECT oid, typcategory FROM pg_type WHERE oid = atttypid OFFSET 0) y
+                WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped AND y.typcategory IN ('N', 'A')
+                  AND (WITH RECURSIVE bases(oid) AS (
+                         SELECT y.oid UNION
+                         SELECT (SELECT coalesce(nullif(typbasetype, 0), typelem) FROM pg_type WHERE oid = bases.oid) FROM bases)
+                       SELECT bool_or(oid = 'oid'::regtype) FROM bases)
+                UNION ALL
+                -- A restore computes a generated column anew, and a user's function may have changed.
+                SELECT format('t.%I::text IS DISTINCT FROM (%s)::%s::text', attname, pg_get_expr(adbin, adrelid), format_type(atttypid, atttypmod)),
+                       format('its generated column %I would get other values in a restore', attname)
+                FROM pg_attribute, LATERAL (SELECT * FROM pg_attrdef WHERE adrelid = attrelid AND adnum = attnum OFFSET 0) d
+                WHERE attrelid = c.oid AND attgenerated = 's' AND adbin::text ~ ':(op)?funcid \d{5}'
+                UNION ALL
+                -- The cast fails for a value that the domain no longer accepts.
+                SELECT format('t.%1$I IS NOT NULL AND t.%1$I::text::%2$s IS NULL', attname, atttypid::regtype), ''
+                FROM pg_attribute
+                WHERE attrelid = c.oid AND atttypid >= 16384 AND NOT attisdropped
+                  AND (SELECT typnamespace FROM pg_type WHERE oid = atttypid) <> c.relnamespace
+                  AND (SELECT true FROM pg_constraint WHERE contypid = atttypid AND NOT convalidated LIMIT 1)
+                UNION ALL
+                SELECT format('NOT (%s)', pg_get_expr(conbin, conrelid)),
+                       format('some rows no longer pass its constraint %I', conname)
+                FROM pg_constraint k
+                WHERE conrelid = c.oid AND contype = 'c' AND convalidated AND 0 <> ALL (coalesce(conkey, '{}'))
+                  AND (SELECT true FROM (SELECT refclassid FROM pg_depend
+                                         WHERE classid = 'pg_constraint'::regclass AND objid = k.oid OFFSET 0) d
+                       WHERE refclassid IN ('pg_proc'::regclass, 'pg_operator'::regclass, 'pg_type'::regclass) LIMIT 1) IS NULL
+              ) faults(condition, fault)) || ' END)', 'NULL'),
               c.oid::regclass)
 FROM unnest($1::oid[]) WITH ORDINALITY t(oid, place),
-     LATERAL (SELECT oid FROM pg_class WHERE oid = t.oid AND relkind IN ('r', 'm') AND relispopulated OFFSET 0) c
+     LATERAL (SELECT oid, relnamespace FROM pg_class WHERE oid = t.oid AND relkind IN ('r', 'm') AND relispopulated OFFSET 0) c

@@ -1,6 +1,6 @@
 -- The members of archived units that are no longer in quarantine, the newest unit first and each
 -- root before its members. A unit matches by the names ($1, $2), old or in quarantine, by the id $3,
--- by the run $4, or if it may define the name ($5, $6). With $7, it must not have been restored.
+-- by the run $4, or if it has objects in or from the schema $5. With $6, it must not have been restored.
 --
 -- Units are told apart by their names in quarantine, since OIDs do not survive a dump of the database.
 WITH matches AS (
@@ -12,10 +12,8 @@ WITH matches AS (
   UNION ALL
   SELECT * FROM tablegc.archived WHERE $3::bigint <> 0 AND id = $3::bigint
   UNION ALL
-  -- A sequence or an index is usually named after its table. In quarantine it is beside its table.
   SELECT * FROM tablegc.archived
-  WHERE $5::name <> '' AND (moved_to = $5::name OR schema_name = $5::name)
-    AND (kind = 'schema' OR root >> 32 = 0 AND (moved_to = $5::name OR starts_with($6::text, table_name)))
+  WHERE $5::name <> '' AND (moved_to = $5::name OR schema_name = $5::name) AND (kind = 'schema' OR root >> 32 = 0)
   UNION ALL
   SELECT * FROM tablegc.archived
   WHERE cardinality($1::name[]) = 0 AND $3::bigint = 0 AND $5::name = '' AND $4::bigint IN (0, run_id)
@@ -31,7 +29,12 @@ roots AS (
 -- since its first archive is then no root any more.
 units AS (
   SELECT r.id, r.moved_to, r.moved_as, r.archive, r.attempt, r.rule,
-         coalesce((SELECT true FROM tablegc.returned WHERE (moved_to, moved_as) = (r.moved_to, r.moved_as)), false) AS returned
+         -- A copy under another name counts only while it exists.
+         coalesce((SELECT (b.schema_name, b.table_name) = (r.schema_name, r.table_name) OR EXISTS (
+                            SELECT FROM pg_namespace n
+                            WHERE nspname = b.schema_name
+                              AND (b.table_name = '' OR (SELECT true FROM pg_class WHERE relname = b.table_name AND relnamespace = n.oid)))
+                   FROM tablegc.returned b WHERE (moved_to, moved_as) = (r.moved_to, r.moved_as)), false) AS returned
   FROM roots,
        LATERAL (SELECT m.*, coalesce(a.part_of, a.id) AS attempt, a.rule
                 FROM tablegc.archived m JOIN tablegc.archives a ON a.id = m.archive
@@ -48,12 +51,33 @@ SELECT m.archive, m.id, row_type, kind, m.moved_to, m.moved_as, schema_name, tab
        ARRAY(SELECT archive FROM tablegc.archived e
              WHERE (moved_to, moved_as, kind) = (m.moved_to, m.moved_as, 'table')
                AND archive < m.archive AND usage_epoch <> m.usage_epoch
-               AND (SELECT state FROM tablegc.archives WHERE id = e.archive) = 'complete')
+               AND (SELECT state FROM tablegc.archives WHERE id = e.archive) = 'complete'),
+       CASE WHEN failure IS NOT NULL THEN 'it failed its proof: ' || failure
+            WHEN definition = 'outdated' THEN 'the unit changed after the dump'
+            WHEN (SELECT true FROM tablegc.ledger l
+                  WHERE (l.table_name, l.schema_name) = (m.table_name, m.schema_name) AND event = 'archive_waived'
+                    AND relid::bigint = m.id & 4294967295 AND at > a.saved_at LIMIT 1)
+              THEN 'it was waived, so nothing checked that the unit was unchanged at its drop' END,
+       -- Four texts for each displaced relation: its old name, and its present one. OIDs mean nothing in
+       -- a copy of the database. A table that has returned from its own archive is not displaced.
+       ARRAY(SELECT unnest(ARRAY[old.schema_name, old.name, coalesce(now.nspname, ''), coalesce(now.relname, '')]::text[])
+             FROM (SELECT (r ->> 0)::oid, (r ->> 1)::name, (r ->> 2)::name FROM jsonb_array_elements(refers_to) r
+                   UNION SELECT parent::oid, parent_schema, parent_name WHERE parent <> 0 AND m.id = u.id) old(oid, schema_name, name)
+             LEFT JOIN LATERAL (SELECT nspname, relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+                                WHERE c.oid = old.oid OFFSET 0) now ON true
+             WHERE a.owner_database = (SELECT tablegc.this_database())
+               AND CASE WHEN now.relname IS NOT NULL THEN (now.nspname, now.relname) <> (old.schema_name, old.name)
+                        ELSE (SELECT true FROM pg_class
+                              WHERE relname = old.name AND relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = old.schema_name))
+                             AND NOT EXISTS (SELECT FROM tablegc.archived o JOIN tablegc.returned b
+                                               ON b.moved_to = o.moved_to AND b.moved_as IN (o.moved_as, '')
+                                             WHERE o.id = old.oid::bigint AND b.schema_name = old.schema_name
+                                               AND b.table_name IN (old.name, '')) END)
 FROM units u,
      LATERAL (SELECT * FROM tablegc.archived WHERE archive = u.archive AND id = u.id
               UNION ALL
               SELECT * FROM tablegc.archived
               WHERE root = u.id AND id <> u.id AND archive BETWEEN u.attempt AND u.archive) m
 JOIN tablegc.archives a ON a.id = m.archive
-WHERE coalesce(a.part_of, a.id) = u.attempt AND NOT ($7::boolean AND u.returned)
+WHERE coalesce(a.part_of, a.id) = u.attempt AND NOT ($6::boolean AND u.returned)
 ORDER BY u.archive DESC, u.id, m.id <> u.id, m.id

@@ -10,6 +10,6 @@ FROM tablegc.archives a
 WHERE CASE $1::bigint
       WHEN 0 THEN state IN ('writing', 'failed')
                   OR state = 'complete' AND unneeded_since IS NOT NULL
-                     AND id NOT IN (SELECT archive FROM tablegc.loading)
+                     AND id NOT IN (SELECT archive FROM tablegc.loading WHERE moved_to IN (SELECT nspname FROM pg_namespace))
       ELSE id = $1::bigint END
 ORDER BY state = 'writing' DESC, id

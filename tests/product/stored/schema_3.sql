@@ -506,7 +506,8 @@ CREATE TABLE tablegc.archived (
     fingerprint text,
     failure text,
     retry_at timestamp with time zone,
-    in_ledger boolean DEFAULT false NOT NULL
+    in_ledger boolean DEFAULT false NOT NULL,
+    refers_to jsonb
 );
 ALTER TABLE tablegc.archived OWNER TO gc;
 CREATE TABLE tablegc.archives (
@@ -1093,78 +1094,78 @@ COPY scratch.leased  FROM stdin;
 \.
 COPY scratch.tmp_needed  FROM stdin;
 \.
-COPY tablegc.archived (archive, id, row_type, kind, moved_to, moved_as, schema_name, table_name, owner, run_id, root, root_schema, root_name, bytes, usage_count, usage_epoch, usage_writes, parent, parent_schema, parent_name, parent_bound, definition, usage_index_scans, proven, fingerprint, failure, retry_at, in_ledger) FROM stdin;
+COPY tablegc.archived (archive, id, row_type, kind, moved_to, moved_as, schema_name, table_name, owner, run_id, root, root_schema, root_name, bytes, usage_count, usage_epoch, usage_writes, parent, parent_schema, parent_name, parent_bound, definition, usage_index_scans, proven, fingerprint, failure, retry_at, in_ledger, refers_to) FROM stdin;
 \.
 COPY tablegc.archives (id, state, place, bytes, sha256, rule, instance, saved_at, error, unneeded_since, owner_database, owner_server, keep_for, part_of) FROM stdin;
 \.
 COPY tablegc.configurations (name, file, used_at, managed_schemas, exclude, min_lease, max_lease) FROM stdin;
-stored		2026-12-31 20:25:45.229052+00	{scratch}	{}	00:00:00	\N
+stored		2026-12-31 20:54:50.45621+00	{scratch}	{}	00:00:00	\N
 \.
 COPY tablegc.configured_rules (configuration, place, name, schemas, tables, owners, exclude, kinds, take_along, action, keep_for, archive_to, keep_archives_for, unless_in, allow_empty_registry) FROM stdin;
 stored	1	tmp	{}	{glob:tmp_*}	{}	{}	{table}	{}	quarantine	864000:00:00		\N		f
 \.
 COPY tablegc.control (singleton, paused, pause_note, alive_at, away_since, away_until, server_started, configurations_changed) FROM stdin;
-t	t	by root (unverified) at unix socket: for the record	2026-12-31 20:25:45.232345+00	2026-12-31 20:25:43.53384+00	2026-12-31 20:25:43.665054+00	2026-12-31 20:25:40.820989+00	1
+t	t	by root (unverified) at unix socket: for the record	2026-12-31 20:54:50.45922+00	2026-12-31 20:54:48.967495+00	2026-12-31 20:54:49.084334+00	2026-12-31 20:54:46.353487+00	1
 \.
 COPY tablegc.gate  FROM stdin;
 \.
 COPY tablegc.heartbeats (owner, ends_at) FROM stdin;
-job	2125-07-25 20:25:43.758607+00
+job	2125-07-25 20:54:49.179508+00
 \.
 COPY tablegc.lease_requests (relid, ends_at, ttl, owner, keep_for, take_along, is_schema, verb, note, taken_by) FROM stdin;
 \.
 COPY tablegc.ledger (id, at, run_id, bytes, relid, event, schema_name, table_name, caller, reason, source, kind, archive, archive_bytes, archive_sha256, rule_text, evidence, dated_at, idle_since, leased_by, approved, note, root, root_schema, root_name, root_run) FROM stdin;
-1	2026-12-31 20:25:43.695255+00	0	0	16391	held	scratch	held	root (unverified) at unix socket	held		table	\N	\N	\N	\N	\N	\N	\N	\N	f	audit	0			0
-2	2026-12-31 20:25:43.878825+00	0	0	16397	released	scratch	released	root (unverified) at unix socket	leased		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	\N	0			0
-3	2026-12-31 20:25:45.196558+00	1	32768	16408	quarantined	scratch	tmp_quarantined	root (unverified) at unix socket	rule	tmp	table	\N	\N	\N	quarantine tmp_* in managed schemas, at any age; drop them 36000 days later	first_seen	2026-12-31 20:25:43.671679+00	\N	\N	f	\N	0			0
-4	2026-12-31 20:25:45.218447+00	1	0	16397	dropped	scratch	released	root (unverified) at unix socket	lease_ended		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	a lease of 1 hour, which was released at 2026-12-31 20:25:43 UTC	0			0
+1	2026-12-31 20:54:49.113282+00	0	0	16391	held	scratch	held	root (unverified) at unix socket	held		table	\N	\N	\N	\N	\N	\N	\N	\N	f	audit	0			0
+2	2026-12-31 20:54:49.301903+00	0	0	16397	released	scratch	released	root (unverified) at unix socket	leased		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	\N	0			0
+3	2026-12-31 20:54:50.428511+00	1	32768	16408	quarantined	scratch	tmp_quarantined	root (unverified) at unix socket	rule	tmp	table	\N	\N	\N	quarantine tmp_* in managed schemas, at any age; drop them 36000 days later	first_seen	2026-12-31 20:54:49.094366+00	\N	\N	f	\N	0			0
+4	2026-12-31 20:54:50.446325+00	1	0	16397	dropped	scratch	released	root (unverified) at unix socket	lease_ended		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	a lease of 1 hour, which was released at 2026-12-31 20:54:49 UTC	0			0
 \.
 COPY tablegc.loading (moved_to, moved_as, archive, step) FROM stdin;
 \.
 COPY tablegc.marks (relid, kind, row_type, bound_relid, bound_home, seen_schema, seen_name, schema_name, table_name, note, ttl, action, keep_for, released, run_id, parent, parent_schema, parent_name, parent_bound, since, caller, taken_by, ends_at, owner, take_along, moved_to, stage, reason, source, unit_size, lost, new_schema, new_name, alone, refusal, archive_to, archived_by, flag_lifted, flag, unless_in, archive_waived) FROM stdin;
-scratch.held	hold	scratch.held	16391	16441	scratch	held	\N	\N	audit	\N	\N	\N	f	0	\N	\N	\N	\N	2026-12-31 20:25:43.692242+00	root (unverified) at unix socket	\N	\N	\N	\N	\N	\N	\N	\N	\N	0	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-scratch.leased	lease	scratch.leased	16394	16441	scratch	leased	scratch	leased	\N	864000:00:00	\N	\N	f	\N	-	\N	\N	\N	\N		root (unverified) at unix socket	2125-07-25 20:25:43.75251+00	job	{}	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-tablegc_quarantine_1.tmp_quarantined	quarantine	tablegc_quarantine_1.tmp_quarantined	16408	16441	tablegc_quarantine_1	tmp_quarantined	scratch	tmp_quarantined	\N	\N	quarantine	864000:00:00	f	1	-				2026-12-31 20:25:45.185579+00			\N	\N	\N	tablegc_quarantine_1	quarantined	rule	tmp	1	0			f				f			f
+scratch.held	hold	scratch.held	16391	16441	scratch	held	\N	\N	audit	\N	\N	\N	f	0	\N	\N	\N	\N	2026-12-31 20:54:49.110423+00	root (unverified) at unix socket	\N	\N	\N	\N	\N	\N	\N	\N	\N	0	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+scratch.leased	lease	scratch.leased	16394	16441	scratch	leased	scratch	leased	\N	864000:00:00	\N	\N	f	\N	-	\N	\N	\N	\N		root (unverified) at unix socket	2125-07-25 20:54:49.173374+00	job	{}	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+tablegc_quarantine_1.tmp_quarantined	quarantine	tablegc_quarantine_1.tmp_quarantined	16408	16441	tablegc_quarantine_1	tmp_quarantined	scratch	tmp_quarantined	\N	\N	quarantine	864000:00:00	f	1	-				2026-12-31 20:54:50.42022+00			\N	\N	\N	tablegc_quarantine_1	quarantined	rule	tmp	1	0			f				f			f
 \.
 COPY tablegc.migrations (version, applied_at) FROM stdin;
-1	2026-12-31 20:25:43.53384+00
-2	2026-12-31 20:25:43.53384+00
-3	2026-12-31 20:25:43.53384+00
+1	2026-12-31 20:54:48.967495+00
+2	2026-12-31 20:54:48.967495+00
+3	2026-12-31 20:54:48.967495+00
 \.
 COPY tablegc.model (singleton, fingerprint, samples, coefficients, timings) FROM stdin;
-t	PostgreSQL 15.20, 16384 buffers, 7808 locks	11	{"file": 24.85433455518012, "move": 111.19403902658661, "page": 2.441499019364234, "scan": 6.090404361280116, "batch": 21.326184255322584, "table": 22.541566425741692, "commit": 0.3124874401564603, "object": 65.18407099072967, "renamed": 80, "sibling": 3, "live_tie": 100, "companion": 17.14714028557976, "contention": 0.1, "live_batch": 10, "scan_linear": 0.9696221124630914, "scan_search": 1.2051604110309844, "tail_contention": 0.3}	[{"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.017009956, "commit_seconds": 0.000472917}, {"live": false, "files": 150, "pages": 0, "probe": true, "action": "drop", "tables": 150, "objects": 450, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.045240603, "commit_seconds": 0.0040212}, {"live": false, "files": 200, "pages": 80, "probe": true, "action": "drop", "tables": 40, "objects": 400, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.05575066, "commit_seconds": 0.008371507}, {"live": false, "files": 20, "pages": 0, "probe": true, "action": "drop", "tables": 20, "objects": 60, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.027125614, "commit_seconds": 0.001251036}, {"live": false, "files": 21, "pages": 0, "probe": true, "action": "drop", "tables": 21, "objects": 63, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.02706475, "commit_seconds": 0.001307983}, {"live": false, "files": 2, "pages": 2000, "probe": true, "action": "drop", "tables": 2, "objects": 6, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.024213504, "commit_seconds": 0.005491918}, {"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.017593951, "commit_seconds": 0.000341892}, {"live": false, "files": 400, "pages": 160, "probe": true, "action": "drop", "tables": 80, "objects": 800, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.085008252, "commit_seconds": 0.015640288}, {"live": false, "files": 400, "pages": 0, "probe": true, "action": "drop", "tables": 400, "objects": 1200, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.071351323, "commit_seconds": 0.010934884}, {"live": false, "files": 5, "pages": 4, "probe": false, "action": "quarantine", "tables": 1, "objects": 9, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.028810784, "commit_seconds": 0.000291737}, {"live": false, "files": 1, "pages": 0, "probe": false, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.015983992, "commit_seconds": 0.000476233}]
+t	PostgreSQL 15.20, 16384 buffers, 7808 locks	11	{"file": 20.927376965625854, "move": 114.64393049696456, "page": 1.4733450662231156, "scan": 5.415465360011732, "batch": 16.8533800818096, "table": 32.01957232456188, "commit": 0.2985861695372259, "object": 45.589432952208384, "renamed": 80, "sibling": 3, "live_tie": 100, "companion": 18.270316063040823, "contention": 0.1, "live_batch": 10, "scan_linear": 1.1242566325772794, "scan_search": 0.8686602600859284, "tail_contention": 0.3}	[{"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.017179253, "commit_seconds": 0.000432612}, {"live": false, "files": 150, "pages": 0, "probe": true, "action": "drop", "tables": 150, "objects": 450, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.056940521, "commit_seconds": 0.004545383}, {"live": false, "files": 200, "pages": 80, "probe": true, "action": "drop", "tables": 40, "objects": 400, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.061821864, "commit_seconds": 0.007872983}, {"live": false, "files": 20, "pages": 0, "probe": true, "action": "drop", "tables": 20, "objects": 60, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.028228853, "commit_seconds": 0.001200642}, {"live": false, "files": 21, "pages": 0, "probe": true, "action": "drop", "tables": 21, "objects": 63, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.022653899, "commit_seconds": 0.000840195}, {"live": false, "files": 2, "pages": 2000, "probe": true, "action": "drop", "tables": 2, "objects": 6, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.013048167, "commit_seconds": 0.003446803}, {"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.014109477, "commit_seconds": 0.000464411}, {"live": false, "files": 400, "pages": 160, "probe": true, "action": "drop", "tables": 80, "objects": 800, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.053028987, "commit_seconds": 0.010678644}, {"live": false, "files": 400, "pages": 0, "probe": true, "action": "drop", "tables": 400, "objects": 1200, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.059107344, "commit_seconds": 0.008621066}, {"live": false, "files": 5, "pages": 4, "probe": false, "action": "quarantine", "tables": 1, "objects": 9, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.020586642, "commit_seconds": 0.000178065}, {"live": false, "files": 1, "pages": 0, "probe": false, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.014241685, "commit_seconds": 0.000419637}]
 \.
 COPY tablegc.moved_statistics (moved_to, moved_as, schema_name, name) FROM stdin;
 \.
 COPY tablegc.outlook (id, name, known_as, state, reason, action, rule, due_at, marked) FROM stdin;
-16400	scratch.tmp_needed	\N	blocked	dependent	quarantine	tmp	2026-12-31 20:25:43.671679+00	f
-16394	scratch.leased	\N	leased	leased	drop	\N	2125-07-25 20:25:43.758607+00	t
-16408	tablegc_quarantine_1.tmp_quarantined	scratch.tmp_quarantined	quarantined	quarantined	drop	\N	2125-07-25 20:25:45.185579+00	f
+16400	scratch.tmp_needed	\N	blocked	dependent	quarantine	tmp	2026-12-31 20:54:49.094366+00	f
+16394	scratch.leased	\N	leased	leased	drop	\N	2125-07-25 20:54:49.179508+00	t
+16408	tablegc_quarantine_1.tmp_quarantined	scratch.tmp_quarantined	quarantined	quarantined	drop	\N	2125-07-25 20:54:50.42022+00	f
 16391	scratch.held	\N	held	held	\N	\N	\N	t
 \.
 COPY tablegc.requests (id, at, relids) FROM stdin;
-HoldTablesRequest 4b2b4a246e330822 :543cef8a9ba2c85a2a252c9b87505c1b	2026-12-31 20:25:43.671029+00	{16391}
-RegisterTablesRequest cc1ada99beea0a23 :3df55db1cee762a7a17bc290be96a6c9	2026-12-31 20:25:43.73703+00	{16394}
-RegisterTablesRequest 5c9717e430ddb97 :f447eda342abf85b8719255587536454	2026-12-31 20:25:43.811261+00	{16397}
-ReleaseLeasesRequest b5286b372f66172f :30ea04dc773ba060d5df989cfd82ab4b	2026-12-31 20:25:43.865974+00	{16397}
+HoldTablesRequest 93baf43e231d8945 :0dad561722e2928995375c4bf6065b8a	2026-12-31 20:54:49.090984+00	{16391}
+RegisterTablesRequest ebf331912247ffeb :3069f713e7daebb4e8403b1b38635439	2026-12-31 20:54:49.157983+00	{16394}
+RegisterTablesRequest bf2d857c8f3da827 :1de89708c54c1cff318c30f78c5e3870	2026-12-31 20:54:49.227579+00	{16397}
+ReleaseLeasesRequest 7255901e4bc63c3a :f2413a3c9e4e14fd2a580cee95cb8d72	2026-12-31 20:54:49.288895+00	{16397}
 \.
 COPY tablegc.returned (moved_to, moved_as, schema_name, table_name) FROM stdin;
 \.
 COPY tablegc.runs (id, request_id, caller, instance, state, message, cancel_requested, started_at, saved_at, predicted, actual, planned, dropped, quarantined, set_aside, remaining, freed_bytes, batches, others) FROM stdin;
-1	3cd621572b23a8a9e8609b1e8975f489	root (unverified) at unix socket	db-0 unix:/tmp/tmp.dvAmUrkK9q/socket	succeeded		f	2026-12-31 20:25:45.169089+00	2026-12-31 20:25:45.226208+00	00:00:00.043568	00:00:00.057048	2	1	1	0	1	0	2	[]
+1	a9792e18e06075af6ce074f98054cfc8	root (unverified) at unix socket	db-0 unix:/tmp/tmp.GqA7c8au2B/socket	succeeded		f	2026-12-31 20:54:50.4096+00	2026-12-31 20:54:50.453665+00	00:00:00.035156	00:00:00.043992	2	1	1	0	1	0	2	[]
 \.
 COPY tablegc.set_aside (run_id, place, schema_name, table_name, reason, explanation) FROM stdin;
 1	1	scratch	tmp_needed	dependent	scratch.tmp_needed stays: view public.report depends on it. Remove what depends on it, or hold the table.
 \.
 COPY tablegc.sightings (relid, row_type, schema_name, table_name, first_seen, idle_since, usage_count, usage_epoch, usage_dumps, renamed, used, usage_writes, catalog, idle_xid, usage_deletes, usage_index_scans, usage_rows_read, usage_calls, usage_polls, used_at, read_until, oldest_xid) FROM stdin;
-16390	0	scratch		2026-12-31 20:25:43.671679+00	2026-12-31 20:25:43.671679+00	\N	\N	\N	f	f	\N	2615	735	\N	\N	\N	\N	\N	\N	\N	735
-16408	16410	tablegc_quarantine_1	tmp_quarantined	2026-12-31 20:25:45.185579+00	2026-12-31 20:25:45.185579+00	2	-411691737	0	f	f	1	0	764	0	0	0	3	1	\N	\N	764
-16391	16393	scratch	held	2026-12-31 20:25:43.671679+00	2026-12-31 20:25:45.238623+00	0	-411691754	0	f	f	0	0	768	0	0	0	0	0	\N	\N	735
-16394	16396	scratch	leased	2026-12-31 20:25:43.671679+00	2026-12-31 20:25:45.238623+00	0	-411691751	0	f	f	0	0	768	0	0	0	0	0	\N	\N	735
-16400	16402	scratch	tmp_needed	2026-12-31 20:25:43.671679+00	2026-12-31 20:25:45.238623+00	0	-411691745	0	f	f	0	0	768	0	0	0	0	0	\N	\N	735
+16390	0	scratch		2026-12-31 20:54:49.094366+00	2026-12-31 20:54:49.094366+00	\N	\N	\N	f	f	\N	2615	735	\N	\N	\N	\N	\N	\N	\N	735
+16408	16410	tablegc_quarantine_1	tmp_quarantined	2026-12-31 20:54:50.42022+00	2026-12-31 20:54:50.42022+00	2	-1364408675	0	f	f	1	0	764	0	0	0	3	1	\N	\N	764
+16391	16393	scratch	held	2026-12-31 20:54:49.094366+00	2026-12-31 20:54:50.465499+00	0	-1364408692	0	f	f	0	0	769	0	0	0	0	0	\N	\N	735
+16394	16396	scratch	leased	2026-12-31 20:54:49.094366+00	2026-12-31 20:54:50.465499+00	0	-1364408689	0	f	f	0	0	769	0	0	0	0	0	\N	\N	735
+16400	16402	scratch	tmp_needed	2026-12-31 20:54:49.094366+00	2026-12-31 20:54:50.465499+00	0	-1364408683	0	f	f	0	0	769	0	0	0	0	0	\N	\N	735
 \.
 COPY tablegc.surveys (schema_glob, at) FROM stdin;
-scratch	2026-12-31 20:25:45.21976+00
+scratch	2026-12-31 20:54:50.443557+00
 \.
 COPY tablegc.unseen_standbys (configuration, name, seen_at) FROM stdin;
 \.
