@@ -1,6 +1,7 @@
 #include "service/core/marks/archive.h"
 
 #include <algorithm>
+#include <future>
 #include <map>
 
 #include "absl/container/flat_hash_map.h"
@@ -52,6 +53,7 @@ class Archiver {
     if (const std::map<Destination, Units> waiting = Waiting(); !waiting.empty()) {
       ASSIGN_OR_RETURN(limits_, ReadArchiveLimits(database_));
       for (const auto& [destination, units] : waiting) RETURN_IF_ERROR(Serve(destination, units));
+      RETURN_IF_ERROR(AwaitProof());
     }
     database_.observer().ArchivingEnded(failed_ || outdated_);
     return outdated_;
@@ -227,7 +229,7 @@ class Archiver {
         locks += locks_.at(member.id.oid);
       }
     }
-    if (units.size() > 1 || locks <= limits_.most_locks) return {tables};
+    if (units.size() > 1 || locks <= limits_.locks) return {tables};
     std::ranges::sort(tables, {}, [&](const ArchivedTable* table) {
       const bool last = table == &units.front().root() || locks_.at(table->id.oid) == 0;
       return std::pair<bool, const TableName&>(last, table->name);
@@ -246,10 +248,12 @@ class Archiver {
     return parts;
   }
 
+  // A proof runs beside the next dump, so its transactions take only a part of what that dump may.
   std::unique_ptr<ArchiveSession> OpenSession() {
-    return database_.dumper()->Open(limits_, [this] {
-      return stopped_() ? absl::CancelledError("it was interrupted") : absl::OkStatus();
-    });
+    return database_.dumper()->Open(
+        {limits_.locks / 2, limits_.most_locks, limits_.max_stall}, [this] {
+          return stopped_() ? absl::CancelledError("it was interrupted") : absl::OkStatus();
+        });
   }
 
   absl::StatusOr<Archive> Begin(const Destination& destination,
@@ -323,12 +327,11 @@ class Archiver {
     std::vector<ArchivedUnit> units;
     for (Oids unit : share) units.push_back(Describe(unit));
     absl::Status failure;
-    {
-      const std::unique_ptr<ArchiveSession> session = OpenSession();
-      RETURN_IF_ERROR(Dump(*session, destination, units, failure));
-      if (failure.ok()) RETURN_IF_ERROR(Prove(*session, units, /*just_dumped=*/true));
+    RETURN_IF_ERROR(Dump(*OpenSession(), destination, units, failure));
+    if (failure.ok()) {
+      RETURN_IF_ERROR(StartProof(std::move(units), /*just_dumped=*/true));
+      return true;
     }
-    if (failure.ok()) return true;
     if (absl::IsCancelled(failure)) return failure;
     const bool by_a_table = absl::IsFailedPrecondition(failure) || absl::IsAborted(failure);
     if (by_a_table && share.size() > 1) {
@@ -362,13 +365,21 @@ class Archiver {
         unit.files.try_emplace(member.archive, files.at(member.archive));
       }
     }
-    return Prove(*OpenSession(), units, /*just_dumped=*/false);
+    return StartProof(std::move(units), /*just_dumped=*/false);
   }
 
-  absl::Status Prove(ArchiveSession& session, std::span<const ArchivedUnit> units,
-                     bool just_dumped) {
-    ASSIGN_OR_RETURN(const Proved proved,
-                     ProveArchives(database_, session, survey_, units, just_dumped));
+  // One proof at a time runs, on a thread of its own.
+  absl::Status StartProof(std::vector<ArchivedUnit> units, bool just_dumped) {
+    RETURN_IF_ERROR(AwaitProof());
+    proof_ = std::async(std::launch::async, [this, units = std::move(units), just_dumped] {
+      return ProveArchives(database_, *OpenSession(), survey_, units, just_dumped);
+    });
+    return absl::OkStatus();
+  }
+
+  absl::Status AwaitProof() {
+    if (!proof_.valid()) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const Proved proved, proof_.get());
     failed_ |= proved.some_failed;
     outdated_ |= proved.some_outdated;
     return absl::OkStatus();
@@ -382,6 +393,7 @@ class Archiver {
   absl::flat_hash_map<Oid, int64_t> attempts_;  // Each attempt may have scanned the table.
   bool failed_ = false;
   bool outdated_ = false;
+  std::future<absl::StatusOr<Proved>> proof_;  // It comes last, so that it ends before the rest.
 };
 
 absl::Status SettleAndArchive(ManagedDatabase& database, absl::FunctionRef<bool()> stopped) {

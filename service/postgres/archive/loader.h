@@ -14,8 +14,8 @@ using StepIndexes = std::span<const size_t>;
 
 // Carries out the steps of a script, in pieces that fit the lock budget. A step that fails is tried
 // again once other steps have succeeded, since it may need something that no dump records. This
-// class is all that a rehearsal and a real restore do to make objects. They differ only in what
-// happens to a finished piece, and in the rows that they load.
+// class is all that a rehearsal and a real restore do to make objects. They differ in what happens
+// to a finished piece and in the rows that they load, and only a real restore has aliases.
 class Loader {
  public:
   virtual ~Loader() = default;

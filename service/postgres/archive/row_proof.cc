@@ -63,23 +63,37 @@ absl::Status CheckMaterializedView(DirectConnection& connection, const ArchivedT
       doubt);
 }
 
-absl::Status CheckRelation(DirectConnection& connection, const std::string& count_query,
-                           const ArchivedTable& table, const ArchivedUnit& unit, int64_t archived) {
-  if (unit.is_schema()) {
-    ASSIGN_OR_RETURN(const std::vector<std::string> prepare,
-                     connection.Texts(sql::kPrepareIndexes, {table.id.oid}));
-    for (const std::string& statements : prepare) {
-      absl::Status status = connection.Execute("BEGIN; " + statements);
-      status.Update(connection.Execute("ROLLBACK"));
-      RETURN_IF_ERROR(status);
-    }
-  }
+struct Counted {
   int64_t rows = 0;
-  std::string fault;
-  RETURN_IF_ERROR(connection.Query(count_query, {}, [&](Row& row) {
-    rows = row.Int();
-    fault = row.Text();
-  }));
+  std::string fault;  // What keeps some row from returning as it is.
+};
+
+// Runs some queries of count_rows.sql in one round trip.
+absl::StatusOr<std::vector<Counted>> Count(DirectConnection& connection,
+                                           const std::string& queries) {
+  std::vector<Counted> counts;
+  RETURN_IF_ERROR(
+      connection.Query(queries, {}, [&](Row& row) { counts.push_back({row.Int(), row.Text()}); }));
+  return counts;
+}
+
+absl::StatusOr<Counted> CountAlone(DirectConnection& connection, const std::string& query,
+                                   const ArchivedTable& table) {
+  ASSIGN_OR_RETURN(const std::vector<std::string> prepare,
+                   connection.Texts(sql::kPrepareIndexes, {table.id.oid}));
+  for (const std::string& statements : prepare) {
+    absl::Status status = connection.Execute("BEGIN; " + statements);
+    status.Update(connection.Execute("ROLLBACK"));
+    RETURN_IF_ERROR(status);
+  }
+  ASSIGN_OR_RETURN(const std::vector<Counted> counts, Count(connection, query));
+  return counts.front();
+}
+
+absl::Status CheckRelation(DirectConnection& connection, const absl::StatusOr<Counted>& counted,
+                           const ArchivedTable& table, const ArchivedUnit& unit, int64_t archived) {
+  RETURN_IF_ERROR(counted.status());
+  const auto& [rows, fault] = *counted;
   if (!fault.empty()) return Refused("{}", text::Printable(fault));
   if (table.kind == Kind::kMaterializedView)
     return rows == 0 ? absl::OkStatus() : CheckMaterializedView(connection, table, unit);
@@ -102,26 +116,30 @@ absl::Status ProveRows(DirectConnection& connection, std::span<const ArchivedUni
       tables.emplace_back(unit, &member);
     }
   }
-  std::map<size_t, std::string> queries;
-  constexpr size_t kAtOnce = 200;  // Printing an expression locks its table.
+  constexpr size_t kAtOnce = 50;  // Each table is locked with its indexes.
   for (const Oids some : Chunks<Oid>(oids, kAtOnce)) {
+    std::vector<size_t> places;
+    std::vector<std::string> queries;
     RETURN_IF_ERROR(connection.Query(sql::kCountRows, {some}, [&](Row& row) {
-      const size_t place = some.data() - oids.data() + row.Int();
-      queries[place] = row.Text();
+      places.push_back(some.data() - oids.data() + row.Int());
+      queries.push_back(row.Text());
     }));
-  }
-  for (const auto& [place, query] : queries) {
-    const auto [unit, table] = tables[place];
-    Proof& proof = proofs[unit];
-    if (!proof.failure.empty()) continue;
-    const auto archived = archived_rows.find(table->name);
-    const absl::Status status =
-        CheckRelation(connection, query, *table, units[unit],
-                      archived == archived_rows.end() ? 0 : archived->second);
-    if (absl::IsUnavailable(status) || absl::IsCancelled(status)) return status;
-    if (status.ok()) continue;
-    proof.failure = fmt::format("for {}, {}", Display(table->origin), Message(status));
-    proof.file_at_fault = absl::IsDataLoss(status);
+    // If one of the queries fails, each is run alone.
+    const absl::StatusOr<std::vector<Counted>> together =
+        Count(connection, fmt::format("{}", fmt::join(queries, ";")));
+    for (size_t i = 0; i < places.size(); ++i) {
+      const auto [unit, table] = tables[places[i]];
+      Proof& proof = proofs[unit];
+      if (!proof.failure.empty()) continue;
+      const auto archived = archived_rows.find(table->name);
+      const absl::Status status = CheckRelation(
+          connection, together.ok() ? (*together)[i] : CountAlone(connection, queries[i], *table),
+          *table, units[unit], archived == archived_rows.end() ? 0 : archived->second);
+      if (absl::IsUnavailable(status) || absl::IsCancelled(status)) return status;
+      if (status.ok()) continue;
+      proof.failure = fmt::format("for {}, {}", Display(table->origin), Message(status));
+      proof.file_at_fault = absl::IsDataLoss(status);
+    }
   }
   return absl::OkStatus();
 }
