@@ -16,6 +16,7 @@ namespace {
 const Words kDue = {"backup_a", "backup_b", "backup_c"};
 
 // Each makes the table u#, and may use the earlier table u^.
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): the long ones take several lines.
 const Words kSmallUnits = {
     "CREATE TABLE @.u# (id serial PRIMARY KEY); INSERT INTO @.u# DEFAULT VALUES",
     "CREATE TABLE @.u# (LIKE @.u^ INCLUDING ALL); INSERT INTO @.u# (id) VALUES (1)",
@@ -29,6 +30,8 @@ const Words kSmallUnits = {
     "ALTER TABLE @.u# ENABLE ROW LEVEL SECURITY; CREATE POLICY p ON @.u# AS RESTRICTIVE USING "
     "(EXISTS (TABLE @.u^))",
 };
+
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 // The only causes for which a generated unit may fail its proof. pg_dump cannot order the last two,
 // which are rings through a domain's default and through the bodies of two functions.

@@ -186,7 +186,9 @@ TEST_F(ArchiveTest, AFaultLeavesTheTableInQuarantineAndHoldsUpNothingElse) {
     EXPECT_EQ(Collect().Int("runs.0.dropped_count"), 0);
     EXPECT_THAT(Files(), Not(Contains(EndsWith(".dump"))));
   }
-  EXPECT_THAT(Unwrapped(service.Cli({"doctor"}).out), HasSubstr("the dump lacks"));
+  EXPECT_TRUE(Eventually([&] {
+    return Unwrapped(service.Cli({"doctor"}).out).find("the dump lacks") != std::string::npos;
+  }));
   StandIn("pg_dump", "exec sleep 600");
   Make("CREATE TABLE other ()");
   service.Ask({"register", "scratch.other", "--ttl", "1h"});

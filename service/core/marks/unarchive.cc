@@ -277,7 +277,7 @@ absl::StatusOr<std::vector<ArchivedUnit>> FindArchived(ManagedDatabase& database
 absl::StatusOr<TableName> ParseNewName(const std::string& text, const TableName& old_root,
                                        const Policy& policy) {
   const bool schema = old_root.table.empty();
-  ASSIGN_OR_RETURN(const TableName name,
+  ASSIGN_OR_RETURN(TableName name,
                    schema ? ParseSchemaName(text) : ParseTableName(text, old_root.schema));
   if ((schema ? name.schema : name.table).size() > kMaxIdentifierBytes)
     return Invalid("a new name has at most {} bytes", kMaxIdentifierBytes);

@@ -95,7 +95,7 @@ void Contents::ReadStatements(std::string_view script) {
   bool escapes = false;                         // A backslash is special in the dump's strings.
   DumpEntry* entry = nullptr;
   std::string statement;
-  const char* copied = nullptr;
+  std::string_view::iterator copied = script.begin();
   while (const std::optional<Token> token = TakeToken(script)) {
     if (token->type == Token::Type::kComment) {
       const std::optional<int64_t> id = EntryAnnouncedBy(token->text);
@@ -106,13 +106,13 @@ void Contents::ReadStatements(std::string_view script) {
       }
       continue;
     }
-    if (!statement.empty()) statement.append(copied, token->text.data());
+    if (!statement.empty()) statement.append(copied, token->text.begin());
     if (escapes && token->text.starts_with('\'') && token->text.find('\\') != std::string::npos &&
         !statement.ends_with('E')) {
       statement += 'E';
     }
     statement += token->text;
-    copied = script.data();
+    copied = script.begin();
     if (token->text != ";") continue;
     if (statement.starts_with("SET default_")) {
       settings[statement.substr(0, statement.find('='))] = "SET LOCAL" + statement.substr(3);

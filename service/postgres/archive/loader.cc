@@ -160,7 +160,7 @@ absl::Status Loader::Try(StepIndexes piece) {
     earlier.insert(step);
   }
   if (ready.empty()) return absl::OkStatus();
-  const absl::Status status = Attempt(ready, /*wide_path=*/false);
+  absl::Status status = Attempt(ready, /*wide_path=*/false);
   if (status.ok()) return status;
   RETURN_IF_ERROR(CleanUpAfter(status));
   if (ready.size() == 1) return TryAlone(ready.front(), status);

@@ -38,7 +38,7 @@ class Loader {
   virtual absl::Status LoadRows(StepIndexes steps) = 0;
 
   // If StartRows() or sending the rows fails, pass that error to FinishRows() all the same.
-  absl::Status StartRows(size_t step, const std::string& copy_statement);
+  absl::Status StartRows(size_t index, const std::string& copy_statement);
   absl::Status FinishRows(size_t step, absl::Status status);
 
   // Runs statements that belong to no step, in pieces.
@@ -49,7 +49,7 @@ class Loader {
   // The name that one of the script's own objects is made under.
   TableName AsLoaded(const TableName& name) const { return {schemas_.at(name.schema), name.table}; }
   // Says which step is not done and why, with the names that the unit had before its quarantine.
-  std::string Explain(size_t step) const;
+  std::string Explain(size_t index) const;
   // Puts those names into any text about the unit.
   std::string WithOriginalNames(const std::string& text, size_t unit) const;
 

@@ -12,7 +12,7 @@ namespace {
 using Tokens = std::span<const Token>;
 
 std::string_view TextOf(Tokens tokens) {
-  return {tokens.front().text.data(), tokens.back().text.data() + tokens.back().text.size()};
+  return {tokens.front().text.begin(), tokens.back().text.end()};
 }
 
 // The items between the commas in the first pair of parentheses.

@@ -111,10 +111,10 @@ std::vector<TableName> QualifiedNames(std::string_view sql) {
 std::string Rename(std::string_view sql, absl::FunctionRef<TableName(const TableName&)> rename) {
   const std::vector<Token> tokens = Tokenize(sql);
   std::string result;
-  const char* copied = sql.data();
+  std::string_view::iterator copied = sql.begin();
   const auto replace = [&](const Token& token, const std::string& text) {
-    result.append(copied, token.text.data()).append(text);
-    copied = token.text.data() + token.text.size();
+    result.append(copied, token.text.begin()).append(text);
+    copied = token.text.end();
   };
   for (const auto& [first, second] : FindMentions(tokens)) {
     if (first->type == Type::kString) {
@@ -128,7 +128,7 @@ std::string Rename(std::string_view sql, absl::FunctionRef<TableName(const Table
     if (now.schema != old.schema) replace(*first, QuoteSchema(now.schema));
     if (second && now.table != old.table) replace(*second, Quote(now.table));
   }
-  return result.append(copied, sql.data() + sql.size());
+  return result.append(copied, sql.end());
 }
 
 std::string ReplaceSchemas(std::string_view text, const std::map<std::string, std::string>& names) {

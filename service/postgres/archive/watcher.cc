@@ -73,7 +73,8 @@ void Watcher::Watch() {
     std::unique_lock connection_lock(connection_mutex_);
     absl::Status status = connection_.Query(look, {}, [&](Row& row) {
       const Blocker blocker = {row.Int(), row.Text()};
-      if ((seen[blocker] = earlier[blocker] + 1) < kLooksBeforeGivingWay) return;
+      seen[blocker] = earlier[blocker] + 1;
+      if (seen[blocker] < kLooksBeforeGivingWay) return;
       to_end.push_back(blocker.first);
       const std::lock_guard inner(mutex_);
       gave_way_to_ = row.Int();
