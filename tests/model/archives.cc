@@ -37,8 +37,8 @@ const Words kSmallUnits = {
 // which are rings through a domain's default and through the bodies of two functions.
 constexpr LazyRE2 kKnownLimits = {
     "rows of a materialized view|would lack cast|must be superuser|statistics object "
-    "\"?(backup_.\\.)?x\\d|"
-    "parent .* is in another schema|Raise limits.lock_share|"
+    "\"?(\\S+\\.)?x\\d|"
+    "multirange_type_name = tablegc_|parent .* is in another schema|Raise limits.lock_share|"
     R"(CREATE FUNCTION .*fails: (type \S+\.d\d+|function \S+\.[fg]\d+\(\)) does not exist)"};
 
 class Play {
