@@ -1,4 +1,4 @@
-// What it costs to plan and list 100,000 due tables, beside the release.
+// What it costs to plan and list 100,000 due tables.
 //
 //   bench_plans [--tables 100000] [--rounds 5]
 
@@ -15,7 +15,7 @@ namespace {
 
 struct Question {
   std::string name;
-  Contender contender;
+
   testing::Service::Arguments arguments;  // None for `tablegcd report`.
   std::vector<double> seconds;
   double peak_mebibytes = 0;  // Of the command.
@@ -27,7 +27,7 @@ void Ask(Workbench& bench, Question& question) {
         question.arguments.empty()
             ? testing::Command{{testing::Tablegcd(), "report", "--postgres",
                                 bench.server().Conninfo()}}
-            : bench.service(question.contender).CliCommand(question.arguments));
+            : bench.service(Contender::kDefault).CliCommand(question.arguments));
     for (absl::SleepFor(absl::Milliseconds(50)); command.Running();
          absl::SleepFor(absl::Milliseconds(10))) {
       question.peak_mebibytes =
@@ -43,25 +43,21 @@ void Ask(Workbench& bench, Question& question) {
 int main(int argc, char** argv) {
   using namespace tablegc::bench;  // NOLINT(google-build-using-namespace)
   return Main([&] {
-    const std::vector<Contender> contenders = {Contender::kDefault, Contender::kRelease};
-    Workbench bench("4GB", contenders);
-    for (const Contender contender : contenders) {
-      bench.Fill(Shapes().front(), std::stoi(Option(argc, argv, "tables", "100000")),
-                 DatabaseOf(contender));
-      bench.Survey(contender);
-    }
+    Workbench bench("4GB", {Contender::kDefault});
+    bench.Fill(Shapes().front(), std::stoi(Option(argc, argv, "tables", "100000")),
+               DatabaseOf(Contender::kDefault));
+    bench.Survey(Contender::kDefault);
     std::vector<Question> questions = {
-        {"0.1.0: plan", Contender::kRelease, {"plan"}},
-        {"plan", Contender::kDefault, {"plan"}},
-        {"plan --json", Contender::kDefault, {"--json", "plan"}},
-        {"list --json", Contender::kDefault, {"--json", "list"}},
-        {"report", Contender::kDefault, {}},
+        {"plan", {"plan"}},
+        {"plan --json", {"--json", "plan"}},
+        {"list --json", {"--json", "list"}},
+        {"report", {}},
     };
     for (int round = std::stoi(Option(argc, argv, "rounds", "5")); round > 0; --round) {
       for (Question& question : questions) Ask(bench, question);
     }
     fmt::print("\n| command | seconds | over `plan` | its peak, MiB |\n|---|--:|--:|--:|\n");
-    const double plain = tablegc::Median(questions[1].seconds);
+    const double plain = tablegc::Median(questions.front().seconds);
     for (const Question& question : questions) {
       const double seconds = tablegc::Median(question.seconds);
       fmt::print("| {} | {:.2f} | {:.2f} | {:.0f} |\n", question.name, seconds, seconds / plain,

@@ -33,12 +33,13 @@ void Registry(Workbench& bench, int most) {
   }
 }
 
-// Tables of one shape share their rehearsals. With a CHECK, each table needs its own.
-void Archives(Workbench& bench, const testing::TempDir& shelf, const std::string& check) {
+// Tables of one shape share their rehearsals. With a type that is not built in, each table needs
+// its own.
+void Archives(Workbench& bench, const testing::TempDir& shelf, const std::string& more) {
   Sql admin = bench.server().Connect("postgres");
   const int64_t last = admin.Int("SELECT coalesce(max(id), 0) FROM tablegc.archives");
   const std::string create = fmt::format(
-      "CREATE TABLE @ (id int PRIMARY KEY {}); INSERT INTO @ SELECT generate_series(1, 10)", check);
+      "CREATE TABLE @ (id int PRIMARY KEY {}); INSERT INTO @ SELECT generate_series(1, 10)", more);
   bench.Fill({"small", kArchived, {create}, 5}, kArchived, "app", "a_");
   // One dump needs a lock on every table at once, for which stock settings happen to have room.
   const double plain = Seconds([&] {
@@ -58,7 +59,7 @@ void Archives(Workbench& bench, const testing::TempDir& shelf, const std::string
   });
   fmt::print(
       "{} small tables {}: one pg_dump {:.1f} s; {} proven archives {:.1f} s, {:.2f} times that.\n",
-      kArchived, check, plain, admin.Int("SELECT max(id) FROM tablegc.archives") - last, own,
+      kArchived, more, plain, admin.Int("SELECT max(id) FROM tablegc.archives") - last, own,
       own / plain);
   bench.Collect(Contender::kDefault, kArchived);
 }
@@ -77,6 +78,7 @@ int main(int argc, char** argv) {
             ", {{name: a, tables: 'a_*', older_than: 0s, action: drop, archive_to: '{}'}}",
             shelf.path()));
     Registry(bench, std::stoi(Option(argc, argv, "tables", "100000")));
-    for (const char* check : {"", "CHECK (id > 0)"}) Archives(bench, shelf, check);
+    bench.server().Connect()("CREATE TYPE public.mood AS ENUM ('ok')");
+    for (const char* more : {"CHECK (id > 0)", ", mood public.mood"}) Archives(bench, shelf, more);
   });
 }

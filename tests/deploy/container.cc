@@ -6,6 +6,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/time/clock.h"
 #include "fmt/format.h"
+#include "tests/support/postgres_server.h"
 #include "tests/support/service.h"
 
 namespace tablegc::testing {
@@ -109,8 +110,8 @@ Command Container::Main() const {
 Command Container::Exec(const std::vector<std::string>& arguments) const {
   Command command = {
       {"env", "-i",
-       fmt::format("PATH={}:{}:/usr/bin:/bin", fs::path(Tablegcd()).parent_path().string(),
-                   Source("deploy/image"))}};
+       fmt::format("PATH={}:{}:{}:/usr/bin:/bin", fs::path(Tablegcd()).parent_path().string(),
+                   Source("deploy/image"), PostgresProgram(""))}};
   if (const char* options = std::getenv("TSAN_OPTIONS")) {
     command.arguments.push_back(fmt::format("TSAN_OPTIONS={}", options));
   }

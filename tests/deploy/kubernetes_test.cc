@@ -276,6 +276,27 @@ TEST_F(Kubernetes, TheCronJobCollectsOverMutualTlsAndFailsAtTheBreaker) {
   EXPECT_TRUE(service.Passes(spec["livenessProbe"]));
 }
 
+TEST_F(Kubernetes, TheChartArchivesToItsClaimAndRestoresFromThere) {
+  const PostgresServer server;
+  Sql app = server.Connect();
+  app("CREATE TABLE scratch.tmp_a AS SELECT 7 AS a");
+  cluster_.Run(fmt::format(R"(helm install gc deploy/helm/tablegc --set archives.claim=dumps \
+      --set config.postgres='{}',config.interval=1s,config.survey_interval=1s \
+      --set-json 'config.rules=[{{"name": "old", "tables": "tmp_*", "older_than": "0s",
+                                 "action": "drop", "archive_to": "/var/lib/tablegc"}}]')",
+                           server.Conninfo()));
+  const Container service = AwaitContainer(kServicePod, {{server.Conninfo(), server.Conninfo()}});
+  const Process tablegcd(service.Main());
+
+  ASSERT_TRUE(Eventually([&] {
+    return app.Int("SELECT count(*) FROM pg_tables WHERE tablename LIKE '%tmp\\_a'") == 0;
+  })) << tablegcd.err();
+  MustExecute(
+      service.Exec({"tablegcd", "do", "--config", service.Local("/etc/tablegc/config/tablegc.yaml"),
+                    "restore", "scratch.tmp_a"}));
+  EXPECT_EQ(app.Int("TABLE scratch.tmp_a"), 7);
+}
+
 TEST(Chart, RefusesValuesThatWouldLeaveItOpenOrBroken) {
   const TempDir home;
   MustExecute(Script(home, "helm lint --strict deploy/helm/tablegc"));

@@ -189,6 +189,30 @@ TEST(Sidecar, StartsBeforeTheDatabaseAndOutlivesRestartsAndAFailover) {
   }
 }
 
+TEST(Sidecar, ArchivesToTheRemoteInItsSecretAndRestoresFromThere) {
+  const TempDir remote;
+  Objects objects = ExampleObjects();
+  objects["Secret/tablegc-rclone"]["rclone.conf"] =
+      "[cold]\ntype = alias\nremote = " + remote.path();
+  absl::StrReplaceAll({{"action: quarantine", "action: drop, archive_to: 'cold:gc'"},
+                       {"interval: 10m", "interval: 1s\nsurvey_interval: 1s"}},
+                      &objects["ConfigMap/tablegc"]["tablegc.yaml"]);
+  const PostgresServer server("password_encryption = scram-sha-256");
+  MakeBare(server);
+  RunInitSql(server, objects);
+  Sql admin = server.Connect("postgres");
+  admin("SET ROLE etl; CREATE TABLE scratch.tmp_a AS SELECT 7 AS a; RESET ROLE");
+  const Sidecar sidecar(objects, server.port());
+
+  ASSERT_TRUE(Eventually([&] {
+    return admin.Int("SELECT count(*) FROM pg_tables WHERE tablename LIKE '%tmp\\_a'") == 0;
+  })) << sidecar.log();
+  EXPECT_FALSE(std::filesystem::is_empty(remote / "gc"));
+  const Ended restore = sidecar.Cli({"restore", "scratch.tmp_a"});
+  ASSERT_EQ(restore.status, 0) << restore.err;
+  EXPECT_EQ(admin.Int("TABLE scratch.tmp_a"), 7);
+}
+
 TEST(Sidecar, GivesTheKubeletNoReasonToHoldOrKillIt) {
   const YAML::Node spec = Named(PodIn("sidecar/sidecar.yaml")["initContainers"], "tablegc");
   EXPECT_EQ(spec["restartPolicy"].Scalar(), "Always");

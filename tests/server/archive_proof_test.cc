@@ -72,16 +72,31 @@ TEST_F(ArchiveProofTest, WhatARestoreCouldNotMakeStaysUntilTheCauseIsGone) {
 
 TEST_F(ArchiveProofTest, EveryRowIsCheckedForWhatARestoreWouldChangeOrRefuse) {
   Make(
-      R"(CREATE FUNCTION public.h(int) RETURNS int IMMUTABLE LANGUAGE sql AS 'SELECT $1 + 1'; CREATE DOMAIN public.d AS int;
-          CREATE TABLE tmp_generated (id int, g int GENERATED ALWAYS AS (public.h(id)) STORED); INSERT INTO tmp_generated VALUES (1);
+      R"(CREATE SCHEMA job_1; CREATE FUNCTION job_1.h(int) RETURNS int IMMUTABLE LANGUAGE sql AS 'SELECT $1 + 1';
+          CREATE TABLE job_1.t (id int, g int GENERATED ALWAYS AS (job_1.h(id)) STORED); INSERT INTO job_1.t VALUES (1);
+          CREATE OR REPLACE FUNCTION job_1.h(int) RETURNS int IMMUTABLE LANGUAGE sql AS 'SELECT $1 + 2';
+          CREATE SCHEMA job_2; CREATE FUNCTION job_2.h(int) RETURNS int IMMUTABLE LANGUAGE sql AS 'SELECT $1 + 1';
+          CREATE TABLE job_2.t (id int, g int GENERATED ALWAYS AS (job_2.h(id)) STORED); INSERT INTO job_2.t VALUES (1);
+          CREATE DOMAIN public.d AS int;
           CREATE TABLE tmp_domain AS SELECT generate_series(1, 99)::public.d AS id; ALTER DOMAIN public.d ADD CHECK (VALUE < 99) NOT VALID;
-          CREATE OR REPLACE FUNCTION public.h(int) RETURNS int IMMUTABLE LANGUAGE sql AS 'SELECT $1 + 2';
-          CREATE TABLE tmp_same (id int CHECK (id > 0), g int GENERATED ALWAYS AS (public.h(id)) STORED); INSERT INTO tmp_same VALUES (1);
+          CREATE TABLE tmp_same (id int CHECK (id > 0), g int GENERATED ALWAYS AS (abs(id)) STORED); INSERT INTO tmp_same VALUES (1);
           CREATE TABLE tmp_expired (until timestamptz CHECK (until > now()));
           INSERT INTO tmp_expired SELECT 'infinity' FROM generate_series(1, 99); INSERT INTO tmp_expired VALUES (now() + '1 ms'))");
-  EXPECT_THAT(WhyItStays("scratch.tmp_generated"), HasSubstr("generated column g"));
+  EXPECT_THAT(WhyItStays("job_1.t"), HasSubstr("generated column g would get other values"));
   EXPECT_THAT(Told("scratch.tmp_expired"), HasSubstr("tmp_expired_until_check"));
-  EXPECT_THAT(Quarantined(), ElementsAre("tmp_domain", "tmp_expired", "tmp_generated"));
+  EXPECT_THAT(
+      admin_.Column("SELECT DISTINCT concat_ws('.', schema_name, nullif(table_name, '')) FROM "
+                    "tablegc.archived WHERE NOT proven AND kind <> 'other'"),
+      ::testing::UnorderedElementsAre("scratch.tmp_domain", "scratch.tmp_expired", "job_1",
+                                      "job_1.t"));
+}
+
+TEST_F(ArchiveProofTest, ValuesThatAFunctionOutsideTheUnitHasGeneratedKeepTheUnit) {
+  Make(R"(CREATE FUNCTION public.h(int) RETURNS int IMMUTABLE LANGUAGE sql AS 'SELECT $1 + 1';
+          CREATE TABLE tmp_empty (id int, g int GENERATED ALWAYS AS (public.h(id)) STORED);
+          CREATE TABLE tmp_rows (LIKE tmp_empty INCLUDING ALL); INSERT INTO tmp_rows VALUES (1))");
+  EXPECT_THAT(WhyItStays("scratch.tmp_rows"), HasSubstr("public.h(integer)"));
+  EXPECT_THAT(Quarantined(), ElementsAre("tmp_rows"));
 }
 
 TEST_F(ArchiveProofTest, ACopyOfTheDatabaseDropsNothingOnTheStrengthOfTheOriginalsFile) {
@@ -116,7 +131,8 @@ TEST_F(ArchiveProofTest, AnObjectThatWouldReturnDifferentKeepsItsUnit) {
 TEST_F(ArchiveProofTest, TablesOfOneShapeShareARehearsalButNoneHidesBehindAnother) {
   server_.Set("log_statement", "ddl");
   MakeEach(9,
-           "CREATE TABLE scratch.tmp_# (id serial PRIMARY KEY); INSERT INTO scratch.tmp_# SELECT "
+           "CREATE TABLE scratch.tmp_# (id serial PRIMARY KEY CHECK (id > 0)); INSERT INTO "
+           "scratch.tmp_# SELECT "
            "FROM generate_series(1, #)");
   Configure(TmpRule("action: quarantine"));
   RunOnce();

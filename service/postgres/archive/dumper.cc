@@ -74,6 +74,11 @@ class DirectSession final : public ArchiveSession {
     // The draft may be what has filled the disk. If this fails, a later round removes it.
     if (!file.ok() && place.starts_with('/'))
       Discard(place, /*only_draft=*/false, checkpoint_).IgnoreError();
+    // A failed dump may or may not have scanned a table, so the next attempt must start from
+    // counters that are up to date. Before version 15, a reader's counters can be half a second
+    // old.
+    if (!file.ok() && !absl::IsCancelled(file.status()) && server_major() < 15)
+      absl::SleepFor(absl::Seconds(1));
     return Explained(std::move(file));
   }
 

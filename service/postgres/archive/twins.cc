@@ -13,13 +13,13 @@
 namespace tablegc::postgres {
 namespace {
 
-// Whether the step can only do the same for any table, whatever its rows.
+// Whether the step does the same for any table, whatever its rows. A CHECK or a generated column
+// that uses only built-in functions qualifies, because ProveRows() has tested every row against it.
 bool IsPlain(const LoadStep& step, const ScriptUnit& unit) {
   static const std::set<std::string_view> kTypes = {
       "ACL",          "CONSTRAINT", "DEFAULT",   "INDEX", "SEQUENCE", "SEQUENCE OWNED BY",
       "SEQUENCE SET", "TABLE",      "TABLE DATA"};
-  static const RE2 kRowsMatter(R"(CHECK \(|GENERATED ALWAYS AS \(| reg[a-z]+\b| aclitem\b)",
-                               RE2::Latin1);
+  static const RE2 kRowsMatter(R"(\.\*|\btableoid\b| reg[a-z]+\b| aclitem\b)", RE2::Latin1);
   return kTypes.contains(step.entry->type) && !RE2::PartialMatch(step.sql, kRowsMatter) &&
          std::ranges::all_of(QualifiedNames(step.sql),
                              [&](const TableName& name) { return unit.Owns(name); });

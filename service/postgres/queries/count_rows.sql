@@ -15,7 +15,19 @@ SELECT place - 1,
                          SELECT (SELECT coalesce(nullif(typbasetype, 0), typelem) FROM pg_type WHERE oid = bases.oid) FROM bases)
                        SELECT bool_or(oid = 'oid'::regtype) FROM bases)
                 UNION ALL
-                -- A restore computes a generated column anew, and a user's function may have changed.
+                -- A dump has no values of a generated column, and a restore computes them anew. A function
+                -- outside the unit may be replaced or dropped by then, unless it belongs to an extension.
+                SELECT 'true',
+                       format('an archive cannot hold the values of its generated column %I, and they come from %s, which may change before a restore',
+                              attname, p.oid::regprocedure)
+                FROM pg_attribute,
+                     LATERAL (SELECT adbin FROM pg_attrdef WHERE adrelid = attrelid AND adnum = attnum OFFSET 0) d,
+                     regexp_matches(adbin::text, ':(?:op)?funcid (\d{5,})', 'g') called,
+                     LATERAL (SELECT oid, pronamespace FROM pg_proc WHERE oid = called[1]::oid OFFSET 0) p
+                WHERE attrelid = c.oid AND attgenerated = 's' AND p.oid >= 16384 AND p.pronamespace <> c.relnamespace
+                  AND (SELECT true FROM pg_depend WHERE classid = 'pg_proc'::regclass AND objid = p.oid AND deptype = 'e' LIMIT 1) IS NULL
+                UNION ALL
+                -- Any other function may have changed since the rows were written.
                 SELECT format('t.%I::text IS DISTINCT FROM (%s)::%s::text', attname, pg_get_expr(adbin, adrelid), format_type(atttypid, atttypmod)),
                        format('its generated column %I would get other values in a restore', attname)
                 FROM pg_attribute, LATERAL (SELECT * FROM pg_attrdef WHERE adrelid = attrelid AND adnum = attnum OFFSET 0) d
