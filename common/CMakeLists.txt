@@ -1,4 +1,4 @@
-# The client library links this one, and so it is installed.
+# This library is installed, because the client library links it.
 tablegc_library(text
   SOURCES text/file.cc text/name_list.cc text/printable.cc text/secrets.cc text/spelling.cc
     text/units.cc

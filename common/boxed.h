@@ -5,7 +5,8 @@
 
 namespace tablegc {
 
-// Like std::optional, for a value that is mostly absent: it then takes only a pointer's room.
+// Like std::optional, but for a value that is usually absent. The value lives on the heap, so an
+// empty box is only as large as a pointer.
 template <typename T>
 class Boxed {
  public:

@@ -8,8 +8,8 @@
 
 namespace tablegc {
 
-// Times the service's own work and waits. Leases, ages and windows never use it: they run on the
-// database's clock. Thread-safe.
+// The clock by which the service times its own work and waits. Leases, ages and windows are
+// measured on the database's clock instead. Thread-safe.
 class Clock {
  public:
   virtual ~Clock() = default;
@@ -17,7 +17,8 @@ class Clock {
   virtual void Sleep(absl::Duration duration) const { absl::SleepFor(duration); }
 };
 
-// The time of day at its creation plus the time since, so that it never jumps.
+// Reports the time of day at which the clock was created, plus the monotonic time since then.
+// Setting the system's clock therefore never makes this clock jump.
 class SteadyClock final : public Clock {
  public:
   absl::Time Now() const override {

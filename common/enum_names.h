@@ -5,8 +5,8 @@
 #include <optional>
 #include <string_view>
 
-// One word for each enumerator, shared by the configuration, the stored state, the metrics and
-// (in capitals) the API. An enum takes part by declaring `NamesOf(E)` beside itself.
+// Gives each enumerator one name, which the configuration, the stored state, the metrics and (in
+// capitals) the API all use. To give an enum names, declare `NamesOf(E)` beside the enum.
 
 namespace tablegc {
 

@@ -18,7 +18,8 @@ spdlog::level::level_enum ToSpdlog(LogLevel level) {
 
 LogFormat log_format = LogFormat::kText;
 
-// Printable text is UTF-8 with no control character, which leaves JSON only these two to escape.
+// Printable() returns UTF-8 without control characters, so only the backslash and the double quote
+// remain to be escaped for JSON.
 std::string JsonField(std::string_view name, std::string_view value) {
   return fmt::format(R"("{}":"{}")", name,
                      absl::StrReplaceAll(text::Printable(value), {{"\\", "\\\\"}, {"\"", "\\\""}}));

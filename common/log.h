@@ -15,13 +15,14 @@ constexpr auto NamesOf(LogLevel) { return Names("debug", "info", "warning", "err
 enum class LogFormat : uint8_t { kText, kJson };
 constexpr auto NamesOf(LogFormat) { return Names("text", "json"); }
 
-// Text until then. Call it before any thread logs.
+// The format is text until this function is called. Call it before any thread logs.
 void SetLogFormat(LogFormat format);
 
 // The log goes to standard error. Until this is called it is off.
 void SetLogLevel(LogLevel level);
 
-// What a line is about. JSON has a field for each that is set, and the database leads the message.
+// What a log line is about. The JSON format has a field for each member that is set. In both
+// formats the message starts with the name of the database.
 struct LogFields {
   std::string_view database;
   int64_t run = 0;
@@ -29,7 +30,8 @@ struct LogFields {
   std::string_view caller;
 };
 
-// Writes one line, whatever characters the names in it have. Thread-safe.
+// Writes exactly one line: line breaks and other control characters, which a table's name may
+// contain, are escaped. Thread-safe.
 void LogLine(LogLevel level, const LogFields& fields, std::string_view message);
 
 template <typename... Args>

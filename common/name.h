@@ -10,7 +10,8 @@ namespace tablegc {
 
 inline constexpr size_t kMaxIdentifierBytes = 63;
 
-// As stored in the catalog: unquoted and case-sensitive. A schema's own name has no `table`.
+// A name as the catalog stores it: unquoted and case-sensitive. In the name of a schema, `table` is
+// empty.
 struct TableName {
   std::string schema;
   std::string table;
@@ -18,23 +19,24 @@ struct TableName {
   friend std::strong_ordering operator<=>(const TableName&, const TableName&) = default;
 };
 
-// Reads a name as SQL would: unquoted parts are folded to lower case. A part that any server would
-// cut short is refused, since the cut name may be another table's. The schema may be left out only
-// if there is a `default_schema`.
+// Reads a name as SQL would: unquoted parts are folded to lower case. Refuses a part that the
+// server would truncate in every encoding, since the truncated name may belong to another table.
+// The schema may be left out only if there is a `default_schema`.
 absl::StatusOr<TableName> ParseTableName(std::string_view text,
                                          std::string_view default_schema = "");
 
-// The same for a schema.
+// Reads the name of a schema by the same rules as ParseTableName().
 absl::StatusOr<TableName> ParseSchemaName(std::string_view text);
 
-// Refuses a part of a name that a database in UTF-8 would cut short.
+// Refuses an identifier that the server would truncate in a UTF-8 database.
 absl::Status CheckLength(std::string_view identifier);
 
-// For people: quoted only where needed. ParseTableName() reads it back.
+// Formats a name for people to read, with quotes only where needed. ParseTableName() can read the
+// result back.
 std::string Display(std::string_view identifier);
 std::string Display(const TableName& name);
 
-// For statements: always quoted.
+// Formats a name for an SQL statement, always with quotes.
 std::string Quote(std::string_view identifier);
 std::string Quote(const TableName& name);
 

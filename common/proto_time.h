@@ -1,4 +1,4 @@
-// Between Abseil's time types and those of the API.
+// Conversions between Abseil's time types and the protobuf time types of the API.
 #pragma once
 
 #include "absl/time/time.h"

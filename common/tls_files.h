@@ -6,10 +6,10 @@ namespace tablegc {
 
 // Paths of PEM files.
 struct TlsFiles {
-  // This side's own, with any intermediates after it, and its key.
+  // This side's certificate, followed by any intermediate certificates, and its private key.
   std::string certificate;
   std::string key;
-  // The authorities that vouch for the other side.
+  // The certificate authorities by which the other side's certificate is verified.
   std::string ca;
 
   bool empty() const { return certificate.empty() && key.empty() && ca.empty(); }

@@ -17,13 +17,15 @@
 namespace tablegc::text {
 namespace {
 
-// UTF-8 is passed on as it is, so that an error can show the line with a bad byte.
+// Content in UTF-8 is returned without validation, so that a later error can show the line that has
+// a bad byte.
 absl::StatusOr<std::string> ToUtf8(std::string_view content) {
   UErrorCode error = U_ZERO_ERROR;
   int32_t mark = 0;
   const char* encoding = ucnv_detectUnicodeSignature(
       content.data(), static_cast<int32_t>(content.size()), &mark, &error);
-  // The mark of UTF-7 is plain text, with which a token may well begin.
+  // The byte-order mark of UTF-7 consists of ordinary ASCII characters, with which a token may well
+  // begin. So that mark is treated as part of the text.
   if (encoding == nullptr || encoding == std::string_view("UTF-7")) return std::string(content);
   content.remove_prefix(mark);
   if (encoding == std::string_view("UTF-8")) return std::string(content);

@@ -10,13 +10,15 @@
 
 namespace tablegc::text {
 
-// The bytes of a file, or of standard input if `path` is "-". Errors do not name it.
+// Returns the bytes of a file, or of standard input if `path` is "-". Errors do not name the file;
+// InFile() adds the name.
 absl::StatusOr<std::string> ReadFile(const std::string& path, size_t max_bytes);
 
-// Decodes it as its byte-order mark says, or else as UTF-8, and splits it at LF, CRLF or CR.
+// Decodes `content` as its byte-order mark says, or else as UTF-8, and splits the text at LF, CRLF
+// or CR.
 absl::StatusOr<std::vector<std::string>> SplitIntoLines(std::string_view content);
 
-// The same error, after the file's name.
+// Returns `error` with the file's name in front of the message.
 absl::Status InFile(const std::string& path, const absl::Status& error);
 
 }  // namespace tablegc::text

@@ -20,18 +20,18 @@ namespace {
 constexpr size_t kMaxFileBytes = size_t{64} << 20;
 constexpr int64_t kMaxLines = 1'000'000;
 
-// A line that is more than decoration, without its padding.
+// A line of input that is not mere decoration, such as a rule or a footer. Its padding is removed.
 struct Line {
   int number = 0;
   std::string text;
   bool underlined = false;
 };
 
-// Where the names are, to judge by the first line.
+// Which columns hold the names, as inferred from the first line.
 struct Layout {
   std::optional<char> separator;
   bool has_header = false;
-  // psql's aligned output, in which nothing is a comment or CSV's quoting.
+  // True for psql's aligned output, where # starts no comment and quotes are not CSV's quoting.
   bool aligned = false;
   size_t column_count = 1;
   std::optional<size_t> schema_column;
@@ -73,7 +73,7 @@ size_t FindUnquoted(std::string_view text, std::string_view characters) {
   return std::string_view::npos;
 }
 
-// Cells keep their quotes. Empty ones at the end are left out.
+// Splits a line into cells, without removing their quotes. Empty cells at the end are left out.
 std::vector<std::string> Cells(std::string_view text, std::optional<char> separator) {
   std::vector<std::string> cells;
   while (true) {
@@ -109,7 +109,7 @@ absl::StatusOr<Layout> FindLayout(const Line& first) {
   layout.aligned = first.underlined && FindUnquoted(first.text, ".") == std::string::npos;
   layout.has_header = layout.aligned || name;
 
-  // Such as "owner,name", or "scratch,name".
+  // A line such as "owner,name" may be a header, but "scratch,name" may be a schema and a table.
   if (!layout.aligned && cells.size() == 2 && name == 1 && !schema) {
     return Invalid(first,
                    "this could be a header or a table. Head the columns schema_name and "
@@ -133,7 +133,7 @@ constexpr LazyRE2 kQuoted = {R"re("((?:[^"]|"")+)")re"};
 constexpr LazyRE2 kSqlName = {
     R"((?:"(?:[^"]|"")+"|[\w$[:^ascii:]]+)(?: *\. *(?:"(?:[^"]|"")+"|[\w$[:^ascii:]]+))?)"};
 
-// A cell that is quoted already stays so: CSV and SQL quote alike.
+// A cell that already has quotes is returned unchanged, since CSV and SQL quote in the same way.
 std::string QuoteIdentifier(const std::string& stored) {
   static constexpr LazyRE2 kPlain = {"[a-z_][a-z0-9_]*"};
   if (RE2::FullMatch(stored, *kPlain) || RE2::FullMatch(stored, *kQuoted)) return stored;
@@ -170,7 +170,8 @@ absl::StatusOr<std::string> SqlName(const Line& line, const Layout& layout, std:
     return Invalid(line,
                    "this is not one table as in SQL, like scratch.t or scratch.\"My Table\".");
   }
-  // psql prints a name as stored, and SQL would fold it into another table's.
+  // psql prints a name as it is stored. SQL would fold unquoted capitals to lower case, and the
+  // result could be the name of another table.
   if (layout.aligned && FindUnquoted(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != std::string::npos) {
     return Invalid(line,
                    "SQL would read the capitals as small letters. Quote the name, or select the "
@@ -195,7 +196,8 @@ absl::StatusOr<std::string> NameOn(const Line& line, const Layout& layout) {
   return JoinedName(line, layout, cells[schema_column], cells[layout.name_column]);
 }
 
-// What `tablegc list` prints: a name at the start of each line, and a count at the end.
+// Reads the output of `tablegc list`, which has a name at the start of each line and a count in its
+// footer.
 absl::StatusOr<std::vector<std::string>> NamesInListing(const std::vector<Line>& lines) {
   static constexpr LazyRE2 kFooter = {
       R"([\d,]+ (of [\d,]+ )?(table|object)s?(,.*)?|For more, add .*)"};
@@ -212,7 +214,7 @@ absl::StatusOr<std::vector<std::string>> NamesInListing(const std::vector<Line>&
   return names;
 }
 
-// Up to three lines above a header, if none of them could be a row.
+// Removes a title of up to three lines above the header, unless one of those lines could be a row.
 void DropTitle(std::vector<Line>& lines) {
   for (size_t at = 0; at < std::min<size_t>(lines.size(), 4); ++at) {
     const absl::StatusOr<Layout> layout = FindLayout(lines[at]);

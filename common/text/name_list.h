@@ -14,8 +14,9 @@ namespace tablegc::text {
 // # comments, a header with a title above it, and psql's padding, rules and footer. It also reads
 // what `tablegc list` prints.
 //
-// Returns the names in SQL form and in order. There may be none, which never means "all tables".
-// InvalidArgument, naming the line, for anything that could be read as more than one table.
+// Returns the names in SQL form and in order. The list may be empty, which never means "all
+// tables". Returns InvalidArgument, naming the line, if a line is ambiguous about the table that it
+// names.
 absl::StatusOr<std::vector<std::string>> ParseNameList(std::string_view content);
 
 // ParseNameList on a file, or on standard input if `path` is "-". Errors name the file.

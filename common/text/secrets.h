@@ -1,4 +1,5 @@
-// Files that hold secrets. An error names the file if it exists, and quotes nothing from it.
+// Reads files that hold secrets. An error never quotes the content. It names the file only if the
+// file exists, since someone may have given the secret itself in place of a path.
 #pragma once
 
 #include <string>
@@ -9,13 +10,14 @@
 
 namespace tablegc::text {
 
-// One token a line, and at least one.
+// The file must have one token on each line that is not blank, and at least one token.
 absl::StatusOr<std::vector<std::string>> ReadTokens(const std::string& path);
 
-// Without the white space around it. It has from 16 to 4,096 printable ASCII characters.
+// Returns the token without the white space around it. A token must have from 16 to 4,096 printable
+// ASCII characters.
 absl::StatusOr<std::string> ParseToken(std::string_view text);
 
-// The file's one line that is not empty, with any spaces that it has.
+// The file must have exactly one line that is not empty. Returns that line, spaces included.
 absl::StatusOr<std::string> ReadPassword(const std::string& path);
 
 }  // namespace tablegc::text

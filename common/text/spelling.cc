@@ -12,7 +12,7 @@
 namespace tablegc::text {
 namespace {
 
-// Levenshtein's, blind to case.
+// Returns the Levenshtein distance, ignoring case.
 size_t Distance(std::string_view typed, std::string_view word) {
   std::vector<size_t> row(word.size() + 1);
   std::iota(row.begin(), row.end(), 0);

@@ -7,11 +7,11 @@
 
 namespace tablegc::text {
 
-// The word that `typed` is a slip for, if any is close enough.
+// Returns the word of which `typed` is probably a misspelling, if any of `words` is close enough.
 std::optional<std::string_view> Nearest(std::string_view typed,
                                         std::span<const std::string_view> words);
 
-// A sentence that offers the nearest of `words`, or else all of them.
+// Returns a sentence that suggests the nearest of `words`, or lists them all if none is close.
 std::string Offer(std::string_view typed, std::span<const std::string_view> words);
 
 }  // namespace tablegc::text

@@ -43,7 +43,8 @@ struct Decimal {
   int64_t scale = 1;
 };
 
-// `number` is digits with at most one point. Nothing if they do not fit.
+// `number` consists of digits and at most one decimal point. Returns nullopt if the digits do not
+// fit in 64 bits.
 std::optional<Decimal> ParseDecimal(std::string number) {
   Decimal decimal;
   if (const size_t point = number.find('.'); point != std::string::npos) {
@@ -72,7 +73,7 @@ std::string WithoutIso(std::string text) {
   return absl::AsciiStrToLower(date + time);
 }
 
-// The error is the cause alone.
+// An error states only the cause. ParseDuration() adds the input and the advice.
 absl::StatusOr<absl::Duration> ParseTimeUnit(const std::string& spelling) {
   if (spelling.empty()) return absl::InvalidArgumentError("a number needs a unit");
   if (spelling == "M") return absl::InvalidArgumentError("M could mean minutes or months");
@@ -86,7 +87,7 @@ absl::StatusOr<absl::Duration> ParseTimeUnit(const std::string& spelling) {
   return absl::InvalidArgumentError(fmt::format("\"{}\" is no unit of time", Printable(spelling)));
 }
 
-// The error is the cause alone.
+// An error states only the cause. ParseDuration() adds the input and the advice.
 absl::StatusOr<absl::Duration> SumTerms(const std::string& terms) {
   static constexpr LazyRE2 kTerm = {R"((\d*\.?\d+)[\s\pZ]*(\pL*)(?:,?\s+and\s+|,?[\s\pZ]*))"};
   if (terms.empty()) return absl::InvalidArgumentError("it is empty");
@@ -114,7 +115,7 @@ absl::StatusOr<absl::Duration> SumTerms(const std::string& terms) {
   return sum;
 }
 
-// One decimal place below ten, and none from there on.
+// Rounds a value below ten to one decimal place, and any other value to a whole number.
 std::string Rounded(double value, std::string_view unit) {
   const double rounded = value < 10 ? std::round(value * 10) / 10 : std::round(value);
   return fmt::format("{:g} {}", rounded, unit);
@@ -171,7 +172,7 @@ std::string FormatDuration(absl::Duration duration) {
   if (duration < absl::ZeroDuration()) return "-" + text::FormatDuration(-duration);
   if (duration == absl::ZeroDuration()) return "0 s";
   if (duration == absl::InfiniteDuration()) return "forever";
-  // Each bound is where rounding would reach the next unit.
+  // Each threshold is the smallest value that would be rounded up to the next unit.
   const double seconds = absl::ToDoubleSeconds(duration);
   if (seconds < 999.5e-9) return Rounded(seconds * 1e9, "ns");
   if (seconds < 999.5e-6) return Rounded(seconds * 1e6, "us");

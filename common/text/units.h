@@ -19,7 +19,8 @@ absl::StatusOr<absl::Duration> ParseDuration(std::string_view text);
 // for a bare or negative number.
 absl::StatusOr<int64_t> ParseBytes(std::string_view text);
 
-// Short and rounded: "850 us", "3.2 s", "2h 5m", "7d". Call it qualified: Abseil has one too.
+// Short and rounded: "850 us", "3.2 s", "2h 5m", "7d". Call it as text::FormatDuration(), because
+// Abseil has a function of the same name.
 std::string FormatDuration(absl::Duration duration);
 
 // Exact, and read back by ParseDuration: "1 minute", "7 days", "1 hour 30 minutes".
