@@ -8,7 +8,7 @@
 namespace tablegc {
 
 std::string Breaker(const Plan& plan, const Limits& limits) {
-  // A slip in a rule can take views and schemas too, so each counts like a table.
+  // A mistaken rule can drop views and schemas too, so each such object counts as one table.
   const int64_t taken = plan.tables() + plan.others();
   const std::string tables = text::Plural(taken, plan.others() > 0 ? "object" : "table");
   if (limits.max_tables_per_run && taken > *limits.max_tables_per_run) {

@@ -6,7 +6,7 @@
 
 namespace tablegc {
 
-// Why the plan needs approval under `limits`, or nothing.
+// Returns the reason why the plan needs approval under `limits`, or "" if it needs none.
 std::string Breaker(const Plan& plan, const Limits& limits);
 
 }  // namespace tablegc

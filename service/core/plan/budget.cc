@@ -17,7 +17,8 @@ bool HasBudgets(const Policy& policy) {
                              [](const Rule& rule) { return rule.keep_size.has_value(); });
 }
 
-// The rule whose budget the entry counts towards by its own name, even if it is held or leased.
+// Returns the rule whose budget the entry counts towards, or null. Only the entry itself is
+// considered, not the root of its unit. A held or leased table counts too.
 const Rule* BudgetOf(const Entry* entry, const Policy& policy) {
   if (entry == nullptr) return nullptr;
   const auto& [table, verdict, root] = *entry;
@@ -28,12 +29,12 @@ const Rule* BudgetOf(const Entry* entry, const Policy& policy) {
   return rule != nullptr && rule->keep_size ? rule : nullptr;
 }
 
-// What counts, and goes, as one.
+// A table, or a whole unit, that is counted against the budget and collected as one.
 struct Item {
   std::vector<Entry*> entries;
   int64_t bytes = 0;
   absl::Time last_use = absl::InfinitePast();
-  // These three order the tables whose use no survey has told apart yet.
+  // The next three fields break ties between tables whose `last_use` is equal.
   bool ever_read = false;
   absl::Time last_scan = absl::InfinitePast();
   int64_t reads = 0;
@@ -92,8 +93,9 @@ void ChooseOverBudget(Survey& survey) {
       total += item.bytes;
     }
     survey.budgeted_bytes[rule->name] = total;
-    // Surveys see use only now and then, and the first sees none. Among equals, the server's own
-    // counts decide. After those, the older table and then the lower OID go first.
+    // Surveys notice use only at intervals, and the first survey notices none, so `last_use` is
+    // often equal. The server's own statistics then decide. If those are equal too, the older table
+    // is collected first, and then the table with the lower OID.
     std::ranges::stable_sort(order, {}, [](const Item* item) {
       return std::tuple(item->last_use, item->ever_read, item->last_scan, item->reads,
                         item->created);

@@ -4,18 +4,21 @@
 
 #include "service/core/survey/survey.h"
 
-// `keep_size`. Which tables go depends on which could, so a plan judges them twice: first as if all
-// were over the budget, and then with those that are.
+// Applies `keep_size`, a rule's budget for the total size of its tables. Which tables are collected
+// depends on which tables could be collected at all. So a plan judges the tables twice: first as if
+// all were over the budget, and then with only the chosen tables marked as over the budget.
 namespace tablegc {
 
-// Returns all that counts towards a budget, whose sizes ChooseOverBudget() needs.
+// Judges every table as if it were over its budget. Returns the objects that count towards a
+// budget. The caller must measure their sizes before it calls ChooseOverBudget().
 std::vector<Oid> AssumeOverBudget(Survey& survey);
 
-// Leaves over the budget the least recently used of the units that can go, until the rest fit.
+// Marks units as over the budget, least recently used first, until the remaining units fit, and
+// judges the survey again. A unit that cannot be collected frees no room.
 void ChooseOverBudget(Survey& survey);
 
-// For a batch: what the plan found over a budget still is, unless it has been used since or the
-// budget has changed.
+// Copies the plan's choice into the fresh survey of a batch. A table that the plan found over the
+// budget is still over it, unless the table has been used since or any budget has changed.
 void CarryOverBudgets(const Survey& planned, Survey& fresh);
 
 }  // namespace tablegc

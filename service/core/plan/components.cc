@@ -15,7 +15,8 @@ void ForEachStrongComponent(const std::vector<std::vector<int>>& edges,
     int position;  // In `open`.
     size_t next_edge;
   };
-  std::vector<int> low(edges.size(), kUnseen);  // The lowest position in `open` that it reaches.
+  // For each node, the lowest position in `open` that can be reached from the node.
+  std::vector<int> low(edges.size(), kUnseen);
   std::vector<int> open;
   std::vector<Visit> path;
 

@@ -12,7 +12,7 @@ namespace {
 
 struct TermInfo {
   double initial;
-  double seconds;  // In one of `unit`.
+  double seconds;  // The number of seconds in one `unit`.
   std::string_view unit;
 };
 
@@ -115,7 +115,8 @@ CostModel::Terms CostModel::Costs(const Load& load) const {
   charge(Term::kTable, size.tables);
   charge(Term::kObject, size.objects);
   charge(Term::kFile, size.files);
-  // Unlike an empty heap, most of these have a block on disk, and freeing it costs the most.
+  // Companions are the files of indexes, TOAST and sequences. Unlike an empty heap, most of them
+  // have a block on disk, and freeing that block is the most expensive part of the unlink.
   charge(Term::kCompanion, std::max<int64_t>(0, size.files - size.tables));
   charge(Term::kPage, size.pages);
   if (size.files > 0) charge(Term::kScan, buffers_);
@@ -167,11 +168,12 @@ void CostModel::Learn(const Sample& batch) {
 }
 
 // Minimises the Huber loss of log(measured / predicted). Each round scales every coefficient by the
-// mean error of the timings, weighted by its share in each. Working in logarithms keeps them all
-// positive and lets a small batch count like a large one; the Huber weight caps the pull of any one
-// timing, however wild; and a weak pull to the defaults settles what the timings leave open.
-// Once there are probes, a batch that is off by more than a factor of e pulls less the wilder it
-// is.
+// mean error of the timings, weighted by the term's share in each timing. Working in logarithms
+// keeps the coefficients positive, and gives a small batch as much influence as a large batch. The
+// Huber weight caps the influence of any single timing. A weak pull towards the defaults settles
+// the coefficients that the timings do not determine.
+// Once the model has probes, a batch whose prediction is off by more than a factor of e has less
+// influence the larger its error is.
 void CostModel::Fit(int rounds) {
   constexpr double kOutlier = 0.07;
   constexpr double kPriorWeight = 0.02;
@@ -190,7 +192,8 @@ void CostModel::Fit(int rounds) {
             kOutlier / std::max(kOutlier, std::abs(error)) / std::max(1.0, error * error / wild);
         const auto share = [&](size_t term, double part) {
           pull.at(term) += trust * part * error;
-          weight.at(term) += trust * part * (2 - 1 / slowdown);  // By the sum of all the parts.
+          // The last factor is the sum of the parts of all terms, including contention.
+          weight.at(term) += trust * part * (2 - 1 / slowdown);
         };
         for (size_t i = Index(phase.first); i < Index(phase.last); ++i)
           share(i, costs.at(i) / alone);

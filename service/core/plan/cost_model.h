@@ -37,30 +37,33 @@ constexpr auto NamesOf(Term) {
                "contention", "tail_contention");
 }
 
-// Predicts how long a batch takes on one server, and learns from those that ran. A value type.
-// docs/cost-model.md gives the formula.
+// Predicts how long a batch takes on one server, and learns from the batches that have run. A value
+// type. docs/cost-model.md gives the formula.
 class CostModel {
  public:
   // Up to this many files, the server's scan compares each buffer with every file.
   static constexpr int64_t kLinearSearchFiles = 20;
 
-  // With default coefficients.
+  // Starts with the default coefficients.
   explicit CostModel(const Server& server);
 
-  // Takes up what was stored, unless the server's version or settings have changed since.
+  // Loads the stored coefficients and samples, unless the server's version or settings have changed
+  // since they were stored.
   void Restore(const StoredModel& stored);
   StoredModel ToStored() const;
   bool Describes(const Server& server) const;
 
   Timing Predict(const Load& load) const;
-  // The part of that which one more batch would pay again: round trips, commit and scan.
+  // The part of the predicted time that each additional batch would pay again: the round trips, the
+  // commit and the scan of shared_buffers.
   absl::Duration Overhead(const Load& load) const;
-  // A plain DROP in a transaction of its own.
+  // The time that a plain DROP would take in a transaction of its own.
   absl::Duration PlainDrop(const Footprint& footprint) const;
-  // The scan and the file work, which a standby and a crash recovery repeat.
+  // The time for the buffer scan and the file work, which a standby and crash recovery repeat.
   absl::Duration Replay(const Load& load) const;
 
-  // Probes stay in the fit for good: real batches are often too alike to tell the terms apart.
+  // Fits the model to the timings of probe batches. The probes also take part in every later fit,
+  // because real batches are often too alike to tell the terms apart.
   void Calibrate(std::vector<Sample> probes);
   void Learn(const Sample& batch);
 
@@ -86,7 +89,7 @@ class CostModel {
   int64_t buffers_;
   Terms coefficients_;
   std::vector<Sample> probes_;
-  std::vector<Sample> batches_;  // The latest.
+  std::vector<Sample> batches_;  // Only the most recent batches.
   int64_t samples_ = 0;
 };
 

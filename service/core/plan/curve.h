@@ -8,15 +8,16 @@
 
 namespace tablegc {
 
-// Time a table against batch size, for the average due table, or a typical one if none is due.
+// The time per table as a function of the batch size. The curve is drawn for the average due table,
+// or for a typical table if none is due.
 struct Curve {
   std::string shape;
   std::map<int64_t, absl::Duration> table_time;
-  std::map<BatchLimit, int64_t> limits;  // The largest batch that each allows.
+  std::map<BatchLimit, int64_t> limits;  // The largest batch that each limit allows.
   BatchLimit chosen = BatchLimit::kScanShare;
   std::string advice;
 
-  // Of a batch of the chosen size.
+  // The timing of one batch of the chosen size, while no other batch runs.
   Timing alone;
   std::map<int, absl::Duration> table_time_by_connections;
   int connections = 1;

@@ -11,7 +11,7 @@
 namespace tablegc {
 namespace {
 
-// The objects as nodes, each with edges to those that need it.
+// A graph with a node for each object, and an edge from each object to those that depend on it.
 class Graph {
  public:
   Graph(const Survey& survey, Oids objects, std::span<const Tie> ties) {
@@ -25,7 +25,9 @@ class Graph {
     }
   }
 
-  // Takes out the ties that a part makes within a ring of several kinds, and returns those parts.
+  // Finds the parts of objects that create a dependency within a cycle of several kinds, or a
+  // dependency of an object on itself. Removes their ties from the graph and returns the parts,
+  // which must be dropped first.
   std::vector<Oid> BreakRings() {
     std::vector<int> ring_of(tables_.size(), -1);
     ForEachStrongComponent(Edges(), [&](std::span<const int> ring) {
@@ -45,7 +47,8 @@ class Graph {
 
   std::vector<std::vector<Oid>> Clumps() const {
     const std::vector<std::vector<int>> edges = Edges();
-    std::vector<int> levels(tables_.size(), -1);  // The longest chain of what needs each.
+    // For each node, the length of the longest chain of objects that depend on it.
+    std::vector<int> levels(tables_.size(), -1);
     std::vector<std::pair<std::tuple<int, Kind, uint32_t>, std::vector<Oid>>> ranked;
     ForEachStrongComponent(edges, [&](std::span<const int> clump) {
       int level = 0;
@@ -65,7 +68,8 @@ class Graph {
     return clumps;
   }
 
-  // Two objects that need each other even so, for each ring that has such.
+  // For each cycle that no single statement can drop, returns two of its objects that cannot share
+  // a statement. Call BreakRings() first.
   std::vector<std::pair<const Table*, const Table*>> Inseparable() const {
     std::vector<std::pair<const Table*, const Table*>> pairs;
     ForEachStrongComponent(Edges(), [&](std::span<const int> ring) {
@@ -76,7 +80,7 @@ class Graph {
   }
 
  private:
-  // A partition is dropped by its parent's name, so the two are in one clump.
+  // Dropping a parent drops its partitions too, so a partition belongs to its parent's clump.
   bool GoesWithParent(const Table& table) const {
     return table.is_partition() && nodes_.contains(table.parent());
   }
@@ -90,7 +94,8 @@ class Graph {
     return edges;
   }
 
-  // The first that a statement has to name, and one that the same statement cannot, or null.
+  // Returns the first object of the ring that a DROP statement has to name, and an object that the
+  // same statement cannot name. The second is null if one statement can drop the whole ring.
   std::pair<const Table*, const Table*> FirstAndOdd(std::span<const int> ring) const {
     const Table* first = nullptr;
     for (int node : ring) {

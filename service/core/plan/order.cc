@@ -8,10 +8,11 @@
 namespace tablegc {
 namespace {
 
-// Below this, keeping batches full matters more than size.
+// For tables below this size, filling the batches matters more than dropping the largest first.
 constexpr int64_t kSmallPages = (1 << 20) / kPageBytes;
 
-// The pages that each group frees for a table, or that a group which waits for it does.
+// Returns the pages that each group frees per table. A group that must precede another group gets
+// the other group's figure if that is higher, so that it moves forward too.
 std::vector<int64_t> Yields(const std::vector<Group>& groups) {
   std::vector<int64_t> yields(groups.size());
   for (size_t i = groups.size(); i-- > 0;) {
@@ -22,7 +23,7 @@ std::vector<int64_t> Yields(const std::vector<Group>& groups) {
   return yields;
 }
 
-// Sizes of one class are within a factor of two, or small.
+// The sizes in one class are within a factor of two of each other. All small sizes are in class 0.
 int SizeClass(int64_t pages) {
   return static_cast<int>(std::bit_width(static_cast<uint64_t>(pages / kSmallPages)));
 }
@@ -31,7 +32,8 @@ int SizeClass(int64_t pages) {
 
 void SortForBatches(std::vector<Group>& groups) {
   const std::vector<int64_t> yields = Yields(groups);
-  // Groups with live tables lead their class, so that the others fill the rests between batches.
+  // Groups that lock live tables come first in their size class. The other groups can then run
+  // during the pauses between the batches that lock a live table.
   const auto key = [&](int i) {
     const Group& group = groups[i];
     return std::tuple(-SizeClass(yields[i]), group.live_set == 0, group.live_set, group.step,
@@ -47,7 +49,7 @@ void SortForBatches(std::vector<Group>& groups) {
   for (Group& group : groups) {
     for (int& earlier : group.after) earlier = place[earlier];
   }
-  // In place, since a second copy of the groups would set the service's peak memory.
+  // The groups are permuted in place, since a second copy would raise the service's peak memory.
   for (int i = 0; i < std::ssize(groups); ++i) {
     while (place[i] != i) {
       const int target = place[i];

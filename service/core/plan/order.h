@@ -6,9 +6,10 @@
 
 namespace tablegc {
 
-// Sorts groups into the order to take them in, and renumbers `after`, which must point to earlier
-// ones. Large garbage comes first, so that a run which ends early has freed the most that it could.
-// Among groups of like size, those with the same live tables and step stand together.
+// Sorts the groups into the order in which a run takes them, and renumbers Group::after, which must
+// point to earlier groups. Large garbage comes first, so that a run which ends early has freed as
+// much as it could. Among groups of similar size, those with the same live tables and the same step
+// are adjacent, so that they can share a batch.
 void SortForBatches(std::vector<Group>& groups);
 
 }  // namespace tablegc

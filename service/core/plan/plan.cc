@@ -19,7 +19,9 @@ namespace {
 
 using Sizes = absl::flat_hash_map<Oid, int64_t>;  // In pages.
 
-// Reads the footprints and ties of the tables that may go, or whose children may, and applies them.
+// Reads the footprints and ties of the tables that are due or in quarantine, and of the parents
+// whose children may be collected. Updates their sizes in the survey, and blocks the tables whose
+// ties prevent the drop.
 absl::StatusOr<Inspection> Inspect(Transaction& transaction, Survey& survey, Depth depth,
                                    const Server& server, const Sizes& measured) {
   std::vector<Oid> candidates;
@@ -51,7 +53,8 @@ absl::StatusOr<Inspection> Inspect(Transaction& transaction, Survey& survey, Dep
   return inspection;
 }
 
-// Whoever tries a rule out wants to know what it would free, and what would stand in its way.
+// Inspects the tables that a rule only reports. Someone who tries out a rule wants to know how much
+// space it would free, and what would prevent the drops.
 absl::Status InspectReported(Catalog& catalog, Survey& survey) {
   std::vector<Oid> reported;
   std::vector<Oid> going;
@@ -69,12 +72,12 @@ absl::Status InspectReported(Catalog& catalog, Survey& survey) {
   return absl::OkStatus();
 }
 
-// Returns the true sizes that it has read.
+// Decides which tables are over a `keep_size` budget. Returns the sizes that it has measured.
 absl::StatusOr<Sizes> ApplyBudgets(Transaction& transaction, Survey& survey, const Server& server) {
   Sizes sizes;
   const std::vector<Oid> counted = AssumeOverBudget(survey);
   if (counted.empty()) return sizes;
-  for (Oids chunk : Chunks<Oid>(counted)) {  // No call measures more than a chunk.
+  for (Oids chunk : Chunks<Oid>(counted)) {  // One call of Inspect() measures no more than a chunk.
     ASSIGN_OR_RETURN(const Inspection inspection,
                      transaction.catalog().Inspect(chunk, Depth::kThorough));
     for (const auto& [oid, footprint] : inspection.footprints)

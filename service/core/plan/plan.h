@@ -49,7 +49,7 @@ absl::StatusOr<Plan> MakePlan(Transaction& transaction, const std::shared_ptr<co
                               const CostModel& model, Depth depth = Depth::kMeasured,
                               Extent extent = Extent::kBatches);
 
-// Runs the schedule dry, on the model's times.
+// Simulates the schedule with the times that the model predicts, without touching the database.
 Forecast MakeForecast(const Groups& groups, const Sizer& sizer, const Limits& limits);
 
 }  // namespace tablegc

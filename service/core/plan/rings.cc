@@ -9,7 +9,8 @@
 namespace tablegc {
 
 void SoftenRings(Survey& survey, std::span<const Tie> ties) {
-  // Each unit that has such a tie is a node.
+  // The graph has a node for each due unit outside quarantine that depends on such a unit, or on
+  // which such a unit depends.
   absl::flat_hash_map<Oid, int> nodes;
   std::vector<const Entry*> units;
   std::vector<std::vector<int>> needers;

@@ -6,9 +6,10 @@
 
 namespace tablegc {
 
-// A table cannot be dropped while one in quarantine needs it, nor quarantined while one that stays
-// needs it. So where live due tables need each other in a ring, and one of them is to be
-// quarantined, all are. Call it before BlockByTies().
+// A table cannot be dropped while a table in quarantine depends on it, and cannot be quarantined
+// while a table that stays depends on it. So if due tables outside quarantine depend on each other
+// in a cycle, and one of them is to be quarantined, this function has all of them quarantined. Call
+// it before BlockByTies().
 void SoftenRings(Survey& survey, std::span<const Tie> ties);
 
 }  // namespace tablegc

@@ -50,7 +50,8 @@ std::optional<Batch> Schedule::Take(const Sizer& sizer, absl::Time now, Allowanc
                                         [&](Oid oid) { return !touched.contains(oid); });
     const int64_t counted = batch.counted + group.counted();
     if (std::max<int64_t>(counted, 1) > allowance.tables) continue;
-    // A group cannot be cut, so the first may break any limit but the whole budget.
+    // A group cannot be split, so the first group of a batch may break any limit except the lock
+    // budget.
     if (first && locks > sizer.lock_budget()) continue;
     const std::optional<BatchLimit> broken = sizer.FirstBroken(load, locks);
     if (broken) batch.limit = *broken;

@@ -14,64 +14,69 @@
 
 namespace tablegc {
 
-// The groups of one transaction, in the order to drop them in.
+// The groups that one transaction handles, in the order in which they are dropped.
 struct Batch {
   std::vector<int> groups;
   Step step = Step::kDrop;
-  int64_t counted = 0;  // This and the next add up its groups'.
+  int64_t counted = 0;  // The sum of Group::counted() over the groups.
   int64_t freed_pages = 0;
   Load load;
   int live_set = 0;
-  std::vector<Oid> touched;  // Its live tables, and the due ones outside it that it locks.
+  // The batch's live tables, and the due tables outside the batch that it also locks.
+  std::vector<Oid> touched;
   int64_t locks = 0;
   BatchLimit limit = BatchLimit::kTables;
-  bool patient = false;  // It may wait for autovacuum to give way.
-  Oid lock_first = 0;    // Among its live tables.
+  bool patient = false;  // The batch may wait for a lock until autovacuum is cancelled.
+  Oid lock_first = 0;    // The live table to lock before the others, if the batch has it.
 };
 
-// What a run may still take on.
+// How much more a run may collect before it reaches its limits.
 struct Allowance {
   int64_t tables = std::numeric_limits<int64_t>::max();  // Never exceeded.
-  int64_t bytes = std::numeric_limits<int64_t>::max();   // To free. The last group may exceed it.
+  // The bytes still to free. The last group of a batch may exceed this figure.
+  int64_t bytes = std::numeric_limits<int64_t>::max();
 };
 
-// Cuts groups into batches as they are asked for, so that each is sized by the model and the lock
-// budget of its moment. The planner runs it dry for its forecast. Each batch may use the
-// whole budget, so the caller takes the next only as the last nears its commit. Batches
-// that are out at once lock no table in common, and one that locks a live table is out alone:
-// another's tail would slow it. Borrows the groups; not thread-safe.
+// Forms each batch from the groups only when the caller asks for it, so that the batch is sized by
+// the cost model and the lock budget of that moment. The planner simulates a schedule for its
+// forecast.
+// Each batch may use the whole lock budget, so the caller takes the next batch only when the
+// previous batch nears its commit. Batches that are under way together lock no table in common. A
+// batch that locks a live table runs alone, since another batch's work after COMMIT would slow it.
+// Borrows the groups; not thread-safe.
 class Schedule {
  public:
   explicit Schedule(const Groups& groups);
 
-  // Empty if nothing can start before a batch comes back or time passes.
+  // Returns nullopt if no batch can start until a batch is returned or more time has passed.
   std::optional<Batch> Take(const Sizer& sizer, absl::Time now, Allowance allowance = {});
 
-  // Every batch comes back. Its groups are pending again, unless the calls below say otherwise.
+  // The caller must return every batch that it has taken. The batch's groups become pending again,
+  // unless the caller then passes them to Finish().
   void Return(const Batch& batch);
 
-  // The group is collected or set aside.
+  // Records that the group has been collected or set aside, so that no further batch takes it.
   void Finish(int group);
-  // They wait until then, and never again share a batch with other groups.
+  // Delays `groups` until `until`. From now on they share a batch only with each other.
   void Isolate(std::span<const int> groups, absl::Time until, bool patient = false);
-  // No batch locks this live table until then.
+  // Prevents any batch from locking this live table before `until`.
   void Rest(Oid live_table, absl::Time until);
 
   const absl::btree_set<int>& pending() const { return pending_; }
   int batches_out() const { return batches_out_; }
-  // As many as the latest batch has use for.
+  // The number of connections that is worth using, judging by the latest batch.
   int connections() const { return connections_; }
   bool has_room() const { return batches_out_ < connections_; }
   bool done() const { return pending_.empty() && batches_out_ == 0; }
 
-  // When the next wait or rest ends.
+  // Returns the next time at which a delay from Isolate() or Rest() ends.
   absl::Time NextChange(absl::Time now);
 
  private:
   struct Progress {
     absl::Time not_before = absl::InfinitePast();
     int cell = 0;      // Only groups of one cell share a batch.
-    int taken_by = 0;  // The serial number of the last batch that it was in.
+    int taken_by = 0;  // The serial number of the last batch that took the group.
     bool finished = false;
     bool patient = false;
   };

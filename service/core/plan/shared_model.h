@@ -8,10 +8,11 @@
 
 namespace tablegc {
 
-// One database's cost model, which plans read and batches teach. Thread-safe.
+// One database's cost model. Plans read it, and the timings of batches refine it. Thread-safe.
 class SharedModel {
  public:
-  // Keeps the model if it describes this server. Otherwise starts anew, from `stored` if that does.
+  // Keeps the current model if it describes this server. Otherwise creates a new model, and
+  // restores `stored` into it if `stored` describes this server.
   void Adopt(const Server& server, const std::optional<StoredModel>& stored) {
     const std::lock_guard lock(mutex_);
     if (model_ && model_->Describes(server)) return;
@@ -19,7 +20,7 @@ class SharedModel {
     if (stored) model_->Restore(*stored);
   }
 
-  // These need an Adopt() before them.
+  // Adopt() must have been called before Get() or Change().
   CostModel Get() const {
     const std::lock_guard lock(mutex_);
     return *model_;

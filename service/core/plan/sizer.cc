@@ -7,17 +7,21 @@ namespace {
 
 constexpr double kSmallShare = 0.02;
 
-// The rest of `max_stall` is for waiting, for the commit, and for the model's error.
+// The share of `max_stall` for which a batch may plan to hold a live table's lock. The remainder is
+// for waiting for the lock, for the commit, and for the model's error.
 constexpr double kHoldShare = 0.35;
-// The checks of a move take half of that. With no more, it would lock the table over and over.
+// The same share for a batch of moves. Its checks alone take half of kHoldShare, so with that share
+// few tables would fit in a batch, and the live table would be locked over and over.
 constexpr double kHoldShareOfMoves = 0.5;
 
-// The pacer stops at half of `max_replica_lag`, and the batches under way come on top of that.
+// The share of `max_replica_lag` that replaying the batches under way may take. The pacer stops new
+// batches at half of that limit, and the batches under way add to the lag after that.
 constexpr double kReplayShare = 0.25;
 
-// Of a move's locked part. Getting the next batch ready takes about the remainder.
+// The pause after a batch of moves, as a share of the time for which the batch held its locks.
+// Preparing the next batch takes about the remainder of that time.
 constexpr double kRestShareOfMoves = 0.7;
-// What a further connection must gain.
+// An additional connection is used only if it speeds the run up by this factor.
 constexpr double kWorthAConnection = 1.05;
 
 int AllowedConnections(const Limits& limits, const Headroom& headroom) {
@@ -56,8 +60,8 @@ bool Sizer::HoldsTooLong(const Load& load) const {
 }
 
 bool Sizer::Breaks(BatchLimit limit, const Load& load, int64_t locks) const {
-  // On a huge pool the scan alone may take too long. Smaller batches would only scan more often, so
-  // the rest of the commit may always take as long as the scan does.
+  // With a huge shared_buffers, the buffer scan alone may exceed the limit. Smaller batches would
+  // only scan more often, so the rest of the commit may always take as long as the scan does.
   const auto exceeds = [&](absl::Duration time, absl::Duration most, const Load& as) {
     return time > most && time > 2 * model_.Overhead(as);
   };

@@ -14,19 +14,23 @@ constexpr auto NamesOf(BatchLimit) {
   return Names("tables", "scan_share", "lock_budget", "stall", "commit_time", "replay");
 }
 
-// How long the application has a live table to itself between two batches that lock it.
+// The pause between two batches that lock the same live table, in which the application can use the
+// table undisturbed.
 absl::Duration RestBetweenBatches(const Limits& limits);
-// Moves take many more batches than drops do, so they rest only for as long as they have taken.
+// Returns the pause after this batch. Quarantining takes many more batches than dropping does, so
+// the pause after a move is shortened to at most the time for which the batch held its locks.
 absl::Duration RestAfter(const Load& load, Timing timing, const Limits& limits);
 
-// Says how large a batch should be, and on how many connections such batches should follow each
-// other, on a server in one condition. It borrows the model.
+// Decides how large a batch should be, and on how many connections such batches should run. The
+// answers hold for the server's load at the time of construction. Borrows the model.
 class Sizer {
  public:
-  // What a batch locks besides its tables: catalogs, our own tables and their indexes, itself.
+  // The locks that a batch takes besides those on its tables: on the catalogs, on tablegc's own
+  // tables and their indexes, and on its own transaction.
   static constexpr int64_t kBaseLocks = 32;
 
-  // Below 1 once the server has shown that the limits are nearer than they look.
+  // Factors that scale down the lock budget and `max_stall`. A run lowers them below 1 after a
+  // batch has hit one of these limits sooner than predicted.
   struct Caution {
     double locks = 1;
     double stall = 1;
@@ -35,20 +39,22 @@ class Sizer {
   Sizer(const CostModel& model, const Limits& limits, const Server& server,
         const ServerLoad& server_load, Caution caution = {1, 1});
 
-  // All of it is for the batch that has the turn.
+  // The entries of the lock table that one batch may use. Only one batch holds locks at a time, so
+  // the budget is not divided among the connections.
   int64_t lock_budget() const { return lock_budget_; }
-  // The most that the limits and the server allow.
+  // The largest number of connections that the limits and the server allow.
   int connections() const { return connections_; }
   const CostModel& model() const { return model_; }
 
-  // Whether a batch with this many `locks` breaks the limit. One that has reached kScanShare gains
-  // too little from growing.
+  // Whether a batch with this many `locks` breaks the limit. kScanShare is no hard limit: a batch
+  // that has reached it would merely gain too little from growing.
   bool Breaks(BatchLimit limit, const Load& load, int64_t locks) const;
   std::optional<BatchLimit> FirstBroken(const Load& load, int64_t locks) const;
 
-  // From one such batch's start to the next one's, on this many connections.
+  // The time from the start of one such batch to the start of the next, on this many connections.
   absl::Duration Interval(Load load, int connections) const;
-  // How many batches, this one included, may be under way until the next has started.
+  // How many batches may be under way at once, including a batch with this load. The answer holds
+  // until the next batch starts.
   int ConnectionsFor(const Load& load) const;
 
  private:

@@ -7,23 +7,26 @@
 
 namespace tablegc {
 
-// How a transaction that keeps the users of a live table waiting spends `max_stall`.
+// How `max_stall` is divided up in a transaction that makes the users of a live table wait.
 
-// For one lock. It is far below deadlock_timeout, so that in a deadlock it is always we who give
-// up.
+// The longest wait for one lock. It is far below deadlock_timeout, so that in a deadlock tablegc
+// gives up before the server can abort the application's transaction.
 inline absl::Duration BriefWait(const Limits& limits, const Server& server) {
   return std::min(limits.max_stall * 0.4, server.deadlock_timeout / 4);
 }
 
-// From the request for the first lock until COMMIT is sent. The rest is for the commit's flush.
+// The time allowed from the request for the first lock until COMMIT is sent. The remainder of
+// `max_stall` is for the commit's flush.
 inline absl::Duration StallAllowance(const Limits& limits) { return limits.max_stall * 0.85; }
 
-// For a lock that autovacuum holds, which gives way after deadlock_timeout.
+// The longest wait for a lock that autovacuum holds. The server cancels autovacuum once a session
+// has waited for deadlock_timeout.
 inline absl::Duration PatientWait(const Server& server) {
   return server.deadlock_timeout + absl::Seconds(2);
 }
 
-// How long a frozen collector keeps its locks, if `max_stall` does not end that sooner.
+// How long a batch may be idle in its transaction. If the collector freezes, the server releases
+// its locks after this time, unless `max_stall` ends the transaction sooner.
 inline constexpr absl::Duration kIdleWithLiveTables = absl::Milliseconds(500);
 inline constexpr absl::Duration kIdleOtherwise = absl::Seconds(5);
 

@@ -6,17 +6,18 @@
 
 namespace tablegc {
 
-// What one transaction does to its tables. A unit that fits a batch takes one step, kDrop or
-// kQuarantine. A larger one takes many: first its root is moved, and then the members. If it is to
-// be dropped, those moves are kMoveAside, and kBeginDrop and the drops follow, leaves first.
+// What one transaction does to its tables. A unit that fits in a batch takes one step, kDrop or
+// kQuarantine. A larger unit takes many steps: first its root is moved, and then its members. If
+// the unit is to be dropped, those moves are kMoveAside steps. They are followed by kBeginDrop, and
+// then by the drops, leaves first.
 enum class Step : uint8_t {
   kQuarantine,
   kMoveAside,
-  kBeginDrop,  // Checks the whole unit, and records that its tables may now go one by one.
+  kBeginDrop,  // Checks the whole unit, and records that its tables may be dropped one by one.
   kDrop,
 };
 
-// The action whose cost the step has.
+// Returns the action as which the cost model prices this step.
 constexpr Action CostedAs(Step step) {
   switch (step) {
     case Step::kQuarantine:
@@ -31,7 +32,7 @@ constexpr Action CostedAs(Step step) {
 
 constexpr bool Moves(Step step) { return step == Step::kQuarantine || step == Step::kMoveAside; }
 
-// Whether the run is then done with the tables, and counts them.
+// Whether this step is the last that a run takes on its tables. The run counts them at that step.
 constexpr bool IsFinal(Step step) { return step == Step::kQuarantine || step == Step::kDrop; }
 
 }  // namespace tablegc
