@@ -14,19 +14,20 @@ class RE2;
 
 namespace tablegc {
 
-// Finds a date in a table's name. The format has literal text and either %Y followed by any of
-// %m %d %H %M %S without a gap, or one epoch: %s in seconds, %L in milliseconds. Thread-safe.
+// Finds a date in a table's name. Besides literal text, the format has either calendar fields or
+// one epoch field: %s in seconds, or %L in milliseconds. The calendar fields are %Y and any of %m
+// %d %H %M %S, each of which requires all the coarser fields. Thread-safe.
 class DateFormat {
  public:
   static absl::StatusOr<DateFormat> Parse(std::string_view format);
 
   struct Match {
-    absl::Time start;  // Of the period that the date names.
-    absl::Time end;    // A day's age counts from the midnight that ends it.
+    absl::Time start;  // The start of the period that the date names.
+    absl::Time end;    // The end of that period. A table's age counts from here.
     std::string rest;  // The name with * in place of the date.
   };
 
-  // The latest valid date in `name` that no other digit touches.
+  // Returns the latest valid date in `name` that is not part of a longer run of digits.
   std::optional<Match> Find(std::string_view name, absl::TimeZone zone) const;
 
   const std::string& text() const { return text_; }
@@ -39,8 +40,8 @@ class DateFormat {
   std::shared_ptr<const re2::RE2> regex_;
 };
 
-// The instant at which a period that runs up to `end` is over in `zone`. Where clocks go back, it
-// is the later one.
+// Returns the instant at which a period that runs up to `end` is over in `zone`. If that local time
+// occurs twice because the clocks go back, returns the later instant.
 absl::Time EndOfPeriod(absl::CivilSecond end, absl::TimeZone zone);
 
 }  // namespace tablegc

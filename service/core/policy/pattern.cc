@@ -59,7 +59,8 @@ std::optional<std::string> Pattern::Capture(std::string_view name) const {
 
 int64_t Pattern::Cost() const {
   constexpr int64_t kEach = 70;
-  constexpr int64_t kUnicodeClass = 2000;  // It is slow to parse, even if it compiles to nothing.
+  // A Unicode class such as \pL is slow to parse, even if it adds nothing to the compiled program.
+  constexpr int64_t kUnicodeClass = 2000;
   if (is_literal()) return 0;
   int64_t cost = kEach + 2 * int64_t{regex_->ProgramSize()};
   for (re2::StringPiece rest = text_; RE2::FindAndConsume(&rest, *kClass);) cost += kUnicodeClass;

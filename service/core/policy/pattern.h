@@ -34,10 +34,10 @@ class Pattern {
   bool is_glob() const { return glob_; }
   // A glob without wildcards.
   bool is_literal() const { return regex_ == nullptr; }
-  // A measure of the time and memory that compiling it took. A literal costs nothing.
+  // A measure of the time and memory that compiling the pattern took. A literal costs nothing.
   int64_t Cost() const;
 
-  // As it was written.
+  // The pattern as it was written.
   const std::string& text() const { return text_; }
 
  private:
@@ -51,12 +51,12 @@ class Pattern {
 
 bool AnyMatches(std::span<const Pattern> patterns, std::string_view name);
 
-// The same for a list in which no pattern stands for every name.
+// Like AnyMatches(), except that an empty list matches every name.
 inline bool AnyOrAll(std::span<const Pattern> patterns, std::string_view name) {
   return patterns.empty() || AnyMatches(patterns, name);
 }
 
-// Their texts, separated by commas.
+// Returns the texts of the patterns, separated by commas.
 std::string Join(std::span<const Pattern> patterns);
 
 }  // namespace tablegc

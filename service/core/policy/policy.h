@@ -27,7 +27,7 @@ constexpr auto NamesOf(IdleSource) { return Names("first_seen", "server"); }
 struct Rule {
   std::string name;
 
-  // Which tables it decides. An empty `schemas` or `owners` lets all through.
+  // Which tables the rule applies to. An empty `schemas` or `owners` matches every table.
   std::vector<Pattern> databases;  // Empty means all.
   std::vector<Pattern> schemas;
   std::vector<Pattern> tables;
@@ -37,21 +37,23 @@ struct Rule {
   std::vector<TakeAlong> take_along;
   std::vector<Kind> kinds = {Kind::kTable};  // With kSchema alone, `tables` matches schemas' names.
 
-  // When they are due: once all of these hold.
+  // When a table is due: all of the following conditions must hold.
   absl::Duration older_than;
   absl::Duration idle_for;
   bool ignores_use = false;  // The rule says `idle_for: 0s`.
   IdleSource idle_from = IdleSource::kFirstSeen;
   int keep_last = 0;
   std::optional<int64_t> keep_size;  // In bytes.
-  std::string unless_in;             // Queries; empty if it has none.
+  // `unless_in` and `only_in` are SQL queries. Each is empty if the rule does not set it.
+  std::string unless_in;
   std::string only_in;
   bool allow_empty_registry = false;
 
   AgeSource age_from = AgeSource::kServer;
   std::optional<DateFormat> date_format;   // Set with AgeSource::kName.
   std::optional<DateFormat> bound_format;  // How to read a bound that is a number.
-  std::string bound_column;                // Whose CHECK is the bound of an inheritance child.
+  // The column whose CHECK constraint gives the bound of an inheritance child.
+  std::string bound_column;
   absl::TimeZone zone;
 
   Action action = Action::kReport;
@@ -65,12 +67,12 @@ struct Rule {
   bool allow_references = false;
 
   std::string preset;
-  bool extended = false;  // It has what its preset has learned since the first release.
+  bool extended = false;  // The rule also selects the preset's additional names and kinds.
 
   bool has_registry() const { return !unless_in.empty() || !only_in.empty(); }
   bool runs_sql() const { return has_registry() || !on_collect.empty(); }
   bool whole_schemas() const { return kinds.front() == Kind::kSchema; }
-  // A rule that goes by age alone still keeps a table that was certainly used within this time.
+  // A rule that judges by age alone still spares a table that was certainly used within this time.
   absl::Duration spares_use_within() const;
   bool Selects(const Table& table) const;
 };
@@ -79,8 +81,9 @@ struct Rule {
 std::string Describe(const Rule& rule);
 
 struct Limits {
-  int connections = 3;             // At most.
-  bool fixed_connections = false;  // Someone has named the number, so the model does not choose.
+  int connections = 3;  // The most connections that a run may use.
+  // True if `connections` is configured explicitly, so the cost model does not choose the number.
+  bool fixed_connections = false;
   double lock_share = 0.5;
   absl::Duration max_stall = absl::Milliseconds(100);
   absl::Duration max_commit = absl::Seconds(1);
@@ -90,11 +93,11 @@ struct Limits {
   absl::Duration max_wait = absl::Minutes(5);
   absl::Duration registry_timeout = absl::Seconds(10);
 
-  // Where a run stops.
+  // A run stops when it reaches either of these limits.
   absl::Duration stop_after = absl::InfiniteDuration();
   std::optional<int64_t> stop_after_tables;
 
-  // The breaker.
+  // The breaker: a run that would exceed either of these limits needs approval.
   std::optional<int64_t> max_tables_per_run;
   std::optional<double> max_share_per_run;
 
@@ -103,7 +106,7 @@ struct Limits {
 
 // What a configuration is called in the database.
 struct Identity {
-  std::string name;          // Its `configuration_name`, or else `default_name`.
+  std::string name;          // The setting `configuration_name`, or else `default_name`.
   std::string default_name;  // The host's name and `file`.
   std::string file;          // An absolute path.
 };
@@ -122,28 +125,30 @@ struct Policy {
   absl::Duration ledger_retention = absl::Hours(90 * 24);
   bool acknowledge_publications = false;
 
-  // For a one-off sweep, which shares its database with whatever service owns the leases and the
-  // quarantine there: it leaves those alone, and writes nothing until it runs.
+  // True for a one-off sweep. A service may be in charge of the leases and the quarantine in the
+  // same database, so the sweep leaves the service's leases and quarantines alone. The sweep writes
+  // nothing until it runs.
   bool guest = false;
 
-  // For one command with no daemon. It is not there for holders to renew with, so it never reports
-  // in; and it installs nothing until it writes.
+  // True for a single command that runs without a daemon. Lease holders cannot renew through such a
+  // command, so it never records that a service is present. It installs the `tablegc` schema only
+  // when it has something to write.
   bool one_off = false;
   // For a command that only looks, such as `do plan`. It neither installs nor migrates the
   // `tablegc` schema, and does not store its configuration.
   bool only_looks = false;
   bool from_file = true;
-  std::string no_runs;  // Why none may start, if that is so.
+  std::string no_runs;  // If not empty, no run may start, and this is the reason.
 
-  // If set, no other table is judged by the rules. Sorted.
+  // If set, the rules judge only these tables. Sorted.
   std::optional<std::vector<TableName>> only;
 
-  // What is valid in the configuration, but can hardly be meant.
+  // Warnings about settings that are valid, but are probably not what the operator meant.
   std::vector<std::string> doubts;
   // Set while the file says something that is not in force: a reload failed, or needs a restart.
   std::string reload_problem;
 
-  // Without the rules that are for other databases.
+  // Returns a copy of the policy without the rules that apply only to other databases.
   Policy In(std::string_view database) const;
 
   std::vector<std::string> ManagedGlobs() const;
@@ -151,7 +156,8 @@ struct Policy {
   const Rule* FindRule(const std::string& name) const;  // Null if there is none.
 };
 
-// The server's schemas and tablegc's own, which no pattern matches.
+// Whether the schema belongs to the server or to tablegc itself. Such a schema is never managed,
+// whatever the patterns say.
 bool IsReserved(std::string_view schema);
 
 // The policy in force, which a reload replaces. Thread-safe.

@@ -22,12 +22,12 @@ constexpr std::array<Preset, 6> kPresets = {{
     {.name = "trino",
      .regex = "tmp_trino_(?:[0-9a-f]{8}_[0-9a-f]{8}|[0-9a-f]{32})",
      .older_than = kDay},
-    // The time in these names may be cut short, so it does not date them.
+    // The timestamp in Embulk's names may be truncated, so it cannot be used to date the tables.
     {.name = "embulk",
      .regex = R"(.+_[0-9a-f]{4,16}_(?:embulk|bl_tmp)\d{3})",
      .older_than = kDay,
      .more_names = R"(.+_[0-9a-f]{8,16}_embulk\d{4,})"},
-    // It cuts long names to 63 bytes, and with them some or all of their random part.
+    // RudderStack truncates long names to 63 bytes, which removes some or all of their random part.
     {.name = "rudderstack",
      .regex = "rudder_staging_.+_[0-9a-f]{32}",
      .older_than = kDay,

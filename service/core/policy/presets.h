@@ -7,20 +7,22 @@
 
 namespace tablegc {
 
-// The leftovers of a well-known producer, and how long to leave them.
+// Describes the tables that a well-known tool leaves behind, and when they can be collected.
 struct Preset {
   std::string_view name;
   std::string_view regex;
   std::string_view exclude;  // A glob for live data that looks alike.
   absl::Duration older_than;
-  absl::Duration idle_for;  // Set where names are reused, so that age alone proves nothing.
+  // Set if the tool reuses its names, in which case a table's age alone proves nothing.
+  absl::Duration idle_for;
   std::string_view date_format;
 
-  // What `extended: true` adds. A rule that is in use must not select more by itself.
+  // The next two fields apply only with `extended: true`, because an upgrade of tablegc must not
+  // make an existing rule select more objects.
   std::string_view more_names;  // A regex.
   bool views = false;
 
-  // A rule that only reports.
+  // Returns the preset as a rule whose action is only to report.
   Rule ToRule(bool extended = false) const;
 };
 

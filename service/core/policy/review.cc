@@ -92,7 +92,9 @@ class Reviewer {
     if (dot == std::string::npos) return;
     const std::string schema = glob.substr(0, dot);
     const std::string table = glob.substr(dot + 1);
-    if (glob.find(".*") != std::string::npos) {  // Reading it as a schema would select far more.
+    // Here ".*" may be meant as a regex. Suggesting the text before the dot as a schema would make
+    // the rule select far more tables.
+    if (glob.find(".*") != std::string::npos) {
       Add(where,
           fmt::format("{} needs a dot in the name itself. For any text, write * alone; for a "
                       "schema, use the key schemas",
@@ -188,7 +190,9 @@ class Reviewer {
   static bool Covers(const Pattern& outer, const Pattern& inner) {
     if (outer.is_glob() == inner.is_glob() && outer.text() == inner.text()) return true;
     if (!inner.is_glob()) return outer.is_glob() && outer.text() == "*";
-    // Only a wildcard matches a control character, and only * matches more of them than a name has.
+    // Tests `outer` on `inner` with its wildcards replaced by control characters, which only a
+    // wildcard can match. Each * is tried as empty, and as a run longer than any name, which only a
+    // * in `outer` can match.
     const auto matches = [&](const std::string& filling) {
       return outer.Matches(absl::StrReplaceAll(inner.text(), {{"*", filling}, {"?", "\x01"}}));
     };

@@ -8,11 +8,11 @@
 
 namespace tablegc {
 
-// Finds what is valid, but can hardly be what the writer meant. Each sentence gives the likely
-// meaning. None of this looks at a database.
+// Finds settings that are valid, but are probably not what the writer meant. Returns a warning for
+// each, which gives the likely meaning. Does not look at any database.
 std::vector<std::string> Review(const Policy& policy);
 
-// For one pattern, wherever it stands.
+// Reviews a single pattern, whichever setting it belongs to.
 std::optional<std::string> Review(const Pattern& pattern);
 
 }  // namespace tablegc

@@ -56,7 +56,8 @@ absl::StatusOr<Policy> ToPolicy(const StoredConfiguration& stored) {
   return policy;
 }
 
-// The server keeps intervals in microseconds, and a stored value must compare equal to ours.
+// The server stores intervals in microseconds. Truncating to that precision makes a value that is
+// read back compare equal to the configured value.
 absl::Duration AsStored(absl::Duration duration) {
   return absl::Trunc(duration, absl::Microseconds(1));
 }
@@ -89,7 +90,8 @@ bool Supersedes(const Policy& policy, const StoredConfiguration& stored) {
     const std::vector<std::string> globs = policy.ManagedGlobs();
     return std::ranges::find_first_of(globs, stored.protections.managed_schemas) != globs.end();
   }
-  // A container has a new host name at each start. Replacing an equal copy lifts no protection.
+  // A container has a new host name at each start, and so a new default name. A configuration with
+  // the same file and equal protections is therefore replaced, which lifts no protection.
   return !file.empty() && stored.file == file && stored.protections == ToStored(policy).protections;
 }
 

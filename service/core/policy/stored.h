@@ -18,10 +18,12 @@ bool Supersedes(const Policy& policy, const StoredConfiguration& stored);
 
 // The configurations in a database, as one policy sees them.
 struct Configurations {
-  int64_t revision = 0;  // ControlState::configurations_changed before they were read.
-  // Only the fields that Protections has are set. These policies keep tables, and select none.
+  // The value of ControlState::configurations_changed just before the configurations were read.
+  int64_t revision = 0;
+  // The other configurations. Only the fields that Protections has are set. These policies can
+  // protect a table, but never make a table due.
   std::vector<Policy> others;
-  bool own_is_stored = false;  // The database has the policy's protections as they are now.
+  bool own_is_stored = false;  // True if the policy's current protections are stored.
 };
 
 absl::StatusOr<Configurations> AsSeenBy(const Policy& policy,

@@ -9,13 +9,13 @@ namespace tablegc {
 
 // A recurring stretch of local time in which runs may collect.
 struct Window {
-  std::bitset<7> days = 0x7F;  // On which it opens, by absl::Weekday.
+  std::bitset<7> days = 0x7F;  // The days on which the window opens, indexed by absl::Weekday.
   int from_minute = 0;
-  int to_minute = 0;  // If not after `from_minute`, on the next day.
+  int to_minute = 0;  // If this is not after `from_minute`, the window closes on the next day.
   absl::TimeZone zone;
 };
 
-// With no windows, it is always open.
+// Whether any of the windows is open. Always true if there are no windows.
 bool IsOpen(std::span<const Window> windows, absl::Time now);
 
 }  // namespace tablegc
