@@ -17,13 +17,13 @@ class Driver {
   PlanCache& plans() { return plans_; }
   Timers& timers() { return timers_; }
 
-  // Starts nothing more, and gives the work under way a few seconds to end cleanly.
+  // Stops starting new work, and gives the work under way a few seconds to end cleanly.
   void Close();
 
  private:
   const Clock& clock_;
   PlanCache plans_;
-  Timers timers_;  // Outlives the runs' threads, which report to it.
+  Timers timers_;  // Must outlive the runs' threads, which call Timers::AfterRun().
   Fleet fleet_;
 };
 

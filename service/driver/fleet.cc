@@ -9,7 +9,8 @@
 namespace tablegc {
 namespace {
 
-// A name that is no text can be no glob, and no database of ours either.
+// Skips a name that does not compile, such as one that is not valid UTF-8. No database that tablegc
+// can serve has such a name.
 std::vector<Pattern> Compile(const std::vector<std::string>& globs) {
   std::vector<Pattern> patterns;
   for (const std::string& glob : globs) {
@@ -58,7 +59,8 @@ void Fleet::Discover() {
   std::unique_lock lock(mutex_);
   std::erase_if(retired_, [](const auto& member) { return !member->runner.busy(); });
   if (!NeedsListing()) return;
-  // Before the listing, so that none is held against a list that is older than its database.
+  // Note the members' OIDs before listing. A database that is created during the listing may be
+  // missing from the list, and must not be mistaken for a dropped database.
   std::map<std::shared_ptr<Member>, Oid> seen;
   for (const auto& member : members_) {
     if (const std::optional<Server> server = member->database.condition().Get().server)

@@ -14,8 +14,8 @@
 
 namespace tablegc {
 
-// A database in service, with its runs. Whoever works on it keeps it alive, also once it is
-// retired.
+// A database in service, with its runner. A thread that works on a member holds a shared_ptr to it,
+// so the member stays valid even after the fleet has retired it.
 struct Member {
   Member(const std::string& name, std::unique_ptr<Database> connected, const Context& context,
          std::shared_ptr<Observer> own_observer, Runner::EndListener on_end)
@@ -29,13 +29,15 @@ struct Member {
 };
 using Members = std::vector<std::shared_ptr<Member>>;
 
-// The databases that the configuration names, as they come and go. Thread-safe.
+// The databases that the configuration names. The set changes as databases are created and dropped,
+// and as the configuration is reloaded. Thread-safe.
 class Fleet {
  public:
   struct Source {
     std::function<std::unique_ptr<Database>(const std::string& name)> open;
     std::function<std::shared_ptr<Observer>(const std::string& name)> observe;
-    // If unset, no name is a glob, and no database ever goes.
+    // Lists the server's databases. If it is unset, every name is taken literally and not as a
+    // glob, and no database is ever found to have been dropped.
     std::function<absl::StatusOr<std::vector<ListedDatabase>>()> list;
   };
 
@@ -43,28 +45,30 @@ class Fleet {
   Fleet(Source source, const Context& context, Runner::EndListener on_end)
       : source_(std::move(source)), context_(context), on_end_(std::move(on_end)) {}
 
-  // Retires what these do not match.
+  // Retires the databases that none of `globs` matches. Does not query the server.
   void Keep(const std::vector<std::string>& globs);
-  // The same, and takes up what they do. Neither asks the server.
+  // Like Keep(), but also puts the databases that `globs` match into service. Does not query the
+  // server either: globs are matched against the last listing.
   void Want(const std::vector<std::string>& globs);
 
-  // Asks the server, if a glob or a database that cannot be reached calls for it.
+  // Lists the server's databases and updates the members. Does so only if a name is a glob, or if a
+  // database has become unreachable or has been dropped.
   void Discover();
 
-  // In the configuration's order, and for one glob by name. Only those that `visible` matches,
-  // unless that is empty.
+  // Returns the members in the configuration's order, with the matches of one glob sorted by name.
+  // Unless `visible` is empty, returns only the members that it matches.
   Members members(std::span<const Pattern> visible = {}) const;
   // An empty name stands for the only database.
   absl::StatusOr<std::shared_ptr<Member>> Find(const std::string& name,
                                                std::span<const Pattern> visible = {}) const;
-  // Why there is none at all, if that is a fault.
+  // Returns an error if a fault has left the fleet without any database, and OK otherwise.
   absl::Status trouble() const;
 
-  // Interrupts every run, and refuses new ones. Returns all that may still have one.
+  // Interrupts every run, and refuses new runs. Returns all members whose run may still be active.
   Members Close();
 
  private:
-  // These need `mutex_`.
+  // The caller of these functions must hold `mutex_`.
   bool IsPlain(const Pattern& name) const { return name.is_literal() || !source_.list; }
   bool NeedsListing() const;
   void Reconcile();
@@ -75,12 +79,13 @@ class Fleet {
 
   mutable std::mutex mutex_;  // Guards what follows.
   std::vector<Pattern> wanted_;
-  std::vector<ListedDatabase> listed_;  // At the last look, by name.
-  absl::Status listing_;                // How the latest try went.
-  // Plain names whose database has been dropped. One that never was there is a slip, and is shown.
+  std::vector<ListedDatabase> listed_;  // The last successful listing, sorted by name.
+  absl::Status listing_;                // The result of the latest attempt to list.
+  // Literal names whose database has been dropped. A name whose database never existed is probably
+  // a typo, so it is not added here: it stays a member, and the operator sees its error.
   std::set<std::string> dropped_;
   Members members_;
-  Members retired_;  // Until their runs have ended.
+  Members retired_;  // Retired members, kept until their runs have ended.
   bool closed_ = false;
 };
 

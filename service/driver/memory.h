@@ -4,7 +4,8 @@
 
 namespace tablegc {
 
-// What one thread has freed is of no use to a survey on another, unless the system gets it back.
+// Returns freed memory to the operating system. glibc keeps freed memory in the arena of the thread
+// that allocated it, where a survey on another thread cannot reuse it.
 inline void ReturnFreeMemory() {
 #ifdef __GLIBC__
   malloc_trim(0);

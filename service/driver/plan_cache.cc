@@ -12,7 +12,9 @@ namespace {
 constexpr absl::Duration kMaxAge = absl::Minutes(15);
 constexpr int kMaxPlans = 256;
 constexpr size_t kMaxTables = 50'000;
-constexpr int kAlwaysKept = 2;  // So that a look at the list does not evict a plan being confirmed.
+// A caller's newest plans are kept whatever their size, so that listing tables does not evict a
+// plan that is waiting for confirmation.
+constexpr int kAlwaysKept = 2;
 
 }  // namespace
 

@@ -11,24 +11,25 @@
 
 namespace tablegc {
 
-// The latest plans, so that a run executes the very one that was shown, and all pages of a list
-// come from one survey. Bounded in age, and for each caller in number and in tables. Thread-safe.
+// Remembers the latest plans, so that a run executes exactly the plan that was shown, and all pages
+// of a list come from one survey. Plans expire with age. The number of plans and of their tables is
+// limited for each caller. Thread-safe.
 class PlanCache {
  public:
   explicit PlanCache(const Clock& clock) : clock_(clock) {}
 
-  // Returns its id, which is of letters and digits.
+  // Returns the plan's id, which consists of letters and digits.
   std::string Add(const std::string& caller, const std::string& database,
                   std::shared_ptr<const Plan> plan);
 
-  // FailedPrecondition if it has expired, or is another database's.
+  // FailedPrecondition if the plan has expired, or belongs to another database.
   absl::StatusOr<std::shared_ptr<const Plan>> Find(const std::string& database,
                                                    const std::string& id);
 
   void Expire();
 
-  // Before the caller makes another plan: forgets its oldest, if they are so large that memory
-  // matters.
+  // Call this before making another plan for `caller`. It evicts that caller's oldest plans if they
+  // are so large that their memory matters.
   void MakeRoom(const std::string& caller);
 
  private:

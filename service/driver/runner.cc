@@ -65,7 +65,8 @@ absl::StatusOr<Run> Runner::Launch(std::shared_ptr<const Plan> plan, const RunRe
   }
   ASSIGN_OR_RETURN(const std::shared_ptr<Collector> collector,
                    Collector::Start(database_, std::move(plan), request));
-  if (thread_.joinable()) thread_.join();  // Only the starter touches it, and its run has ended.
+  // Only the thread that has set `starting_` touches `thread_`, and the previous run has ended.
+  if (thread_.joinable()) thread_.join();
   const std::lock_guard lock(mutex_);
   if (closed_) collector->Stop(RunState::kInterrupted, std::string(kClosing));
   active_ = collector;
@@ -103,7 +104,7 @@ void Runner::DriveSlot(Collector& collector, int slot) {
     const std::optional<absl::Time> next = collector.Step(slot, [this] { Wake(); });
     const absl::Duration pause = next.value_or(absl::InfinitePast()) - clock.Now();
     if (pause <= absl::ZeroDuration()) {
-      Wake();  // What this slot has let go of may be what another waits for.
+      Wake();  // Another slot may be waiting for something that this slot has just released.
       if (!next) return;
       continue;
     }
@@ -122,7 +123,9 @@ std::optional<Run> Runner::Active() const {
   const std::lock_guard lock(mutex_);
   if (active_ == nullptr) return std::nullopt;
   Run run = active_->Snapshot();
-  run.state = RunState::kRunning;  // Whoever sees the end can start the next run.
+  // Report the run as running until `active_` is cleared, so that a client that sees the run end
+  // can start the next run at once.
+  run.state = RunState::kRunning;
   return run;
 }
 

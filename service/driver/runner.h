@@ -13,7 +13,8 @@
 
 namespace tablegc {
 
-// Gives a database's one run at a time its threads. Thread-safe. Borrows the database.
+// Executes the runs of one database, one at a time, and owns their threads. Thread-safe. Borrows
+// the database.
 class Runner {
  public:
   // Is called on the run's thread, once the run has ended.
@@ -23,12 +24,13 @@ class Runner {
       : database_(database), on_end_(std::move(on_end)) {}
   ~Runner();
 
-  // Plans unless there is a `plan`, and returns once the run is on record. A repeated request id
-  // returns its run, even if `plan` is an error by now. Aborted means that another run is active.
+  // Starts a run of `plan`, or of a fresh plan if `plan` is null, and returns once the run is
+  // recorded in the database. A repeated request id returns the earlier run, even if `plan` is an
+  // error by now. Aborted means that another run is active.
   absl::StatusOr<Run> Start(const absl::StatusOr<std::shared_ptr<const Plan>>& plan,
                             const RunRequest& request);
 
-  // Any instance's run.
+  // Get() and Cancel() also work on a run that another instance of the service has started.
   absl::StatusOr<Run> Get(RunId id);
   absl::StatusOr<Run> Cancel(RunId id, const std::string& caller);
 
@@ -36,7 +38,7 @@ class Runner {
   // True from when a run is asked for until it has ended.
   bool busy() const;
 
-  // Returns early once this process has ended that run.
+  // Waits for `at_most`, but returns early once this process has ended the run `id`.
   void AwaitEnd(RunId id, absl::Duration at_most);
   // Returns whether no run is active.
   bool AwaitIdle(absl::Duration at_most);
@@ -59,7 +61,8 @@ class Runner {
   bool closed_ = false;
   int64_t wake_ups_ = 0;
   std::shared_ptr<Collector> active_;
-  std::optional<Run> last_;  // Its end may not have reached the database.
+  // The last run, remembered because saving its end in the database may have failed.
+  std::optional<Run> last_;
   std::thread thread_;
 };
 

@@ -14,14 +14,15 @@ namespace tablegc {
 namespace {
 
 constexpr absl::Duration kReconnectInterval = absl::Seconds(1);
-// Also after a refusal: failed logins fill the server's log, and some servers lock the role out.
+// The pause after any other failed survey, including a refused login. It is longer because failed
+// logins fill the server's log, and some servers lock the role out.
 constexpr absl::Duration kRetryInterval = absl::Seconds(10);
-// Long enough for its connection to be closed in between.
+// This is long enough for the pool to close the idle connection between two listings.
 constexpr std::chrono::seconds kDiscoveryInterval(5);
 
 constexpr absl::Duration kLate = absl::Seconds(5);
 
-// A round goes on while runs of different databases end within this time of each other.
+// Upkeep is postponed while the runs of different databases end within this time of each other.
 constexpr absl::Duration kLull = absl::Seconds(1);
 constexpr absl::Duration kMaxWaitForLull = absl::Minutes(1);
 
@@ -106,15 +107,17 @@ bool Timers::SurveyAndVacuum(ManagedDatabase& database) {
 }
 
 absl::Duration Timers::SurveyInterval() const {
-  constexpr int kRestPerWork =
-      125;  // So that a service at rest costs the server under 1% of a core.
+  // Pausing this many times as long as the surveys take keeps the cost of an idle service under 1%
+  // of one of the server's cores.
+  constexpr int kRestPerWork = 125;
   absl::Duration work;
   for (const auto& [database, upkeep] : upkeep_) work += upkeep.took;
   return intervals_.survey.value_or(
       std::clamp(work * kRestPerWork, absl::Minutes(1), absl::Minutes(10)));
 }
 
-// The model is the server's, so one database's calibration serves the others.
+// The cost model describes the server, so a database copies the model of another database that is
+// already calibrated.
 void Timers::EnsureModel(ManagedDatabase& database) {
   if (database.model().Get().calibrated()) return;
   const std::lock_guard one_at_a_time(calibrating_);
@@ -159,7 +162,8 @@ void Timers::KeepUp() {
       plans_.Expire();
       ReturnFreeMemory();
       if (SurveyAndVacuum(member->database)) {
-        // Another instance may have stored a model since this one's predecessor died calibrating.
+        // An earlier process may have died while calibrating, and left probe tables behind. Remove
+        // them even if the model is calibrated, since another instance may have stored that model.
         if (!upkeep.without_probes) upkeep.without_probes = RemoveProbes(member->database).ok();
         EnsureModel(member->database);
       }
@@ -167,7 +171,9 @@ void Timers::KeepUp() {
       upkeep.under_way = false;
       changed_.notify_all();
     }
-    member.reset();  // If it is the last, this waits for a run's thread, which may want `mutex_`.
+    // Release the member without holding `mutex_`. If this is the last reference, the destructor
+    // joins a run's thread, which may be waiting for `mutex_`.
+    member.reset();
     lock.lock();
   }
 }

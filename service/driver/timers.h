@@ -14,13 +14,15 @@
 
 namespace tablegc {
 
-// What the service does unasked. Two threads survey, calibrate and vacuum, so that one slow
-// database holds up no other. One each finds databases, starts the scheduled runs and writes
-// archives. The last only ticks, so that a frozen process knows afterwards. Thread-safe.
+// The service's background threads. Two threads survey, calibrate and vacuum, so that one slow
+// database does not delay the others. One thread finds databases, one starts the scheduled runs,
+// and one writes archives. The last thread only ticks every second, so that the process can tell
+// afterwards that it was frozen. Thread-safe.
 class Timers {
  public:
   struct Intervals {
-    std::optional<absl::Duration> survey;  // If unset, it follows what surveys cost.
+    // If unset, the interval between surveys is derived from how long the surveys take.
+    std::optional<absl::Duration> survey;
     std::optional<absl::Duration> run;
   };
 
@@ -28,19 +30,20 @@ class Timers {
   Timers(Fleet& fleet, PlanCache& plans, const Clock& clock)
       : fleet_(fleet), plans_(plans), clock_(clock) {}
 
-  // Starts the threads the first time. Each time, every database is looked for and surveyed at
-  // once.
+  // The first call starts the threads. Every call makes them look for databases and survey each
+  // database at once.
   void Set(const Intervals& intervals);
 
-  // Has the database surveyed soon, and after a large run its catalogs vacuumed. During a round
-  // over many databases that waits for a lull, since it would take their runs' connections and
-  // cores.
+  // Schedules a survey of the database, and after a large run a vacuum of its catalogs. While the
+  // runs of many databases follow each other, this upkeep waits for a lull, since it would compete
+  // with those runs for connections and cores.
   void AfterRun(ManagedDatabase& database, const Run& run);
 
   // Does the upkeep that runs have asked for, on the calling thread. For use without Set().
   void CatchUp();
 
-  // Waits this long for the upkeep under way, so that a calibration leaves no probe behind.
+  // Stops the threads, and waits up to `patience` for the upkeep under way, so that a calibration
+  // can drop its probe tables.
   void Stop(absl::Duration patience);
   void Join();
 
@@ -52,10 +55,11 @@ class Timers {
     bool archive = false;
     bool under_way = false;
     bool without_probes = false;
-    absl::Duration took;  // By the last survey.
+    absl::Duration took;  // How long the last successful survey took.
   };
 
-  // These two need `mutex_`. The first forgets what has left the fleet.
+  // The caller of these two functions must hold `mutex_`. Follow() adds new members to `upkeep_`,
+  // and removes the members that no longer exist.
   void Follow(const Members& members);
   absl::Duration SurveyInterval() const;
 
@@ -82,7 +86,7 @@ class Timers {
   struct {
     const ManagedDatabase* database = nullptr;
     absl::Time at = absl::InfinitePast();
-  } last_end_;  // Of a run.
+  } last_end_;  // Where and when the latest run ended.
   absl::Time lull_ = absl::InfinitePast();
   bool reloaded_ = false;
   bool stopped_ = false;

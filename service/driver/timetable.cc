@@ -8,7 +8,7 @@ namespace tablegc {
 namespace {
 
 constexpr char kCaller[] = "interval";
-// More would only queue for connections. A run that is waiting for something does not count.
+// More runs at once would only queue for connections. A run that is waiting does not count.
 constexpr int kRunsAtOnce = 2;
 constexpr absl::Duration kWhileOthersRun = absl::Milliseconds(10);
 constexpr absl::Duration kAtRest = absl::Milliseconds(500);
@@ -35,13 +35,13 @@ absl::Time Timetable::StartIfDue(Member& member, const Slot& slot) const {
   const absl::Time now = clock_.Now();
   const absl::Time soon = now + std::min(interval_, kLookAgain);
   if (!read.ok() || !open) return soon;
-  // A time in the future is that of a clock which was fast.
+  // A last run in the future was recorded by a clock that was fast, so it is ignored.
   const absl::Time due = (last && *last <= now ? *last : slot.in_service_since) + interval_;
   if (now < due) return due;
 
   const absl::Status status =
       member.runner.Start(std::shared_ptr<const Plan>(), {.caller = kCaller}).status();
-  // Its failures are in the log already, as the database's state or the run's end.
+  // Debug level is enough: a failure is already logged as the database's state or the run's end.
   if (!status.ok())
     Log(LogLevel::kDebug, {.database = database.name()}, "no scheduled run: {}", Message(status));
   return soon;

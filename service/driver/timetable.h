@@ -8,14 +8,15 @@
 
 namespace tablegc {
 
-// Starts the runs of `interval`. A database's is due that long after its last one on record,
-// whichever instance started that, and then waits for a window. For one thread. Borrows the clock.
+// Starts the runs that the setting `interval` schedules. A database's next run is due one interval
+// after its last recorded scheduled run, whichever instance started that run. A due run then waits
+// for a window to open. Not thread-safe. Borrows the clock.
 class Timetable {
  public:
   explicit Timetable(const Clock& clock) : clock_(clock) {}
 
-  // Starts those that are due, the longest overdue first, and only a few at a time. Returns when to
-  // call it again.
+  // Starts the runs that are due, the longest overdue first, and only a few at a time. Returns the
+  // time at which to call this function again.
   absl::Time StartDue(const Members& members, absl::Duration interval,
                       absl::FunctionRef<bool()> stopped);
 
@@ -25,11 +26,11 @@ class Timetable {
     absl::Time look_at = absl::InfinitePast();
   };
 
-  // Returns when to look at it again.
+  // Returns the time at which to check this member again.
   absl::Time StartIfDue(Member& member, const Slot& slot) const;
 
   const Clock& clock_;
-  absl::Duration interval_;  // That the slots were filled in for.
+  absl::Duration interval_;  // The interval for which `slots_` was computed.
   std::map<std::weak_ptr<Member>, Slot, std::owner_less<>> slots_;
 };
 
