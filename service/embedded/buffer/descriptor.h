@@ -25,7 +25,7 @@ struct BufferState {
 class alignas(64) Descriptor {
  public:
   // Holds the header spinlock, which guards the tag and freezes the state word. Changes to `state`
-  // take effect together at the end of the scope. Never wait for anything while holding one.
+  // take effect together at the end of the scope. Never wait for anything while holding this lock.
   class Header {
    public:
     explicit Header(Descriptor& descriptor)

@@ -65,8 +65,9 @@ absl::Status Engine::Truncate(FileId file, BlockNumber blocks, Fork fork) {
 absl::StatusOr<uint64_t> Engine::Read(const PageTag& tag) { return StoreOf(tag.file).Read(tag); }
 
 absl::Status Engine::Write(const PageTag& tag, uint64_t value) {
-  // Logging under the page's lock puts rival writes in the log in the order of their effect. And
-  // the page is dirty by then, so a checkpoint that passes the record also writes the page.
+  // The write is logged under the page's lock, so concurrent writes appear in the log in the order
+  // in which they took effect. The page is already dirty by then, so a checkpoint that passes the
+  // record also writes the page.
   absl::Status status = StoreOf(tag.file).Write(
       tag, value, [&] { LogIfPermanent(tag.file, WriteRecord{tag, value}); });
   CheckpointIfDue();
@@ -124,7 +125,8 @@ void Engine::ExtendAndLog(FileId file, BlockNumber blocks, Fork fork) {
 }
 
 void Engine::CheckpointIfDue() {
-  // The caller's change stands either way: a failed checkpoint keeps the log, and is due again.
+  // The caller's change has succeeded even if the checkpoint fails. A failed checkpoint frees no
+  // log, so the next change tries again.
   if (log_.bytes_since_checkpoint() > options_.max_log_bytes) Checkpoint().IgnoreError();
 }
 

@@ -11,14 +11,16 @@
 namespace tablegc::buffer {
 namespace {
 
-// The server's threshold. Binary search wins well below it, so 21 files cost less than 20.
+// PostgreSQL switches to binary search above this many files. Binary search is already faster well
+// below the threshold, so 21 files cost less than 20.
 constexpr size_t kMaxFilesForLinearSearch = 20;
 
-// A search among many files is too long for the processor to load descriptors ahead unasked.
+// The scan prefetches this many descriptors ahead. With many files, the search for each descriptor
+// takes so long that the processor does not load the next descriptors by itself.
 constexpr size_t kPrefetchDistance = 64;
 
-// One pass over the pool. A descriptor whose file is `suspect` has its header locked, and its page
-// discarded if `doomed` holds of the tag.
+// Makes one pass over the pool. If `suspect` accepts a descriptor's file, the scan reads the tag
+// under the header lock, and discards the page if `doomed` accepts the tag.
 //
 // `suspect` sees the file without any lock. That is sound because nobody can load a doomed page: a
 // descriptor may stop matching, which `doomed` and Discard() both notice, but cannot start to.

@@ -9,8 +9,9 @@
 
 namespace tablegc::buffer {
 
-// Clears doomed pages out of a pool, dirty or not, without writing them. The caller sees to it that
-// nobody pins those pages meanwhile; the rest of the pool stays in use.
+// Removes the pages of dropped or truncated files from a pool without writing them, even if they
+// are dirty. The caller must ensure that nobody pins those pages meanwhile. The rest of the pool
+// stays in use.
 class Invalidator {
  public:
   virtual ~Invalidator() = default;

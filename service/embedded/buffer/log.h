@@ -74,7 +74,9 @@ class Log {
 
  private:
   mutable std::mutex mutex_;
-  std::deque<Record> records_;  // Growing and shrinking at its ends, a deque moves no record.
+  // A deque moves no element when it grows or shrinks at its ends, so the pointer that
+  // Reader::Peek() returns stays valid.
+  std::deque<Record> records_;
   Lsn begin_ = 0;
   Lsn redo_ = 0;
   int64_t bytes_since_checkpoint_ = 0;

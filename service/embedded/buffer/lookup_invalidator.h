@@ -9,9 +9,9 @@
 
 namespace tablegc::buffer {
 
-// Finds doomed pages through the mapping table, if the size of every file is known and the pages
-// number under a 32nd of the pool. Otherwise it scans once. Only replay may use it: there alone,
-// nobody else changes a size. Not thread-safe.
+// Finds the pages to discard through the mapping table, if the size of every file is known and the
+// pages number under a 32nd of the pool. Otherwise it scans the pool once. Only replay may use this
+// class, because only during replay can no other thread change a file's size. Not thread-safe.
 class LookupInvalidator final : public Invalidator {
  public:
   // Trusts the size in `storage` of the files in `known`. Both must outlive the invalidator.
@@ -22,7 +22,8 @@ class LookupInvalidator final : public Invalidator {
   Work Truncate(Pool& pool, const PageTag& first) const override;
 
  private:
-  // Discards each of `firsts` and the rest of its fork, or does nothing if a scan is called for.
+  // Discards each page in `firsts` and the later pages of its fork. Returns nullopt, and discards
+  // nothing, if the pool has to be scanned instead.
   std::optional<Work> LookUpTails(Pool& pool, std::span<const PageTag> firsts) const;
 
   const MemoryStorage& storage_;

@@ -12,8 +12,9 @@
 
 namespace tablegc::buffer {
 
-// Finds the buffer that holds a page. It is split so that threads working on different pages seldom
-// meet, and grows with the pages cached, not with the pool.
+// Finds the buffer that holds a page. The table is partitioned, so that threads working on
+// different pages seldom contend for a lock. Its size follows the number of cached pages, not the
+// size of the pool.
 class MappingTable {
  public:
   struct alignas(64) Partition {
@@ -21,7 +22,8 @@ class MappingTable {
     absl::flat_hash_map<PageTag, Descriptor*> buffers;  // Guarded by `mutex`.
   };
 
-  // Chosen by the top of the hash, because the partition's own map relies on the bottom.
+  // The high bits of the hash choose the partition, because the partition's own map uses the low
+  // bits.
   Partition& PartitionOf(const PageTag& tag) {
     return partitions_[absl::Hash<PageTag>()(tag) >> (kHashBits - kPartitionBits)];
   }

@@ -13,7 +13,7 @@
 namespace tablegc::buffer {
 namespace {
 
-// Asking the kernel takes longer than allocating this little.
+// Sizes up to this are not checked, since the check would take longer than the allocation.
 constexpr double kAlwaysFits = 4 * kMiB;
 
 constexpr double kUnlimited = std::numeric_limits<double>::infinity();

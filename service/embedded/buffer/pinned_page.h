@@ -28,11 +28,11 @@ class [[nodiscard]] LockedPage {
 using ReadablePage = LockedPage<ConstPageBytes, std::shared_lock<ContentLock>>;
 using WritablePage = LockedPage<PageBytes, std::unique_lock<ContentLock>>;
 
-// A pin: while it lives, its page is neither evicted nor discarded. Move-only, and made only by
-// the pool. It must end before the pool does, and after the locked pages taken from it.
+// A pin on a page. While the pin exists, the page is neither evicted nor discarded. Move-only, and
+// made only by the pool. Destroy the pin before the pool, and after the locked pages taken from it.
 class [[nodiscard]] PinnedPage {
  public:
-  // Waits for a writer.
+  // Takes the content lock in shared mode, waiting for any writer.
   ReadablePage Read() const& { return {bytes_, std::shared_lock(descriptor_->content_lock())}; }
 
   // Waits for readers and writers, and marks the page dirty.
@@ -42,7 +42,7 @@ class [[nodiscard]] PinnedPage {
     return {bytes_, std::move(lock)};
   }
 
-  // The lock would outlive the pin.
+  // A temporary pin cannot be locked, since the lock would outlive the pin.
   void Read() const&& = delete;
   void Write() const&& = delete;
 

@@ -38,7 +38,7 @@ class Pool {
   // for the page's pins, so the caller must hold none.
   bool Discard(const PageTag& tag);
 
-  // For scans.
+  // Exposes the descriptors to code that scans the whole pool.
   std::span<Descriptor> descriptors() { return descriptors_; }
 
  private:
@@ -47,8 +47,8 @@ class Pool {
   // Wraps a pin that the caller holds.
   PinnedPage Adopt(Descriptor& descriptor);
 
-  // These return a buffer, pinned: the one that has the tag, perhaps not loaded yet; or one that
-  // holds no page.
+  // Both return a pinned buffer. PinBufferFor() returns the buffer that has the tag, whose page may
+  // not be loaded yet. PinEmptyBuffer() returns a buffer that holds no page.
   absl::StatusOr<PinnedPage> PinBufferFor(const PageTag& tag);
   absl::StatusOr<PinnedPage> PinEmptyBuffer();
 

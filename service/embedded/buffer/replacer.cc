@@ -23,7 +23,8 @@ Descriptor* Replacer::PinVictim() {
       continue;
     }
     pinned_in_a_row = 0;
-    if (!header.has_page()) continue;  // Just discarded: it will turn up on the free list.
+    // A buffer without a page has just been discarded, and will soon be on the free list.
+    if (!header.has_page()) continue;
     if (header.state.usage == 0) {
       ++header.state.pins;
       return &descriptor;

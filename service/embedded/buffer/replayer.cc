@@ -37,7 +37,8 @@ absl::StatusOr<Work> Replayer::Apply(const ExtendRecord& record) {
 
 absl::StatusOr<Work> Replayer::Apply(const WriteRecord& record) {
   absl::Status status = store_.Write(record.tag, record.value);
-  // A page is missing only if a later record removes it, and took effect before the crash.
+  // A page can be missing only if a later record removes it, and that removal reached storage
+  // before the crash. The write can then be skipped.
   if (!status.ok() && !absl::IsNotFound(status)) return status;
   known_.insert(record.tag.file);
   return Work{};

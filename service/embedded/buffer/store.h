@@ -28,7 +28,8 @@ class Store {
   absl::Status Write(
       const PageTag& tag, uint64_t value, absl::FunctionRef<void()> while_locked = [] {});
 
-  // The pool goes first, so that no write-back can find its page missing from storage.
+  // Both discard the pages from the pool before they change storage, so that no write-back can find
+  // its page missing from storage.
   Work Truncate(const PageTag& first, const Invalidator& invalidator);
   Work Drop(std::span<const FileId> files, const Invalidator& invalidator);
 

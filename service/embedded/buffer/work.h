@@ -7,10 +7,10 @@ namespace tablegc::buffer {
 // What dropping and truncating have cost, in counts. The same calls from one thread always give
 // the same counts, so a simulation can derive durations from them.
 struct Work {
-  int64_t pool_scans = 0;  // Of the shared pool; a pass over the local buffers is not one.
+  int64_t pool_scans = 0;  // Scans of the shared pool. Scans of the local buffers do not count.
   int64_t descriptors_visited = 0;
-  int64_t comparisons = 0;  // Of a descriptor's file with a doomed one.
-  int64_t lookups = 0;      // In the mapping table, in place of a scan.
+  int64_t comparisons = 0;  // Comparisons of a descriptor's file with a file being removed.
+  int64_t lookups = 0;      // Look-ups in the mapping table, made in place of a scan.
   int64_t pages_invalidated = 0;
   int64_t files_unlinked = 0;
 

@@ -43,8 +43,8 @@ absl::Status Check(const Workload& workload) {
   return CheckMemoryFor("the pools and tables of a primary and a standby", 2 * one_server);
 }
 
-// Returns the files, table by table. Pages get cached by being written, so that the standby caches
-// them too. They all belong to a table's first file.
+// Returns the files, table by table. The pages are brought into the pool by writing them, so that
+// the standby caches them too. All of a table's pages are in its first file.
 absl::StatusOr<std::vector<FileId>> CreateTables(const Workload& workload, Engine& primary) {
   const auto pages = static_cast<BlockNumber>(workload.cached_pages_per_table);
   std::vector<FileId> files;
@@ -73,7 +73,8 @@ absl::Status DropInBatches(std::span<const FileId> files, size_t files_per_batch
 absl::StatusOr<WorkloadResult> RunWorkload(const Workload& workload) {
   if (absl::Status status = Check(workload); !status.ok()) return status;
 
-  // No checkpoints: the standby needs the log anyway, and one would be timed with the drops.
+  // Checkpoints are turned off. The standby prevents them from freeing the log anyway, and a
+  // checkpoint would add to the measured time of the drops.
   const absl::StatusOr<std::unique_ptr<Engine>> engine =
       Engine::Create({.pool_bytes = workload.pool_bytes,
                       .invalidation = workload.invalidation,

@@ -11,11 +11,11 @@
 namespace tablegc::buffer {
 
 struct Workload {
-  int64_t pool_bytes = 128 * kMiB;  // Of the primary, and again of the standby.
+  int64_t pool_bytes = 128 * kMiB;  // The primary and the standby each have a pool this large.
   int64_t tables = 0;
   int64_t files_per_table = 1;
   int64_t cached_pages_per_table = 0;  // As far as the pool has room for them.
-  int64_t batch_size = 1;              // Tables a commit.
+  int64_t batch_size = 1;              // The tables dropped in one commit.
   InvalidationStrategy invalidation = InvalidationStrategy::kBatched;
   ReplayStrategy replay = ReplayStrategy::kBatched;
 };
