@@ -8,7 +8,7 @@
 namespace tablegc::embedded {
 namespace {
 
-// Those of `oids` that are relations, each once.
+// Returns the relations that `oids` name, without duplicates.
 std::vector<const Relation*> TablesAmong(const Relations& relations, Oids oids) {
   absl::flat_hash_set<Oid> seen(oids.size());
   std::vector<const Relation*> tables;
@@ -86,7 +86,7 @@ void ReadLineage(const Hierarchy& hierarchy, Table& table) {
   }
 }
 
-// There are no rows here, so pages stand for them.
+// The embedded database stores no rows, so a table counts as having rows if it has pages.
 bool HasPages(const Relations& relations, Oid oid) {
   return relations.Find(oid)->shape.pages > 0 ||
          std::ranges::any_of(relations.hierarchy().Children(oid),
@@ -168,7 +168,8 @@ class EmbeddedCatalog final : public Catalog {
         table.usage = Usage{.count = relation->uses,
                             .epoch = node_.restarts,
                             .writes = relation->writes,
-                            // No backup runs here, and no backup could explain an index scan.
+                            // Every read here is real use, so report the reads as index scans,
+                            // which the survey never attributes to a backup.
                             .index_scans = relation->uses - relation->writes};
       }
     }
@@ -235,7 +236,8 @@ class EmbeddedCatalog final : public Catalog {
   absl::StatusOr<int> DumpPid() override { return 0; }
 
  private:
-  // As others see it, who know nothing of a rename in this transaction.
+  // Lists the schema's relations as other sessions see them, without a rename that this transaction
+  // has yet to commit.
   std::vector<Oid> ContentsOf(Oid schema) const {
     const Session::View view = session_.Look();
     const Relations committed(session_.database().relations, session_.node());

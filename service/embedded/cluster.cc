@@ -11,7 +11,8 @@ struct Cluster::Tenant {
     Relations relations(state.relations, node);
     relations.CreateSchema("public");
     relations.CreateSchema(std::string(kOwnSchema));
-    relations.Commit().IgnoreError();  // Only a rival could make it fail.
+    // Only a concurrent transaction could make the commit fail, and the database is not shared yet.
+    relations.Commit().IgnoreError();
   }
 
   DatabaseState state;

@@ -19,7 +19,8 @@ struct Node;
 struct Options {
   int64_t shared_buffers = 0;  // In bytes.
   int max_locks_per_transaction = 64;
-  // Cuts every wait for a lock short. Zero suits a single thread, which nobody could make way for.
+  // Caps every wait for a lock. Zero suits a single-threaded caller, since no other thread could
+  // release the lock during the wait.
   absl::Duration max_lock_wait = absl::InfiniteDuration();
 };
 
@@ -33,17 +34,18 @@ class Cluster {
                                                          const Clock& clock);
   ~Cluster();
 
-  // Both create the database on first use. It may be opened many times.
+  // Both create the database on first use. A database may be opened many times.
   std::unique_ptr<Database> Open(const std::string& database);
   Sandbox& sandbox(const std::string& database);
 
-  // The databases' clock is the given one plus all that it has been advanced by. Returns its time.
+  // Moves the databases' clock forward, and returns its new time. That clock is the clock given to
+  // Create() plus the sum of all advances.
   absl::Time AdvanceClock(absl::Duration duration);
 
   // Restarts the server as after a power cut: the pool is rebuilt from the log, and usage counters
   // begin a new epoch. No transaction, sandbox lock or other call may be in progress.
   absl::Status CrashAndRecover();
-  // The same, with another setting.
+  // Like CrashAndRecover(), but the server restarts with a new max_locks_per_transaction.
   absl::Status RestartWith(int max_locks_per_transaction);
 
   // What dropping has cost the buffer manager so far.

@@ -34,7 +34,8 @@ class EmbeddedTransaction final : public Transaction {
     return session_.Lock(tables, strength, mode != LockMode::kExclusiveNoWait).status();
   }
 
-  // There is no SQL here, so every lease goes through the gate.
+  // The embedded database has no SQL, so every lease goes through EnterGate(), and no further lock
+  // is required.
   absl::Status ShutOutLeases(Oids /*objects*/) override { return absl::OkStatus(); }
 
   absl::Status Apply(const Ddl& change) override {
@@ -71,7 +72,8 @@ class EmbeddedTransaction final : public Transaction {
     return absl::OkStatus();
   }
 
-  // This catalog has only tables and views, no rows to scan and no disk to fill.
+  // These changes have no effect here: the embedded database has only tables and views, no rows to
+  // scan and no disk to fill.
   static absl::Status Execute(const ddl::DropObjects& /*drop*/) { return absl::OkStatus(); }
   static absl::Status Execute(const ddl::DropParts& /*drop*/) { return absl::OkStatus(); }
 

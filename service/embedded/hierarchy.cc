@@ -42,7 +42,8 @@ Oid Hierarchy::DefaultPartition(Oid parent) const {
   return oid == nullptr ? 0 : *oid;
 }
 
-// The partitions do not overlap each other, so only the first that ends above low() can.
+// The existing partitions do not overlap each other, so it is enough to check the first partition
+// that ends above bound.low().
 Oid Hierarchy::Overlapping(Oid parent, const Bound& bound) const {
   if (bound.is_default()) return DefaultPartition(parent);
   const Oid* next = partitions_.First({parent, bound.low() + '\0'},

@@ -12,13 +12,13 @@
 
 namespace tablegc::embedded {
 
-// One transaction's view of which tables hang under which, as in pg_inherits. It checks nothing:
-// Relations decides what may be linked.
+// One transaction's view of the parents and children of tables, as in pg_inherits. This class
+// checks nothing: Relations decides which tables may be linked.
 class Hierarchy {
  public:
   struct Place {
-    std::vector<Oid> parents;    // In the order in which it got them.
-    std::optional<Bound> bound;  // Empty unless it is a partition.
+    std::vector<Oid> parents;    // In the order in which the table was linked to them.
+    std::optional<Bound> bound;  // Empty unless the table is a partition.
   };
 
   struct Committed {
@@ -33,7 +33,7 @@ class Hierarchy {
   const Place& PlaceOf(Oid table) const;
   bool HasChildren(Oid table) const;
   std::vector<Oid> Children(Oid table) const;
-  // Each once, the nearer generations first.
+  // Returns each descendant once, the nearer generations first.
   std::vector<Oid> Descendants(Oid table) const;
 
   // Both return 0 if there is none.

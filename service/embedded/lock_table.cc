@@ -73,7 +73,8 @@ absl::Status LockTable::Acquire(int pid, const LockTag& tag, Mode mode, Deadline
   return absl::AbortedError("another session holds its lock");
 }
 
-// A session that holds a lock already passes the waiters, since they may be waiting for it.
+// A session that already holds a lock on the object goes ahead of the waiting sessions, since they
+// may be waiting for that very session.
 bool LockTable::MayProceed(const Queue& queue, int pid, Mode mode, bool holds_one) {
   bool ahead = !holds_one;
   for (const Request& request : queue) {

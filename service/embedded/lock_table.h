@@ -39,8 +39,9 @@ enum class Mode : uint8_t {
   kAccessExclusive,
 };
 
-// The server's sessions and their locks. Requests are granted in the order of their arrival, and a
-// deadlock ends when the first of its waits does. Thread-safe.
+// The server's sessions and their locks. Requests are granted in the order of their arrival. There
+// is no deadlock detection: a deadlock ends when one of its waits reaches its deadline.
+// Thread-safe.
 class LockTable {
  public:
   using Deadline = std::chrono::steady_clock::time_point;
@@ -49,18 +50,18 @@ class LockTable {
 
   // Returns the new session's pid.
   int Join(std::string application, absl::Time now);
-  // Releases all of its locks.
+  // Ends the session, and releases all of its locks.
   void Leave(int pid);
 
-  // Takes one entry, unless the session has a lock on `tag` already. Aborted at the deadline, and
-  // ResourceExhausted if the table is full.
+  // Acquires the lock, which uses one entry of the table unless the session already has a lock on
+  // `tag`. Returns Aborted at the deadline, and ResourceExhausted if the table is full.
   absl::Status Acquire(int pid, const LockTag& tag, Mode mode, Deadline deadline);
   // Takes entries for objects that nobody can contend for, such as the parts of a locked table.
   absl::Status Reserve(int pid, int64_t entries);
 
   // The sessions other than `pid` that have a lock on this relation.
   std::vector<Blocker> Holders(const LockTag& relation, int pid, absl::Time now) const;
-  // The entries of all but the batches of `database`.
+  // The number of entries in use, not counting those that the batches in `database` hold.
   int64_t UsedOutsideBatches(Oid database) const;
   void Resize(int64_t capacity);
 
@@ -77,7 +78,7 @@ class LockTable {
     absl::Time since;
     std::vector<LockTag> tags;
     int64_t entries = 0;
-    Oid batch_of = 0;  // The database in which it has taken a turn.
+    Oid batch_of = 0;  // If the session is a batch, the database in which it asked for a turn.
   };
 
   static bool MayProceed(const Queue& queue, int pid, Mode mode, bool holds_one);

@@ -12,7 +12,7 @@
 
 namespace tablegc::embedded {
 
-// Runs with another clock, ahead of it by an offset. Thread-safe.
+// A clock that is ahead of a base clock by an adjustable offset. Thread-safe.
 class OffsetClock final : public Clock {
  public:
   explicit OffsetClock(const Clock& base) : base_(base) {}

@@ -7,8 +7,9 @@
 
 namespace tablegc::embedded {
 
-// One transaction's view of a shared map: what others have committed, under its own changes.
-// Pointers and references into it last until the next change to either.
+// One transaction's view of a shared map: the committed entries, overlaid with the transaction's
+// own changes. Pointers and references into the view are valid until the next change to the shared
+// map or to the view.
 template <typename Key, typename Value>
 class Overlay {
  public:

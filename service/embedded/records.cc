@@ -142,7 +142,8 @@ std::vector<LedgerEntry> Records::History(const HistoryQuery& query, absl::Time 
   return entries;
 }
 
-// The ledger knows of the batches that committed after the run last saved itself.
+// Marks the run as interrupted, and recounts its results from the ledger, since batches may have
+// committed after the run was last saved.
 void Records::Interrupt(Run& run) const {
   run.state = RunState::kInterrupted;
   run.message = "its process ended or lost the server; the next run collects what is left";

@@ -28,7 +28,8 @@ struct Records {
     absl::Time saved_at;
   };
 
-  // The ledger's rows for one root, run, undone run and event.
+  // Identifies the ledger's rows about one tree: the root, the run, the run that a restore undid,
+  // and the event.
   using TreeKey = std::tuple<Oid, RunId, RunId, Event>;
   struct TreeRows {
     int64_t newest_id = 0;
@@ -40,12 +41,12 @@ struct Records {
 
   // Stores the table's mark of this kind, or removes it if the table has none.
   void SaveMark(MarkKind kind, const MarkedTable& table);
-  // As record::TightenQuarantines.
+  // Does for one table what record::TightenQuarantines describes.
   void Tighten(Oid table, const Quarantine& stricter);
-  // Leaves out released leases, and tables that are gone.
+  // Returns the tables that `owner` has leased, without released leases and dropped tables.
   std::vector<Oid> LeasedBy(const std::string& owner, const Relations& relations) const;
   std::vector<Oid> FindMarked(const MarkQuery& query, const Relations& relations) const;
-  // The time until which all of the owner's leases last at least.
+  // Returns the time to which the owner's last heartbeat has extended all of the owner's leases.
   absl::Time HeartbeatOf(const std::string& owner) const;
 
   void Append(LedgerEntry entry);
@@ -58,7 +59,8 @@ struct Records {
   std::optional<StoredModel> model;
 
   absl::btree_map<Oid, MarkedTable> marks;
-  absl::btree_set<std::pair<std::string, Oid>> leases_by_owner;  // Those not released.
+  // Only the leases that have not been released.
+  absl::btree_set<std::pair<std::string, Oid>> leases_by_owner;
   absl::btree_map<std::string, absl::Time> heartbeats;
   absl::btree_map<Oid, StoredSighting> sightings;
   std::map<std::string, absl::Time> surveys;

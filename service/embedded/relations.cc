@@ -18,11 +18,12 @@ absl::Status Taken(const TableName& name) {
 
 Footprint FootprintOf(const TableShape& shape) {
   const bool stores = shape.partitioning == Partitioning::kNone;
-  Footprint total = {.tables = 1, .objects = 3 + shape.indexes};  // With two types.
+  // The 3 objects are the table, its row type and the array type.
+  Footprint total = {.tables = 1, .objects = 3 + shape.indexes};
   if (stores) total += {.files = 1 + shape.indexes, .pages = shape.pages};
   if (shape.indexes > 0) total += {.objects = 1};                  // The key's constraint.
-  if (stores && shape.toast) total += {.objects = 2, .files = 2};  // With its index.
-  if (shape.sequence) total += {.objects = 2, .files = 1};         // With the column's default.
+  if (stores && shape.toast) total += {.objects = 2, .files = 2};  // TOAST and its index.
+  if (shape.sequence) total += {.objects = 2, .files = 1};         // The sequence, and the default.
   return total;
 }
 
@@ -86,7 +87,7 @@ std::string Relations::DescribeChild(Oid oid) const {
 }
 
 Footprint Relations::Measure(const Relation& relation) const {
-  if (relation.view) return {.objects = 4};  // With two types and a rule.
+  if (relation.view) return {.objects = 4};  // The view, its two types and its rule.
   return FootprintOf(relation.shape) +
          Footprint{.objects = kForeignKeyObjects * std::ssize(Needs(relation.id.oid))};
 }
@@ -120,7 +121,8 @@ absl::Status Relations::RenameSchema(const std::string& name, const std::string&
 void Relations::FollowRenamedSchemas() {
   for (const auto& [name, new_name] : renamed_schemas_) {
     for (Oid oid : In(name))
-      Rename(oid, {new_name, Find(oid)->name.table}).IgnoreError();  // It is empty.
+      // The new schema is empty, so no name can be taken and the rename cannot fail.
+      Rename(oid, {new_name, Find(oid)->name.table}).IgnoreError();
   }
 }
 

@@ -25,8 +25,9 @@ struct Relation {
   TableShape shape;
   absl::Time created;
   int64_t uses = 0;
-  int64_t writes = 0;                 // Among those.
-  std::vector<buffer::FileId> files;  // The heap comes first. Made when its creation commits.
+  int64_t writes = 0;  // How many of `uses` were writes.
+  // The heap comes first. The files are created when the table's creation commits.
+  std::vector<buffer::FileId> files;
 
   bool partitioned() const { return shape.partitioning != Partitioning::kNone; }
 };
@@ -36,7 +37,7 @@ struct SchemaRow {
   absl::Time named;  // When it was created or last renamed.
 };
 
-// What PostgreSQL 15 has for a table of this shape.
+// Returns the catalog objects, files and pages that a table of this shape has in PostgreSQL 15.
 Footprint FootprintOf(const TableShape& shape);
 
 // One transaction's view of the catalog, with its own changes. It takes no locks: the caller holds
@@ -71,18 +72,18 @@ class Relations {
 
   std::vector<Oid> Needs(Oid oid) const { return Neighbours(needs_, oid); }
   std::vector<Oid> NeededBy(Oid oid) const { return Neighbours(needed_by_, oid); }
-  // Such as "view reports.daily": the part of `oid` that needs another relation.
+  // Describes the part of `oid` that depends on another relation, such as "view reports.daily".
   std::string DescribeDependent(Oid oid) const;
   const Hierarchy& hierarchy() const { return hierarchy_; }
   // Such as "partition scratch.events_1".
   std::string DescribeChild(Oid oid) const;
-  // With its foreign keys.
+  // Returns the relation's footprint, including its foreign keys.
   Footprint Measure(const Relation& relation) const;
 
-  // Does nothing if it exists.
+  // Does nothing if the schema exists.
   void CreateSchema(const std::string& name);
   absl::Status DropSchema(const std::string& name);
-  // Its relations are not locked, so they get their new names only at the commit.
+  // The schema's relations are not locked, so they get their new names only at the commit.
   absl::Status RenameSchema(const std::string& name, const std::string& new_name);
 
   absl::Status CreateTable(const TableName& name, const TableShape& shape);
@@ -91,14 +92,16 @@ class Relations {
   absl::Status Rename(Oid oid, const TableName& name);
   // Counts one use, after which the table has at least `pages`.
   void Use(Oid oid, int pages, bool write);
-  // As a partition if there is a bound, and otherwise as an inheritance child.
+  // Attaches `child` as a partition if there is a bound, and otherwise as an inheritance child.
   absl::Status Attach(Oid child, Oid parent, const std::optional<Bound>& bound);
   absl::Status Detach(Oid child, Oid parent);
-  // With RESTRICT. They may depend on each other, and must include their partitions.
+  // Drops the relations, as DROP with RESTRICT does. They may depend on each other. `oids` must
+  // include the partitions of every partitioned table in it.
   absl::Status Drop(Oids oids);
 
-  // Publishes the changes, and returns the files to unlink. Names and schemas have no locks, so
-  // this fails, publishing nothing, if another transaction has got to one of them first.
+  // Publishes the changes, and returns the files to unlink. Names and schemas have no locks, so the
+  // commit fails, publishing nothing, if another transaction has committed a conflicting change to
+  // a name or a schema first.
   absl::StatusOr<std::vector<buffer::FileId>> Commit();
 
  private:

@@ -124,7 +124,7 @@ absl::Status Sandbox::Touch(const TableName& name, int pages, bool write) {
   std::vector<std::pair<Oid, int>> uses;
   for (Oid oid : oids) {
     const Relation member = *session.Look().relations.Find(oid);
-    if (member.partitioned()) continue;  // PostgreSQL counts no scans of it either.
+    if (member.partitioned()) continue;  // PostgreSQL, too, counts scans only on the partitions.
     ASSIGN_OR_RETURN(const int touched, TouchPages(session.node(), member, pages, write));
     uses.emplace_back(oid, touched);
   }

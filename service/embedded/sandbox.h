@@ -24,8 +24,8 @@ struct TableShape {
   Partitioning partitioning = Partitioning::kNone;  // A partitioned table has no pages or TOAST.
 };
 
-// Where a new table hangs. With a bound it is a partition of its one parent. Without, it inherits
-// from each parent.
+// The parents of a new table. With a bound, the table is a partition of its only parent. Without a
+// bound, the table inherits from each parent.
 struct Ancestry {
   std::vector<TableName> parents;
   std::optional<Bound> bound;
@@ -39,14 +39,14 @@ class Sandbox {
   explicit Sandbox(DatabaseState& database);
   ~Sandbox();
 
-  // All or none, however many they are. Creates schemas as needed, as do Rename() and AddView().
-  // A name without a table makes just its schema. Several partitions get their bounds from
-  // Bound::InSeries().
+  // Creates all of the tables or none, however many there are. Creates schemas as needed, as do
+  // Rename() and AddView(). A name with an empty `table` creates only the schema. If several
+  // partitions are created, they get their bounds from Bound::InSeries().
   absl::Status CreateTables(std::span<const TableName> names, const TableShape& shape,
                             const Ancestry& ancestry = {});
 
-  // Both take a table or a view. The new name may be in another schema. A drop takes partitions
-  // along, but not inheritance children.
+  // Both accept a table or a view. The new name may be in another schema. Dropping a table drops
+  // its partitions too, but not its inheritance children.
   absl::Status Rename(const TableName& name, const TableName& new_name);
   absl::Status Drop(const TableName& name);
 

@@ -9,7 +9,7 @@ namespace tablegc::embedded {
 namespace {
 
 LockTable::Deadline After(absl::Duration wait) {
-  constexpr absl::Duration kForever = absl::Hours(24 * 365);  // A deadline has no infinity.
+  constexpr absl::Duration kForever = absl::Hours(24 * 365);  // A Deadline cannot be infinite.
   return LockTable::Deadline::clock::now() + absl::ToChronoNanoseconds(std::min(wait, kForever));
 }
 
@@ -124,7 +124,7 @@ absl::Status Session::LockAroundDrop(Oid oid, const Patience& patience) {
   View view = Look();
   const Relation& relation = *view.relations.Find(oid);
   const int64_t parts = view.relations.Measure(relation).objects - 1;
-  // A foreign key has triggers on its target.
+  // A foreign key has triggers on the referenced table, so the drop locks that table too.
   const std::vector<Oid> targets = relation.view ? std::vector<Oid>() : view.relations.Needs(oid);
   const Hierarchy::Place& place = view.relations.hierarchy().PlaceOf(oid);
   const Oid parent = place.bound ? place.parents.front() : 0;

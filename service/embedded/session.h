@@ -22,7 +22,7 @@ struct DatabaseState {
   Node& node;
   const Oid oid = node.next_oid++;
 
-  // Sequences: a rollback does not give their numbers back.
+  // These counters behave like sequences: a rollback does not give their numbers back.
   std::atomic<RunId> last_run = 0;
   std::atomic<int64_t> last_quarantine_schema = 0;
 
@@ -31,15 +31,15 @@ struct DatabaseState {
   Records records;
 };
 
-// One transaction at READ COMMITTED, for one thread. Its changes stay with it until Commit()
-// publishes them under one hold of the latch, so destroying it is all that a rollback takes.
+// One transaction at READ COMMITTED, for one thread. Its changes are private until Commit()
+// publishes them all while holding the latch. To roll back, simply destroy the session.
 class Session {
  public:
-  // The database stands still for as long as this lasts.
+  // Holds the database's latch, so no other session can read or commit while the view exists.
   struct View {
     std::unique_lock<std::mutex> latch;
-    Relations& relations;    // With the session's own changes.
-    const Records& records;  // Without them.
+    Relations& relations;    // Includes the session's own changes.
+    const Records& records;  // Does not include the session's deferred writes.
   };
   using Write = std::function<void(Records&, const Relations&)>;
 
@@ -54,7 +54,7 @@ class Session {
   absl::Time Now() const { return node().clock.Now(); }
 
   View Look() { return {std::unique_lock(database_.latch), relations_, database_.records}; }
-  // Runs at the commit, on the records and the catalog as they are then.
+  // Queues `write` to run at the commit, on the records and the catalog as they are then.
   void Defer(Write write) { writes_.push_back(std::move(write)); }
 
   void SetBounds(const Bounds& bounds) { bounds_ = bounds; }
@@ -66,15 +66,16 @@ class Session {
                                         bool wait = true);
   // Returns the table and then its descendants.
   absl::StatusOr<std::vector<Oid>> LockTree(const TableName& name, Mode mode);
-  // Takes the locks that PostgreSQL takes to create a table under this parent, and returns it.
+  // Takes the locks that PostgreSQL takes to create a table under this parent, and returns the
+  // parent's OID.
   absl::StatusOr<Oid> LockForNewChild(const TableName& parent, bool partition);
   absl::Status Drop(std::span<const TableName> names);
   absl::Status Attach(const TableName& child, const TableName& parent,
                       const std::optional<Bound>& bound);
   absl::Status Detach(const TableName& child, const TableName& parent, bool partition);
 
-  // Publishes, releases the locks, and only then scans the pool for the dropped files. Nobody comes
-  // between `last_change` and the publication.
+  // Applies `last_change`, publishes the changes, releases the locks, and only then scans the pool
+  // for the dropped files. No other session can commit between `last_change` and the publication.
   absl::Status Commit(absl::FunctionRef<absl::Status(Relations&)> last_change);
   absl::Status Commit();
 
@@ -90,12 +91,15 @@ class Session {
   absl::StatusOr<std::vector<Oid>> LockAll(std::span<const TableName> names, Mode mode,
                                            const Patience& patience);
   absl::StatusOr<Oid> LockOne(const TableName& name, Mode mode, const Patience& patience);
-  // The caller has locked `table`. Returns those that still exist once they are locked.
+  // Locks the descendants of `table`, which the caller has locked already. Returns the descendants
+  // that still exist once they are locked.
   absl::StatusOr<std::vector<Oid>> LockDescendants(Oid table, Mode mode, const Patience& patience);
-  // Locks the parent, and exclusively its default partition, whose rows the other bounds define.
+  // Locks the parent in `mode`. Also locks its default partition exclusively, since adding or
+  // removing a partition changes which rows belong in the default partition.
   absl::StatusOr<Oid> LockParent(const TableName& parent, Mode mode, const Patience& patience);
   absl::Status LockDefaultPartition(Oid parent, const Patience& patience);
-  // Locks all that dropping the relation locks, apart from itself and its partitions.
+  // Takes the locks that dropping the relation takes, except those on the relation itself and on
+  // its partitions.
   absl::Status LockAroundDrop(Oid oid, const Patience& patience);
 
   DatabaseState& database_;

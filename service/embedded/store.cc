@@ -14,7 +14,7 @@ std::vector<T> Copy(std::span<const T> items) {
   return {items.begin(), items.end()};
 }
 
-// The values of those `oids` that `map` has.
+// Returns the records that `map` has for `oids`, and skips the OIDs that have none.
 template <typename Record>
 std::vector<Record> Select(const absl::btree_map<Oid, Record>& map, Oids oids) {
   std::vector<Record> records;
@@ -96,7 +96,8 @@ class EmbeddedStore final : public Store {
   absl::StatusOr<Renewal> Heartbeat(const std::string& owner,
                                     std::optional<absl::Duration> ttl) override {
     const absl::Time now = session_.Now();
-    // Counted again at the commit, for the leases that this transaction has saved.
+    // The renewal is computed again at the commit, so that it includes the leases that this
+    // transaction has saved.
     session_.Defer([owner, ttl, now](Records& records, const Relations& relations) {
       const Renewal renewal = RenewalOf(owner, ttl, now, records, relations);
       if (renewal.tables > 0) records.heartbeats[owner] = renewal.end;
@@ -111,8 +112,9 @@ class EmbeddedStore final : public Store {
 
   absl::StatusOr<bool> WasWrittenWhileIdle(
       Oid /*table*/, Writers writers, absl::FunctionRef<absl::Status()> /*checkpoint*/) override {
-    return writers ==
-           Writers::kAlsoOpenAtTheMove;  // Test mode has no rows, and no count is late here.
+    // Test mode has no rows to read, and its counters are never late. So a count that rose in
+    // quarantine is always a write after the move, and there is no other write to discover.
+    return writers == Writers::kAlsoOpenAtTheMove;
   }
   absl::StatusOr<std::vector<Oid>> FindReadByUs(Oids /*tables*/) override {
     return std::vector<Oid>();
@@ -126,7 +128,8 @@ class EmbeddedStore final : public Store {
     return std::vector<Oid>();
   }
 
-  // Only tables and views can be added here, and the check of a schema's contents finds those.
+  // Only tables and views can be added to a schema here, and the check of the schema's contents
+  // already finds them.
   absl::StatusOr<std::vector<Oid>> FindAddedTo(Oids /*objects*/) override {
     return std::vector<Oid>();
   }
@@ -235,14 +238,15 @@ class EmbeddedStore final : public Store {
   static absl::Status Execute(const record::NoteUnseenStandbys& /*note*/) {
     return absl::OkStatus();
   }
-  // Only SQL would read the outlook.
+  // Only SQL clients read the outlook, and the embedded database has no SQL.
   static absl::Status Execute(const record::SaveOutlook& /*save*/) { return absl::OkStatus(); }
 
   absl::Status Execute(const record::ReportIn& report) {
     const Absence absence = report.absence;
     return Defer([absence, now = session_.Now()](Records& records) {
       ControlState& control = records.control;
-      // A server's row lock would order two reports. Here the earlier may commit last.
+      // On a real server, a row lock would order two reports. Here the earlier report may commit
+      // last, so it must not move `alive_at` back.
       if (control.alive_at < now || control.alive_at == absl::InfiniteFuture()) {
         control.alive_at = now;
       }
@@ -354,13 +358,15 @@ class EmbeddedStore final : public Store {
     return absl::OkStatus();
   }
 
-  // Two ids with one hash only wait for each other.
+  // Locks the hash of the id. A hash collision is harmless: two transactions merely wait for each
+  // other.
   absl::Status Claim(Lockable kind, const std::string& id) {
     return session_.Lock(kind, std::hash<std::string>()(id), Mode::kAccessExclusive);
   }
 
   Session& session_;
-  absl::Time installed_at_ = absl::InfiniteFuture();  // By this transaction.
+  // When this transaction installed the store, if it did.
+  absl::Time installed_at_ = absl::InfiniteFuture();
 };
 
 }  // namespace
