@@ -47,7 +47,7 @@ MHD_Result Answer(void* endpoint, MHD_Connection* connection, const char* url,
   MHD_add_response_header(response.get(), "Content-Type",
                           "text/plain; version=0.0.4; charset=utf-8");
   if (gzip) MHD_add_response_header(response.get(), "Content-Encoding", "gzip");
-  // The second is for probes, which cannot speak TLS to the API.
+  // /healthz is for health probes, which cannot speak TLS to the API.
   return MHD_queue_response(
       connection, scrape || path == "/healthz" ? MHD_HTTP_OK : MHD_HTTP_NOT_FOUND, response.get());
 }

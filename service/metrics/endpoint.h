@@ -16,14 +16,14 @@ class Summary;
 
 namespace tablegc {
 
-// Serves /metrics and /healthz. prometheus-cpp has a server of its own, but Debian builds that one
-// without IPv6. Borrows its arguments, and counts its scrapes in the registry.
+// Serves /metrics and /healthz. prometheus-cpp has a server of its own, but Debian builds that
+// server without IPv6. Borrows its arguments, and counts its scrapes in the registry.
 class Endpoint {
  public:
   Endpoint(const prometheus::Collectable& source, prometheus::Registry& registry);
   ~Endpoint();
 
-  // At HOST:PORT. Returns the port.
+  // Starts listening at `address`, which is HOST:PORT. Returns the port.
   absl::StatusOr<int> Listen(const std::string& address);
 
   std::string Scrape(bool gzip);

@@ -55,7 +55,7 @@ class Series {
     return One<Histogram>(name, help, {}, bounds);
   }
 
-  // One for each value of E that `wanted` accepts.
+  // Makes one series for each value of E that `wanted` accepts.
   template <typename Metric, typename E>
   std::map<E, Metric*> Each(const std::string& name, const std::string& help,
                             const std::string& label, bool (*wanted)(E) = nullptr) const {
@@ -95,7 +95,8 @@ class Recorder final : public Observer {
   explicit Recorder(Series series) : series_(std::move(series)) { ClearSurvey(); }
 
   void Reached(Availability availability) override {
-    // The new primary's instance reports the same tables, and a fleet's sums would have them twice.
+    // A standby reports no tables. The instance that serves the primary reports the same tables,
+    // and a sum over all instances would count them twice.
     if (availability == Availability::kStandby) ClearSurvey();
     SetOnly(availability_, availability);
   }
@@ -158,7 +159,8 @@ class Recorder final : public Observer {
     batch_predicted_.Increment(Seconds(predicted.total()));
   }
 
-  // The next survey recounts; until then the backlog shrinks as the run goes.
+  // Subtracts the collected objects from the gauges of due objects, so that the backlog shrinks
+  // during a run. The next survey counts them afresh.
   void Collected(Action action, const Footprint& footprint, const KindCounts& others) override {
     const int64_t bytes = footprint.pages * kPageBytes;
     const auto reduce = [](Gauge* gauge, double by) {
@@ -322,7 +324,8 @@ class Recorder final : public Observer {
 
 }  // namespace
 
-// Each database has a registry of its own, so that its series go with it.
+// Merges the series of the process and of all databases. Each database has a registry of its own,
+// so that its series disappear when the database leaves the service.
 class Metrics::Everything final : public prometheus::Collectable {
  public:
   Everything(const prometheus::Registry& own, std::string cluster)

@@ -24,8 +24,8 @@ class Metrics {
   explicit Metrics(const std::string& cluster = "");
   ~Metrics();
 
-  // Creates the database's series, at zero. They are served for as long as the observer lives, or
-  // until another database has that name.
+  // Creates the database's series, at zero. They are served until the returned observer is
+  // destroyed, or until another database is added under the same name.
   std::shared_ptr<Observer> Add(const std::string& database);
 
   ServiceMetrics& service() { return service_; }
