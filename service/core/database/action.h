@@ -9,8 +9,8 @@ namespace tablegc {
 enum class Action : uint8_t { kReport, kQuarantine, kDrop };
 constexpr auto NamesOf(Action) { return Names("report", "quarantine", "drop"); }
 
-// Code asks these, or switches on the action with no default. A new action then fails to compile
-// wherever it needs a decision.
+// Code either calls these functions or switches on the action without a default. A new action then
+// fails to compile wherever it needs a decision.
 constexpr bool Acts(Action action) {
   switch (action) {
     case Action::kReport:
@@ -33,7 +33,7 @@ constexpr bool Destroys(Action action) {
   return false;
 }
 
-// Whether it leaves the tables in quarantine, for a time that `keep_for` gives.
+// Whether the action leaves the tables in quarantine, for the time that `keep_for` gives.
 constexpr bool Quarantines(Action action) {
   switch (action) {
     case Action::kReport:

@@ -21,10 +21,10 @@ constexpr auto NamesOf(ArchiveState) { return Names("writing", "failed", "comple
 // How this database is related to the one that wrote an archive.
 enum class Claim : uint8_t {
   kOwner,
-  // It is the same database of the same cluster, but on a server that has started since. A restart,
-  // a failover and a physical copy all look like that.
+  // This is the same database of the same cluster, but the server has started since the archive was
+  // written. A restart, a failover and a physical copy all look like that.
   kSuccessor,
-  kNone,  // It is a logical copy, or nothing is known about the writer.
+  kNone,  // This database is a logical copy, or nothing is known about the writer.
 };
 constexpr auto NamesOf(Claim) { return Names("owner", "successor", "none"); }
 
@@ -40,20 +40,20 @@ struct Archive {
   ArchiveFile file;
   std::string rule;
   std::string instance;  // The instance that writes the file.
-  absl::Time saved_at;   // That instance saves this record every second while it writes.
-  std::string error;     // With kFailed.
+  absl::Time saved_at;   // While the file is being written, this record is saved every second.
+  std::string error;     // Set if the state is kFailed.
   // Since this time, none of the archive's tables has been in quarantine.
   absl::Time unneeded_since = absl::InfiniteFuture();
   std::vector<std::string> schemas;  // The schemas that its tables came from.
   Claim claim = Claim::kOwner;
   // The value of keep_archives_for that the owner last applied to this archive.
   absl::Duration keep_for = absl::InfiniteDuration();
-  // A unit that is too large for one dump takes several archives. Each of them but the first has
-  // the first one's id here. The last one has the unit's root.
+  // A unit that is too large for one dump takes several archives. In every archive but the first,
+  // this field holds the id of the first. The last archive contains the unit's root.
   int64_t part_of = 0;
 };
 
-// What an archive has of one object. This record outlasts the object.
+// The record of one object in an archive. The record remains after the object is dropped.
 struct ArchivedTable {
   int64_t archive = 0;
   TableId id;
@@ -72,15 +72,16 @@ struct ArchivedTable {
 struct ArchivedUnit {
   std::vector<ArchivedTable> members;    // The root comes first.
   std::map<int64_t, ArchiveFile> files;  // By ArchivedTable::archive.
-  // Older archives of the same generation, newest first, from before the server's counters started
-  // again. If a crash caused that, only these have the rows of an unlogged table.
+  // Older archives of the same generation, newest first, that were written before the server's
+  // counters were reset. If a crash caused the reset, only these archives have the rows of an
+  // unlogged table.
   std::vector<ArchiveFile> before_a_reset;
   std::string rule;
   bool returned = false;  // It has been restored before.
   std::string doubt;      // Why the archive may lack something that the unit had. Usually empty.
-  // Relations that the unit refers to, whose names have not stayed with them since the dump. Each
-  // has the name that it has now, or an empty name if it is gone and another relation has its old
-  // one.
+  // The relations that the unit refers to and that have lost their names since the dump. The key is
+  // the old name. The value is the relation's present name, or is empty if the relation was dropped
+  // and another relation has taken the old name.
   std::map<TableName, TableName> displaced;
 
   const ArchivedTable& root() const { return members.front(); }
@@ -105,54 +106,59 @@ struct ProofRecord {
   std::string failure;      // Empty if the object's unit has passed.
 };
 
-// What has become of a name that an archived definition refers to.
+// Describes what has happened to an object that an archived definition refers to by name.
 struct Whereabouts {
   bool exists = false;
   bool may_be_archived = false;  // Some archive has objects from this schema.
-  // For a name in quarantine, the name that a restore gave the object. For any other name, the name
-  // that the object has in quarantine now.
+  // If the name is a name in quarantine, this is the name that a restore gave the object. Otherwise
+  // this is the name that the object now has in quarantine.
   std::optional<TableName> moved;
 };
 
-// Within one Transaction.
+// Reads and writes the records of archives, within one Transaction.
 class ArchiveRecords {
  public:
   virtual ~ArchiveRecords() = default;
 
-  // For each of these tables that the latest attempt has included under its present name.
+  // Returns how far the latest attempt to archive each table has got. A table is left out unless
+  // that attempt included the table in the schema where it is now.
   virtual absl::StatusOr<std::vector<std::pair<Oid, Archiving>>> ReadProgress(Oids tables) = 0;
   // How many locks pg_dump takes for each of these objects.
   virtual absl::StatusOr<std::vector<int64_t>> CountDumpLocks(Oids tables) = 0;
 
-  // Makes this server the owner of what `former_server` owned, and returns the text that stands for
-  // this server. A process that has worked on both has followed a restart or a failover.
+  // Makes this server the owner of the archives that `former_server` owned, and returns the text
+  // that identifies this server. A process that has worked on both servers has followed the
+  // database through a restart or a failover.
   virtual absl::StatusOr<std::string> TakeOverFrom(const std::string& former_server) = 0;
   // How many complete archives this database has no claim to.
   virtual absl::StatusOr<int64_t> CountUnclaimed() = 0;
 
-  // Returns the archives that are unfinished, have failed, or may expire. It first notes which
-  // archives have no table left in quarantine.
+  // Returns the archives that are unfinished, have failed, or may expire. The call first records
+  // which archives have no table left in quarantine.
   virtual absl::StatusOr<std::vector<Archive>> Unsettled() = 0;
   virtual absl::StatusOr<Archive> Get(int64_t id) = 0;
 
   // Returns the new archive's id.
   virtual absl::StatusOr<int64_t> Begin(const Archive& archive,
                                         std::span<const ArchivedTable> tables) = 0;
-  // Aborted if the archive's state is not `from`, since another instance has given it up.
+  // Returns Aborted if the stored state is not `from`, which means that another instance has given
+  // up on the archive.
   virtual absl::Status Save(const Archive& archive, ArchiveState from) = 0;
-  // What has passed gets its rows in the ledger. What has failed is proven again after `retry_in`.
+  // Records the proofs. An object that has passed gets a row in the ledger. For an object that has
+  // failed, the proof may be repeated after `retry_in`.
   virtual absl::Status SaveProofs(std::span<const ProofRecord> proofs, absl::Duration retry_in) = 0;
 
-  // These tables have to be archived again, as they are now.
+  // Marks the latest archives of these tables as outdated, so that the tables are archived again.
   virtual absl::Status Outdate(Oids tables) = 0;
 
   // The newest generation comes first.
   virtual absl::StatusOr<std::vector<ArchivedUnit>> Find(const ArchiveQuery& query) = 0;
   virtual absl::StatusOr<std::vector<Whereabouts>> Locate(std::span<const TableName> names) = 0;
 
-  // These units are in quarantine again, so nothing of their loading has to be resumed.
+  // Records that these units are in quarantine again, so that no later call resumes loading them.
   virtual absl::Status NoteLoaded(std::span<const TableName> roots) = 0;
-  // Each pair is a name in quarantine, and the name that the object is returning under.
+  // Records the names that restored objects get. Each pair holds an object's name in quarantine and
+  // its name after the restore.
   virtual absl::Status NoteReturning(std::span<const std::pair<TableName, TableName>> names) = 0;
 };
 

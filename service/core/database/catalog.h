@@ -27,13 +27,14 @@ struct Server {
   int64_t lock_capacity = 0;
   int64_t max_locks_per_transaction = 0;
   absl::Duration deadlock_timeout;
-  std::string role;                // Ours.
-  bool role_inherits = true;       // It gets the privileges of the roles that are granted to it.
-  bool creation_evidence = false;  // It can prove ages, by commit timestamps or file times.
-  Oid database = 0;                // The one that we are connected to.
+  std::string role;                // The role that tablegc is connected as.
+  bool role_inherits = true;       // The role inherits the privileges of the roles granted to it.
+  bool creation_evidence = false;  // Commit timestamps or file times can prove a table's age.
+  Oid database = 0;                // The database that we are connected to.
   std::string publication_of_all;  // The name of a FOR ALL TABLES publication, if there is one.
 
-  // Its sessions send their counts as datagrams, and some get lost under load without a trace.
+  // Before version 15, sessions send their statistics as datagrams, and under load some datagrams
+  // are lost without a trace.
   bool loses_counts() const { return major < 15; }
 };
 
@@ -42,7 +43,7 @@ struct Schema {
   std::string name;
 };
 
-// The facts that cost something to read.
+// Selects the facts that are costly to read, and that Catalog::Tables() reads only on request.
 struct Wanted {
   bool created = false;
   bool usage = false;
@@ -50,14 +51,17 @@ struct Wanted {
   bool checks = false;
 };
 
-// What it takes to drop some tables.
+// The quantities that determine the cost of dropping some tables.
 struct Footprint {
   int64_t tables = 0;
-  int64_t objects = 0;  // In the catalog. Each takes a lock.
+  int64_t objects = 0;  // Objects in the catalog. Dropping each of them takes a lock.
   int64_t files = 0;
   int64_t pages = 0;
-  int64_t siblings = 0;  // Detaching a partition reads the bounds of all that its parent has.
-  int64_t renamed = 0;  // Those of the tables that a move leaves in their schema, and renames that.
+  // The partitions of the parents. Detaching a partition reads the bounds of all its siblings.
+  int64_t siblings = 0;
+  // The tables that go into quarantine by a rename of their whole schema, instead of being moved
+  // one by one.
+  int64_t renamed = 0;
 
   Footprint& operator+=(const Footprint& other) {
     tables += other.tables;
@@ -72,15 +76,20 @@ struct Footprint {
 };
 
 enum class TieKind : uint8_t {
-  kDependent,    // Something needs the table. `other` is that, or what it is a part of, if known.
-  kChild,        // `other` is its partition, or inherits from it.
-  kExtension,    // An extension owns or works on it.
-  kFeedsLive,    // An extension's trigger on a live table writes to it.
-  kReplicated,   // It is published by name, or a subscription writes to it.
-  kShared,       // Dropping either it or `other` would silently take something from the other.
-  kUnsupported,  // No statement without CASCADE that we know would drop it.
-  kLocks,        // Dropping it keeps the users of `other` waiting.
-  kParent,       // So does detaching it: `other` is its parent, or the parent's default partition.
+  // An object depends on the table. If known, `other` is that object or the object that it is a
+  // part of.
+  kDependent,
+  kChild,       // `other` is a partition of the table, or inherits from the table.
+  kExtension,   // An extension owns the table or works on it.
+  kFeedsLive,   // An extension's trigger on a live table writes to the table.
+  kReplicated,  // A publication lists the table, or a subscription writes to it.
+  // Dropping this schema would silently drop an object in the schema `other`, or the reverse.
+  kShared,
+  kUnsupported,  // tablegc knows no statement that drops the object without CASCADE.
+  kLocks,        // Dropping the table blocks the users of `other`.
+  // Detaching the table blocks the users of `other`, which is the table's parent or the parent's
+  // default partition.
+  kParent,
 };
 constexpr auto NamesOf(TieKind) {
   return Names("dependent", "child", "extension", "feeds_live", "replicated", "shared",
@@ -90,36 +99,38 @@ constexpr auto NamesOf(TieKind) {
 struct Tie {
   Oid table = 0;
   TieKind kind = TieKind::kDependent;
-  // Such as "view reports.daily". With kParent, it is the Attachment::bound. With kLocks, it names
-  // a
-  // FOR ALL TABLES publication if changes to `other` cascade to the table, and is empty otherwise.
+  // Describes the tie, as in "view reports.daily". With kParent, this is the Attachment::bound.
+  // With kLocks, this names a FOR ALL TABLES publication if changes to `other` cascade to the
+  // table, and is empty otherwise.
   std::string what;
   Oid other = 0;
-  TableName other_name;   // If it stalls().
-  bool lockable = false;  // DROP will lock `other`, and we may do so beforehand.
-  Oid part =
-      0;  // With kDependent: what needs the table, if ddl::DropParts can take it off `other`.
+  TableName other_name;   // Set only if stalls() is true.
+  bool lockable = false;  // DROP will lock `other`, and our role may take that lock beforehand.
+  // With kDependent: the part of `other` that depends on the table, such as a foreign key, if
+  // ddl::DropParts can remove that part.
+  Oid part = 0;
 
   // With kDependent: the catalog has no dependency, but code or a setting names the table. `what`
   // is
   // then a whole clause.
   bool by_name = false;
 
-  // It is no obstacle, but makes the users of `other` wait.
+  // True if the tie does not prevent the drop, but makes the users of `other` wait.
   bool stalls() const { return kind == TieKind::kLocks || kind == TieKind::kParent; }
 };
 
 struct Inspection {
   absl::btree_map<Oid, Footprint> footprints;
   std::vector<Tie> ties;
-  std::vector<Oid> estimated;  // With Depth::kThorough: those that could not be measured after all.
+  // With Depth::kThorough: the tables whose sizes could not be measured, and remain estimates.
+  std::vector<Oid> estimated;
 };
 
 enum class Depth : uint8_t {
-  kSilent,      // Only the ties that DROP ... RESTRICT would pass over in silence.
+  kSilent,      // Only the ties that would not make DROP ... RESTRICT fail.
   kDependents,  // All ties, and footprints with estimated sizes.
-  kMeasured,    // The same, with sizes measured where that needs no waiting.
-  kThorough,    // The same, also for tables that the server's statistics take to be empty.
+  kMeasured,    // As kDependents, but sizes are measured where no lock is in the way.
+  kThorough,    // As kMeasured, but even tables that the statistics show as empty are measured.
 };
 
 // Another session's lock on a table, or on a part of it.
@@ -127,9 +138,11 @@ struct Blocker {
   Oid table = 0;
   int pid = 0;  // 0 for a prepared transaction.
   std::string application;
-  absl::Duration age;  // Of its transaction; zero if we may not see that.
+  absl::Duration age;  // The age of the session's transaction, or zero if our role may not see it.
   bool autovacuum = false;
-  bool yields = false;  // An autovacuum that gives way to a patient waiter.
+  // True for an autovacuum that the server cancels if another session waits long enough for the
+  // lock.
+  bool yields = false;
 };
 
 // A standby or an active logical slot.
@@ -137,12 +150,14 @@ struct Replica {
   std::string name;
   bool slot = false;
   bool synchronous = false;
-  std::optional<int64_t> applied;  // Log positions; empty if we may not see them.
+  // This and `flushed` are positions in the write-ahead log. They are empty if our role may not see
+  // them.
+  std::optional<int64_t> applied;
   std::optional<int64_t> flushed;
   absl::Duration reported_lag;
 };
 
-// What others leave too little of.
+// The resource that other sessions use so heavily that too little is left for batches.
 enum class Shortage : uint8_t { kNone, kProcessor, kDisk };
 
 // What the server can spare for batches.
@@ -154,15 +169,16 @@ struct Headroom {
 // The server's condition, read before each batch.
 struct ServerLoad {
   bool standby = false;
-  int64_t locks_in_use = 0;  // By others than batches; on the fullest of the known nodes.
-  int dump_pid = 0;          // A pg_dump or pg_restore that is connected to this database.
+  // The locks that sessions other than batches hold, on the known node with the fullest lock table.
+  int64_t locks_in_use = 0;
+  int dump_pid = 0;  // A pg_dump or pg_restore that is connected to this database.
   int64_t log_position = 0;
   bool awaits_standby = false;  // Commits wait for a synchronous standby.
   std::string
       stalled_by;  // The synchronous standbys, if a commit of ours has long waited for them.
   std::vector<Replica> replicas;
-  std::string
-      replicas_hidden;  // The server's words, if it refuses to tell of its log and replicas.
+  // The server's error message, if it refuses to show its log position and its replicas.
+  std::string replicas_hidden;
   Headroom headroom;
 };
 
@@ -178,18 +194,18 @@ struct CatalogBloat {
   int64_t dead_rows = 0;
 };
 
-// One session's.
+// The temporary tables of one session.
 struct TemporaryTables {
   std::string schema;
   int64_t count = 0;
-  int64_t age = 0;        // Of the oldest, in transactions.
-  bool orphaned = false;  // As far as the server shows.
+  int64_t age = 0;        // The age of the oldest table, in transactions.
+  bool orphaned = false;  // The session has ended, as far as the server shows.
 };
 
 // What `doctor` looks at, beyond Server and ServerLoad.
 struct Health {
   std::vector<CatalogBloat> catalogs;
-  std::string oldest_snapshot;      // Who holds it; empty if nobody does.
+  std::string oldest_snapshot;  // Names the holder of the oldest snapshot. Empty if there is none.
   int64_t oldest_snapshot_age = 0;  // In transactions.
   bool may_vacuum = true;
   bool may_monitor = true;
@@ -197,17 +213,18 @@ struct Health {
   bool counts_usage = true;
   std::string database_owner;
   bool owner_may_dump = true;                // The database's owner can read the `tablegc` schema.
-  std::vector<std::string> silent_standbys;  // Configured, but not answering.
+  std::vector<std::string> silent_standbys;  // Standbys that are configured but do not answer.
   std::vector<TemporaryTables> temporary;
 };
 
-// What Catalog::List() returns.
+// Each of these structs selects the objects that Catalog::List() returns.
 namespace listing {
 // Relations of every kind.
 struct TablesIn {
   Oids schemas;
 };
-// All that must be dropped before the schemas can be, except for kinds that we do not know.
+// Every object that must be dropped before the schemas can be dropped, except for objects of kinds
+// that tablegc does not know.
 struct ContentsOf {
   Oids schemas;
 };
@@ -224,11 +241,12 @@ using Listing =
 // What Catalog::Find() looks for. A name without a `table` always means a schema.
 enum class Lookup : uint8_t {
   kObject,      // A relation of a kind that rules select.
-  kNameHolder,  // Whatever keeps a table from having its name, such as an index.
+  kNameHolder,  // Any object that prevents a table from taking the name, such as an index.
 };
 
 // Reads the server's catalog and statistics, within one Transaction. No call waits for a lock on a
-// user's table, or costs a query for each. Tables that do not exist are left out of the results.
+// user's table, and no call sends one query per table. Tables that do not exist are left out of the
+// results.
 class Catalog {
  public:
   virtual ~Catalog() = default;
@@ -238,12 +256,13 @@ class Catalog {
   virtual absl::StatusOr<Health> ReadHealth() = 0;
 
   virtual absl::StatusOr<std::vector<Schema>> Schemas() = 0;
-  // One OID for each name: 0 where no such thing bears it.
+  // Returns one OID for each name. The OID is 0 if no matching object has the name.
   virtual absl::StatusOr<std::vector<Oid>> Find(Lookup lookup,
                                                 std::span<const TableName> names) = 0;
   virtual absl::StatusOr<std::vector<Oid>> List(const Listing& listing) = 0;
 
-  // Of any kind, without marks and sightings. In a quarantine schema, usage is always read.
+  // Reads objects of any kind, without their marks and sightings. For an object in a quarantine
+  // schema, usage is read even if `wanted` does not ask for it.
   virtual absl::StatusOr<std::vector<Table>> Tables(Oids tables, Wanted wanted) = 0;
 
   virtual absl::StatusOr<Inspection> Inspect(Oids tables, Depth depth) = 0;
@@ -251,14 +270,15 @@ class Catalog {
   // The oldest transaction comes first. A lock on anything in a schema counts for the schema.
   virtual absl::StatusOr<std::vector<Blocker>> Blockers(Oids tables) = 0;
 
-  // Those that this node has counted reads of, with the time of the last if it keeps that.
+  // The tables for which this node has counted reads. Each has the time of its last read, if the
+  // server records that time.
   using Reads = std::map<Oid, std::optional<absl::Time>>;
   virtual absl::StatusOr<Reads> FindRead(Oids /*tables*/) { return Reads(); }
 
   // The names of the streaming standbys whose counters Tables() does not include.
   virtual absl::StatusOr<std::vector<std::string>> FindUnseenStandbys() = 0;
   virtual absl::StatusOr<Mentions> ReadMentions() = 0;
-  // As ServerLoad::dump_pid, at this very moment.
+  // Returns the present value of ServerLoad::dump_pid.
   virtual absl::StatusOr<int> DumpPid() = 0;
 };
 

@@ -1,4 +1,5 @@
-// What a configuration stores in the database, so that every other way in respects it.
+// A configuration stores these protections in the database, so that every other configuration and
+// command that works on the database respects them.
 #pragma once
 
 #include <string>
@@ -12,7 +13,7 @@
 
 namespace tablegc {
 
-// The parts of a rule that can keep a table. Each of `schemas`, `tables`, `owners` and `exclude`
+// The parts of a rule that can prevent a drop. Each of `schemas`, `tables`, `owners` and `exclude`
 // is a list of patterns, as Pattern::Spell() writes them.
 struct StoredRule {
   std::string name;

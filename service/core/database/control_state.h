@@ -26,8 +26,9 @@ struct ControlState {
   bool served = true;
   int64_t configurations_changed = 0;  // Rises whenever a stored configuration changes.
 
-  // The latest absence, including one that is not on record yet: the server has restarted since the
-  // last report, or the caller is `returning`. One that follows within `grace` extends the last.
+  // Returns the latest absence. That can be an absence which is not on record yet, because the
+  // server has restarted since the last report or because the caller is `returning`. An absence
+  // that begins within `grace` of the previous absence extends it.
   Absence LatestAbsence(absl::Duration grace, bool returning = false) const {
     if (!returning && server_started <= alive_at) return last_absence;
     return {alive_at < last_absence.until + grace ? last_absence.since : alive_at, now};

@@ -35,15 +35,17 @@ inline bool IsDiskFull(const absl::Status& error) {
 
 enum class TransactionMode : uint8_t {
   kRead,
-  kWrite,    // Its commit never waits for a standby, so it cannot stall with its locks held.
-  kDurable,  // Its commit survives whatever the server's own commits survive.
+  kWrite,    // The commit never waits for a standby, so it cannot stall with locks held.
+  kDurable,  // The commit survives whatever the server's other commits survive.
 };
 
-// The server enforces these, so they hold even if this process freezes.
+// Time limits for a transaction. The server enforces them, so they hold even if this process
+// freezes.
 struct Bounds {
   absl::Duration lock_wait = absl::Seconds(5);  // For each lock.
   absl::Duration statement = absl::Seconds(60);
-  absl::Duration idle = absl::Seconds(30);  // Between statements; then the session ends.
+  // The longest pause between statements. After that the server ends the session.
+  absl::Duration idle = absl::Seconds(30);
   // For all statements from now to the commit, and the gaps between them.
   absl::Duration total = absl::InfiniteDuration();
 };
@@ -54,12 +56,14 @@ enum class LockMode : uint8_t {
   kAgainstVacuum,  // Conflicts with vacuum and DDL. Waiting for it delays no reader or writer.
 };
 
-// The gate orders changes of marks against batches. Many callers, or many batches, can be inside
-// at once, but never both kinds; each stays until its transaction ends.
+// The gate is a lock that orders changes of marks against batches. Many callers or many batches can
+// hold it at once, but never a caller and a batch together. Each holds the gate until its
+// transaction ends.
 enum class GateSide : uint8_t { kCaller, kBatch };
 
-// Of each kind, one transaction of all instances has the turn. It passes on when that transaction's
-// locks go, which is before a commit scans the pool and unlinks files.
+// For each kind of turn, only one transaction among all instances has the turn at a time. The turn
+// passes on when that transaction releases its locks, which happens before its commit scans the
+// buffer pool and unlinks files.
 enum class Turn : uint8_t { kBatch, kRestore, kArchive };
 
 // One transaction at READ COMMITTED, for one thread. After any error it can only be destroyed,
@@ -71,10 +75,10 @@ class Transaction {
   virtual Catalog& catalog() = 0;
   virtual Store& store() = 0;
 
-  // Its connection is closed afterwards, instead of being used again.
+  // Closes the connection when the transaction ends, instead of using it again.
   virtual void HangUp() {}
 
-  // Null on a back end that runs no SQL, and has no rows to archive.
+  // These two return null on a back end that runs no SQL and has no rows to archive.
   virtual Registry* registry() { return nullptr; }
   virtual ArchiveRecords* archives() { return nullptr; }
 
@@ -87,13 +91,15 @@ class Transaction {
   // Locks these tables only, not their children.
   virtual absl::Status Lock(std::span<const TableName> tables, LockMode mode) = 0;
 
-  // A lease in SQL locks its table. For the kinds that have no such lock, this stands in: Aborted
-  // if an open transaction has leased one of these, and none can until this transaction ends.
+  // Taking a lease in SQL locks the table, so Lock() shuts leases out. This call does the same for
+  // objects that LOCK cannot take. It returns Aborted if an open transaction has leased one of the
+  // objects. Otherwise nobody can lease them until this transaction ends.
   virtual absl::Status ShutOutLeases(Oids objects) = 0;
 
   virtual absl::Status Apply(const Ddl& change) = 0;
 
-  // Returns the name of a new schema, which the same roles may use as may use `like`.
+  // Creates a quarantine schema and returns its name. The roles that may use the schema `like` get
+  // USAGE on the new schema.
   virtual absl::StatusOr<std::string> CreateQuarantineSchema(const std::string& like) = 0;
 
   // Unavailable means that the commit may have happened: read the ledger before trying again.
@@ -107,11 +113,11 @@ class Database {
 
   virtual absl::StatusOr<std::unique_ptr<Transaction>> Begin(TransactionMode mode) = 0;
 
-  // Vacuums the catalogs that drops fill with dead rows, where our role may, without waiting for
-  // locks or truncating.
+  // Vacuums the catalogs that drops fill with dead rows, if our role may do so. The vacuum neither
+  // waits for locks nor truncates.
   virtual absl::Status VacuumCatalogs() = 0;
 
-  virtual Dumper* dumper() { return nullptr; }  // As Transaction::archives().
+  virtual Dumper* dumper() { return nullptr; }  // Null on a back end that has no rows to archive.
 };
 
 }  // namespace tablegc

@@ -7,49 +7,52 @@
 #include "service/core/database/kind.h"
 #include "service/core/database/table.h"
 
-// The changes that Transaction::Apply() makes to the catalog. They borrow what they name.
+// The changes that Transaction::Apply() makes to the catalog. The structs hold references, so the
+// caller must keep their arguments alive.
 
 namespace tablegc {
 
 struct ProbeShape {
   int tables = 1;
-  bool typical = false;  // With a key, a sequence and TOAST.
+  bool typical = false;  // Each table has a primary key, a sequence and a TOAST table.
   int pages = 0;
 };
 
 namespace ddl {
 
-// One statement with RESTRICT. The objects may depend on each other. Partitions go with their
-// parent.
+// Drops the objects in one statement with RESTRICT. The objects may depend on each other.
+// Partitions are dropped with their parent.
 struct Drop {
   Kind kind;
   std::span<const TableName> names;
 };
 
-// The same for objects of Kind::kOther from one catalog, whose names alone do not identify them.
+// Like Drop, but for objects of Kind::kOther from one catalog, whose names alone do not identify
+// them.
 struct DropObjects {
   Oids objects;
 };
 
-// Takes each Tie::part off the object that it belongs to, which is about to be dropped.
+// Removes each Tie::part from the object that it belongs to. That object is about to be dropped.
 struct DropParts {
   Oids parts;
 };
 
-// Gives each schema in `from` the name that has its place in `to`. It locks nothing in them.
+// Renames each schema in `from` to the name at the same index in `to`. No object in the schemas is
+// locked.
 struct RenameSchemas {
   std::span<const TableName> from;
   std::span<const TableName> to;
 };
 
-// Relations of any kind, with their indexes and sequences.
+// Moves relations of any kind to `schema`, with their indexes and sequences.
 struct Move {
   std::span<const TableName> tables;
   const std::string& schema;
 };
 
-// Sends the statistics objects of tables that have just been moved after them, into quarantine or
-// back to where they were. Their names would otherwise stay taken.
+// Moves the statistics objects of tables that have just been moved, either into quarantine or back
+// to their old schemas. The names of those objects would otherwise stay taken.
 struct MoveStatistics {
   Oids tables;
 };
@@ -71,8 +74,8 @@ struct Attach {
   const Attachment& to;
 };
 
-// Attaching a partition scans it, unless a valid constraint shows that its rows fit the bound.
-// These add such a constraint, check it without keeping anyone waiting, and remove it.
+// Attaching a partition scans it, unless a valid constraint shows that its rows fit the bound. The
+// next three changes add such a constraint, validate it without blocking anyone, and drop it.
 struct AddBoundProof {
   const Table& child;
   const Attachment& to;
@@ -84,12 +87,13 @@ struct DropBoundProofs {
   Oids tables;
 };
 
-// Takes a little disk space, or gives it back so that a run can start on a full disk.
+// Creates a table that reserves a little disk space if `keep` is true. Otherwise drops that table,
+// so that a run can start on a full disk.
 struct Reserve {
   bool keep;
 };
 
-// Throwaway tables in tablegc's own schema. The names must be free.
+// Creates throwaway tables in tablegc's own schema. The names must be free.
 struct CreateProbes {
   std::span<const TableName> names;
   ProbeShape shape;

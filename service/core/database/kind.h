@@ -10,7 +10,7 @@
 namespace tablegc {
 
 // A schema's name is a TableName with an empty `table`. kOther is whatever else a schema contains,
-// such as a type, a routine or a sequence. It goes only with its schema.
+// such as a type, a routine or a sequence. Such an object is dropped only with its schema.
 enum class Kind : uint8_t { kTable, kView, kMaterializedView, kForeignTable, kSchema, kOther };
 constexpr auto NamesOf(Kind) {
   return Names("table", "view", "materialized_view", "foreign_table", "schema", "other");
@@ -20,10 +20,11 @@ constexpr auto NamesOf(Kind) {
 struct KindTraits {
   std::string_view noun;
   std::string_view keyword;  // As in DROP and ALTER.
-  bool relation = false;     // A rule's `kinds` can select it, and it moves like a table.
-  bool lockable = false;     // LOCK takes it, and nothing else with it.
+  // A rule's `kinds` can select such an object, and it is moved like a table.
+  bool relation = false;
+  bool lockable = false;  // LOCK accepts such an object, and locks nothing else with it.
   bool counts_use = false;
-  bool replaceable = false;  // It can get another definition, and keep its OID.
+  bool replaceable = false;  // Such an object can get another definition and keep its OID.
 };
 
 constexpr KindTraits TraitsOf(Kind kind) {
@@ -44,7 +45,7 @@ constexpr KindTraits TraitsOf(Kind kind) {
 
 constexpr bool IsView(Kind kind) { return kind == Kind::kView || kind == Kind::kMaterializedView; }
 
-// Of the kinds other than tables, which have counts of their own everywhere.
+// Counts objects by kind. Tables are not included, since they have separate counts everywhere.
 using KindCounts = std::map<Kind, int64_t>;
 
 inline int64_t Sum(const KindCounts& counts) {

@@ -10,7 +10,7 @@ namespace tablegc {
 struct ListedDatabase {
   std::string name;
   Oid oid = 0;
-  bool ordinary = false;  // It is no template, and our role may connect to it.
+  bool ordinary = false;  // The database is not a template, and our role may connect to it.
 };
 
 }  // namespace tablegc

@@ -30,7 +30,7 @@ struct Mentions {
   std::vector<std::shared_ptr<const MentionIndex>> indexes;
   // Set if pg_partman is installed, but our role may not read its configuration.
   std::string partman_schema;
-  std::string partman_grant;  // The statements that would let it.
+  std::string partman_grant;  // The GRANT statements that would let our role read it.
 };
 
 }  // namespace tablegc

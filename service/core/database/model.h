@@ -10,17 +10,19 @@
 
 namespace tablegc {
 
-// A batch, as far as its cost goes.
+// The properties of a batch that determine its cost.
 struct Load {
   Footprint footprint;
   Action action = Action::kDrop;
-  bool live = false;    // It locks tables that stay.
+  bool live = false;    // The batch also locks tables that it does not collect.
   double parallel = 1;  // Batches under way at once, this one included.
 };
 
 struct Timing {
-  absl::Duration work;    // From taking the turn until COMMIT, with the locks held.
-  absl::Duration commit;  // The tail: mostly after they are released, but beyond cancelling.
+  absl::Duration work;  // From taking the turn until COMMIT, with the locks held.
+  // The time of the COMMIT. Most of it passes after the locks are released, but it cannot be
+  // cancelled.
+  absl::Duration commit;
 
   absl::Duration total() const { return work + commit; }
 };
@@ -32,7 +34,7 @@ struct Sample {
 
 // The cost model as it is kept between restarts.
 struct StoredModel {
-  std::string fingerprint;  // Of the server that it was measured on.
+  std::string fingerprint;  // Identifies the server that the model was measured on.
   int64_t samples = 0;
   std::map<std::string, double> coefficients;  // By the names of the terms.
   std::vector<Sample> probes;

@@ -6,8 +6,8 @@
 namespace tablegc {
 
 // The server's OIDs are unique only within one catalog: after pg_upgrade a schema and a table often
-// share one. So ours have the catalog's own OID in their upper half, except for the relations that
-// rules select. 0 is no object.
+// share an OID. So an Oid has the catalog's own OID in its upper half. For the relations that rules
+// select, the upper half is zero. The value 0 means no object.
 using Oid = uint64_t;
 using Oids = std::span<const Oid>;
 
@@ -15,7 +15,7 @@ inline constexpr uint32_t kSchemaCatalog = 2615;  // pg_namespace, on every serv
 
 constexpr Oid MakeOid(uint32_t catalog, uint32_t bare) { return Oid{catalog} << 32 | bare; }
 constexpr uint32_t CatalogOf(Oid oid) { return oid >> 32; }
-// As the server has it.
+// Returns the OID as the server has it, without the catalog.
 constexpr uint32_t Bare(Oid oid) { return static_cast<uint32_t>(oid); }
 
 constexpr bool IsRelation(Oid oid) { return CatalogOf(oid) == 0; }

@@ -10,7 +10,8 @@
 #include "service/core/database/run.h"
 #include "service/core/database/table.h"
 
-// The changes that Store::Write() makes to the `tablegc` schema. They borrow what they name.
+// The changes that Store::Write() makes to the `tablegc` schema. The structs hold references, so
+// the caller must keep their arguments alive.
 
 namespace tablegc {
 
@@ -20,7 +21,7 @@ struct MarkedTable {
   Marks marks;
 };
 
-// What stands for the hold on the schema that a table in quarantine has come from.
+// Returns the hold that a table in quarantine inherits when its original schema is held.
 inline Hold HoldOfOldSchema(const Quarantine& mark) {
   return {.since = mark.since,
           .caller = "tablegc",
@@ -45,7 +46,7 @@ struct ForgetConfiguration {
 };
 
 // Stores the term, the archive, the registry and the flag of each table's quarantine, and leaves
-// the rest of its mark as it is. It passes over a quarantine that has ended or is locked.
+// the rest of the mark as it is. A quarantine that has ended, or whose mark is locked, is skipped.
 struct TightenQuarantines {
   std::span<const MarkedTable> tables;
 };
@@ -60,15 +61,15 @@ struct Prospect {
   absl::Time due_at;
 };
 
-// Replaces those whose OIDs are above `after` and up to `until`.
+// Replaces the stored verdicts whose OIDs are above `after` and up to `until`.
 struct SaveOutlook {
   Oid after;
   Oid until;
   std::span<const Prospect> prospects;
 };
 
-// Sets ControlState::alive_at to now. After a restart or a failover it skips ahead in the runs'
-// ids, since the latest runs may have been lost.
+// Sets ControlState::alive_at to now. After a restart or a failover, the store also skips some run
+// ids, because the latest runs may have been lost and their ids must not be used again.
 struct ReportIn {
   Absence absence;
 };
@@ -78,10 +79,10 @@ struct SetPaused {
   std::string note;
 };
 
-// Forgets tables that are gone, and ledger rows and runs older than `retention` unless the
-// run still has tables in quarantine. Clears the name in the sighting of a table that no longer
-// bears it, so that it counts as renamed even if it gets that name back. Removes empty quarantine
-// schemas.
+// Forgets the tables that no longer exist. Deletes ledger rows and runs older than `retention`,
+// unless the run still has tables in quarantine. If a table has been renamed, clears the name in
+// its sighting, so that the table counts as renamed even if it gets the old name back. Drops empty
+// quarantine schemas.
 struct Tidy {
   absl::Duration retention;
 };
@@ -93,13 +94,14 @@ struct SaveMarks {
   std::span<const MarkedTable> tables;
 };
 
-// As far as MayReplace() allows. Under one name, use is never forgotten: `used` stays set, and
-// neither `idle_since` nor `used_at` goes back.
+// Stores each sighting if MayReplace() allows it. While a table keeps its name, its use is never
+// forgotten: `used` stays set, and neither `idle_since` nor `used_at` moves backwards.
 struct SaveSightings {
   std::span<const StoredSighting> sightings;
 };
 
-// From now until this much later, the rows that are counted as read in these tables may be ours.
+// Records that tablegc itself may read the rows of these tables from now until `lasting` has
+// passed, so that surveys do not take those reads for use.
 struct NoteOwnReading {
   Oids tables;
   absl::Duration lasting;
@@ -112,8 +114,8 @@ struct NoteUnseenStandbys {
   std::span<const std::string> names;
 };
 
-// Every table that was in these schemas at that time has a sighting. Those sightings also include
-// the counts of each NoteOwnReading that had ended by then, so it is forgotten.
+// Records that every table that was in these schemas at `time` has a sighting. Those sightings
+// include the reads of each NoteOwnReading that had ended by then, so such notes are deleted.
 struct SaveSurvey {
   std::span<const std::string> schema_globs;
   absl::Time time;
@@ -129,7 +131,7 @@ struct Append {
   std::span<const LedgerEntry> entries;
 };
 
-// Also shows that the run is alive. Leaves Run::cancel_requested as it is.
+// Stores the run, which also shows that the run is alive. Leaves Run::cancel_requested as it is.
 struct SaveRun {
   const Run& run;
 };
@@ -138,8 +140,9 @@ struct RequestCancel {
   RunId run;
 };
 
-// Marks runs as interrupted, with their counts from the ledger: those of `live.instance` that are
-// not live, and those not saved for `silence`.
+// Marks runs as interrupted, and takes their counts from the ledger. This applies to the runs of
+// `live.instance` that started outside the times in `live`, and to any run that has not been saved
+// for `silence`.
 struct InterruptRuns {
   const LiveRuns& live;
   absl::Duration silence;

@@ -12,14 +12,14 @@
 namespace tablegc {
 
 struct Answer {
-  std::vector<bool> named;  // For each name that was asked about, whether the query gives it.
+  std::vector<bool> named;  // For each name in the question, whether the query returns it.
   std::string doubt;        // If not empty, why there is no answer.
-  bool empty =
-      false;  // The query gives no row at all. Only a question with `any_spelling` finds that out.
+  // The query returns no row at all. This is set only for a question with `any_spelling`.
+  bool empty = false;
 };
 
 struct Question {
-  const std::string& query;  // Gives names in one column, or schemas and names in two.
+  const std::string& query;  // Returns names in one column, or schemas and names in two.
   std::span<const TableName> names;
   absl::Duration time_limit;
   // A name from the query counts for every table that it could mean: as stored, folded to lower
@@ -33,10 +33,13 @@ class Registry {
  public:
   virtual ~Registry() = default;
 
-  // The query can change nothing, and keeps no lock. Its failure leaves the transaction usable.
+  // The query cannot change anything, and its locks are released afterwards. If the query fails,
+  // the transaction remains usable.
   virtual absl::StatusOr<Answer> Ask(const Question& question) = 0;
 
-  // The same for the error that Notify() would meet before it changes a row, if one is seen.
+  // Tries the statement without running it, and returns the error that Notify() would meet before
+  // changing a row, if the trial finds one. Like Ask(), this changes nothing and leaves the
+  // transaction usable.
   virtual absl::StatusOr<std::optional<std::string>> Rehearse(const std::string& statement) = 0;
 
   // The statement gets the names as $1, and their schemas as $2.

@@ -17,8 +17,8 @@ constexpr auto NamesOf(RunState) {
   return Names("running", "succeeded", "stopped", "cancelled", "failed", "interrupted");
 }
 
-// What a process knows of the runs in its name: only one that started between these times, by its
-// own clock, can be under way.
+// Tells which of an instance's runs can belong to the present process. Only a run that started
+// between `from` and `until`, by the clock of that process, can still be under way.
 struct LiveRuns {
   std::string instance;
   absl::Time from;
@@ -31,7 +31,7 @@ struct SetAside {
   std::string explanation;
 };
 
-// What a run does to things other than tables.
+// The counts that a run keeps for objects other than tables.
 enum class Figure : uint8_t { kDropped, kQuarantined, kRemaining };
 constexpr auto NamesOf(Figure) { return Names("dropped", "quarantined", "remaining"); }
 
@@ -58,7 +58,7 @@ struct Run {
   int64_t batches = 0;
   std::vector<SetAside> listed;
   std::map<Figure, KindCounts> others;
-  bool approved = false;  // Only its rows in the ledger store this.
+  bool approved = false;  // This is stored only in the run's ledger rows.
 
   bool ended() const { return state != RunState::kRunning; }
 };
@@ -87,11 +87,11 @@ constexpr auto NamesOf(Event) {
 
 constexpr bool ChangesAMark(Event event) { return event >= Event::kHeld && event != Event::kNone; }
 
-// The tree or the schema that a table went or came back with.
+// The tree or the schema with which a table was collected or restored.
 struct LedgerRoot {
   Oid oid = 0;  // 0 for a table on its own.
   TableName name;
-  RunId run = 0;  // For a restore, the run that it undid. That tells one restore from the next.
+  RunId run = 0;  // For a restore, the run that was undone. This tells one restore from the next.
 };
 
 struct LedgerEntry {
@@ -105,20 +105,20 @@ struct LedgerEntry {
   Reason reason = Reason::kRule;
   std::string source;  // The rule, or the lease's owner.
   int64_t bytes = 0;
-  LedgerRoot root;  // Store::History() gives its OID only for the rows of members.
+  LedgerRoot root;  // Store::History() sets the root's OID only in the rows of members.
 
-  // Set in an entry that HistoryQuery::fold has made of a tree's rows.
+  // The number of members, in an entry that HistoryQuery::fold has made from the rows of a tree.
   int64_t members = 0;
-  bool members_only = false;  // The root's own row is not among them.
+  bool members_only = false;  // The folded rows do not include the root's own row.
 
   Kind kind = Kind::kTable;
 
-  // With Event::kArchived.
+  // These three are set for Event::kArchived.
   std::string archive;
   int64_t archive_bytes = 0;
   std::string archive_sha256;
 
-  // Why, and at whose wish.
+  // The remaining fields record why the event happened, and who asked for it.
   std::string rule_text;
   Age age;
   std::optional<absl::Time> idle_since;  // If the rule asks for idleness.

@@ -10,7 +10,8 @@ constexpr absl::Duration kEndOfADump = absl::Seconds(5);
 constexpr absl::Duration kLongestDump = absl::Hours(24);
 // We assume that backups are at least this far apart.
 constexpr absl::Duration kBetweenBackups = absl::Hours(1);
-// A session reports ten seconds after it has gone idle. This also allows for the next survey.
+// A session reports its counts ten seconds after it has gone idle. This limit also leaves time for
+// the next survey.
 constexpr absl::Duration kLateReports = absl::Minutes(2);
 
 // By how much each counter has risen.
@@ -21,7 +22,8 @@ struct Rise {
   int64_t dumps = 0;
   int64_t calls =
       0;  // Uses of sequences or functions, without the tools that look at every sequence.
-  std::optional<int64_t> rows_read;  // Empty if that is unknown, or if some of the rows were ours.
+  // Empty if the number is unknown, or if tablegc itself read some of the rows.
+  std::optional<int64_t> rows_read;
 };
 
 const Traces& TracesOf(const Table& table) {
@@ -29,7 +31,7 @@ const Traces& TracesOf(const Table& table) {
   return table.traces ? *table.traces : kNone;
 }
 
-// A count that fell has begun again from zero, so all of it is new.
+// If a counter has fallen, it was reset to zero, so its whole value is new.
 int64_t RiseOf(int64_t before, int64_t after) {
   if (before == Usage::kUnknown) return 0;
   return after >= before ? after - before : after;
@@ -72,8 +74,8 @@ bool LooksLikeBackups(const Rise& rise, const Traces& traces) {
 bool AreProvenDumps(const Rise& rise, const Traces& traces, bool neighbour_passed_over) {
   if (rise.scans > rise.dumps || !LooksLikeBackups(rise, traces)) return false;
   if (traces.last_dump == absl::InfinitePast()) return !neighbour_passed_over;
-  // The scans of one session get the very same time. That says nothing about any scan before the
-  // last.
+  // The scans that one session reports together get the very same time, so this scan was the
+  // dump's. The server records only the last scan's time, so the test works only for a single scan.
   if (rise.scans == 1 && traces.last_sequential_scan == traces.last_dump) return true;
   return !neighbour_passed_over &&
          absl::AbsDuration(traces.last_sequential_scan - traces.last_dump) <= kEndOfADump;
@@ -91,36 +93,39 @@ Use JudgeUse(const Table& table, const Sighting& stored, const Rise& rise, absl:
   if (rise.scans <= 0) return rise.rows_read > 0 ? Use::kCertain : Use::kNone;
 
   const Traces& traces = TracesOf(table);
-  // A table that was created while a dump was running is not in that dump, and so proves nothing.
+  // A table that was created while a dump was running is missing from that dump, so a skipped table
+  // that is so new proves nothing.
   const bool neighbour_passed_over =
       circumstances.passed_over_since <= std::max(stored.first_seen, now - kLongestDump);
   if (AreProvenDumps(rise, traces, neighbour_passed_over)) return Use::kNone;
   if (rise.scans <= rise.dumps && traces.may_be_dumped) return Use::kPossible;
   if (neighbour_passed_over || !LooksLikeBackups(rise, traces)) return Use::kCertain;
 
-  // What is left are dumps without the `tablegc` schema, which nobody takes many times an hour.
+  // The remaining scans could come from dumps that leave out the `tablegc` schema. Nobody takes
+  // such dumps many times an hour, so more scans than that are use.
   const absl::Time since = std::max(stored.idle_since, std::min(circumstances.last_survey, now));
   const bool scanned_just_before = stored.used && now - stored.idle_since < kBetweenBackups;
   const int64_t backups = (now - since) / kBetweenBackups + (scanned_just_before ? 0 : 1);
   return rise.scans - rise.dumps > backups ? Use::kCertain : Use::kPossible;
 }
 
-// The time of the last scan, if the server keeps that and nothing but scans has been counted.
+// Returns the time of the last scan, if the server records that time and only scans were counted.
 std::optional<absl::Time> TimeOfScans(const Table& table, const Rise& rise) {
   const absl::Time last = TracesOf(table).last_scan();
   const bool only_scans = rise.writes == 0 && rise.calls <= 0 && rise.scans + rise.index_scans > 0;
   return only_scans && last != absl::InfinitePast() ? std::optional(last) : std::nullopt;
 }
 
-// Whether the new counts may come from writes before the move, which reading the rows can settle.
-// False after a delete, which leaves no row, or if the table seems to have been read since the
-// move.
+// Whether the new counts may come from writes that happened before the move into quarantine.
+// Reading the rows can settle that. False after a delete, which leaves no row to read, and false if
+// the table seems to have been read since the move.
 bool MayBeLate(const Table& table, const Sighting& stored, const Rise& rise, absl::Time now) {
   if (stored.used || rise.writes == 0 || table.usage->deletes != stored.usage->deletes)
     return false;
   const absl::Time moved = table.quarantine()->since;
   const absl::Time last_scan = TracesOf(table).last_scan();
-  // The server gives a scan the time of its report, so only an early time proves anything.
+  // The server stamps a scan with the time at which it is reported, so only a time before the move
+  // proves anything.
   if (last_scan != absl::InfinitePast() && last_scan < moved) return true;
   return (rise.index_scans == 0 && rise.rows_read == 0) || now - moved < kLateReports;
 }
@@ -154,7 +159,7 @@ void SeeForTheFirstTime(Table& table, const StoredSighting* stored, absl::Time n
       .idle_since = now,
       .usage = table.usage,
       .renamed = stored != nullptr || (missed_at != absl::InfinitePast() && !created_since),
-      // Whoever renames or replaces a table in quarantine has a use for it.
+      // If someone has renamed or replaced a table in quarantine, that counts as use.
       .used =
           stored != nullptr && mark && mark->moved() && stored->sighting.first_seen >= mark->since,
       .used_at = LastCertainUse(table, circumstances)};
@@ -197,7 +202,7 @@ void Observe(Table& table, const StoredSighting* stored, absl::Time now,
   const Sighting& earlier = stored->sighting;
   Sighting& seen = table.sighting = earlier;
   if (table.usage && table.usage != earlier.usage) {
-    // Across a reset of the counters, nothing proves that it was idle.
+    // If the counters were reset, nothing proves that the table was idle meanwhile.
     const bool comparable = earlier.usage && earlier.usage->epoch == table.usage->epoch &&
                             earlier.usage->count <= table.usage->count;
     if (!comparable) seen.idle_since = now;

@@ -10,12 +10,11 @@ namespace tablegc {
 struct Circumstances {
   // The last survey that would have found the table under its present name.
   absl::Time last_survey = absl::InfinitePast();
-  // The earliest first sight among this schema's tables that every backup since the last survey has
-  // skipped. InfiniteFuture() if none was skipped.
+  // Of the tables in this schema that every backup since the last survey has skipped, the earliest
+  // Sighting::first_seen. InfiniteFuture() if no table was skipped.
   absl::Time passed_over_since = absl::InfiniteFuture();
-  // The oldest time of a last scan among the schema's older tables. A backup would have scanned
-  // those
-  // too, so a later scan of this table is not a backup's.
+  // The earliest of the times at which the schema's older tables were last scanned. A backup would
+  // have scanned those tables too, so a later scan of this table does not come from a backup.
   absl::Time neighbours_scanned_at = absl::InfiniteFuture();
   bool read_by_us = false;  // tablegc may have read its rows since the stored sighting.
 };

@@ -18,25 +18,26 @@ struct Renewal {
   absl::Time end;
 };
 
-// Empty fields let everything through. Results come newest first.
+// A field that is left empty does not filter. Results come newest first.
 struct HistoryQuery {
   int64_t before_id = 0;
-  std::optional<TableName> table;  // Its own name, or its root's.
+  std::optional<TableName> table;  // Matches the table's own name, or the name of its root.
   RunId run = 0;
   absl::Duration max_age = absl::InfiniteDuration();
   int limit = 1;
-  // The rows of one tree, event and run become one entry under the root's name, in the place of
-  // the newest. A `table` that names a member still gives that member's rows.
+  // Folds the rows of one tree, event and run into one entry under the root's name. The entry takes
+  // the place of the newest row. If `table` names a member, that member's rows are still returned.
   bool fold = false;
-  bool marks = false;    // With holds, releases and the like.
+  bool marks = false;    // Include changes of marks, such as holds and releases.
   RunId undone_run = 0;  // Only the rows of the restores that undid this run.
 };
 
-// Empty fields let everything through. Released leases are left out. Results come newest first.
+// A field that is left empty does not filter. Released leases are left out. Results come newest
+// first.
 struct MarkQuery {
   MarkKind kind = MarkKind::kQuarantine;
-  std::optional<std::string> owner;  // Of a lease.
-  std::optional<TableName> origin;   // These are for quarantine.
+  std::optional<std::string> owner;  // The owner of a lease.
+  std::optional<TableName> origin;   // This field and the following ones are for quarantine marks.
   Oid oid = 0;
   RunId run = 0;
   std::optional<Stage> stage;
@@ -57,9 +58,9 @@ inline constexpr char kNotMigrated[] = "tablegc/not_migrated";
 
 // Which transactions' rows Store::WasWrittenWhileIdle() takes to be new.
 enum class Writers : uint8_t {
-  kBegunSince,         // Transactions that first wrote after the table's idle time began.
-  kAlsoOpenAtTheMove,  // Also any that may still have been open when the table went into
-                       // quarantine.
+  kBegunSince,  // Transactions that first wrote after the table's idle time began.
+  // Also any transaction that may still have been open when the table went into quarantine.
+  kAlsoOpenAtTheMove,
 };
 
 enum class Opening : uint8_t {
@@ -87,23 +88,24 @@ class Store {
   // In the order of their names.
   virtual absl::StatusOr<std::vector<StoredConfiguration>> ReadConfigurations() = 0;
 
-  // Includes marks of tables that this transaction has dropped. A mark with a word that this
-  // program does not know is read as a hold. So is a hold on the schema that a table in quarantine
-  // has come from.
+  // The result includes the marks of tables that this transaction has dropped. A mark that contains
+  // a word which this program does not know is returned as a hold. A table in quarantine is also
+  // returned as held if its original schema is held.
   virtual absl::StatusOr<std::vector<MarkedTable>> ReadMarks(Oids tables) = 0;
   virtual absl::StatusOr<std::vector<Oid>> FindMarked(const MarkQuery& query) = 0;
   // Until this transaction ends, no other caller changes the leases or the quarantine of these
   // tables.
   virtual absl::Status LockMarks(Oids tables) = 0;
-  // Makes every lease of `owner` last at least `ttl` from now; by default, their longest ttl.
+  // Makes every lease of `owner` last at least `ttl` from now. Without `ttl`, the longest ttl among
+  // those leases applies.
   virtual absl::StatusOr<Renewal> Heartbeat(const std::string& owner,
                                             std::optional<absl::Duration> ttl) = 0;
 
   virtual absl::StatusOr<std::vector<StoredSighting>> ReadSightings(Oids tables) = 0;
-  // Whether it has a row that was written after its sighting's `idle_since` was stored, or in
-  // quarantine after its move. It reads the table whole, which adds to Usage::rows_read. A long
-  // read ends with any error of `checkpoint`, and as Aborted if another session waits for its lock.
-  // Once for each transaction.
+  // Whether the table has a row that was written after its sighting's `idle_since` was stored. For
+  // a table in quarantine, every row written after the move counts. The call reads the whole table,
+  // which adds to Usage::rows_read. A long read ends with any error that `checkpoint` returns, or
+  // with Aborted if another session waits for its lock. Call this at most once per transaction.
   virtual absl::StatusOr<bool> WasWrittenWhileIdle(
       Oid table, Writers writers, absl::FunctionRef<absl::Status()> checkpoint) = 0;
   // Returns the tables among `tables` whose rows tablegc itself may have read lately, as
@@ -112,25 +114,27 @@ class Store {
   // The time of the last NoteUnseenStandbys for each standby of this configuration.
   virtual absl::StatusOr<std::map<std::string, absl::Time>> ReadUnseenStandbys(
       const std::string& configuration) = 0;
-  // Those that WasWrittenWhileIdle() can read at once, and that have rows.
+  // Returns the tables that have rows, but so few that WasWrittenWhileIdle() can read them at once.
   virtual absl::StatusOr<std::vector<Oid>> FindSmall(Oids tables) = 0;
-  // Those that something has been added to in the same time: a member, a trigger, a label.
+  // Returns the objects that have gained a member, a trigger, an enum label or the like during the
+  // period that WasWrittenWhileIdle() looks at.
   virtual absl::StatusOr<std::vector<Oid>> FindAddedTo(Oids objects) = 0;
-  // When this caller's latest run started. With none on record, when the store was installed, if it
-  // outlasts the process.
+  // Returns when this caller's latest run started. If there is no such run, returns when the store
+  // was installed, provided that the store outlasts the process.
   virtual absl::StatusOr<std::optional<absl::Time>> LastRunBy(const std::string& caller) = 0;
   // The latest SaveSurvey for each glob.
   virtual absl::StatusOr<std::map<std::string, absl::Time>> ReadSurveyTimes() = 0;
 
-  // Returns the tables of an earlier request with this id, if there was one. Otherwise no other
-  // transaction gets past this call with that id until this one has ended.
+  // Returns the tables of an earlier request with this id, if there was such a request. Otherwise
+  // this transaction claims the id, and any other call with the same id waits until this
+  // transaction ends.
   virtual absl::StatusOr<std::optional<std::vector<Oid>>> ClaimRequest(const std::string& id) = 0;
 
   virtual absl::StatusOr<std::vector<LedgerEntry>> History(const HistoryQuery& query) = 0;
-  // Those of `tables` that `run` has a ledger row with this event for.
+  // Returns the tables among `tables` for which `run` has a ledger row with this event.
   virtual absl::StatusOr<std::vector<Oid>> CollectedBy(RunId run, Event event, Oids tables) = 0;
 
-  // AlreadyExists if a run has its request id.
+  // Returns AlreadyExists if another run has the same request id.
   virtual absl::StatusOr<RunId> CreateRun(const Run& run) = 0;
   virtual absl::StatusOr<std::vector<Run>> Runs(const RunQuery& query) = 0;
 

@@ -10,7 +10,7 @@ const Marks& Table::marks() const {
 const Quarantine* Table::quarantine() const {
   const std::optional<Quarantine>& mark = marks().quarantine;
   if (!mark || mark->schema != name.schema) return nullptr;
-  // One that was renamed before it could be moved may be live data now.
+  // A table that was renamed before it could be moved may be live data now.
   return mark->moved() || mark->origin == name ? &*mark : nullptr;
 }
 
