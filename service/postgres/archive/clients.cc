@@ -55,7 +55,8 @@ absl::StatusOr<std::string> ChoosePgDump(int server_major, const std::vector<std
   std::map<int, std::string> by_version;
   for (const std::string& path : FindPrograms("pg_dump", folders)) {
     ASSIGN_OR_RETURN(const std::string words, Capture({{path, "--version"}}, heartbeat));
-    // A wrapper may not tell its version. The proof of its dumps then shows whether it fits.
+    // A wrapper script may not print a version. It is then assumed to fit the server, and the proof
+    // of its dumps shows whether it does.
     int major = server_major;
     RE2::PartialMatch(words, R"(\(PostgreSQL\) (\d\d))", &major);
     if (major == server_major) return path;

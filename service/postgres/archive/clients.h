@@ -15,8 +15,8 @@ std::vector<std::string> ClientFolders();
 std::vector<std::string> FindPrograms(const std::string& name,
                                       const std::vector<std::string>& folders);
 
-// Chooses a pg_dump of the server's own version, or else the oldest newer one whose output that
-// server accepts. FailedPrecondition if there is none.
+// Chooses a pg_dump of the server's own version, or else the oldest newer version whose output the
+// server accepts. Returns FailedPrecondition if there is no such pg_dump.
 absl::StatusOr<std::string> ChoosePgDump(int server_major, const std::vector<std::string>& folders,
                                          Heartbeat heartbeat);
 

@@ -13,14 +13,14 @@ namespace {
 
 using namespace std::string_view_literals;
 
-// The first name in such an entry is that of the object that it is a part of.
+// An entry of these types is a part of the object that its first statement names first.
 constexpr std::array kPartsOfFirstName = {
     "CHECK CONSTRAINT"sv, "CONSTRAINT"sv,   "DEFAULT"sv, "FK CONSTRAINT"sv,     "INDEX"sv,
     "POLICY"sv,           "ROW SECURITY"sv, "RULE"sv,    "SEQUENCE OWNED BY"sv, "SEQUENCE SET"sv,
     "TRIGGER"sv};
-// The same for the last name in the first statement.
+// An entry of these types is a part of the object that its first statement names last.
 constexpr std::array kPartsOfLastName = {"INDEX ATTACH"sv, "STATISTICS"sv};
-// These are parts of the first entry that they need.
+// An entry of these types is a part of the first entry that it depends on.
 constexpr std::array kPartsOfFirstNeed = {"ACL"sv, "COMMENT"sv, "DEFAULT ACL"sv,
                                           "SECURITY LABEL"sv};
 
@@ -36,7 +36,7 @@ std::vector<TableName> NamesIn(const DumpEntry& entry) {
 TableName NameCreatedBy(const DumpEntry& entry) {
   const std::vector<TableName> names = NamesIn(entry);
   if (names.empty()) return {};
-  // An identity's sequence is named in an ALTER TABLE.
+  // The sequence of an identity column is created by an ALTER TABLE, which names the table first.
   if (entry.type == "SEQUENCE") return names.back();
   // An index is in the schema of its table, and the index of a constraint has the constraint's
   // name.
@@ -91,7 +91,7 @@ std::string Contents::ListOfDefinitions() const {
 // A semicolon inside a rule or a BEGIN ATOMIC body also ends a "statement" here. That does no harm,
 // since the statements of such an entry are always sent together.
 void Contents::ReadStatements(std::string_view script) {
-  std::map<std::string, std::string> settings;  // pg_restore prints each only when it changes.
+  std::map<std::string, std::string> settings;  // pg_restore prints a setting only when it changes.
   bool escapes = false;                         // A backslash is special in the dump's strings.
   DumpEntry* entry = nullptr;
   std::string statement;
@@ -148,7 +148,7 @@ const DumpEntry* Contents::ObjectOf(DumpEntry& entry) {
   return entry.object;
 }
 
-// The entry that this one is directly a part of, or null.
+// Returns the entry that `entry` is directly a part of, or null.
 DumpEntry* Contents::WholeOf(const DumpEntry& entry) {
   const auto find = [](const auto& map, const auto& key) {
     const auto found = map.find(key);

@@ -18,12 +18,12 @@ struct DumpEntry {
   uint32_t oid = 0;
   std::string type;            // As pg_restore has it, such as "TABLE" or "FK CONSTRAINT".
   std::vector<int64_t> needs;  // The ids of the entries that must be restored before this one.
-  std::vector<std::string> statements;  // None for the rows of a table.
+  std::vector<std::string> statements;  // Empty for the rows of a table.
   std::string settings;                 // Statements that choose its tablespace and access method.
-  TableName name;                       // Of the object that it creates, if that has a schema.
-  // The entry that creates the object that this one is a part of. A table's parts are its rows,
-  // sequences, indexes, keys, triggers, policies, comments, grants and so on. An entry that is no
-  // part of anything is its own object.
+  TableName name;  // The name of the object that the entry creates, if the object has a schema.
+  // The entry that creates the object which this entry is a part of. A table's parts are its rows,
+  // sequences, indexes, keys, triggers, policies, comments, grants and so on. If this entry is not
+  // a part of anything, the pointer refers to the entry itself.
   const DumpEntry* object = nullptr;
 
   bool is_rows() const { return type == "TABLE DATA"; }
@@ -42,7 +42,8 @@ class Contents {
 
   // A list for `pg_restore --use-list` of all entries but rows.
   std::string ListOfDefinitions() const;
-  // Takes what `pg_restore --verbose` prints for that list, and works out each entry's object.
+  // Takes what `pg_restore --verbose` prints for ListOfDefinitions(), and sets each entry's
+  // statements and object.
   void AddDefinitions(std::string_view script);
 
   // The relation or sequence that had this OID, or null.
@@ -71,7 +72,7 @@ class Contents {
   absl::flat_hash_map<const DumpEntry*, std::vector<const DumpEntry*>> parts_;
 };
 
-// If the comment is the one that `pg_restore --verbose` prints before an entry, the entry's id.
+// Returns the entry's id if `comment` is what `pg_restore --verbose` prints before an entry.
 std::optional<int64_t> EntryAnnouncedBy(std::string_view comment);
 
 }  // namespace tablegc::postgres

@@ -15,11 +15,13 @@
 namespace tablegc::postgres {
 namespace {
 
-// Printing a definition locks its relation, and for a view also what it reads.
+// Printing a definition locks the relation, and for a view also the relations that the view reads.
+// Describing only this many at once limits the number of locks.
 constexpr size_t kRelationsAtOnce = 100;
 constexpr size_t kQuotedBytes = 300;
 
-// The server counts reading a sequence as a table as no use of it, unlike pg_sequence_last_value().
+// The values are read by selecting from each sequence as a table. Unlike a call of
+// pg_sequence_last_value(), that does not count as use of the sequence.
 absl::Status AddValues(DirectConnection& connection,
                        std::span<const std::pair<std::string, Definition*>> sequences) {
   std::string sql;

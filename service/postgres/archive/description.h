@@ -18,7 +18,8 @@ struct Definition {
 // object, such as "index a.b". The description is empty if there is no such relation or schema.
 using Description = std::map<std::string, Definition>;
 
-// One description for each name. Outside a transaction it holds only a few locks at a time.
+// Returns one description for each name. Outside a transaction, the call holds only a few locks at
+// a time.
 absl::StatusOr<std::vector<Description>> Describe(DirectConnection& connection,
                                                   std::span<const TableName> names);
 

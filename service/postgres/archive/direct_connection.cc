@@ -50,7 +50,7 @@ absl::Status DirectConnection::Open() {
 absl::Status DirectConnection::Connect() {
   if (connection_ != nullptr) return absl::OkStatus();
   RETURN_IF_ERROR(Open());
-  // A pooler or a proxy announces a process id of its own making.
+  // A pooler or a proxy announces a process id that differs from the real backend's.
   absl::Status status =
       PQbackendPID(connection_.get()) == pid_ ? absl::OkStatus() : RefuseSharedBackend();
   if (status.ok()) status = Execute(sql::kArchiveSettings);
@@ -58,7 +58,8 @@ absl::Status DirectConnection::Connect() {
   return status;
 }
 
-// In transaction mode, a pooler lends our backend to the next client, or gives us another one.
+// Fails if two connections ever share or change their backends. That reveals a pooler in
+// transaction mode, which lends our backend to the next client or gives us another backend.
 absl::Status DirectConnection::RefuseSharedBackend() {
   constexpr int kRounds = 3;
   DirectConnection other(conninfo_, checkpoint_);
@@ -81,7 +82,8 @@ std::string DirectConnection::Address() const {
          Keyword("port", PQport(connection));
 }
 
-// The server checks text that it converts, but SQL_ASCII can hold any bytes.
+// A SQL_ASCII database can hold any bytes, which the server would reject if it had to convert them
+// to UTF-8. So such a database is dumped as SQL_ASCII.
 std::string DirectConnection::encoding() const {
   const char* const own = PQparameterStatus(connection_.get(), "server_encoding");
   return own != nullptr && std::string_view(own) == "SQL_ASCII" ? own : "UTF8";

@@ -16,13 +16,14 @@ namespace tablegc::postgres {
 // The application_name of every session that works on archives, pg_dump's included.
 inline constexpr char kArchiveApplication[] = "tablegc archive";
 
-// A connection of its own to the server, with the session settings that loading a dump needs.
-// Unlike Connection, it can feed COPY, and it passes text through as the bytes that a dump has.
-// Errors are Aborted if a lock was not to be had, Unavailable if the connection is lost, and
-// otherwise FailedPrecondition. For one thread at a time.
+// A separate connection to the server, with the session settings that loading a dump needs. Unlike
+// Connection, it can feed COPY, and it passes a dump's text through without converting it. Errors
+// are Aborted if a lock could not be acquired, Unavailable if the connection is lost, and otherwise
+// FailedPrecondition. Only one thread may use it at a time.
 class DirectConnection {
  public:
-  // While it waits for the server it calls `checkpoint`, whose error closes the connection.
+  // While the connection waits for the server, it calls `checkpoint`. An error from `checkpoint`
+  // closes the connection.
   DirectConnection(std::string conninfo, std::function<absl::Status()> checkpoint)
       : conninfo_(std::move(conninfo)), checkpoint_(std::move(checkpoint)) {}
 

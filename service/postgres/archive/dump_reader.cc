@@ -11,8 +11,8 @@
 namespace tablegc::postgres {
 namespace {
 
-constexpr int64_t kSampledRows = 10;          // Of each table,
-constexpr size_t kSampledBytes = 16'000'000;  // and of all tables in one file.
+constexpr int64_t kSampledRows = 10;          // The limit for each table.
+constexpr size_t kSampledBytes = 16'000'000;  // The limit for all tables in one file together.
 
 // Cuts the script that pg_restore prints for tables' rows into COPY statements and rows.
 class RowSplitter {
@@ -108,7 +108,7 @@ absl::StatusOr<std::pair<std::string, std::string>> ListDump(const File& dump,
         Capture({{program, "--list", "--verbose"}, &dump}, heartbeat);
     if (listing.ok()) return std::pair(program, *std::move(listing));
     error = listing.status();
-    // Only for a file from a newer pg_dump can another version do better.
+    // Another version of pg_restore can help only if the file comes from a newer pg_dump.
     if (Message(error).find("unsupported version") == std::string::npos) break;
   }
   return error;

@@ -13,7 +13,7 @@
 
 namespace tablegc::postgres {
 
-// Takes the rows of one table after another. An error ends the reading.
+// Receives the rows of one table after another. An error ends the reading.
 class RowSink {
  public:
   virtual ~RowSink() = default;
@@ -24,11 +24,11 @@ class RowSink {
   virtual absl::Status End() = 0;
 };
 
-// What an archive has of one table's rows.
+// The number of rows that an archive has for one table, and a sample of those rows.
 struct RowSample {
   int64_t count = 0;
   std::string copy_statement;
-  std::string rows;  // The first few.
+  std::string rows;  // The first few rows.
 };
 
 // Reads archives by way of pg_restore, which never connects to a server here. It checks each file's
@@ -50,7 +50,7 @@ class DumpReader {
   struct OpenFile {
     std::string place;
     File file;
-    std::string pg_restore;  // One that understands the file.
+    std::string pg_restore;  // The path of a pg_restore that understands the file.
     std::string listing;
   };
 

@@ -23,7 +23,7 @@ constexpr char kWhichDatabase[] =
     "SELECT concat(date_part('epoch', pg_postmaster_start_time())::numeric, '/', oid)"
     " FROM pg_database WHERE datname = current_database()";
 
-// For work that should be quick.
+// Returns a checkpoint that fails once `limit` has passed. It is for work that should be quick.
 auto Within(absl::Duration limit) {
   return [deadline = absl::Now() + limit] {
     return absl::Now() < deadline ? absl::OkStatus()
@@ -71,7 +71,8 @@ class DirectSession final : public ArchiveSession {
       next_beat = absl::Now() + absl::Seconds(1);
       return heartbeat();
     });
-    // The draft may be what has filled the disk. If this fails, a later round removes it.
+    // The draft may be what has filled the disk, so it is removed at once. If the removal fails, a
+    // later round removes the draft.
     if (!file.ok() && place.starts_with('/'))
       Discard(place, /*only_draft=*/false, checkpoint_).IgnoreError();
     // A failed dump may or may not have scanned a table, so the next attempt must start from
@@ -120,8 +121,8 @@ class DirectSession final : public ArchiveSession {
 
   absl::StatusOr<std::optional<TableName>> FindIn(const ArchivedUnit& unit,
                                                   const TableName& name) override {
-    // A name outside quarantine may also be an alias and a column, so the unit has to have the
-    // object.
+    // A name outside quarantine may really be an alias and a column, so it matches only if the unit
+    // has such an object.
     const std::string& schema = unit.root().name.schema;
     if (unit.is_schema() && (name.schema == schema || name.table.empty()))
       return TableName{schema, name.table};
@@ -152,7 +153,9 @@ class DirectSession final : public ArchiveSession {
     return watcher_->Explain(result.status());
   }
 
-  // A dump of a copy, or of a standby, would pass its proof against that copy.
+  // Checks that the direct connection reaches the same database as the pooled connections. A dump
+  // of a copy or of a standby would pass its proof against that copy, so the proof cannot catch
+  // this.
   absl::Status CheckThatItIsTheSameDatabase() {
     ASSIGN_OR_RETURN(const std::vector<std::string> direct, connection_->Texts(kWhichDatabase));
     ASSIGN_OR_RETURN(const std::unique_ptr<Session> session,

@@ -11,10 +11,10 @@ namespace tablegc::postgres {
 
 struct ArchiveAccess {
   Pool& pool;
-  std::string pooled;  // How all other work reaches the database.
+  std::string pooled;  // The connection string that all other work uses.
   Conninfo direct;
   std::string database;
-  std::string password_file;  // If set, it has the password.
+  std::string password_file;  // If set, the password is read from this file.
 };
 
 // Makes a Dumper that runs pg_dump, pg_restore and rclone. The pool must outlive it.

@@ -16,13 +16,13 @@ namespace tablegc::postgres {
 // An open file that only its owner can read. Errors name it.
 class File {
  public:
-  static absl::StatusOr<File> Create(const std::string& path);  // It must not exist.
+  static absl::StatusOr<File> Create(const std::string& path);  // The file must not exist yet.
   static absl::StatusOr<File> Open(const std::string& path);
-  // In $TMPDIR. It has no name, so nothing is left of it whatever ends the process.
+  // Creates a file in $TMPDIR. The file has no name, so it disappears however the process ends.
   static absl::StatusOr<File> Temporary();
-  // The same for small things, without any need for a disk.
+  // Creates a nameless file in memory. This is for small contents, and needs no disk.
   static absl::StatusOr<File> InMemory(std::string_view content = "");
-  // The two ends of a pipe: first the one to read from.
+  // Returns the two ends of a pipe, the reading end first.
   static absl::StatusOr<std::pair<File, File>> Pipe();
 
   File(File&& other) noexcept
@@ -30,7 +30,7 @@ class File {
   File& operator=(File&&) = delete;
   ~File();
 
-  // At the file's start, for a program to read or write.
+  // Seeks to the start of the file, and returns the descriptor for a program to read or write.
   int Rewound() const;
   absl::Status Sync() const;
   absl::StatusOr<std::string> Text() const;
@@ -40,7 +40,7 @@ class File {
     std::string sha256;
     friend bool operator==(const Digest&, const Digest&) = default;
   };
-  // `between` is called after each piece, and can stop it.
+  // `between` is called after each piece of the file. An error from it ends the reading.
   absl::StatusOr<Digest> Measure(absl::FunctionRef<absl::Status()> between) const;
 
  private:
@@ -63,7 +63,7 @@ class Sha256 {
   std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context_;
 };
 
-// With the words for errno.
+// Returns an error whose message includes the text for errno.
 absl::Status SystemError(std::string_view doing, const std::string& path);
 
 }  // namespace tablegc::postgres

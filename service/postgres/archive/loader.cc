@@ -17,19 +17,21 @@
 namespace tablegc::postgres {
 namespace {
 
-// A larger piece gains nothing, and more is lost if it has to give way.
+// A larger piece is no faster, and loses more work if it is interrupted for another session.
 constexpr int64_t kMostLocksOfAPiece = 1000;
 constexpr size_t kStatementsPerPiece = 100;
 constexpr int kMaxInterruptions = 10;
 constexpr size_t kQuotedBytes = 160;
 
-// A lock was not to be had, or the session has been ended so that it gives way.
+// True if a lock could not be acquired, or if the watcher has ended our session because it blocked
+// another session.
 bool IsInterruption(const absl::Status& error) {
   return absl::IsAborted(error) || absl::IsUnavailable(error);
 }
 
-// Both steps of a key to another table have their own transactions. The first blocks that table's
-// writers, and the second can take long.
+// Whether the step needs a transaction of its own. A refresh does, and so do both steps of a
+// foreign key to a table outside the unit. Adding the key blocks that table's writers, and
+// validating the key can take long.
 bool GoesAlone(const LoadStep& step) {
   return !step.locks_outside.schema.empty() || step.phase == LoadPhase::kRefresh ||
          (step.phase == LoadPhase::kForeignKeys &&
@@ -149,7 +151,8 @@ absl::Status Loader::RunPhase(StepIndexes steps, LoadPhase phase) {
   return absl::OkStatus();
 }
 
-// Halves a piece that fails, to find the step that is to blame.
+// Runs a piece. If the piece fails, each half is tried separately, to find the step that is to
+// blame.
 absl::Status Loader::Try(StepIndexes piece) {
   std::vector<size_t> ready;
   absl::flat_hash_set<size_t> earlier;
@@ -168,7 +171,8 @@ absl::Status Loader::Try(StepIndexes piece) {
   return Try(StepIndexes(ready).subspan(ready.size() / 2));
 }
 
-// The step may call a function whose body relies on a search path, so it gets one now.
+// Retries a step that has failed alone. The step may call a function whose body relies on a search
+// path, so after an ordinary error it is tried once more with a wider path.
 absl::Status Loader::TryAlone(size_t step, absl::Status error) {
   Outcome& outcome = outcomes_[step];
   for (bool wide_path = false; !outcome.done;) {
@@ -187,8 +191,9 @@ absl::Status Loader::TryAlone(size_t step, absl::Status error) {
   return absl::OkStatus();
 }
 
-// A routine that names its own schema works only under that name. So such a schema has its old name
-// during the piece, if that name is free. No other session ever sees it.
+// A routine that names its own schema works only while the schema has its original name. So the
+// frame renames such a schema for the duration of the piece, if the original name is free. The
+// rename is undone in the same transaction, so no other session ever sees it.
 absl::StatusOr<Loader::Frame> Loader::FrameFor(StepIndexes piece, bool wide_path) {
   Frame frame;
   std::vector<std::string> path = {"pg_catalog"};
@@ -200,7 +205,8 @@ absl::StatusOr<Loader::Frame> Loader::FrameFor(StepIndexes piece, bool wide_path
     const ArchivedTable& root = unit.archived->root();
     const std::string& loaded = schemas_.at(root.name.schema);
     if (wide_path) path.insert(path.end(), {Quote(loaded), Quote(root.origin.schema)});
-    // Values of a type such as regclass name the schema as it was called in quarantine.
+    // Values of a type such as regclass name the schema as it was called in quarantine, so the
+    // schema is not renamed while such rows are loaded.
     const LoadStep& first = script_.steps[step];
     if (first.entry->is_rows() &&
         RE2::PartialMatch(first.object().statements.front(),
@@ -240,7 +246,7 @@ std::string Loader::Translate(const LoadStep& step, const std::string& sql,
   });
 }
 
-// The whole piece goes to the server at once, so a pause of this process holds no lock.
+// The whole piece is sent to the server at once, so no lock stays held if this process pauses.
 absl::Status Loader::Attempt(StepIndexes piece, bool wide_path) {
   ASSIGN_OR_RETURN(const Frame frame, FrameFor(piece, wide_path));
   std::string sql = frame.before;
@@ -258,7 +264,7 @@ absl::Status Loader::Attempt(StepIndexes piece, bool wide_path) {
   const absl::Time began = absl::Now();
   RETURN_IF_ERROR(connection_.Execute(sql + frame.after + Closing(piece)));
   for (size_t step : piece) NoteDone(step);
-  // Whoever has waited gets as long to finish before the next key is added.
+  // Writers that were blocked get as much time as the piece took before the next key is added.
   if (blocks_writers) absl::SleepFor(std::min(absl::Now() - began, limits_.max_stall));
   return absl::OkStatus();
 }
@@ -318,7 +324,8 @@ absl::Status Loader::Admit(StepIndexes steps, bool admit) {
   std::set<size_t> units;
   for (size_t step : steps) units.insert(script_.steps[step].unit);
   for (size_t step : steps) {
-    // A whole schema that has begun to get its own grants must get no others.
+    // Once a whole schema has begun to get its original grants, its privileges must not be changed
+    // here.
     if (script_.steps[step].phase == LoadPhase::kSchema && (!admit || outcomes_[step].done))
       units.erase(script_.steps[step].unit);
   }
@@ -341,14 +348,16 @@ absl::Status Loader::Admit(StepIndexes steps, bool admit) {
                        connection_.Texts(sql::kAdmitOwners, params));
       return RunStatements(statements);
     };
-    // A survey may remove an empty quarantine schema just as we find it. It is then made anew.
+    // A survey may drop an empty quarantine schema just after we have found it. The second try then
+    // creates the schema again.
     if (const absl::Status status = run(); !status.ok())
       RETURN_IF_ERROR(absl::IsFailedPrecondition(status) ? run() : status);
   }
   return absl::OkStatus();
 }
 
-// A unit that has been built on one that must not return has to stay behind with it.
+// Marks the units that lack an essential step as failed. A unit that depends on a failed unit must
+// not be restored either, so it is marked too.
 void Loader::NoteFailedUnits(StepIndexes steps) {
   for (size_t known = -1; std::exchange(known, failed_units_.size()) != failed_units_.size();) {
     for (size_t index : steps) {
@@ -369,7 +378,7 @@ absl::Status Loader::CloseForMissingPolicies(StepIndexes steps) {
     const LoadStep& step = script_.steps[index];
     if (outcomes_[index].done || step.substitute.empty() || failed_units_.contains(step.unit))
       continue;
-    // An earlier try may have left the substitute, and it has the policy's name.
+    // An earlier try may have created the substitute already, under the same name as the policy.
     if (Message(outcomes_[index].error).ends_with("already exists")) continue;
     const absl::Status status = RunStatements({Translate(step, step.substitute, {})});
     if (absl::IsCancelled(status)) return status;
@@ -407,7 +416,8 @@ absl::Status Loader::ResetGrants(StepIndexes steps, LoadPhase before) {
 }
 
 std::string Loader::Explain(size_t index) const {
-  // A step that was never tried has waited for another.
+  // A step that was never tried was waiting for another step. Follow the dependencies to the step
+  // that failed.
   size_t cause = index;
   for (std::set<size_t> seen; outcomes_[cause].error.ok() && seen.insert(cause).second;) {
     const std::vector<size_t>& needs = script_.steps[cause].needs;

@@ -13,9 +13,9 @@ namespace tablegc::postgres {
 using StepIndexes = std::span<const size_t>;
 
 // Carries out the steps of a script, in pieces that fit the lock budget. A step that fails is tried
-// again once other steps have succeeded, since it may need something that no dump records. This
-// class is all that a rehearsal and a real restore do to make objects. They differ in what happens
-// to a finished piece and in the rows that they load, and only a real restore has aliases.
+// again once other steps have succeeded, since it may have a dependency that no dump records. A
+// rehearsal and a real restore both create their objects through this class. They differ in what
+// happens to a finished piece and in the rows that they load, and only a real restore has aliases.
 class Loader {
  public:
   virtual ~Loader() = default;
@@ -25,14 +25,16 @@ class Loader {
   Loader(DirectConnection& connection, const Script& script, const ArchiveLimits& limits,
          std::map<std::string, std::string> schemas);
 
-  // Takes the steps that are not done yet. It fails only if the server or a file cannot be reached.
+  // Runs the steps that are not done yet. Returns an error only if the server or a file cannot be
+  // reached.
   absl::Status Run(StepIndexes steps);
 
-  // The statements before and after those of a piece, and those that undo a piece that has failed.
+  // The SQL that starts a piece, that finishes a piece, and that undoes a failed piece.
   virtual std::string Opening() const = 0;
   virtual std::string Closing(StepIndexes steps) const = 0;
   virtual std::string Undoing() const = 0;
-  // Connects again after a loss, and finds out which steps are done. An error ends the work.
+  // Reconnects after the connection was lost, and finds out which steps are done. An error ends the
+  // work.
   virtual absl::Status Recover(const absl::Status& loss) = 0;
   // Loads the rows of these steps, each between StartRows() and FinishRows().
   virtual absl::Status LoadRows(StepIndexes steps) = 0;
@@ -48,9 +50,9 @@ class Loader {
 
   // The name that one of the script's own objects is made under.
   TableName AsLoaded(const TableName& name) const { return {schemas_.at(name.schema), name.table}; }
-  // Says which step is not done and why, with the names that the unit had before its quarantine.
+  // Explains why the step is not done, using the names that the unit had before its quarantine.
   std::string Explain(size_t index) const;
-  // Puts those names into any text about the unit.
+  // Replaces the quarantine and scratch schemas in `text` with the unit's original schemas.
   std::string WithOriginalNames(const std::string& text, size_t unit) const;
 
   struct Outcome {
@@ -64,18 +66,20 @@ class Loader {
   const Script& script_;
   const ArchiveLimits limits_;
   std::vector<Outcome> outcomes_;  // For each step.
-  // For each unit, the step that keeps it from returning. No further step of such a unit is taken.
+  // For each unit that has failed, the step that prevents its restore. No further step of such a
+  // unit is run.
   std::map<size_t, size_t> failed_units_;
-  // Rows must not reach logical replication, whose subscribers have no quarantine schemas.
+  // If true, the loaded rows are hidden from logical replication, whose subscribers have no
+  // quarantine schemas.
   bool hides_rows_ = false;
 
  private:
-  // What surrounds the statements of one piece.
+  // The SQL that is sent before and after the statements of one piece.
   struct Frame {
     std::string before;
     std::string after;
-    std::map<std::string, std::string>
-        renamed;  // Whole schemas that have their old names meanwhile.
+    // The whole schemas that have their original names during the piece.
+    std::map<std::string, std::string> renamed;
   };
 
   absl::Status ReadSearchPath();

@@ -35,7 +35,8 @@ std::vector<Tokens> ListedIn(Tokens tokens) {
   return items;
 }
 
-// The values of a type such as regclass name objects, which may be gone.
+// Returns the type if it is built in, and otherwise text. Types such as regclass also become text,
+// because their values name objects that may no longer exist.
 std::string PlainType(Tokens type) {
   const std::string_view text = type.empty() ? "" : TextOf(type);
   const bool needs_nothing = !text.empty() && QualifiedNames(text).empty() &&
@@ -109,8 +110,8 @@ class PlainScriptMaker {
       const auto found = tables_.find(QualifiedNames(TextOf(parent)).front());
       if (found != tables_.end()) AddColumns(*found->second, columns, seen);
     }
-    if (std::ranges::count(tokens, "OF", &Token::text) > 0)
-      return;  // CopyInto() adds a typed table's.
+    // CopyInto() adds the columns of a typed table.
+    if (std::ranges::count(tokens, "OF", &Token::text) > 0) return;
     for (Tokens column : ListedIn(tokens)) {
       const auto end = std::ranges::find_if(
           column, [](const Token& token) { return kEndsOfAType.contains(token.text); });

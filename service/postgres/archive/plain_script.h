@@ -4,9 +4,10 @@
 
 namespace tablegc::postgres {
 
-// The steps that bring back only the units' rows. Each table becomes a plain one with no defaults,
-// constraints or grants, and the rows of partitions go into the table at the top of their tree. A
-// column whose type is not built in gets the type text, so the steps need nothing in the database.
+// Returns the steps that restore only the units' rows. Each table becomes a plain table with no
+// defaults, constraints or grants, and the rows of partitions go into the table at the top of their
+// tree. A column whose type is not built in gets the type text, so the steps depend on nothing in
+// the database.
 Script MakePlainScript(DumpReader& reader, std::span<const ArchivedUnit> units);
 
 // The statement that loads the rows of `copy_statement` into this plain table. It first adds any

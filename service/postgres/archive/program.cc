@@ -22,7 +22,7 @@
 namespace tablegc::postgres {
 namespace {
 
-constexpr int kNotStarted = 127;  // As a shell has it.
+constexpr int kNotStarted = 127;  // The status that a shell gives for a missing command.
 
 std::vector<char*> Pointers(std::vector<std::string>& texts) {
   std::vector<char*> pointers;
@@ -32,12 +32,13 @@ std::vector<char*> Pointers(std::vector<std::string>& texts) {
   return pointers;
 }
 
-// posix_spawn cannot tie the child's life to ours, and a dump that outlived us would count as use.
+// This uses fork() because posix_spawn cannot make the child die with this process. The scans of a
+// dump that outlived us would count as use.
 pid_t Start(std::vector<std::string> arguments, const std::string& password,
             const std::array<int, 4>& files) {
   std::vector<std::string> variables;
   if (!password.empty()) variables.push_back("PGPASSWORD=" + password);
-  variables.emplace_back("LC_ALL=C");  // We read some of their words.
+  variables.emplace_back("LC_ALL=C");  // We parse some of the programs' messages.
   for (char** variable = environ; *variable != nullptr; ++variable)
     variables.emplace_back(*variable);
   const std::vector<char*> argv = Pointers(arguments);
@@ -50,7 +51,9 @@ pid_t Start(std::vector<std::string> arguments, const std::string& password,
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
-  std::array<int, 4> moved{};  // Out of the way first, since any of them may be below 4.
+  // Any of the descriptors may be below 4, so they are first copied to where dup2() cannot
+  // overwrite them.
+  std::array<int, 4> moved{};
   for (size_t i = 0; i < files.size(); ++i) moved[i] = fcntl(files[i], F_DUPFD_CLOEXEC, 4);
   for (size_t i = 0; i < files.size(); ++i) dup2(moved[i], static_cast<int>(i));
   execvpe(argv.front(), argv.data(), envp.data());

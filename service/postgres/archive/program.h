@@ -14,17 +14,19 @@ struct Program {
   const File* input = nullptr;
   const File* output = nullptr;
   const File* more = nullptr;  // A further file, which the program can open as kMoreFile.
-  std::string password;        // For libpq, by way of the environment.
-  // In place of `output`: gets what the program prints, as it comes. An error ends the program.
+  std::string password;        // The program gets this as PGPASSWORD.
+  // If set, this function receives the program's output as it comes, and `output` is not used. An
+  // error from the function ends the program.
   std::function<absl::Status(std::string_view)> consume;
 };
 inline constexpr char kMoreFile[] = "/dev/fd/3";
 
-// Waits for its end. The error has what it printed, and is NotFound if it exits with `absent`. It
-// does not outlive this process.
+// Runs the program and waits until it exits. If the program fails, the error contains what it
+// printed, and is NotFound if the exit status equals `absent`. The program does not outlive this
+// process.
 absl::Status Execute(const Program& program, Heartbeat heartbeat, int absent = -1);
 
-// The same for one whose output is wanted as text.
+// Like Execute(), but returns the program's output as text.
 absl::StatusOr<std::string> Capture(Program program, Heartbeat heartbeat, int absent = -1);
 
 }  // namespace tablegc::postgres

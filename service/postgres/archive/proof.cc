@@ -109,7 +109,8 @@ absl::StatusOr<std::vector<Proof>> ProveUnits(DirectConnection& connection, Dump
       connection.Texts("SELECT evtname FROM pg_event_trigger WHERE evtenabled <> 'D'"));
   if (!event_triggers.empty()) std::iota(twins.begin(), twins.end(), 0);
 
-  // First one unit of each shape. If that fails, each of its twins gets a rehearsal of its own.
+  // One unit of each shape is rehearsed first. If that rehearsal fails, each of the unit's twins
+  // gets a rehearsal of its own.
   std::vector<bool> chosen(units.size());
   for (size_t unit = 0; unit < units.size(); ++unit)
     chosen[unit] = proofs[unit].failure.empty() && twins[unit] == unit;

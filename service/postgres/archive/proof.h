@@ -9,7 +9,7 @@
 
 namespace tablegc::postgres {
 
-// As ArchiveSession::Prove().
+// Implements ArchiveSession::Prove().
 absl::StatusOr<std::vector<Proof>> ProveUnits(DirectConnection& connection, DumpReader& reader,
                                               const ArchiveLimits& limits,
                                               std::span<const ArchivedUnit> units);

@@ -19,7 +19,8 @@ namespace {
 
 constexpr int kTriesOfAScene = 5;
 
-// Two sessions that make the same schema would wait for each other, so the name has our process id.
+// Two sessions that create the same schema would wait for each other, so the name includes the
+// process id of our backend.
 std::string ScratchSchema(const DirectConnection& connection, size_t number) {
   return fmt::format("tablegc_rehearsal_{}_{}", connection.pid(), number);
 }
@@ -51,8 +52,8 @@ class StandIns {
     }
     const auto [known, is_new] = numbers_.try_emplace(target, numbers_.size() + 1);
     const TableName stand_in = {schema_, fmt::format("key_{}", known->second)};
-    // The copy is described with the name that the archive has, so a table that has been renamed
-    // shows.
+    // The copy's description gets the table name that is in the archive. If the referenced table
+    // has been renamed since the dump, the comparison then shows a difference.
     const auto referenced = std::ranges::find(tokens, "REFERENCES", &Token::text);
     const std::string archived_name = fmt::format("{}.{}", referenced[1].text, referenced[3].text);
     originals_[{step.unit, Display(stand_in) + "("}] = archived_name + "(";
@@ -115,7 +116,8 @@ class Rehearsal final : public Loader {
  private:
   std::string Opening() const override { return "SAVEPOINT piece;"; }
 
-  // With only a sample of the rows, a foreign key would fail. So the rows do not stay.
+  // A piece that loads rows is rolled back, because a foreign key would fail on a mere sample of
+  // the rows.
   std::string Closing(StepIndexes steps) const override {
     if (!steps.empty() && script_.steps[steps.front()].phase == LoadPhase::kRows) return Undoing();
     return "SET LOCAL search_path = pg_catalog, pg_temp; SET LOCAL enable_seqscan = off; RELEASE "
@@ -124,7 +126,7 @@ class Rehearsal final : public Loader {
 
   std::string Undoing() const override { return "ROLLBACK TO piece; RELEASE piece"; }
 
-  // The whole scene has been lost with the connection.
+  // A lost connection has rolled back the whole scene, so there is nothing to resume.
   absl::Status Recover(const absl::Status& loss) override { return loss; }
 
   absl::Status LoadRows(StepIndexes steps) override {
@@ -211,7 +213,8 @@ absl::StatusOr<std::vector<Rehearsed>> Rehearse(DirectConnection& connection, Sc
     if (!script.units[step.unit].status.ok()) continue;
     absl::Status status =
         step.locks_outside.schema.empty() ? absl::OkStatus() : stand_ins.Redirect(step);
-    // The only parent that there is has the original of this partition.
+    // A parent outside the unit is not copied, and the original partition is attached to that
+    // parent. So the copy of the partition has no parent to attach to.
     if (const std::optional<TableName> parent = ParentAttachedTo(*step.entry);
         parent && !script.units[step.unit].Owns(*parent)) {
       status =

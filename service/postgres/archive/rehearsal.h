@@ -16,9 +16,9 @@ struct Rehearsed {
   Description copy;
 };
 
-// Restores those of the script's units whose status is OK into scratch schemas, in transactions
-// that it rolls back. So nothing is left whatever ends the process. `samples` has the rows to load
-// for some steps, by their indexes.
+// Restores the script's units whose status is OK into scratch schemas. Every transaction is rolled
+// back, so nothing is left behind however the process ends. `samples` has the rows to load for some
+// steps, by the indexes of the steps.
 absl::StatusOr<std::vector<Rehearsed>> Rehearse(DirectConnection& connection, Script script,
                                                 const std::map<size_t, RowSample>& samples,
                                                 const ArchiveLimits& limits);

@@ -94,8 +94,8 @@ class Restorer final : public Loader, private RowSink {
     return ReadProgress();
   }
 
-  // A backend whose client has gone may still commit its piece, so we first wait for any such
-  // piece. A crash may also have taken back the last commits.
+  // Reads which steps are done. A backend whose client has gone may still commit its piece, so we
+  // first wait for any such piece. A crash may also have lost the last commits.
   absl::Status ReadProgress() {
     RETURN_IF_ERROR(connection_.Execute(
         fmt::format("SET LOCAL lock_timeout = 0; SELECT pg_advisory_xact_lock({}, {})",
@@ -123,7 +123,8 @@ class Restorer final : public Loader, private RowSink {
                : absl::OkStatus();
   }
 
-  // Since an interrupted restore, someone may have dropped what it had made.
+  // After a restore was interrupted, someone may have dropped objects that it had created. The
+  // steps for those objects are marked as not done.
   absl::Status ForgetWhatIsGone() {
     std::vector<size_t> done;
     Columns names(2);
@@ -196,7 +197,8 @@ class Restorer final : public Loader, private RowSink {
     return absl::FailedPreconditionError(message);
   }
 
-  // Nothing would ever collect these tables, since they have no marks.
+  // Drops the relations that were loaded for failed units. They have no marks, so nothing else
+  // would ever collect them.
   absl::Status RemoveFailedTables() {
     std::vector<std::string> statements;
     std::vector<std::string> tables;
@@ -222,7 +224,8 @@ class Restorer final : public Loader, private RowSink {
   DumpReader& reader_;
   std::vector<size_t> all_;
   const bool rows_only_;
-  std::vector<std::string> epoch_;  // It changes with a crash, which empties unlogged tables.
+  // This value changes with a crash, which empties unlogged tables.
+  std::vector<std::string> epoch_;
   std::map<int64_t, size_t>
       by_entry_;  // The steps whose rows are still to come from the open file.
   int64_t entry_ = 0;

@@ -8,7 +8,7 @@
 
 namespace tablegc::postgres {
 
-// As ArchiveSession::Load().
+// Implements ArchiveSession::Load().
 absl::StatusOr<std::vector<Loaded>> LoadUnits(DirectConnection& connection, DumpReader& reader,
                                               const ArchiveLimits& limits,
                                               const LoadRequest& request);

@@ -17,8 +17,9 @@ std::string Digest(const std::string& source) {
       source);
 }
 
-// The query scans the unit's tables. The transaction puts those scans on record before the session
-// reports them, so they flag nothing.
+// Whether the view's query still returns the rows that the view holds. The query scans the unit's
+// tables. The transaction records those scans as our own before the session reports them, so they
+// do not count as use.
 absl::StatusOr<bool> GivesItsRows(DirectConnection& connection, const ArchivedTable& view,
                                   const std::string& query, const std::vector<Oid>& relations) {
   std::vector<std::string> scans;
@@ -65,7 +66,7 @@ absl::Status CheckMaterializedView(DirectConnection& connection, const ArchivedT
 
 struct Counted {
   int64_t rows = 0;
-  std::string fault;  // What keeps some row from returning as it is.
+  std::string fault;  // Why some row could not be restored as it is. Empty if all can.
 };
 
 // Runs some queries of count_rows.sql in one round trip.
@@ -116,7 +117,7 @@ absl::Status ProveRows(DirectConnection& connection, std::span<const ArchivedUni
       tables.emplace_back(unit, &member);
     }
   }
-  constexpr size_t kAtOnce = 50;  // Each table is locked with its indexes.
+  constexpr size_t kAtOnce = 50;  // Counting locks each table and its indexes.
   for (const Oids some : Chunks<Oid>(oids, kAtOnce)) {
     std::vector<size_t> places;
     std::vector<std::string> queries;

@@ -13,9 +13,9 @@ namespace tablegc::postgres {
 // unit's proof. `archived_rows` has the count of rows in the archive for each table, by its name in
 // quarantine.
 //
-// No archive holds large objects, so a table that refers to one fails. Nor does any hold the rows
-// of a materialized view, so a view with rows passes only if a refresh in the restored unit would
-// give the same.
+// An archive holds no large objects, so a table that refers to a large object fails. An archive
+// does not hold the rows of a materialized view either, so a view with rows passes only if a
+// refresh in the restored unit would produce the same rows.
 absl::Status ProveRows(DirectConnection& connection, std::span<const ArchivedUnit> units,
                        const std::map<TableName, int64_t>& archived_rows,
                        std::vector<Proof>& proofs);

@@ -53,8 +53,9 @@ class SceneCutter {
     return locks;
   }
 
-  // The steps that the scene lacks for making the object with all its parts. Of a relation that the
-  // object only needs, that is the bare definition and whatever is needed by name, such as a key.
+  // Returns the steps that the scene still lacks for creating the object with all its parts. A
+  // relation that the object only depends on gets its bare definition, and those parts that the
+  // object depends on explicitly, such as a key.
   std::vector<size_t> StepsToAdd(size_t object) const {
     std::vector<size_t> steps;
     absl::flat_hash_set<size_t> seen;
@@ -87,7 +88,8 @@ class SceneCutter {
                           absl::ByAnyChar(" \t\r\n().,;:'\"[]=<>+-*/|$"), absl::SkipEmpty());
   }
 
-  // Whatever is not a relation is described with its schema.
+  // Objects other than relations are described as a part of their schema, so the schema becomes a
+  // subject of the scene too.
   void EndScene() {
     for (size_t unit : std::exchange(units_, {})) {
       if (schemas_.contains(unit) && std::ranges::count(scene_.subjects, schemas_.at(unit)) == 0)
@@ -102,8 +104,9 @@ class SceneCutter {
   const Script& script_;
   std::vector<std::vector<size_t>> objects_;  // For each unit, the steps that create its objects.
   absl::flat_hash_map<const DumpEntry*, std::vector<size_t>> parts_;  // The steps of each object.
-  std::map<size_t, size_t> schemas_;                               // The step of each whole schema.
-  std::multimap<std::pair<size_t, std::string>, size_t> by_word_;  // Objects that are no relations.
+  std::map<size_t, size_t> schemas_;  // The step of each whole schema.
+  // The steps that create objects other than relations, by unit and lower-case name.
+  std::multimap<std::pair<size_t, std::string>, size_t> by_word_;
   Scene scene_;
   absl::flat_hash_set<size_t> included_;
   std::set<size_t> units_;

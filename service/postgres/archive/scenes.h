@@ -7,11 +7,12 @@
 
 namespace tablegc::postgres {
 
-// What one transaction of a rehearsal makes. Since it is rolled back, it has to make all that its
-// objects need, even if an earlier scene has made that too.
+// The objects that one transaction of a rehearsal creates. Each scene is rolled back, so it has to
+// create everything that its objects depend on, even if an earlier scene has created that too.
 struct Scene {
-  std::vector<size_t>
-      subjects;  // The steps that create the objects that it makes with all their parts.
+  // The steps that create the scene's subjects. A subject is an object that is created with all its
+  // parts, and not only as a dependency.
+  std::vector<size_t> subjects;
   std::vector<size_t> steps;  // In the script's order.
   int64_t locks = 0;
 };

@@ -31,8 +31,9 @@ LoadPhase PhaseOf(const DumpEntry& entry) {
   return found == kPhases.end() ? LoadPhase::kDefinitions : found->second;
 }
 
-// Without one of these, rows would be missing, repeated or open to more people. A view that pg_dump
-// has written as a placeholder gets its query from a rule.
+// Whether a unit must not be restored without this entry. Without such an entry, rows would be
+// missing, repeated or visible to more roles. A rule is essential if it gives the real query to a
+// view that pg_dump has written as a placeholder.
 bool IsEssential(const DumpEntry& entry, const ArchivedUnit& unit) {
   static const std::set<std::string_view> kTypes = {"ROW SECURITY", "SCHEMA",       "SEQUENCE SET",
                                                     "TABLE",        "TABLE ATTACH", "TABLE DATA"};
@@ -41,7 +42,7 @@ bool IsEssential(const DumpEntry& entry, const ArchivedUnit& unit) {
          (entry.is_relation() && entry.name == unit.root().name);
 }
 
-// The token after the first that has this text.
+// Returns the token after the first token that has this text, or null.
 const Token* After(const std::vector<Token>& tokens, std::string_view text) {
   const auto found = std::ranges::find(tokens, text, &Token::text);
   return tokens.end() - found > 1 ? &found[1] : nullptr;
@@ -110,15 +111,15 @@ class ScriptMaker {
     }
     if (entry.type == "ACL" || entry.type == "DEFAULT ACL") return AddGrants(unit, std::move(step));
     if (entry.type == "FK CONSTRAINT") return AddForeignKey(unit, std::move(step));
-    // These make further objects, such as a multirange or an operator's commutator, which keep the
-    // role that has made them.
+    // These statements create further objects, such as a multirange or an operator's commutator.
+    // Such objects belong to the role that ran the statement, so the statement runs as the owner.
     const bool makes_more =
         entry.type == "OPERATOR" ||
         (entry.type == "TYPE" && step.sql.find(" AS RANGE (") != std::string::npos);
     if (const std::optional<std::string> owner = OwnerSetBy(entry.statements.back());
         makes_more && owner)
       step.sql = fmt::format("SET LOCAL ROLE {}; {} RESET ROLE;", Quote(*owner), step.sql);
-    // The schema is there already, since everything else is made in it.
+    // The CREATE SCHEMA is left out, because the loader has already created the schema.
     if (entry.type == "SCHEMA") step.sql.erase(0, entry.statements.front().size());
     if (entry.type == "POLICY" && step.sql.find(" AS RESTRICTIVE ") != std::string::npos) {
       step.substitute =
@@ -128,7 +129,8 @@ class ScriptMaker {
     script_.steps.push_back(std::move(step));
   }
 
-  // Each grant is a step, so that one role that has gone costs no other role its rights.
+  // Each grant is a separate step, so that a role that has been dropped does not make the grants to
+  // other roles fail.
   void AddGrants(ScriptUnit& unit, LoadStep step) {
     step.sql.clear();
     bool as_grantor = false;
@@ -151,8 +153,9 @@ class ScriptMaker {
     }
   }
 
-  // A key to a table outside the unit is added without reading a row, and checked in a second step
-  // that blocks nobody. A partitioned table, which pg_dump alters without ONLY, cannot take it so.
+  // A foreign key to a table outside the unit is added as NOT VALID, which reads no row. A second
+  // step validates the key without blocking anyone. A partitioned table, which pg_dump alters
+  // without ONLY, cannot take a NOT VALID key, so it gets the key in one step.
   void AddForeignKey(const ScriptUnit& unit, LoadStep step) {
     const std::string& statement = step.entry->statements.front();
     const TableName referenced = QualifiedNames(statement).back();
@@ -187,7 +190,8 @@ class ScriptMaker {
     return count;
   }
 
-  // A dump knows the dependencies among its own entries. Those between files are found by name.
+  // Fills in the steps that this step depends on. A dump records the dependencies among its own
+  // entries, and dependencies between files are found by name.
   void Link(size_t index) {
     LoadStep& step = script_.steps[index];
     const DumpEntry& entry = *step.entry;
@@ -201,7 +205,8 @@ class ScriptMaker {
     };
     std::vector<int64_t> ids = entry.needs;
     ids.push_back(entry.object->id);
-    if (entry.type == "FK CONSTRAINT") ids.push_back(entry.id);  // The check needs the key.
+    // Validating a key depends on adding it.
+    if (entry.type == "FK CONSTRAINT") ids.push_back(entry.id);
     for (int64_t id : ids) {
       if (const auto found = first_steps_.find(std::pair(step.archive, id));
           found != first_steps_.end())
@@ -260,7 +265,7 @@ absl::StatusOr<std::vector<UnitEntry>> ReadEntries(DumpReader& reader, const Arc
   return entries;
 }
 
-// Before version 14, the statement is in the partition's own entry.
+// Before version 14, pg_dump puts the ATTACH PARTITION into the partition's own entry.
 std::optional<TableName> ParentAttachedTo(const DumpEntry& entry) {
   if (entry.type != "TABLE ATTACH" && !entry.is_relation()) return std::nullopt;
   for (const std::string& statement : entry.statements) {

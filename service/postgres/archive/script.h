@@ -24,7 +24,8 @@ enum class LoadPhase : uint8_t {
   kPolicies,
   kGrants,
   kRefresh,  // Of materialized views.
-  kSchema,   // A whole schema gets its owner and its grants last, since those could shut us out.
+  // A whole schema gets its owner and its grants last, since they could take away our own access.
+  kSchema,
 };
 
 // Statements that succeed or fail together.
@@ -38,12 +39,13 @@ struct LoadStep {
   std::string sql;            // Empty for rows.
   std::vector<size_t> needs;  // Indexes into Script::steps.
   int64_t locks = 1;          // An estimate.
-  bool essential = false;     // The unit must not return without it.
+  bool essential = false;     // The unit must not be restored if this step fails.
   // For a foreign key to a table outside the unit, that table. Adding the key blocks its writers.
   TableName locks_outside;
   // For rows that go into a plain table, that table.
   TableName plain_table;
-  // For a restrictive policy, the SQL for one that hides every row. It runs if the step fails.
+  // For a restrictive policy, the SQL for a policy that hides every row. That SQL runs if the step
+  // fails.
   std::string substitute;
 
   const DumpEntry& object() const { return *entry->object; }
@@ -53,7 +55,7 @@ struct ScriptUnit {
   const ArchivedUnit* archived = nullptr;
   absl::Status status;          // An error if its files cannot be read. It then has no steps.
   std::set<TableName> defined;  // The names that its steps create.
-  std::set<std::string> roles;  // Those that own its objects, or have granted rights on them.
+  std::set<std::string> roles;  // The roles that own its objects, or have granted rights on them.
   // The unit is a whole schema, and the text of some routine contains the schema's old name.
   bool names_own_schema = false;
 
@@ -87,7 +89,7 @@ std::optional<TableName> ParentAttachedTo(const DumpEntry& entry);
 std::optional<std::string> OwnerSetBy(const std::string& statement);
 
 enum class Linking : uint8_t {
-  kTogether,  // A step waits for whatever it needs of the other units.
+  kTogether,  // A step waits for the steps of other units that it depends on.
   kApart,     // The other units exist already, under the names that the files have.
 };
 

@@ -18,7 +18,8 @@ constexpr int kNoFolder = 3;
 bool IsLocal(const std::string& place) { return place.starts_with('/'); }
 std::string Partial(const std::string& place) { return place + ".partial"; }
 
-// By itself it would try a store that is away for many minutes. We try again after the next survey.
+// With its defaults, rclone would retry an unreachable store for many minutes. We let it fail
+// early, and try again after the next survey.
 Program Rclone(std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(), {"rclone", "--retries=1", "--low-level-retries=2",
                                        "--contimeout=15s", "--log-level=ERROR"});

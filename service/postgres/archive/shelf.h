@@ -5,14 +5,14 @@
 #include "service/core/database/dumper.h"
 #include "service/postgres/archive/file.h"
 
-// Where archives lie. A place is an absolute path, or else one for rclone. Until a file is whole
-// and has been checked, its name there ends in .partial.
+// Stores and fetches the files of archives. A place is an absolute path, or else a path for rclone.
+// Until a file is complete and has been checked, its name ends in .partial.
 namespace tablegc::postgres {
 
-// A file to fill, which Shelve() then takes.
+// Returns a file for the caller to fill and then to pass to Shelve().
 absl::StatusOr<File> Draft(const std::string& place);
 
-// Returns once the place durably has exactly what `digest` describes.
+// Stores the draft at `place`. Returns once the stored file is durable and matches `digest`.
 absl::Status Shelve(const File& draft, const File::Digest& digest, const std::string& place,
                     Heartbeat heartbeat);
 

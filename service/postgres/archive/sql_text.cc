@@ -68,7 +68,8 @@ std::vector<Mention> FindMentions(const std::vector<Token>& tokens) {
   return mentions;
 }
 
-// Our own schemas need no quotes, and so they also fit into the text of an array.
+// The names of tablegc's own schemas need no quotes. Left unquoted, they are also valid inside the
+// text of an array.
 std::string QuoteSchema(const std::string& name) {
   const bool ours = name.starts_with("tablegc_") && std::ranges::all_of(name, [](char c) {
                       return absl::ascii_islower(c) || absl::ascii_isdigit(c) || c == '_';

@@ -33,13 +33,13 @@ struct Token {
 std::optional<Token> TakeToken(std::string_view& sql);
 std::vector<Token> Tokenize(std::string_view sql);
 
-// Every dotted pair of names, in their order. That includes alias.column, which looks the same as
-// schema.name. It also includes names in strings such as 'a.b'::regclass,
-// but in no other string, and so in no function body or comment. An operator, and a name after the
-// keyword SCHEMA, give only their schema.
+// Returns every dotted pair of names, in order. That includes alias.column, which looks the same as
+// schema.name. It also includes names in strings such as 'a.b'::regclass. Other strings are not
+// searched, so neither are function bodies or comments. For an operator, and for a name after the
+// keyword SCHEMA, only the schema is returned.
 std::vector<TableName> QualifiedNames(std::string_view sql);
 
-// Replaces each of those names with what `rename` returns.
+// Replaces each name that QualifiedNames() finds with what `rename` returns.
 std::string Rename(std::string_view sql, absl::FunctionRef<TableName(const TableName&)> rename);
 
 // Replaces the names of tablegc's own numbered schemas in any text, such as an error message.

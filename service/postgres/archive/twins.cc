@@ -25,7 +25,8 @@ bool IsPlain(const LoadStep& step, const ScriptUnit& unit) {
                              [&](const TableName& name) { return unit.Owns(name); });
 }
 
-// All that a rehearsal of the unit depends on, or is compared with. Empty if it can have no twin.
+// Returns a text with everything that a rehearsal of the unit depends on or is compared with. Twins
+// have the same text. The result is empty if the unit can have no twin.
 std::optional<std::string> ShapeOf(const ScriptUnit& unit,
                                    const std::vector<const LoadStep*>& steps,
                                    const Description& original) {
@@ -43,7 +44,7 @@ std::optional<std::string> ShapeOf(const ScriptUnit& unit,
     const bool sets = step->entry->type == "SEQUENCE SET" &&
                       RE2::FullMatch(step->sql, kValue, &call, &value, &called);
     text += sets ? call : step->sql;
-    // The value drops out only where the archive and the table agree on it.
+    // A sequence's value is left out of the shape only if the archive and the table agree on it.
     if (sets)
       values.emplace_back(fmt::format(" {} value {}\n", called == "true" ? "last" : "next", value),
                           fmt::format(" value of sequence {}\n", values.size()));
@@ -52,7 +53,8 @@ std::optional<std::string> ShapeOf(const ScriptUnit& unit,
     text += fmt::format("\n{}: {}\n{}", object, definition.attributes, definition.expressions);
   values.emplace_back(table.name.schema, std::string(1, '\0') + "schema");
   values.emplace_back(table.name.table, std::string(1, '\0') + "table");
-  // A role or a tablespace may have the table's name in its own, so these go in as they are.
+  // The name of a role or a tablespace may contain the table's name, so the roles and the settings
+  // are appended without any replacement.
   return fmt::format("{} {} {}", absl::StrReplaceAll(text, values), fmt::join(unit.roles, ","),
                      steps.front()->entry->settings);
 }

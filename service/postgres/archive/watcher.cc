@@ -9,7 +9,7 @@
 namespace tablegc::postgres {
 namespace {
 
-// A wait that this many looks in a row have seen has lasted from two to three pauses.
+// A wait that is seen in this many consecutive checks has lasted between two and three pauses.
 constexpr int kLooksBeforeGivingWay = 3;
 constexpr double kPausesPerStall = 6;
 

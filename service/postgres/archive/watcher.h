@@ -10,9 +10,10 @@
 
 namespace tablegc::postgres {
 
-// Makes work on archives give way. pg_dump cannot do that by itself, and neither can a long
-// statement. So a thread watches on a connection of its own, and ends any archive session whose
-// transaction has kept another session waiting for about half of `max_stall`. Thread-safe.
+// Stops work on archives from blocking other sessions. pg_dump cannot yield its locks by itself,
+// and neither can a long statement. So a thread watches on a separate connection, and terminates
+// any archive session whose transaction has blocked another session for about half of `max_stall`.
+// Thread-safe.
 class Watcher {
  public:
   Watcher(std::string conninfo, absl::Duration max_stall);
@@ -21,15 +22,16 @@ class Watcher {
   // Connects, and starts to watch.
   absl::Status Start();
 
-  // An error once it can no longer watch. The work must then stop.
+  // Returns an error once the watcher can no longer watch. The work on archives must then stop.
   absl::Status status() const;
 
-  // If it has ended a session since the last call, returns Aborted with the reason in place of
-  // `error`.
+  // If the watcher has terminated a session since the last call, returns Aborted with that reason.
+  // Otherwise returns `error`.
   absl::Status Explain(absl::Status error);
 
-  // Takes an advisory lock until this watcher ends, unless another session has it. The working
-  // connection could not keep such a lock, since it may be ended at any time.
+  // Takes an advisory lock and holds it until this watcher is destroyed. Returns false if another
+  // session has the lock. The working connection could not hold such a lock, since the watcher may
+  // terminate that connection at any time.
   absl::StatusOr<bool> TryLock(int slot);
 
  private:
@@ -39,7 +41,7 @@ class Watcher {
   mutable std::mutex mutex_;  // Guards the next three.
   bool stopped_ = false;
   absl::Status status_;
-  int64_t gave_way_to_ = 0;  // A process id.
+  int64_t gave_way_to_ = 0;  // The process id of the session that was blocked.
   std::condition_variable changed_;
   std::mutex connection_mutex_;
   DirectConnection connection_;

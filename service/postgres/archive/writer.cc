@@ -88,7 +88,7 @@ absl::Status Dump(DirectConnection& connection, const ProgramLogin& login, const
   return by_a_table ? absl::FailedPreconditionError(status.message()) : status;
 }
 
-// pg_dump can lose its last write without noticing, so pg_restore reads every row.
+// pg_dump can lose its last write without noticing, so this function has pg_restore read every row.
 absl::Status ReadBack(const File& dump, std::span<const ArchivedTable> tables,
                       Heartbeat heartbeat) {
   const auto listed = ListDump(dump, heartbeat);

@@ -13,7 +13,7 @@ struct ProgramLogin {
   std::string password;
 };
 
-// As ArchiveSession::Write(), but a failure can leave a draft behind.
+// Implements ArchiveSession::Write(), except that a failure can leave a draft behind.
 absl::StatusOr<ArchiveFile> WriteArchive(DirectConnection& connection, const ProgramLogin& login,
                                          const std::string& place,
                                          std::span<const ArchivedTable> tables,
