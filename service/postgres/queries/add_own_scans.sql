@@ -1,5 +1,5 @@
--- Adds the scans that this session has made since own_scans.sql gave ($1, $2, $3) to the latest record
--- of each table, so that they do not count as use.
+-- Adds the scans that this session has made since own_scans.sql returned ($1, $2, $3) to the latest
+-- archive record of each table, so that those scans do not count as use.
 UPDATE tablegc.archived m
 SET usage_count = usage_count + now.scans, usage_index_scans = usage_index_scans + now.index_scans
 FROM (SELECT t.oid, pg_stat_get_xact_numscans(t.oid) + i.scans - t.scans AS scans, i.scans - t.index_scans AS index_scans

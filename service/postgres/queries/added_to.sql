@@ -1,5 +1,5 @@
--- Those of the objects $2 of the catalogs $1 that have gained a dependent or a label since their
--- sighting's idle_xid. written_while_idle.sql explains the comparison.
+-- Returns the objects among $2, of the catalogs $1, that have gained a dependent object or an enum
+-- label since their sighting's idle_xid. written_while_idle.sql explains the comparison.
 WITH now AS (SELECT pg_snapshot_xmax(pg_current_snapshot()) AS next)
 SELECT (t.catalog::bigint << 32) + t.oid::bigint
 FROM now, unnest($1::oid[], $2::oid[]) t(catalog, oid),

@@ -1,4 +1,5 @@
--- In FROM, each array would first be copied to a table of its own.
+-- The arrays are unnested in the select list. In FROM, the server would first copy each array to a
+-- table of its own.
 INSERT INTO tablegc.ledger (event, relid, schema_name, table_name, run_id, caller, reason, source, bytes,
                             root, root_schema, root_name, root_run, kind,
                             rule_text, evidence, dated_at, idle_since, leased_by, approved, note)

@@ -1,5 +1,6 @@
--- The transactions of our role with the application_name $1 that keep another session waiting for a
--- lock, each with one such session. If we may not see what a session waits for, we ask its locks.
+-- Returns the transactions of our role with the application_name $1 that block another session,
+-- each with one blocked session. If our role may not see what a session waits for,
+-- pg_blocking_pids() is called for that session in any case.
 WITH sessions AS MATERIALIZED (
   SELECT pid, xact_start, application_name = $1::text AND pg_get_userbyid(usesysid) = session_user AS ours,
          wait_event_type = 'Lock' OR state IS NULL AS may_wait

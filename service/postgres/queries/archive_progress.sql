@@ -1,5 +1,6 @@
--- The latest attempt that has included each of the objects $1 in the schema where it is now. An
--- archive that another database owns does not count, since that database may delete the file.
+-- For each of the objects $1, returns the latest attempt to archive it, if that attempt included
+-- the object in the schema where it is now. An archive that another database owns does not count as
+-- complete, since that database may delete the file.
 SELECT t.id, a.state = 'complete' AND m.definition IS NOT DISTINCT FROM tablegc.definition(t.id)
              AND coalesce(a.owner_database = (SELECT tablegc.this_database()), true),
        usage_count, usage_epoch, usage_writes, usage_index_scans, coalesce(failure, a.error), a.id,

@@ -9,13 +9,15 @@ SET LOCAL timezone = 'UTC';
 SET LOCAL datestyle = 'ISO';
 SET LOCAL extra_float_digits = 3;
 SET LOCAL quote_all_identifiers = off;
--- The catalogs' statistics are at their worst just when tables come and go by the thousand. Our
--- queries are written to go through indexes, and these settings keep them there. Long lists come
--- as ARRAY(SELECT unnest($1)), or the planner would look up every element in those statistics.
+-- The planner's statistics for the catalogs are at their worst just when tables are created and
+-- dropped by the thousand. Our queries are written to use indexes, and these settings make the
+-- planner do so. Long lists are passed as ARRAY(SELECT unnest($1)), because the planner would
+-- otherwise look up every element in those statistics.
 SET LOCAL enable_seqscan = off;
 SET LOCAL enable_bitmapscan = off;
 SET LOCAL max_parallel_workers_per_gather = 0;
 SET LOCAL jit = off;
 SET LOCAL work_mem = '32MB';
--- From version 17 on. We set our own limits, and this one would end the session.
+-- transaction_timeout exists from version 17 on. It would end the session, and we set our own
+-- limits.
 SELECT set_config('transaction_timeout', '0', true) WHERE current_setting('transaction_timeout', true) <> '0';

@@ -1,4 +1,5 @@
--- Records a new archive at place $1, with the objects $6 and so on. Returns its id.
+-- Records a new archive at place $1, and returns its id. The parameters from $6 on describe the
+-- objects in the archive.
 WITH archive AS (
   INSERT INTO tablegc.archives (state, place, rule, instance, keep_for, part_of, owner_database, owner_server)
   VALUES ('writing', $1, $2, $3, $4, nullif($5::bigint, 0), tablegc.this_database(), tablegc.this_server())
@@ -9,7 +10,8 @@ WITH archive AS (
     root_schema, root_name, bytes, usage_count, usage_epoch, usage_writes, usage_index_scans, parent,
     parent_schema, parent_name, parent_bound)
   SELECT archive.id, tablegc.definition(t.id),
-         -- By a key, a policy, a rule or a view's query.
+         -- The relations that the object refers to through a key, a policy, a rule or a view's
+         -- query.
          (SELECT jsonb_agg(DISTINCT jsonb_build_array(c.oid::bigint, n.nspname, c.relname))
           FROM (SELECT classid, objid FROM pg_depend
                 WHERE t.id >> 32 = 0 AND refclassid = 'pg_class'::regclass AND refobjid = (t.id & 4294967295)::oid

@@ -1,5 +1,6 @@
--- Other sessions' locks on the relations $1, or on their TOAST tables, indexes and sequences; and on
--- the schemas $2, or on anything in them. That includes the locks of leases, whose keys follow $3.
+-- Returns other sessions' locks on the relations $1 and on their TOAST tables, indexes and
+-- sequences, and on the schemas $2 and anything in them. The advisory locks of leases are included.
+-- Their first keys are the two numbers after $3.
 WITH locks AS MATERIALIZED (
   SELECT locktype, relation, classid, objid, pid FROM pg_locks
   WHERE granted AND mode <> 'SIReadLock' AND pid IS DISTINCT FROM pg_backend_pid()
@@ -14,7 +15,8 @@ parts(root, relation) AS (
        LATERAL (SELECT classid, objid, deptype FROM pg_depend
                 WHERE refclassid = 'pg_class'::regclass AND refobjid = t.oid OFFSET 0) d
   WHERE d.classid = 'pg_class'::regclass AND d.deptype IN ('a', 'i')
-    -- In this order, since a parent has thousands of partitions, and few of them are locked.
+    -- The test for a lock comes first, since a parent can have thousands of partitions and few of
+    -- them are locked.
     AND CASE WHEN d.objid IN (SELECT relation FROM held) THEN
           NOT (SELECT relispartition AND relkind NOT IN ('i', 'I') FROM pg_class WHERE oid = d.objid) END
 ),

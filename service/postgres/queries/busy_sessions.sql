@@ -1,6 +1,7 @@
--- The sessions of this database that may have counts to report. Our own do no work on users' rows.
--- Of a session that we may not see, only its locks show that it is in a transaction. Before version
--- 15 an idle session can keep its last counts until its next transaction.
+-- Returns the sessions of this database that may have counts which they have not reported yet. Our
+-- own sessions are left out, since they do no work on users' rows. If our role may not see a
+-- session's state, only its locks show that it is in a transaction. Before version 15, an idle
+-- session can hold back its last counts until its next transaction.
 SELECT pg_stat_clear_snapshot();
 WITH locks AS MATERIALIZED (
   SELECT pid, array_agg(DISTINCT relation) FILTER (WHERE relation >= 16384) AS relations

@@ -1,5 +1,6 @@
--- This node's counts for the sequences and functions $2 of the catalogs $1. usage.sql explains those
--- of a sequence. The server counts the calls of a function only with track_functions.
+-- Returns this node's counts for the sequences and functions $2 of the catalogs $1. usage.sql
+-- explains the counts of a sequence. The server counts a function's calls only with
+-- track_functions.
 SELECT (t.catalog::bigint << 32) + t.oid::bigint,
        CASE WHEN is_sequence THEN pg_stat_get_blocks_fetched(t.oid) - pg_stat_get_numscans(t.oid)
             ELSE pg_stat_get_function_calls(t.oid) END,

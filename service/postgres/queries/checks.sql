@@ -1,5 +1,6 @@
--- The valid CHECK constraints on one column of the tables $1, with that column as the expression
--- spells it. Reading an expression takes a lock, so a table that someone has locked shows none.
+-- Returns the valid single-column CHECK constraints of the tables $1, each with its column as the
+-- expression spells it. Reading an expression locks the table, so a table that another session has
+-- locked exclusively is skipped.
 SELECT t.oid, attname, quote_ident(attname), pg_get_expr(conbin, t.oid)
 FROM unnest($1::oid[]) t(oid),
      LATERAL (SELECT conbin, conkey FROM pg_constraint

@@ -1,4 +1,4 @@
--- What is in the schemas $1, and is no part of something else.
+-- Returns the objects in the schemas $1, except for those that are parts of another object.
 SELECT CASE WHEN c.relkind <> 'S' THEN 0 ELSE d.classid::bigint << 32 END + d.objid::bigint
 FROM unnest($1::oid[]) s(oid),
      LATERAL (SELECT classid, objid FROM pg_depend

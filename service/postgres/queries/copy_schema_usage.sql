@@ -1,4 +1,5 @@
--- The statements that open schema $2 to those who may use schema $1, and to nobody else.
+-- Returns the statements that grant the use of schema $2 to exactly the roles that may use schema
+-- $1.
 SELECT DISTINCT format('GRANT USAGE ON SCHEMA %I TO %s', $2::text,
                        CASE a.grantee WHEN 0 THEN 'PUBLIC' ELSE a.grantee::regrole::text END)
 FROM pg_namespace n, aclexplode(coalesce(n.nspacl, acldefault('n', n.nspowner))) a

@@ -1,7 +1,7 @@
--- For each of the relations $1 that can have rows, its place in the list and a query. The query counts
--- the rows, and says what keeps some row from returning as it is, if anything does. The server counts no
--- scan for a sample. A CHECK that calls a user's function is left to the rehearsal, since that function
--- may read other tables.
+-- For each of the relations $1 that can have rows, returns its place in the list and a query. That
+-- query counts the rows, and gives the reason if some row could not be restored as it is. The query
+-- reads a sample of 100 percent, because the server does not count a sample as a scan. A CHECK that
+-- calls a user's function is left to the rehearsal, since that function may read other tables.
 SELECT place - 1,
        format('SELECT count(*), %s FROM ONLY %s t TABLESAMPLE SYSTEM (100)',
               coalesce('min(CASE ' || (SELECT string_agg(format('WHEN %s THEN %L', condition, fault), ' ') FROM (
@@ -27,7 +27,8 @@ SELECT place - 1,
                 WHERE attrelid = c.oid AND attgenerated = 's' AND p.oid >= 16384 AND p.pronamespace <> c.relnamespace
                   AND (SELECT true FROM pg_depend WHERE classid = 'pg_proc'::regclass AND objid = p.oid AND deptype = 'e' LIMIT 1) IS NULL
                 UNION ALL
-                -- Any other function may have changed since the rows were written.
+                -- Any other user-defined function may have changed since the rows were written, so
+                -- the stored values are compared with newly computed values.
                 SELECT format('t.%I::text IS DISTINCT FROM (%s)::%s::text', attname, pg_get_expr(adbin, adrelid), format_type(atttypid, atttypmod)),
                        format('its generated column %I would get other values in a restore', attname)
                 FROM pg_attribute, LATERAL (SELECT * FROM pg_attrdef WHERE adrelid = attrelid AND adnum = attnum OFFSET 0) d

@@ -1,5 +1,5 @@
--- The statements that create the reserve, if it is missing or a crash has emptied it: 2 MB, in pages
--- with one short row each.
+-- Returns the statements that create the reserve table, if it is missing or a crash has emptied it.
+-- The table takes 2 MB, in pages with one short row each.
 SELECT statement
 FROM (VALUES (1, 'DROP TABLE tablegc.reserve'),
              (2, $$CREATE UNLOGGED TABLE tablegc.reserve WITH (fillfactor = 10, autovacuum_enabled = off)

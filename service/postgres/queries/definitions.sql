@@ -1,6 +1,7 @@
--- For the objects $2 of the catalogs $1, none of which has a file to date it: the transaction that
--- last defined it, when that committed, and the relations that a view reads. Replacing an object
--- writes these rows anew, and a GRANT on it does not. A schema's row also changes with its name.
+-- The objects $2 of the catalogs $1 have no file that could date them. For each, this returns the
+-- transaction that last defined the object, the time of that commit, and for a view the relations
+-- that it reads. Replacing an object rewrites the catalog rows that are read here, and a GRANT on
+-- the object does not. A schema's row is also rewritten when the schema is renamed.
 SELECT (t.catalog::bigint << 32) + t.oid::bigint, d.xmin,
        CASE WHEN current_setting('track_commit_timestamp')::boolean
             THEN date_part('epoch', pg_xact_commit_timestamp(d.xmin)) END,

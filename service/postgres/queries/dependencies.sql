@@ -1,5 +1,6 @@
--- What depends on the objects of the catalogs $1 in the spans from $2 to $3, and whether a drop
--- takes it along. Partitions and children count as tables of their own here.
+-- Returns what depends on the objects of the catalogs $1 in the spans from $2 to $3, and whether
+-- the dependent object is dropped automatically. Partitions and inheritance children are left out,
+-- since they count as tables of their own.
 SELECT refclassid, refobjid, classid, objid, deptype <> 'n', nullif(objsubid, 0)
 FROM unnest($1::oid[], $2::oid[], $3::oid[]) s(catalog, low, high),
      LATERAL (SELECT * FROM pg_depend

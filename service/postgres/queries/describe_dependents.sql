@@ -1,11 +1,14 @@
--- Each object $4 of the catalog $3, or its column $5, needs the object $2 of the catalog $1. For
--- each: what it needs, its name, the whole that it is a part of, and whether it can be taken off that.
+-- Each object $4 of the catalog $3, or its column $5, depends on the object $2 of the catalog $1.
+-- For each dependency, this returns its place in the list, a description of the dependent object,
+-- the object that the dependent object is a part of, and whether that part can be dropped
+-- separately.
 WITH RECURSIVE d AS (
   SELECT * FROM unnest($1::oid[], $2::oid[], $3::oid[], $4::oid[], $5::int[]) WITH ORDINALITY
                 d(needed_catalog, needed, classid, objid, objsubid, place)
 ),
 up(place, steps, catalog, oid) AS (
-  -- A cast counts as a part of its type in the schema of what it needs.
+  -- A cast counts as a part of its source or target type, whichever is in the same schema as the
+  -- object that the cast depends on.
   SELECT place, 0, CASE WHEN k.type IS NULL THEN classid ELSE 'pg_type'::regclass::oid END, coalesce(k.type, objid)
   FROM d LEFT JOIN LATERAL (
     SELECT type FROM pg_cast, unnest(ARRAY[castsource, casttarget]) type

@@ -76,7 +76,8 @@ LEFT JOIN LATERAL (
             FROM pg_sequence WHERE relkind = 'S' AND seqrelid = c.oid),
            (SELECT ROW(srvname, ARRAY(SELECT unnest(ftoptions) ORDER BY 1))::text
             FROM pg_foreign_table JOIN pg_foreign_server s ON s.oid = ftserver WHERE relkind = 'f' AND ftrelid = c.oid),
-           -- A dump cannot keep the place of a column that a table has inherited.
+           -- A dump does not preserve the position of an inherited column, so such columns are left
+           -- out.
            (SELECT 'columns ' || array_agg(attname ORDER BY attnum)::text FROM pg_attribute
             WHERE relkind NOT IN ('i', 'I', 'S') AND attrelid = c.oid AND attnum > 0 AND NOT attisdropped
               AND (attinhcount = 0 OR relispartition))),

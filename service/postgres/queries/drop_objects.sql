@@ -1,5 +1,6 @@
--- The statement that drops the objects $2 of the catalog in $1. Only routines and types can need
--- their own kind in a ring, and some of the other statements take just one name.
+-- Returns the statements that drop the objects $2 of the catalog in $1. Routines and types can
+-- depend on each other in a cycle, so they are dropped in one statement. Every other object gets a
+-- statement of its own, since some of those statements accept only one name.
 SELECT format('DROP %s %s RESTRICT', o.keyword,
               string_agg((pg_identify_object(t.catalog, t.oid, 0)).identity, ', '))
 FROM unnest($1::oid[], $2::oid[]) WITH ORDINALITY t(catalog, oid, place),

@@ -1,5 +1,6 @@
--- The statements that take the parts $2, of the catalogs $1, off what they belong to. What a child
--- inherits goes with its parent's. describe_dependents.sql says which parts these can be.
+-- Returns the statements that remove the parts $2, of the catalogs $1, from the objects that they
+-- belong to. A part that a child inherits is dropped with the parent's part.
+-- describe_dependents.sql decides which parts can be removed.
 SELECT statement
 FROM unnest($1::oid[], $2::oid[]) t(catalog, oid),
      LATERAL (SELECT (pg_identify_object(t.catalog, t.oid, 0)).identity) i,
@@ -28,7 +29,8 @@ FROM unnest($1::oid[], $2::oid[]) t(catalog, oid),
        UNION ALL
        SELECT 0, 'DROP CAST ' || identity WHERE t.catalog = 'pg_cast'::regclass
        UNION ALL
-       -- A view cannot lose its query, but it can get one that needs nothing.
+       -- A view's query cannot be dropped, but it can be replaced with a query that depends on
+       -- nothing.
        SELECT 0, CASE WHEN ev_type <> '1' THEN 'DROP RULE ' || identity ELSE (
          SELECT format('CREATE OR REPLACE VIEW %s AS SELECT %s', ev_class::regclass,
                        string_agg(concat('NULL::', format_type(atttypid, atttypmod),

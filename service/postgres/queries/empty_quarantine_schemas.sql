@@ -1,6 +1,7 @@
 SELECT format('DROP SCHEMA %I RESTRICT', nspname)
 FROM pg_namespace n
--- One with a second number is a user's whole schema, which may be empty and is kept all the same.
+-- A name with a second number does not match. Such a schema is a user's whole schema in quarantine,
+-- and must stay even if it is empty.
 WHERE nspname ~ ('^' || $1::text || '[0-9]+$') AND pg_has_role(nspowner, 'USAGE')
   AND NOT EXISTS (SELECT FROM pg_depend
                   WHERE refclassid = 'pg_namespace'::regclass AND refobjid = n.oid OFFSET 0)

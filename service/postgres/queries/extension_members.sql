@@ -1,5 +1,5 @@
--- What belongs to an extension, among the objects whose OIDs lie in the spans from $1 to $2. RESTRICT
--- refuses for these too.
+-- Returns the objects that belong to an extension, among those whose OIDs lie in the spans from $1
+-- to $2. A drop with RESTRICT fails for these objects too.
 SELECT CASE WHEN classid = 'pg_class'::regclass AND (SELECT relkind FROM pg_class WHERE oid = objid) <> 'S'
             THEN 0 ELSE classid::bigint << 32 END + objid::bigint,
        pg_describe_object(refclassid, refobjid, 0)

@@ -1,8 +1,10 @@
--- The members of archived units that are no longer in quarantine, the newest unit first and each
--- root before its members. A unit matches by the names ($1, $2), old or in quarantine, by the id $3,
--- by the run $4, or if it has objects in or from the schema $5. With $6, it must not have been restored.
+-- Returns the members of archived units that are no longer in quarantine. The newest unit comes
+-- first, and each root comes before its members. A unit matches by the names ($1, $2), which are
+-- original names or names in quarantine, by the id $3, by the run $4, or if it has objects in or
+-- from the schema $5. If $6 is true, units that have been restored are left out.
 --
--- Units are told apart by their names in quarantine, since OIDs do not survive a dump of the database.
+-- Units are told apart by their names in quarantine, since OIDs do not survive a dump of the
+-- database.
 WITH matches AS (
   SELECT m.* FROM unnest($1::name[], $2::name[]) n(schema_name, table_name),
        LATERAL (SELECT * FROM tablegc.archived WHERE (table_name, schema_name) = (n.table_name, n.schema_name)
@@ -29,7 +31,8 @@ roots AS (
 -- since its first archive is then no root any more.
 units AS (
   SELECT r.id, r.moved_to, r.moved_as, r.archive, r.attempt, r.rule,
-         -- A copy under another name counts only while it exists.
+         -- A unit that was restored under another name counts as restored only while that copy
+         -- exists.
          coalesce((SELECT (b.schema_name, b.table_name) = (r.schema_name, r.table_name) OR EXISTS (
                             SELECT FROM pg_namespace n
                             WHERE nspname = b.schema_name
@@ -58,8 +61,9 @@ SELECT m.archive, m.id, row_type, kind, m.moved_to, m.moved_as, schema_name, tab
                   WHERE (l.table_name, l.schema_name) = (m.table_name, m.schema_name) AND event = 'archive_waived'
                     AND relid::bigint = m.id & 4294967295 AND at > a.saved_at LIMIT 1)
               THEN 'it was waived, so nothing checked that the unit was unchanged at its drop' END,
-       -- Four texts for each displaced relation: its old name, and its present one. OIDs mean nothing in
-       -- a copy of the database. A table that has returned from its own archive is not displaced.
+       -- Four texts for each displaced relation: its old schema and name, and its present schema
+       -- and name. In a copy of the database the stored OIDs mean nothing, so the list is empty
+       -- there. A table that has been restored from its own archive is not displaced.
        ARRAY(SELECT unnest(ARRAY[old.schema_name, old.name, coalesce(now.nspname, ''), coalesce(now.relname, '')]::text[])
              FROM (SELECT (r ->> 0)::oid, (r ->> 1)::name, (r ->> 2)::name FROM jsonb_array_elements(refers_to) r
                    UNION SELECT parent::oid, parent_schema, parent_name WHERE parent <> 0 AND m.id = u.id) old(oid, schema_name, name)

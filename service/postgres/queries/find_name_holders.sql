@@ -1,5 +1,5 @@
--- What would keep a table from getting each name: any relation, or a type that is no array. An
--- empty name stands for the schema itself.
+-- For each name, returns the object that would prevent a table from taking the name: any relation,
+-- or a type that is not an array. An empty name stands for the schema itself.
 SELECT coalesce(CASE WHEN t.name = '' THEN n.oid END,
                 (SELECT oid FROM pg_class WHERE relname = t.name AND relnamespace = n.oid),
                 (SELECT oid FROM pg_type WHERE typname = t.name AND typnamespace = n.oid AND typelem = 0))

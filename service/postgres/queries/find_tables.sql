@@ -1,5 +1,6 @@
--- The relations named $2 in the schemas $1, or the schema itself where that name is empty. A cast
--- to name cuts a long one short, and the rest could be another's.
+-- Returns the relations named $2 in the schemas $1, or the schema itself where the name is empty.
+-- Names are also compared as text, because a cast to name truncates a long name, and the truncated
+-- name could belong to another object.
 SELECT CASE WHEN t.name = '' THEN (n.tableoid::bigint << 32) + n.oid::bigint
             ELSE (SELECT oid::bigint FROM pg_class
                   WHERE relname = t.name::name AND relname = t.name AND relnamespace = n.oid

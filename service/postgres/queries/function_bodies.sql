@@ -1,5 +1,6 @@
--- The users' functions and procedures. An extension's functions know no user's table, and use many
--- ordinary words. A BEGIN ATOMIC body is not in prosrc, but pg_depend has its references.
+-- Returns the users' functions and procedures. An extension's functions are left out, because they
+-- name no user's table but contain many ordinary words. A BEGIN ATOMIC body is not in prosrc, but
+-- pg_depend records its references.
 SELECT CASE prokind WHEN 'p' THEN 'procedure ' ELSE 'function ' END || p.oid::regprocedure, p.oid, n.nspname,
        l.lanname IN ('sql', 'plpgsql'), concat_ws(E'\n', pg_get_expr(proargdefaults, 0), prosrc),
        (SELECT substring(setting FROM '^search_path=(.*)') FROM unnest(proconfig) setting

@@ -1,5 +1,6 @@
--- With $7, the newest of a tree's rows for one event and run stands for them all. $8 adds changes of marks.
--- $9 keeps only the restores that undid that run.
+-- Reads the ledger. If $7 is true, the newest of a tree's rows for one event and run stands for all
+-- of those rows. If $8 is true, changes of marks are included. Unless $9 is 0, only the restores
+-- that undid that run are returned.
 SELECT id, date_part('epoch', at), event,
        CASE WHEN folded THEN root ELSE relid END,
        CASE WHEN folded THEN root_schema ELSE schema_name END,
@@ -28,7 +29,9 @@ FROM (
     AND ($9::bigint = 0 OR event = 'restored' AND root_run = $9::bigint)
     AND ($5::interval IS NULL OR at >= now() - $5::interval)
     AND (NOT folded OR (l.root, l.run_id, l.root_run, l.event) IS DISTINCT FROM (
-          -- The next row in the order of ledger_by_root, which no other index has.
+          -- A row is the newest of its tree if the next row belongs to another tree, run or event.
+          -- The order is that of the index ledger_by_root, so the planner can choose no other
+          -- index.
           SELECT (m.root, m.run_id, m.root_run, m.event) FROM tablegc.ledger m
           WHERE m.root <> 0 AND (m.root, m.run_id, m.root_run, m.event, m.id)
                                 > (l.root, l.run_id, l.root_run, l.event, l.id)

@@ -1,4 +1,5 @@
--- The ledger knows of the batches that committed after the run last saved itself.
+-- Marks dead runs as interrupted. Their counts are taken from the ledger, which also has the
+-- batches that committed after the run was last saved.
 UPDATE tablegc.runs r
 SET state = 'interrupted',
     message = 'its process ended or lost the server; the next run collects what is left',

@@ -1,5 +1,6 @@
--- For each of the names ($1, $2): whether an object has it, whether an archive has objects from its
--- schema, and where its object has moved. A name with no second part stands for its schema.
+-- For each of the names ($1, $2), returns whether an object has the name, whether an archive has
+-- objects from that schema, and where the object has moved. A name with an empty second part stands
+-- for the schema.
 WITH quarantines AS MATERIALIZED (
   SELECT DISTINCT ON (schema_name, moved_to) schema_name, moved_to, since FROM tablegc.marks
   WHERE kind = 'quarantine' AND moved_to <> schema_name
@@ -28,7 +29,9 @@ SELECT f.place IS NOT NULL AND f.since IS NULL,
        CASE WHEN back.moved_as = n.name THEN back.table_name ELSE n.name END
 FROM unnest($1::name[], $2::name[]) WITH ORDINALITY n(schema_name, name, place)
 LEFT JOIN found f USING (place)
--- A sequence, an index or a member of a whole schema has no row of its own. It follows a neighbour.
+-- A sequence, an index or a member of a whole schema has no row of its own in tablegc.returned. It
+-- is assumed to have moved with another object from the same quarantine schema, preferably an
+-- object whose name its own name starts with.
 LEFT JOIN LATERAL (SELECT * FROM tablegc.returned WHERE moved_to = n.schema_name
                    ORDER BY starts_with(n.name, moved_as) DESC, length(moved_as) DESC LIMIT 1) back ON true
 ORDER BY place

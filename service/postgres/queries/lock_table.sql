@@ -1,9 +1,10 @@
--- The size of the lock table, and the entries that others than this database's batches hold.
--- $1 is the first key of the advisory lock that a batch takes.
+-- Returns the size of the lock table, and the number of entries that are held by sessions other
+-- than this database's batches. $1 is the first key of the advisory lock that a batch takes.
 WITH held AS MATERIALIZED (
   SELECT pid, locktype = 'advisory' AND classid = $1::oid
               AND database = (SELECT oid FROM pg_database WHERE datname = current_database()) AS turn
-  FROM pg_locks WHERE NOT fastpath AND mode <> 'SIReadLock'  -- Those have a table of their own.
+  -- Fast-path and predicate locks are not in the main lock table.
+  FROM pg_locks WHERE NOT fastpath AND mode <> 'SIReadLock'
 )
 SELECT current_setting('max_locks_per_transaction')::bigint * (
          current_setting('max_connections')::int

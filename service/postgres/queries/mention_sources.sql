@@ -1,5 +1,5 @@
--- A text that changes whenever a user's function or its schema's name does, and whether our role may
--- read pg_partman's configuration and pg_cron's jobs.
+-- Returns a text that changes whenever a user's function changes or its schema is renamed. Also
+-- returns whether our role may read pg_partman's configuration and pg_cron's jobs.
 WITH extension_tables AS (
   SELECT e.extname, n.nspname, has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT') AS readable
   FROM (VALUES ('pg_partman', 'part_config'), ('pg_cron', 'job')) t(extname, relname)

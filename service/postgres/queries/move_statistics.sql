@@ -1,6 +1,7 @@
--- The statements that send the statistics objects of the tables $1 after them: into the quarantine
--- schema, whose name starts with $2, or back. They get a name of their own there, since they come
--- from any schema. One that our role could not bring back stays where it is.
+-- Returns the statements that move the statistics objects of the tables $1 along with their tables:
+-- into the quarantine schema, whose name starts with $2, or back. In quarantine each object gets a
+-- unique name, since the objects can come from any schema. An object that our role could not move
+-- back stays where it is.
 WITH s AS MATERIALIZED (
   SELECT x.oid, x.stxname, x.stxnamespace,
          (SELECT nspname FROM pg_namespace WHERE oid = x.stxnamespace) AS here,

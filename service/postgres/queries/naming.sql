@@ -1,9 +1,11 @@
--- For the relations $1: the transactions that created each, and that gave it its present name.
+-- For each of the relations $1, finds the transaction that created it and the transaction that gave
+-- it its present name.
 --
--- No DDL rewrites the row of a system column. A table's row type is rewritten when the table gets
--- another name, schema or owner. A schema's row is rewritten when the schema gets another name, owner
--- or privilege. A first grant to a role, or a new owner, leaves a row in pg_shdepend that tells it from a
--- rename. Any other change may have been a rename.
+-- No DDL rewrites the pg_attribute row of a system column, so that row dates the creation. A
+-- table's row type is rewritten when the table gets another name, schema or owner. A schema's row
+-- is rewritten when the schema gets another name, owner or privilege. A first grant to a role, or a
+-- new owner, also writes a row in pg_shdepend, which tells such a change from a rename. Any other
+-- change may have been a rename.
 WITH schemas AS MATERIALIZED (
   SELECT oid, xmin FROM pg_namespace n
   WHERE oid IN (SELECT (SELECT relnamespace FROM pg_class WHERE oid = t) FROM unnest($1::oid[]) t)

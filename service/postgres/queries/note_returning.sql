@@ -1,5 +1,5 @@
--- Records that the objects ($1, $2) in quarantine return as ($3, $4), if any archive could refer to
--- them.
+-- Records that the objects ($1, $2) in quarantine are restored as ($3, $4). Nothing is recorded
+-- unless an archive exists that could refer to them.
 INSERT INTO tablegc.returned
 SELECT * FROM unnest($1::name[], $2::name[], $3::name[], $4::name[])
 WHERE EXISTS (SELECT FROM tablegc.archives)

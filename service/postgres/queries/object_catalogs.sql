@@ -1,6 +1,7 @@
--- The one list of what a schema can contain besides relations, and of schemas themselves. Other
--- queries know it as `objects`, and look up one row at a time by catalog and OID. Statistics, casts,
--- triggers and operator classes are missing because they are parts of something else.
+-- This is the only list of what a schema can contain besides relations. It includes the schemas
+-- themselves. Other queries refer to it as `objects`, and look up one row at a time by catalog and
+-- OID. Statistics, casts, triggers and operator classes are left out, because they are parts of
+-- other objects.
 SELECT 'pg_namespace'::regclass::oid, 'SCHEMA', oid, ''::name, oid, nspowner FROM pg_namespace
 UNION ALL
 SELECT 'pg_class'::regclass::oid, 'SEQUENCE', oid, relname, relnamespace, relowner FROM pg_class
@@ -22,7 +23,8 @@ FROM pg_ts_config
 UNION ALL
 SELECT 'pg_ts_dict'::regclass::oid, 'TEXT SEARCH DICTIONARY', oid, dictname, dictnamespace, dictowner
 FROM pg_ts_dict
--- These two have no owner. Only a superuser may drop them, and role 10 is the first one.
+-- Parsers and templates have no owner. Only a superuser may drop them, so they are listed under
+-- role 10, the bootstrap superuser.
 UNION ALL
 SELECT 'pg_ts_parser'::regclass::oid, 'TEXT SEARCH PARSER', oid, prsname, prsnamespace, 10::oid FROM pg_ts_parser
 UNION ALL

@@ -1,4 +1,5 @@
--- Runs the statement that the settings hold. Only EXECUTE lets it use either parameter, both or none.
+-- Runs the statement in the setting tablegc.statement. Only EXECUTE allows a statement to use
+-- either parameter, both or none.
 DO $$ BEGIN
   EXECUTE pg_catalog.current_setting('tablegc.statement')
   USING pg_catalog.current_setting('tablegc.names')::pg_catalog.text[],

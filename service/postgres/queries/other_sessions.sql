@@ -1,6 +1,7 @@
--- How many connections batches may have, if $1 of the server's and the database's are to stay free,
--- and one of the role's. Then the other sessions that are at work, and those of them that wait for
--- the disk.
+-- The first column is the number of connections that batches may use, if $1 connections are to stay
+-- free under the limits of the server and of the database, and one under the limit of the role. The
+-- other columns count the other sessions that are working, and those of them that wait for the
+-- disk.
 WITH others AS MATERIALIZED (
   SELECT datid, usesysid, state, wait_event_type, wait_event FROM pg_stat_get_activity(NULL)
   WHERE datid IS NOT NULL AND usesysid IS NOT NULL

@@ -1,7 +1,8 @@
--- Those of the tables $2 that a session of role $1 cannot use, as whatever role it may become. A
--- SECURITY DEFINER function could give it any rights. A child is also used through its ancestors. A
--- view or a rule has its owner's rights, and a foreign key's action changes rows for whoever changes
--- its target.
+-- Returns the tables among $2 that a session of role $1 cannot use, whichever role it switches to.
+-- A SECURITY DEFINER function could give the session any rights, so no table is returned if such a
+-- function exists. A child table can also be used through its ancestors. A view or a rule runs with
+-- its owner's rights, and a foreign key's action changes rows on behalf of whoever changes the
+-- referenced table, so any session can use a table that has one of these.
 WITH RECURSIVE roles AS MATERIALIZED (SELECT oid FROM pg_roles WHERE pg_has_role($1::oid, oid, 'MEMBER')),
 lineage(oid, member) AS (
   SELECT oid, oid FROM unnest($2::oid[]) t(oid)

@@ -1,4 +1,5 @@
--- The next dump of the objects $1 will have all that has been committed by now.
+-- Marks the latest archive of each of the objects $1 as outdated. The next dump will contain every
+-- row that has been committed by now, so idle_xid advances and those rows no longer count as new.
 WITH outdated AS (
   UPDATE tablegc.archived m SET definition = 'outdated'
   WHERE id = ANY ($1::bigint[]) AND archive = (SELECT max(archive) FROM tablegc.archived WHERE id = m.id)

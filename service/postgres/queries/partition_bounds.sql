@@ -1,7 +1,9 @@
--- How the partitions $1 hang under their parents $2, and what a bound says of the key's first
--- column. A value that cannot be read counts as the far future. Given a relation, pg_get_expr()
--- would lock it.
--- The zones that sessions may start in. Ours may hide the server's, which its log mostly has too.
+-- Returns the kind of bound that each of the partitions $1 has under its parent in $2, and what the
+-- bound says about the first column of the key. A value that cannot be read counts as the far
+-- future. pg_get_expr() is called without a relation, because it would lock the relation.
+--
+-- `zones` lists the time zones that sessions may start in. A setting for our own role may hide the
+-- server's zone, but log_timezone is usually the same zone.
 WITH zones(name) AS MATERIALIZED (
   SELECT reset_val FROM pg_settings WHERE name IN ('TimeZone', 'log_timezone')
   UNION
@@ -22,7 +24,8 @@ SELECT t.oid,
                                     - times.high) END,
        p.is_column,
        CASE WHEN NOT p.is_column THEN NULL
-            -- Text such as '2025-12' sorts as a fraction with its digits does.
+            -- Text such as '2025-12' sorts in the same order as the decimal fraction with the same
+            -- digits.
             WHEN p.is_text AND p.partstrat = 'r' AND b.high ~ '^[0-9][-0-9_/.: ]{0,40}$'
               THEN ('0.' || regexp_replace(b.high, '[^0-9]', '', 'g'))::float8
             WHEN NOT (p.is_time OR p.is_number) OR b.high = 'NULL' THEN NULL
@@ -40,12 +43,13 @@ FROM unnest($1::oid[], $2::oid[]) t(oid, parent),
               FROM pg_partitioned_table,
                    LATERAL (SELECT * FROM pg_opclass WHERE oid = partclass[0] OFFSET 0) c
               WHERE partrelid = t.parent OFFSET 0) p
--- A text in another column can contain the separator, and then the bound is left unread. A list of
--- one value is read like a range up to that value.
+-- A text value in another column of the key can contain the separator, and then the bound is left
+-- unread. A list with a single value is read like a range up to that value.
 LEFT JOIN LATERAL (
   SELECT btrim(split_part(substr(ends[1], length('FOR VALUES FROM (') + 1), ',', 1), $$'$$) AS low,
          btrim(split_part(ends[2], ',', 1), $$')$$) AS high,
-         -- With several columns, the first one's lower value may get no rows, and its upper one some.
+         -- If the key has several columns, the partition may get no rows with the first column's
+         -- lower value, and may get rows with its upper value.
          btrim(split_part(ends[1], ',', 2)) = 'MAXVALUE' AS exclusive,
          btrim(split_part(ends[2], ',', 2), ' )') NOT IN ('', 'MINVALUE') AS inclusive
   FROM (SELECT string_to_array(regexp_replace(pg_get_expr(relpartbound, 0), '^FOR VALUES IN (?=[^,]*$)',

@@ -1,6 +1,7 @@
--- Planning any query on a table expands the SQL functions in its indexes. In a whole schema that is in
--- quarantine, that fails for a function that names the schema. For such a table $1, these statements
--- plan a query while the schema has its old name, and undo that at once. The session keeps the result.
+-- Planning any query on a table expands the SQL functions in the table's indexes. If the whole
+-- schema is in quarantine, that fails for a function that refers to the schema by its old name. For
+-- such a table $1, this returns statements that give the schema its old name, plan a query, and
+-- roll the rename back at once. The session keeps the expanded expressions in its cache.
 SELECT format('SAVEPOINT old_name; SET LOCAL search_path TO DEFAULT; ALTER SCHEMA %I RENAME TO %I;'
               ' SELECT FROM ONLY %2$I.%3$I LIMIT 0; ROLLBACK TO old_name; RELEASE old_name',
               n.nspname, m.schema_name, c.relname)

@@ -1,5 +1,5 @@
--- Archive $1; or with 0, those that are unfinished, have failed or may expire. An archive that is
--- being loaded does not expire.
+-- Returns archive $1. If $1 is 0, returns the archives that are unfinished, have failed or may
+-- expire. An archive that is being loaded does not expire.
 SELECT id, state, place, bytes, sha256, rule, instance, date_part('epoch', saved_at), error,
        date_part('epoch', coalesce(unneeded_since, 'infinity')),
        ARRAY(SELECT DISTINCT schema_name::text FROM tablegc.archived WHERE archive = a.id),

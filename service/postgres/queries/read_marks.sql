@@ -1,7 +1,7 @@
 SELECT id, row_type::oid, kind,
-       -- As a hold.
+       -- The columns of a hold.
        date_part('epoch', since), caller, note, lost, run_id,
-       -- As a lease.
+       -- The columns of a lease.
        action, take_along, date_part('epoch', keep_for),
        CASE WHEN in_doubt OR table_name = '' AND relid::oid <> 0 THEN '' ELSE schema_name END, table_name, owner,
        date_part('epoch', CASE WHEN kind = 'lease' AND NOT released
@@ -9,12 +9,12 @@ SELECT id, row_type::oid, kind,
                                                        WHERE h.owner = m.owner))
                                ELSE ends_at END),
        date_part('epoch', ttl), released, caller, taken_by, parent::oid,
-       -- As a quarantine.
+       -- The columns of a quarantine.
        stage, action, reason, schema_name, table_name, moved_to, run_id, date_part('epoch', since),
        date_part('epoch', keep_for), released, source, unit_size, lost, caller, alone, refusal,
        archive_to, archived_by, taken_by,
        unless_in, flag, flag_lifted, archive_waived, new_schema, new_name, parent::oid, parent_schema, parent_name, parent_bound,
-       -- Whether the schema that it was moved from is held, by its present name or an earlier one.
+       -- Whether the table's original schema is held, under its present name or an earlier name.
        CASE WHEN kind = 'quarantine' AND table_name <> '' THEN schema_name IN (
          SELECT unnest(ARRAY[h.seen_schema, h.schema_name, (SELECT nspname FROM pg_namespace WHERE oid = h.bound_relid)])
          FROM tablegc.marks h WHERE h.relid = 0 AND h.kind = 'hold') END

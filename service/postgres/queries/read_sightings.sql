@@ -1,4 +1,5 @@
--- For the spans from $1 to $2. Most values are null for most tables, which is faster.
+-- Returns the sightings in the spans from $1 to $2. The usual values are returned as null, which is
+-- faster to send and to read.
 SELECT (catalog::bigint << 32) + relid::bigint, row_type, schema_name, table_name,
        date_part('epoch', first_seen), date_part('epoch', nullif(idle_since, first_seen)),
        nullif(renamed, false), nullif(used, false), date_part('epoch', used_at),

@@ -1,5 +1,6 @@
--- Those of the tables $1 that have been scanned, and when last. Building an index is a scan too, and
--- does not count. The caller puts in the function for the time, which is new in version 16.
+-- Returns the tables among $1 that have been scanned, with the time of the last scan. Building an
+-- index is counted as a scan too, so one scan is subtracted for each index. The caller fills in the
+-- function for the time, which exists only from version 16 on.
 SELECT t, date_part('epoch', max(LAST_SCAN(relation)))
 FROM (SELECT t, t, 0 FROM unnest($1::oid[]) t
       UNION ALL

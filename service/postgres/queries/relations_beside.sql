@@ -1,4 +1,5 @@
--- The relations and sequences in the schemas $1, and whether each is one of $2 or a sequence of one.
+-- Returns the relations and sequences in the schemas $1. The last column says whether the relation
+-- is among $2, or is a sequence that belongs to a table among $2.
 WITH wanted AS MATERIALIZED (
   SELECT oid FROM unnest($2::oid[]) t(oid)
   UNION

@@ -1,5 +1,5 @@
--- Standbys, and the logical slots that are decoding this database. Without pg_read_all_stats, all
--- but a standby's name is null.
+-- Returns the standbys, and the logical slots that are decoding this database. Without
+-- pg_read_all_stats, the server shows only a standby's name, and the rest is null.
 WITH logical AS MATERIALIZED (
   SELECT * FROM pg_get_replication_slots() WHERE slot_type = 'logical' AND active
 )

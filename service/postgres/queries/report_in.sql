@@ -1,5 +1,6 @@
--- Of two instances' absences, the one that ended later stands. A failover or a restore may have
--- lost the latest runs, whose ids people still have, so a new server skips a thousand.
+-- Records that a service is alive. If two instances report an absence, the absence that ended later
+-- is kept. A failover or a restore may have lost the latest runs, whose ids users still know, so a
+-- thousand run ids are skipped whenever the server has started anew.
 WITH earlier AS (SELECT server_started FROM tablegc.control FOR UPDATE)
 UPDATE tablegc.control
 SET alive_at = clock_timestamp(),

@@ -1,6 +1,7 @@
--- The statements that give objects the grants that PostgreSQL starts with, which a dump's own grants
--- take for granted. Default privileges and event triggers can add to them, or take from them. The
--- objects are the relations $1, the routines and types in the schemas $2, and the schemas $3.
+-- Returns the statements that reset objects to PostgreSQL's initial privileges. The grants in a
+-- dump assume those privileges, but default privileges and event triggers can add to them or revoke
+-- some. The objects are the relations $1, the routines and types in the schemas $2, and the schemas
+-- $3.
 WITH contents AS MATERIALIZED (
   SELECT classid, objid FROM pg_depend
   WHERE refclassid = 'pg_namespace'::regclass AND refobjid = ANY (ARRAY(SELECT to_regnamespace(unnest($2::text[]))::oid))

@@ -1,4 +1,4 @@
--- Gives archive $1 the state $3, if it has the state $2. Returns whether it had.
+-- Changes the state of archive $1 from $2 to $3. Returns false if the state was not $2.
 WITH saved AS (
   UPDATE tablegc.archives
   SET state = $3, bytes = $4, sha256 = $5, error = $6, keep_for = $7,

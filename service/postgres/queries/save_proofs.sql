@@ -1,5 +1,6 @@
--- Records the proofs of the objects $2 in the archives $1. One with no failure ($4) has passed, and
--- gets its row in the ledger unless it has one. Any other may be proven again after $5.
+-- Records the proofs of the objects $2 in the archives $1. An object with an empty failure ($4) has
+-- passed, and gets a row in the ledger unless it already has that row. For any other object, the
+-- proof may be repeated after $5.
 WITH proofs AS MATERIALIZED (
   SELECT p.fingerprint AS digest, p.failure AS why, m.*
   FROM unnest($1::bigint[], $2::bigint[], $3::text[], $4::text[]) p(archive, id, fingerprint, failure),

@@ -20,8 +20,8 @@ SET (bound_home, row_type, seen_schema, seen_name, schema_name, table_name, move
      excluded.alone, excluded.refusal, excluded.new_schema, excluded.new_name, excluded.parent,
      excluded.parent_schema, excluded.parent_name, excluded.parent_bound, excluded.lost, excluded.taken_by,
      excluded.flag_lifted, excluded.archive_waived),
-    -- Within one quarantine, only tighten_quarantines.sql changes these. It may have done so since
-    -- the caller read the mark.
+    -- During one quarantine, only tighten_quarantines.sql may change these columns. It may have
+    -- changed them since the caller read the mark, so the stored values are kept.
     (keep_for, archive_to, archived_by, unless_in, flag)
   = (SELECT old.keep_for, old.archive_to, old.archived_by, old.unless_in, old.flag
      WHERE (old.row_type, old.since) = (excluded.row_type, excluded.since)

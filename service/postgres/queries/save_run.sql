@@ -1,4 +1,4 @@
--- After a failover the run's row may be missing.
+-- This is an upsert because a failover may have lost the run's row.
 INSERT INTO tablegc.runs (id, state, message, actual, dropped, quarantined, set_aside, remaining,
                           freed_bytes, batches, caller, instance, started_at, predicted, planned, others)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)

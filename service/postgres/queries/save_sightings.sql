@@ -17,7 +17,8 @@ SET (row_type, schema_name, table_name, first_seen, usage_count, usage_epoch, us
   = (SELECT excluded.used OR same AND s.used,
             greatest(excluded.used_at, CASE WHEN same THEN s.used_at END),
             CASE WHEN same AND no_later THEN s.idle_since ELSE excluded.idle_since END,
-            -- In quarantine every row since the move is use, however often its time starts again.
+            -- In quarantine, every row written since the move counts as use. So idle_xid stays as
+            -- it is there, even when the idle time starts again.
             CASE WHEN same AND (no_later OR starts_with(s.schema_name, $20)) THEN s.idle_xid
                  ELSE excluded.idle_xid END,
             CASE WHEN same THEN s.oldest_xid ELSE excluded.oldest_xid END

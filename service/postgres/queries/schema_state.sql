@@ -1,4 +1,5 @@
--- Whether the tablegc schema exists, who owns it, and what creating tables in it would set off.
+-- Returns whether the tablegc schema exists, who owns it, whether our role may use or create it,
+-- and whether a publication would publish its tables.
 SELECT n.oid IS NOT NULL,
        EXISTS (SELECT FROM pg_class WHERE relname = 'migrations' AND relnamespace = n.oid),
        r.rolname, r.rolsuper OR r.rolname = current_user

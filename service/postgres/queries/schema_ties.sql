@@ -1,4 +1,4 @@
--- What keeps the schemas $1 whole, beyond the ties of their members.
+-- Returns the ties that prevent dropping the schemas $1, apart from the ties of their members.
 WITH shared(part_catalog, part, part_schema, whole_catalog, whole, whole_schema) AS (
   -- An object that is a part of another, or is silently dropped with it, can be in another schema.
   SELECT tableoid, oid, stxnamespace, 'pg_class'::regclass::oid, stxrelid,

@@ -1,4 +1,5 @@
--- For each pair of a schema in $1 and a role in $2: their names, and our rights.
+-- For each pair of a schema in $1 and an owner in $2, returns their names, whether our role has the
+-- owner's privileges and may use the schema, and whether the owner is a superuser.
 SELECT t.schema, t.owner, n.nspname, pg_get_userbyid(t.owner),
        pg_has_role(t.owner, 'USAGE'), has_schema_privilege(t.schema, 'USAGE'),
        t.owner IN (SELECT oid FROM pg_roles WHERE rolsuper)

@@ -1,4 +1,4 @@
--- Runs on any version, so that an old one gets a clear refusal.
+-- This query must run on any version, so that a server that is too old gets a clear refusal.
 SELECT 'PostgreSQL ' || split_part(current_setting('server_version'), ' ', 1),
        current_setting('server_version_num')::int / 10000,
        pg_is_in_recovery(),

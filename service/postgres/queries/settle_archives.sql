@@ -7,7 +7,9 @@ WHERE state = 'complete' AND unneeded_since IS NULL
          WHEN kind = 'schema' THEN (SELECT true FROM pg_namespace WHERE nspname = m.moved_to) END
        LIMIT 1) IS NULL;
 
--- What failed is kept for its error and for its scan, while it is the latest for a table that exists.
+-- Deletes the records of expired archives. The record of a failed attempt is kept for its error and
+-- for the scan that it counted, as long as it is the latest attempt for a table whose quarantine
+-- schema still exists.
 DELETE FROM tablegc.archives a
 WHERE state = 'expired'
   AND (SELECT true FROM tablegc.archived m

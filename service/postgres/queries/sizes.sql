@@ -1,6 +1,6 @@
--- Measures the tables $3, which lie in the spans from $1 to $2. That opens each one, so unless $4,
--- only those with signs of data are measured, and the largest first. Exclusively locked ones keep
--- their estimate.
+-- Measures the tables $3, which lie in the spans from $1 to $2, the largest first. Measuring a
+-- table opens it, so unless $4 is true, only tables that show signs of data are measured. A table
+-- that is locked exclusively is skipped, and keeps its estimate.
 SELECT oid, pg_total_relation_size(oid) / current_setting('block_size')::int
 FROM (SELECT oid
       FROM unnest($1::oid[], $2::oid[]) s(low, high),

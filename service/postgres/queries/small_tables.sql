@@ -1,4 +1,5 @@
--- Those of the tables $1 that have up to 8 MB of rows, all of which we may see.
+-- Returns the tables among $1 that are not empty, take at most 8 MB, and have no rows that are
+-- hidden from our role.
 SELECT oid
 FROM unnest($1::oid[]) t(oid)
 WHERE CASE WHEN oid IN (SELECT relation FROM pg_locks

@@ -1,6 +1,6 @@
--- The foreign key $2 of table $1 refers to another table. This gives that table's name, the body of a
--- CREATE TABLE for an empty table that the key could refer to instead, and whether our role may make
--- the key itself.
+-- The foreign key $2 of table $1 refers to another table. This returns the name of that table, the
+-- body of a CREATE TABLE for an empty table that the key could refer to instead, and whether our
+-- role may create the real key.
 SELECT confrelid::regclass,
        format('(%s, UNIQUE (%s))', string_agg(format('%I %s%s', attname, format_type(atttypid, atttypmod),
                                                  ' COLLATE ' || nullif(attcollation, 0)::regcollation), ', ' ORDER BY place),

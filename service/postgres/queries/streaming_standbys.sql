@@ -1,6 +1,6 @@
--- The physical standbys that stream from this node. A logical subscriber is connected to a database,
--- and a program that only copies the log replays none of it. Without pg_read_all_stats, only its name
--- tells such a program from a standby.
+-- Returns the physical standbys that stream from this node. Logical subscribers, which are
+-- connected to a database, are left out. So are programs that only copy the log and replay none of
+-- it. Without pg_read_all_stats, only the application name tells such a program from a standby.
 SELECT pg_stat_clear_snapshot();
 SELECT hashtextextended(concat(pg_postmaster_start_time(), w.pid), 0), a.application_name
 FROM pg_stat_get_wal_senders() w, pg_stat_get_activity(w.pid) a

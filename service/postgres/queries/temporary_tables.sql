@@ -1,5 +1,6 @@
--- The schemas that have temporary tables, and whether their session is gone. Before version 16 the
--- server does not tell which session has which schema, so that goes by the tables' owners.
+-- Returns the schemas that have temporary tables, and whether their session has ended. Before
+-- version 16 the server does not show which session uses which schema, so the query looks for any
+-- session of the tables' owners instead.
 SELECT n.nspname, count(*), max(age(c.relfrozenxid)),
        CASE WHEN current_setting('server_version_num')::int >= 160000
             THEN NOT EXISTS (SELECT FROM pg_stat_get_backend_idset() b

@@ -1,5 +1,5 @@
--- Ids rise with time, so only what is about to go is read.
--- $1 is null to keep everything.
+-- Deletes the history that is older than $1. If $1 is null, all runs and ledger rows are kept. Ids
+-- rise with time, so the query reads only the rows that are old enough to be deleted.
 WITH undoable AS MATERIALIZED (
   SELECT DISTINCT run_id FROM tablegc.marks WHERE kind = 'quarantine' AND run_id IS NOT NULL
 ), requests AS (

@@ -1,10 +1,12 @@
--- Forgets the marks of what is gone, and binds those that came through a restore.
+-- Deletes the marks of objects that no longer exist. Marks that came through a restore of the
+-- database are bound to the new OIDs of their objects.
 SELECT tablegc.bind_schema_marks();
 
 DELETE FROM tablegc.marks m
 WHERE relid = 0 AND (SELECT true FROM pg_namespace WHERE oid = m.bound_relid) IS NULL;
 
--- A hold remembers its schema's first name, which the tables in quarantine still go by.
+-- If a held schema is renamed, the hold remembers the first name, because the marks of tables in
+-- quarantine still have that name as their origin.
 UPDATE tablegc.marks m SET seen_schema = n.nspname, schema_name = coalesce(m.schema_name, m.seen_schema)
 FROM pg_namespace n WHERE m.relid = 0 AND n.oid = m.bound_relid AND n.nspname <> m.seen_schema;
 

@@ -1,4 +1,5 @@
--- Forgets the sightings of what is gone, and clears the name in those of what has been renamed.
+-- Deletes the sightings of objects that no longer exist, and clears the name in the sightings of
+-- objects that have been renamed.
 WITH outdated AS MATERIALIZED (
   SELECT s.relid, s.catalog, s.schema_name, c.name IS NULL AS gone
   FROM tablegc.sightings s
@@ -13,6 +14,7 @@ WITH outdated AS MATERIALIZED (
 ), forgotten AS (
   DELETE FROM tablegc.sightings s USING outdated o WHERE o.gone AND (s.relid, s.catalog) = (o.relid, o.catalog)
 )
--- A batch may be giving it a sighting in quarantine just now. The comparison leaves that one alone.
+-- A batch may be storing a sighting in quarantine for the same table just now. The comparison of
+-- schema_name leaves that new sighting alone.
 UPDATE tablegc.sightings s SET schema_name = ''
 FROM outdated o WHERE NOT o.gone AND (s.relid, s.catalog, s.schema_name) = (o.relid, o.catalog, o.schema_name)

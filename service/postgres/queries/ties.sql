@@ -1,5 +1,6 @@
--- What DROP ... RESTRICT would pass over in silence, for the tables $4 in the spans from $1 to $2.
--- The quarantine schemas' names start with $3. A partition takes long, so no other is looked at.
+-- Returns the ties that would not make DROP ... RESTRICT fail, for the tables $4 in the spans from
+-- $1 to $2. The names of the quarantine schemas start with $3. Examining a partition is slow, so
+-- other partitions that lie in the spans are skipped.
 WITH RECURSIVE spans AS (SELECT * FROM unnest($1::oid[], $2::oid[]) s(low, high)),
 t AS MATERIALIZED (
   SELECT c.* FROM spans, LATERAL (
@@ -18,7 +19,8 @@ waits(oid, kind, bound, other, locked) AS (
        unnest(ARRAY[inhparent,
                     (SELECT partdefid FROM pg_partitioned_table WHERE partrelid = inhparent)]) other
   UNION
-  -- A key that cascades writes to its table wherever that is, and no subscriber has a quarantine schema.
+  -- A cascading foreign key writes to its table even in quarantine. If a publication sends those
+  -- changes, they fail on the subscribers, which have no quarantine schema.
   SELECT t.oid, 'locks',
          CASE WHEN confdeltype IN ('c', 'n', 'd') OR confupdtype IN ('c', 'n', 'd') THEN (
            SELECT format('publication %I', min(pubname::text)) FROM pg_publication WHERE puballtables HAVING count(*) > 0) END,
@@ -31,7 +33,8 @@ lineage(oid, member) AS (
   UNION ALL
   SELECT oid, pg_partition_ancestors(oid)::oid FROM t WHERE relispartition
 ),
--- A tree in quarantine is dropped leaves first, and a view of its root needs them all.
+-- A tree in quarantine is dropped leaves first. A view on an ancestor reads the leaves too, so it
+-- must prevent their drop.
 above(oid, ancestor) AS (
   SELECT oid, other FROM waits
   WHERE kind = 'parent'
@@ -50,7 +53,7 @@ views_above AS MATERIALIZED (
   WHERE d.classid = 'pg_rewrite'::regclass
 ),
 others(oid, kind, what) AS (
-  -- pg_repack names its log and its copy after the table that its trigger is on.
+  -- pg_repack names its log table and its copy after the table that its trigger is on.
   SELECT t.oid, 'feeds_live', format('a trigger of pg_repack on %s needs it', tgrelid::regclass)
   FROM t, LATERAL (SELECT tgrelid FROM pg_trigger
                    WHERE tgrelid = (substring(t.relname FROM '^(?:log|table)_([0-9]{1,10})$')::bigint
@@ -91,7 +94,7 @@ SELECT t.oid, 'child',
 FROM t, LATERAL (SELECT inhrelid FROM pg_inherits WHERE inhparent = t.oid OFFSET 0) i
 WHERE t.relhassubclass
 UNION ALL
--- Another table's constraint trigger that names this one in FROM would be taken along.
+-- A constraint trigger on another table that names this table in FROM would be dropped silently.
 SELECT refobjid, 'dependent', pg_describe_object(d.classid, d.objid, 0), tgrelid, NULL, NULL, false
 FROM spans,
      LATERAL (SELECT refobjid, classid, objid FROM pg_depend

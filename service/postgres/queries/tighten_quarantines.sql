@@ -1,5 +1,6 @@
--- The time and the schema tell this quarantine from a later one of the same table. A schema's mark
--- has 0 for relid. A mark that a batch or a caller has locked is left for the next survey.
+-- The time and the schema distinguish this quarantine from a later quarantine of the same table.
+-- The mark of a schema has 0 for relid. A mark that a batch or a caller has locked is left for the
+-- next survey.
 UPDATE tablegc.marks m
 SET keep_for = greatest(m.keep_for, t.keep_for),
     archive_to = coalesce(nullif(t.archive_to, ''), m.archive_to),

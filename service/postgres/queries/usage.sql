@@ -1,9 +1,10 @@
--- This node's counters for the tables $1. They prove nothing if any role has them turned off. The
--- caller puts in the function for LAST_SCAN, which is new in version 16.
+-- Returns this node's counters for the tables $1. There are no rows if some role has track_counts
+-- turned off, since the counters then prove nothing. The caller fills in the function for
+-- LAST_SCAN, which exists only from version 16 on.
 --
--- nextval() reads a sequence's one page, and counts no scan. Reading the sequence as a table counts
--- both, so the difference is its use. The archiver's reset time changes when a crash discards the
--- statistics.
+-- nextval() reads a sequence's one page and counts no scan. Reading the sequence as a table counts
+-- both a page and a scan, so pages minus scans is the use of the sequence. The archiver's reset
+-- time changes when a crash discards the statistics.
 WITH node AS MATERIALIZED (
   SELECT hashtext(concat(reset, crash)) AS epoch, greatest(reset, crash) AS counted_since,
          coalesce(pg_stat_get_numscans(gate), 0) AS dumps, LAST_SCAN(gate) AS last_dump,
@@ -19,8 +20,10 @@ SELECT c.oid, c.scans + i.scans + c.writes, c.relfilenode::bigint + node.epoch, 
        i.scans, c.rows_read, s.calls, s.sequences * node.polls,
        date_part('epoch', LAST_SCAN(c.oid)), date_part('epoch', i.last_scan), date_part('epoch', node.last_dump),
        date_part('epoch', c.autoanalyzed), date_part('epoch', node.counted_since),
-       -- The last write is known if there has been none, or none since an ANALYZE. Every row that was
-       -- read, and every value of a sequence, must be explained by a scan or a write that has a time.
+       -- The time since which the table has been neither read nor written. The last write can be
+       -- dated only if there has been no write at all, or none since an ANALYZE. Every row that was
+       -- read, and every value taken from a sequence, must also be explained by a scan or a write
+       -- that has a time.
        CASE WHEN KEEPS_TIMES AND c.rows_read <= c.scans * greatest(c.live, c.reltuples)
                  AND coalesce(s.calls, 0) <= c.writes + s.sequences * (node.polls + 1)
                  AND (c.writes = 0 OR pg_stat_get_mod_since_analyze(c.oid) = 0 AND c.analyzed IS NOT NULL)
@@ -39,7 +42,8 @@ FROM node,
               FROM pg_class WHERE oid = ANY (ARRAY(SELECT unnest($1::oid[]))) OFFSET 0) c,
      LATERAL (SELECT coalesce(sum(pg_stat_get_numscans(indexrelid)), 0) AS scans, max(LAST_SCAN(indexrelid)) AS last_scan
               FROM pg_index WHERE c.relhasindex AND indrelid = c.oid) i,
-     -- Only a sequence or an index belongs to a column.
+     -- The use of the table's own sequences. Among relations, only a sequence or an index depends
+     -- on a column.
      LATERAL (SELECT sum(pg_stat_get_blocks_fetched(objid) - pg_stat_get_numscans(objid)) AS calls, count(*) AS sequences
               FROM (SELECT classid, objid FROM pg_depend
                     WHERE refclassid = 'pg_class'::regclass AND refobjid = c.oid AND refobjsubid > 0 OFFSET 0) d

@@ -1,5 +1,6 @@
--- For the materialized view $1: its query, and the first thing that could make a later refresh give
--- other rows. That is a relation outside the unit $2, a function that is not immutable, or the time.
+-- For the materialized view $1, returns its query and the first reason why a later refresh could
+-- produce other rows. The reason is a relation outside the unit $2, a function that is not
+-- immutable, or a dependence on the time or the user.
 WITH RECURSIVE uses(classid, objid) AS (
   SELECT 'pg_class'::regclass::oid, $1::oid
   UNION

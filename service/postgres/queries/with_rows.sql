@@ -1,6 +1,6 @@
--- Those of the tables $1 and of the schemas $2 that are known to have rows, in themselves or in a table
--- below them. The file's size counts only
--- where there are no statistics at all, and reading it would wait for a lock.
+-- Returns the tables among $1 and the schemas among $2 that are known to have rows, in themselves
+-- or in a table below them. The size of the file is used only if there are no statistics at all. It
+-- is not read for an exclusively locked table, since that would wait for the lock.
 WITH RECURSIVE below(root, oid) AS (
   SELECT oid::bigint, oid FROM unnest($1::oid[]) t(oid)
   UNION

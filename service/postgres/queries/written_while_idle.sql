@@ -1,10 +1,14 @@
--- The statements that open a cursor on the table $1, and whether we may see all of its rows. The
--- cursor returns true for each row from a transaction that ended after the table's idle time began,
--- and false for one in 500 of the others, so that no fetch takes long. The server counts no scan for
--- a sample, and reads it through a small ring of buffers. A frozen row keeps its 32-bit xmin, which
--- looks new again after a wraparound; looking back at most a billion transactions keeps that rare.
--- The statements make the transaction read-only, since planning may run a function of the table's owner.
--- With $2, a transaction that was still open when the table was moved counts as a later one too.
+-- Returns the statements that open a cursor on the table $1, and whether our role may see all of
+-- its rows. The cursor returns true for each row from a transaction that ended after the table's
+-- idle time began. It returns false for one in 500 of the other rows, so that no fetch takes long.
+-- If $2 is true, the rows of a transaction that was still open when the table was moved also count
+-- as new.
+--
+-- The cursor reads a sample of 100 percent, because the server does not count a sample as a scan
+-- and reads it through a small ring of buffers. A frozen row keeps its 32-bit xmin, which looks new
+-- again after a wraparound. Looking back at most a billion transactions makes that rare. The
+-- statements make the transaction read-only, since planning may run a function of the table's
+-- owner.
 SELECT format($$
   SET LOCAL transaction_read_only = on;
   SET LOCAL row_security = off;
