@@ -9,7 +9,8 @@
 namespace tablegc::postgres {
 namespace {
 
-// A state that this program does not know is one to leave alone.
+// A state that this program does not know is read as kComplete, so that the archive is left alone
+// and not cleaned up as unfinished.
 Archive ReadArchive(Row& row) {
   return {row.Int(),
           row.Enum<ArchiveState>().value_or(ArchiveState::kComplete),
@@ -132,7 +133,8 @@ absl::Status PostgresArchiveRecords::Outdate(Oids tables) {
 absl::StatusOr<std::vector<ArchivedUnit>> PostgresArchiveRecords::Find(const ArchiveQuery& query) {
   std::vector<ArchivedUnit> units;
   if (version_ < kVersion) return units;
-  std::map<size_t, std::set<Oid, std::greater<>>> earlier;  // Archives, for each unit.
+  // The ids of earlier archives, for each unit.
+  std::map<size_t, std::set<Oid, std::greater<>>> earlier;
 
   RETURN_IF_ERROR(session_.Query(
       sql::kFindArchived,

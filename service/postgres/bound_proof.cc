@@ -7,7 +7,8 @@ namespace {
 
 constexpr std::string_view kName = "tablegc_bound";
 
-// Only a partition can be asked what its bound implies, so this makes one and rolls it back.
+// The server prints the condition of a bound only for an existing partition. So this function
+// creates such a partition, reads its condition, and rolls it back.
 absl::StatusOr<std::string> ConditionOf(Session& session, const Attachment& to) {
   RETURN_IF_ERROR(session.Execute("SAVEPOINT modelling"));
   RETURN_IF_ERROR(session.ExecuteEach(
@@ -29,7 +30,8 @@ absl::StatusOr<std::string> ConditionOf(Session& session, const Attachment& to) 
 }  // namespace
 
 absl::Status AddBoundProof(Session& session, const Table& child, const Attachment& to) {
-  // The conditions of the other kinds of partition depend on the real parent.
+  // The condition of a hash or default partition depends on the real parent, so ConditionOf()
+  // cannot produce it.
   if (!to.bound.starts_with("FOR VALUES FROM") && !to.bound.starts_with("FOR VALUES IN")) {
     return absl::OkStatus();
   }
@@ -42,7 +44,8 @@ absl::Status AddBoundProof(Session& session, const Table& child, const Attachmen
       {child.id.oid, kName, condition});
 }
 
-// It never runs an operator that a role's search_path has put in the place of the server's own.
+// A constraint that depends on a user-defined operator is not validated. Otherwise we could run an
+// operator that a role's search_path has put in the place of a built-in operator.
 absl::Status CheckBoundProof(Session& session, Oid child) {
   return session.ExecuteEach(
       "SELECT format('ALTER TABLE %s VALIDATE CONSTRAINT %I', conrelid::regclass, conname)"

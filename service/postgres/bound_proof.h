@@ -4,7 +4,7 @@
 
 namespace tablegc::postgres {
 
-// ddl::AddBoundProof, ddl::CheckBoundProof and ddl::DropBoundProofs.
+// These functions implement ddl::AddBoundProof, ddl::CheckBoundProof and ddl::DropBoundProofs.
 absl::Status AddBoundProof(Session& session, const Table& child, const Attachment& to);
 absl::Status CheckBoundProof(Session& session, Oid child);
 absl::Status DropBoundProofs(Session& session, Oids tables);

@@ -7,8 +7,9 @@
 
 namespace tablegc::postgres {
 
-// The upper limits in a CHECK as the server prints it, where `spelling` stands for the column. None
-// unless it only compares that column with constants, and joins the comparisons by AND.
+// Returns the upper limits that a CHECK sets on a column. `expression` is the CHECK as the server
+// prints it, and `spelling` is how the column appears there. The result is empty unless the CHECK
+// only compares that column with constants and joins the comparisons with AND.
 std::vector<CheckedRange> ParseCheck(const std::string& column, const std::string& spelling,
                                      std::string expression);
 

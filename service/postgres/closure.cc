@@ -18,7 +18,7 @@ constexpr uint32_t kRelations = kRelationCatalog;
 constexpr uint32_t kDefaults = 2604;  // pg_attrdef, on whose rows nothing can depend.
 constexpr uint32_t kCasts = 2605;
 
-using Object = std::pair<uint32_t, uint32_t>;  // Its catalog, and its OID there.
+using Object = std::pair<uint32_t, uint32_t>;  // The OID of a catalog, and an OID in that catalog.
 
 Object AsObject(Oid oid) { return {IsRelation(oid) ? kRelations : CatalogOf(oid), Bare(oid)}; }
 
@@ -37,7 +37,8 @@ struct Own {
 // The part of pg_depend that can be reached from some tables.
 class Dependencies {
  public:
-  // One query for each step away from the tables, and none where an earlier span has the answer.
+  // Sends one query for each level of dependencies. An object is not asked for again if a span that
+  // was fetched earlier covers it.
   absl::Status Load(Session& session, Oids tables) {
     dependents_.reserve(2 * tables.size());
     std::vector<Object> step;
@@ -60,7 +61,7 @@ class Dependencies {
     return found == dependents_.end() ? std::span<const Dependent>() : found->second;
   }
 
-  // The tables, and the relations that they take along.
+  // The tables, and the relations that are dropped with them.
   Oids relations() const { return relations_; }
 
  private:
@@ -94,11 +95,12 @@ class Dependencies {
 
   // Spans may overlap, so an object can have a dependent twice.
   absl::flat_hash_map<Object, absl::InlinedVector<Dependent, 1>> dependents_;
-  std::map<Object, Oid> fetched_;  // From the start of a span to its end.
+  std::map<Object, Oid> fetched_;  // Maps the start of each fetched span to its end.
   std::vector<Oid> relations_;
 };
 
-// What one table's drop meets. It is reused, to keep its memory.
+// The objects that are dropped with one table (`taken`), and the objects that prevent the drop
+// (`needing`). One Closure is reused for many tables, to save allocations.
 struct Closure {
   void Walk(const Dependencies& dependencies, Oid table) {
     taken = {AsObject(table)};
@@ -120,7 +122,7 @@ struct Closure {
   }
 
   std::vector<Object> taken;
-  std::vector<std::pair<Object, int>> needing;  // With its column, or 0.
+  std::vector<std::pair<Object, int>> needing;  // Each with its column number, or 0.
   absl::flat_hash_set<Object> seen;
 };
 
@@ -129,7 +131,7 @@ struct Closure {
 absl::Status ReadClosures(Session& session, Oids tables, Inspection& inspection) {
   Dependencies dependencies;
   RETURN_IF_ERROR(dependencies.Load(session, tables));
-  // Each relation by itself.
+  // The size and kind of each single relation, without its indexes or its TOAST table.
   absl::flat_hash_map<uint32_t, Own> relations(dependencies.relations().size());
   RETURN_IF_ERROR(
       session.Query(sql::kRelationPages, {SpanColumns(dependencies.relations())}, [&](Row& row) {
@@ -144,7 +146,7 @@ absl::Status ReadClosures(Session& session, Oids tables, Inspection& inspection)
     if (IsRelation(table) && !relations.contains(table)) continue;
     closure.Walk(dependencies, table);
     const bool is_table = IsRelation(table) && relations.at(table).is_table;
-    // Any other relation takes one more lock, against leases.
+    // A relation that is not a table takes one more lock, which shuts out leases.
     Footprint footprint = {.tables = is_table,
                            .objects = std::ssize(closure.taken) + (IsRelation(table) && !is_table)};
     for (const auto& [catalog, oid] : closure.taken) {
@@ -163,7 +165,8 @@ absl::Status ReadClosures(Session& session, Oids tables, Inspection& inspection)
     Tie& tie = ties.at(row.Int() - 1);
     tie.what = row.Text();
     tie.other = row.Id();
-    // A drop takes all other parts of the object along.
+    // A part of the object itself is dropped with the object, so it does not prevent the drop. A
+    // cast is the exception, because it only counts as a part of its type.
     if (tie.other == tie.table && CatalogOf(tie.part) != kCasts) return;
     if (!row.Bool()) tie.part = 0;
     inspection.ties.push_back(std::move(tie));

@@ -5,9 +5,10 @@
 
 namespace tablegc::postgres {
 
-// Walks pg_depend from each of the tables. A drop takes along, and locks, what depends on the table
-// automatically or internally: that is its footprint. What depends on any of that in the normal
-// way, and is not taken along, makes RESTRICT refuse: that is a tie. Adds both to `inspection`.
+// Walks pg_depend from each of the tables, and adds footprints and ties to `inspection`. DROP also
+// drops, and locks, the objects with an automatic or internal dependency on the table. Those
+// objects are the table's footprint. Any other object with a normal dependency on the footprint
+// makes DROP ... RESTRICT fail, and is a tie.
 absl::Status ReadClosures(Session& session, Oids tables, Inspection& inspection);
 
 }  // namespace tablegc::postgres

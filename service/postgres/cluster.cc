@@ -27,7 +27,8 @@ class PostgresDatabase final : public Database {
     return MakeTransaction(std::move(session), standbys_, gauge_, mentions_, version_);
   }
 
-  // VACUUM runs outside a transaction, where nothing can be set without outlasting it.
+  // VACUUM cannot run in a transaction, so this function changes no settings: they would stay
+  // behind on the connection.
   absl::Status VacuumCatalogs() override {
     ASSIGN_OR_RETURN(Pool::Loan loan, pool_.Borrow(conninfo_, Pool::Use::kWrite));
     bool may = false;

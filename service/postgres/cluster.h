@@ -15,15 +15,16 @@ namespace tablegc::postgres {
 // One PostgreSQL server with its standbys, and the connections to them. Thread-safe.
 class Cluster {
  public:
-  // With standbys, one of the connections is kept for asking them. Work on archives makes its own
-  // connections, to `direct` if that is given.
+  // If there are standbys, one of the connections is reserved for queries to them. Work on archives
+  // opens its own connections, to `direct` if that is given.
   Cluster(Conninfo primary, std::vector<Conninfo> standbys, int total_connections,
           std::string password_file = "", std::optional<Conninfo> direct = std::nullopt);
 
-  // Connects on first use. The cluster must outlive it.
+  // The database connects on first use. The cluster must outlive the database.
   std::unique_ptr<Database> Open(const std::string& database);
 
-  // Asks in the connection string's own database, or failing that in `postgres`.
+  // Lists the server's databases. The query runs in the database that the connection string names,
+  // or in `postgres` if that fails.
   absl::StatusOr<std::vector<ListedDatabase>> List();
 
   // Makes every call under way, and every later one, fail as Unavailable.

@@ -24,7 +24,7 @@ namespace {
 
 using Code = absl::StatusCode;
 
-// By the beginning of the SQLSTATE; the first match wins.
+// Maps the beginning of a SQLSTATE to a status code. The first match wins.
 constexpr std::array<std::pair<std::string_view, Code>, 19> kCodes = {{
     {"55P03", Code::kAborted},             // lock_not_available
     {"40", Code::kAborted},                // deadlock_detected and its kin
@@ -51,10 +51,11 @@ Code CodeOf(std::string_view sqlstate) {
   for (const auto& [prefix, code] : kCodes) {
     if (sqlstate.starts_with(prefix)) return code;
   }
-  return sqlstate.empty() ? Code::kUnavailable : Code::kUnknown;  // Only the server gives one.
+  // An error without a SQLSTATE did not come from the server.
+  return sqlstate.empty() ? Code::kUnavailable : Code::kUnknown;
 }
 
-// One line, without the severity and the excerpts of our own SQL.
+// Turns an error message into one line, without the severity and the excerpts of our own SQL.
 std::string Tidy(const std::string& message) {
   std::vector<absl::string_view> lines;
   for (absl::string_view line : absl::StrSplit(message, '\n', absl::SkipWhitespace())) {
@@ -161,7 +162,7 @@ void Connection::AgreeOnEncoding() {
 }
 
 absl::Status Connection::Query(const std::string& sql, const Params& params, RowReader read) {
-  // Every encoding of a database has ASCII as it is, and so most text needs no copy.
+  // Every server encoding represents ASCII unchanged, so most text needs no converted copy.
   std::deque<std::string> copies;
   const auto convert = [&](const char* text, auto direction) {
     if (text == nullptr || IsAscii(text)) return text;
@@ -180,7 +181,8 @@ absl::Status Connection::Query(const std::string& sql, const Params& params, Row
       fields.clear();
       // NOLINTNEXTLINE(modernize-loop-convert): that would copy each field's two shared pointers.
       for (auto field = row.begin(), end = row.end(); field != end; ++field) {
-        const char* text = field->c_str();  // Empty for a null, which takes longer to ask for.
+        // c_str() is empty for a null. is_null() is slower, so it is called only for empty text.
+        const char* text = field->c_str();
         fields.push_back(*text == 0 && field->is_null() ? nullptr
                                                         : convert(text, &Encoding::FromServer));
       }

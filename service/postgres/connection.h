@@ -12,13 +12,13 @@ namespace tablegc::postgres {
 
 using RowReader = absl::FunctionRef<void(Row&)>;
 
-// A payload of Connection::Open()'s error.
+// Connection::Open() attaches this payload to its error if the server has no connection left.
 inline constexpr char kTooManyConnections[] = "tablegc/too_many_connections";
 
-// One connection, and the only place that knows libpqxx. It never reconnects and starts no
-// transaction of its own, so after an error the server refuses all else until ROLLBACK. Errors
-// have the codes that service/core/database/database.h lists. For one thread at a time, except
-// Sever().
+// One connection to a server. No other class uses libpqxx. A Connection never reconnects and starts
+// no transaction of its own, so after an error the server refuses every statement until ROLLBACK.
+// Errors have the codes that service/core/database/database.h lists. Only one thread may use it at
+// a time, except for Sever().
 class Connection {
  public:
   static absl::StatusOr<std::unique_ptr<Connection>> Open(const std::string& conninfo);
@@ -35,12 +35,14 @@ class Connection {
   struct Library;
   explicit Connection(std::unique_ptr<Library> library);
 
-  // Has the server stop converting text, if we can do that ourselves. Throws.
+  // Tells the server to stop converting text, if we can do the conversion ourselves. May throw.
   void AgreeOnEncoding();
 
   std::unique_ptr<Library> library_;
   std::unique_ptr<Encoding> encoding_;  // Set by the first query.
-  int socket_;  // A duplicate, so that libpq's closing its own cannot hand the number to another.
+  // A duplicate of libpq's descriptor. Sever() uses the duplicate, because libpq may close its own
+  // descriptor and the number may then belong to another file.
+  int socket_;
 };
 
 }  // namespace tablegc::postgres

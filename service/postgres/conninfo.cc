@@ -42,7 +42,8 @@ absl::StatusOr<Conninfo> Conninfo::Parse(const std::string& text) {
   const Options parsed(PQconninfoParse(text.c_str(), nullptr), PQconninfoFree);
   Conninfo conninfo;
   conninfo.options_ = ToMap(parsed);
-  // An unescaped @ or / in a URI's password leaves parts of it in options that errors name.
+  // An unescaped @ or / in a URI's password puts parts of the password into other options, which
+  // error messages would then show.
   const auto has = [&](const char* key, const char* pattern) {
     const auto option = conninfo.options_.find(key);
     return option != conninfo.options_.end() && RE2::PartialMatch(option->second, pattern);
@@ -61,7 +62,7 @@ std::string Conninfo::database() const {
   return options_.contains("dbname") ? options_.at("dbname") : FromEnvironment()["dbname"];
 }
 
-// libpq settles that only as it begins to connect.
+// libpq chooses the default database only when it begins to connect.
 std::string Conninfo::DefaultDatabase() const {
   if (options_.contains("dbname")) return database();
   const std::unique_ptr<PGconn, decltype(&PQfinish)> attempt(PQconnectStart(Visible().c_str()),

@@ -7,7 +7,8 @@
 
 namespace tablegc::postgres {
 
-// One part of a keyword string. Of two with the same key, the later counts.
+// Returns one key='value' part of a connection string. If a key appears twice, libpq uses the later
+// value.
 std::string Keyword(const std::string& key, const std::string& value);
 
 // How to reach a server. It may hold a password, so it appears in no message.
@@ -16,14 +17,14 @@ class Conninfo {
   // A libpq keyword string or URI.
   static absl::StatusOr<Conninfo> Parse(const std::string& text);
 
-  // The database that it names, or else $PGDATABASE; may be empty.
+  // Returns the database that the connection string names, or else $PGDATABASE. May be empty.
   std::string database() const;
 
-  // The one that psql would connect to, which may come from a service file or be named like the
-  // role.
+  // Returns the database that psql would connect to. Its name may come from a service file, or be
+  // the name of the role.
   std::string DefaultDatabase() const;
 
-  // Only what it says itself, and no secret.
+  // Returns the options that the connection string itself gives, without any secret.
   std::string Visible() const;
 
   bool SameServerAs(const Conninfo& other) const;
@@ -31,9 +32,10 @@ class Conninfo {
   // A keyword string for `database`, with timeouts and keepalives where none were given.
   std::string For(const std::string& database) const;
 
-  // The same for another program, whose arguments anyone can see. It has no secret in it.
+  // Like For(), but without any secret. The result is for the arguments of another program, which
+  // anyone can see.
   std::string ForProgram(const std::string& database, const std::string& application) const;
-  std::string password() const;  // Empty if it has none.
+  std::string password() const;  // Empty if the connection string has no password.
 
  private:
   std::map<std::string, std::string> options_;

@@ -12,7 +12,8 @@ namespace tablegc::postgres {
 // query for one character that it cannot convert. For one thread at a time.
 class Encoding {
  public:
-  // As PostgreSQL names it. Null if it is not known here. SQL_ASCII is taken for UTF-8.
+  // `name` is PostgreSQL's name for the encoding. Returns null if the encoding is unknown.
+  // SQL_ASCII is treated as UTF-8.
   static std::unique_ptr<Encoding> Named(const std::string& name);
   ~Encoding();
 

@@ -6,10 +6,11 @@ namespace tablegc::postgres {
 namespace {
 
 constexpr absl::Duration kFresh = absl::Seconds(1);
-// One look can miss a shortage, so it lasts this long after it was last seen.
+// A single measurement can miss a shortage, so a shortage is reported for this long after it was
+// last seen.
 constexpr absl::Duration kShortageLasts = absl::Seconds(5);
 
-// For this service's other work, and for whoever connects next.
+// Batches leave this many connections free for this service's other work and for other clients.
 constexpr int kConnectionsLeftFree = 5;
 constexpr double kMostTimeWithoutCore = 0.3;
 

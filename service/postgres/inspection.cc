@@ -14,7 +14,7 @@ namespace {
 
 // Small enough for the walk's hash tables to stay in the processor's cache.
 constexpr size_t kTablesPerWalk = 5000;
-constexpr size_t kFewTables = 500;  // Measuring all of these takes no time to speak of.
+constexpr size_t kFewTables = 500;  // Up to this many tables are all measured, since that is quick.
 
 absl::Status ReadSilentTies(Session& session, Oids tables, std::vector<Tie>& ties) {
   const auto read = [&](Row& row) {
@@ -38,7 +38,7 @@ absl::Status ReadSilentTies(Session& session, Oids tables, std::vector<Tie>& tie
 
 // A schema's members have their own ties and footprints.
 absl::Status InspectSchemas(Session& session, Oids schemas, Inspection& inspection) {
-  constexpr int64_t kLocks = 2;  // Its own, and one against leases.
+  constexpr int64_t kLocks = 2;  // One lock on the schema, and one that shuts out leases.
   for (Oid schema : schemas)
     inspection.footprints[MakeOid(kSchemaCatalog, schema)] = {.objects = kLocks};
   return session.Query(WithObjects(sql::kSchemaTies), {schemas}, [&](Row& row) {
@@ -55,7 +55,8 @@ absl::Status ReadExtensionTies(Session& session, Oids tables, std::vector<Tie>& 
   });
 }
 
-// If a lock gets in the way after all, the estimates stand.
+// Replaces estimated sizes with measured sizes. If the query fails, for example because a table is
+// locked, the estimates remain.
 absl::Status Measure(Session& session, Oids tables, bool all, Inspection& inspection) {
   const Bounds usual = session.bounds();
   session.SetBounds({.lock_wait = absl::Milliseconds(20), .statement = absl::Seconds(10)});

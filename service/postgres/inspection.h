@@ -6,7 +6,7 @@
 
 namespace tablegc::postgres {
 
-// Catalog::Inspect().
+// Implements Catalog::Inspect().
 absl::StatusOr<Inspection> InspectTables(Session& session, Oids tables, Depth depth);
 
 }  // namespace tablegc::postgres

@@ -5,17 +5,18 @@
 
 namespace tablegc::postgres {
 
-// libpqxx gives a failed connection no SQLSTATE. These tell why it failed.
+// libpqxx gives a failed connection no SQLSTATE. The functions here find out why it failed.
 enum class LoginFailure : uint8_t {
   kAway,
-  kRefused,  // Waiting will not mend it.
+  kRefused,  // The server has rejected the login, and waiting will not help.
   kTooMany,  // The server, the database, the role or a pooler has no connection left.
 };
 
-// By the English words of libpq, PgBouncer and most servers.
+// Classifies the failure by its message, in the English of libpq, PgBouncer and most servers.
 LoginFailure FailureByWords(const std::string& message);
 
-// By trying once more, for a second at most, with SQLSTATEs in the messages.
+// Classifies the failure by connecting once more, for a second at most, and asking libpq to put the
+// SQLSTATE into the message.
 LoginFailure FailureByTrying(const std::string& conninfo);
 
 }  // namespace tablegc::postgres

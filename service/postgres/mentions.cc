@@ -15,7 +15,8 @@ void Add(MentionIndex& index, MentionIndex::Source source, const std::set<TableN
   index.sources.push_back(std::move(source));
 }
 
-// A function with a search_path of its own may mean any of those schemas by a name that has none.
+// If a function has its own search_path, an unqualified name in its body may refer to any schema on
+// that path.
 void AddSearchPath(const std::string& path, std::set<TableName>& names) {
   for (const TableName& schema : FindNames(path, /*is_sql=*/true)) {
     if (schema.table.starts_with("pg_")) continue;

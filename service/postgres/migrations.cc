@@ -11,7 +11,7 @@ struct SchemaState {
   std::string owner;
   bool trusted;
   bool usable;
-  std::string publication;  // One that is FOR ALL TABLES.
+  std::string publication;  // The name of a FOR ALL TABLES publication, if there is one.
   bool may_create;
   std::string database;
   std::string role;
@@ -75,7 +75,8 @@ absl::Status Migrate(Session& session, bool acknowledge_publications) {
 
   if (!state.exists) RETURN_IF_ERROR(session.ExecuteDdl({"CREATE SCHEMA tablegc"}));
   if (!state.has_migrations) RETURN_IF_ERROR(session.ExecuteDdl({sql::kCreateMigrations}));
-  // What a migration creates must belong to the owner of the rest, whoever of its members runs it.
+  // The objects that a migration creates must have the same owner as the existing tables, even if a
+  // member of that role runs the migration.
   RETURN_IF_ERROR(
       session.Execute("SELECT set_config('role', pg_get_userbyid(relowner), true) FROM pg_class"
                       " WHERE oid = 'tablegc.migrations'::regclass"));

@@ -8,7 +8,8 @@ namespace tablegc::postgres {
 
 inline constexpr int64_t kVersion = sql::kMigrations.size();
 
-// That of the `tablegc` schema, or 0 if there is none. An error if this program may not use it.
+// Returns the version of the `tablegc` schema, or 0 if the schema does not exist. Returns an error
+// if this program may not use the schema.
 absl::StatusOr<int64_t> StoredVersion(Session& session);
 
 // Creates the schema, or applies the migrations that it lacks. Instances take turns.

@@ -78,7 +78,7 @@ class Scanner {
     } else {
       return false;
     }
-    Add("", text);  // format('%I', ...) and quote_ident() take the whole string for a name.
+    Add("", text);  // format('%I', ...) and quote_ident() treat the whole string as one name.
     // A string may be prose, in which two dashes or an apostrophe mean nothing.
     Scanner(text, /*is_sql=*/false, names_).Execute();
     return true;
@@ -112,7 +112,8 @@ class Scanner {
       Add(schema, last);
       qualified = true;
     }
-    // In t.id%TYPE the first name is a table's. In a format such as %I.t it is no schema's.
+    // In t.id%TYPE, the first name is a table. In a format string such as %I.t, the first name is a
+    // placeholder and not a schema.
     if (!qualified || rest_.starts_with('%')) Add("", first);
     if (qualified && first.size() == 1 && !is_sql_) Add("", last);
   }

@@ -30,7 +30,8 @@ Columns ByCatalog(Oids oids) {
 }
 
 absl::Status QueryObjects(Session& session, Oids oids, RowReader read) {
-  // Every batch reads its schemas, and should not have to open and lock a dozen catalogs for that.
+  // Schemas have a query of their own. Every batch reads its schemas, and should not have to open
+  // and lock a dozen catalogs to do so.
   if (const std::vector<Oid> schemas = BareSchemas(oids); !schemas.empty()) {
     RETURN_IF_ERROR(session.Query(sql::kSchemaObjects, {schemas}, read));
   }
@@ -42,7 +43,7 @@ absl::Status QueryObjects(Session& session, Oids oids, RowReader read) {
 }
 
 std::string WithObjects(std::string_view query) {
-  // A query has one WITH, so its own has to go on from ours.
+  // A query can have only one WITH clause, so the query's own clause is appended to ours.
   constexpr std::string_view kWith = "\nWITH ";
   const size_t own = query.find(kWith);
   return fmt::format(

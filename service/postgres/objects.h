@@ -8,19 +8,19 @@
 #include "service/postgres/session.h"
 #include "service/postgres/values.h"
 
-// Between our OIDs, which know their catalog, and the parameters of queries.
+// These functions turn Oid values, which include their catalog, into parameters for queries.
 namespace tablegc::postgres {
 
 inline constexpr uint32_t kRelationCatalog = 1259;  // pg_class, on every server.
 
-// These two select from a mixed list, and give the server's own OIDs.
+// These two pick the relations or the schemas from a mixed list, and return the server's own OIDs.
 std::vector<Oid> Relations(Oids oids);
 std::vector<Oid> BareSchemas(Oids oids);
 
-// Two parameters: their catalogs, and their OIDs there.
+// Returns two query parameters: the catalogs of the objects, and their OIDs in those catalogs.
 Columns ByCatalog(Oids oids);
 
-// Reads a row of queries/objects.sql for each of these that is no relation.
+// Reads a row of queries/objects.sql for each object in `oids` that is not a relation.
 absl::Status QueryObjects(Session& session, Oids oids, RowReader read);
 
 // Makes queries/object_catalogs.sql known to the query, as `objects`.

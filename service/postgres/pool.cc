@@ -73,7 +73,7 @@ absl::StatusOr<Pool::Loan> Pool::Borrow(const std::string& conninfo, Use use) {
     const int open = OpenOnPrimary();
     if (open == 0 && tries == 1) return loan;
     wish.most = std::clamp(open, 1, wish.most);
-    // The server counts a connection that we have closed until its backend has gone.
+    // The server still counts a connection that we have closed until its backend has exited.
     if (tries > 1) changed_.wait_for(lock, kBackendExit, [this] { return closed_; });
   }
 }
@@ -132,7 +132,8 @@ absl::StatusOr<std::unique_ptr<Connection>> Pool::Connect(std::string conninfo) 
   return connection;
 }
 
-// Idle slots are in the order of their return. The warmest is reused, and the coldest evicted.
+// Idle slots are in the order in which they were returned. This function reuses the most recently
+// returned slot, and evicts the least recently returned.
 Pool::Slot* Pool::Claim(const std::string& conninfo, Wish wish, std::list<Slot>& evicted) {
   ++lent_;
   const auto warm = std::find_if(slots_.rbegin(), slots_.rend(), [&](const Slot& slot) {

@@ -15,11 +15,11 @@
 
 namespace tablegc::postgres {
 
-// All of the service's connections, to whichever database or standby. Callers get theirs in order
-// of arrival, except that writers never take the last one: reads go on while a standby or a lock
-// stalls the writes. It closes those that have been idle for a while, and severs those whose server
-// has gone silent. If the server allows no more, it makes do with those that it has. Thread-safe;
-// it must outlive its loans.
+// Holds all of the service's connections, to any database or standby. Callers get connections in
+// order of arrival. Writers never take the last connection, so reads continue while a standby or a
+// lock stalls the writes. The pool closes connections that have been idle for a while, and severs
+// connections whose server has stopped answering. If the server refuses further connections, the
+// pool works with those that are open. It is thread-safe, and must outlive its loans.
 class Pool {
  public:
   enum class Use : uint8_t {
@@ -36,7 +36,8 @@ class Pool {
     std::unique_ptr<Connection> connection;  // Null while it is being opened.
     bool lent = true;
     Use use = Use::kRead;
-    std::atomic<SteadyTime> deadline = SteadyTime::max();  // To close it, or if lent to sever it.
+    // After this time the pool closes the connection if it is idle, or severs it if it is lent.
+    std::atomic<SteadyTime> deadline = SteadyTime::max();
   };
 
  public:
@@ -50,9 +51,9 @@ class Pool {
     absl::Status Query(const std::string& sql, const Params& params, RowReader read,
                        absl::Duration patience);
 
-    // Whether it was lent before, and so may have died unnoticed since.
+    // Whether the connection was lent before, and so may have died unnoticed while it was idle.
     bool reused() const { return reused_; }
-    // Whether it will be closed instead of lent again.
+    // Whether the connection will be closed instead of being lent again.
     bool broken() const { return broken_; }
     void MarkBroken() { broken_ = true; }
 
@@ -66,12 +67,12 @@ class Pool {
     bool broken_ = false;
   };
 
-  // `reserved` of the connections are only for nested loans, so that those cannot deadlock. A
-  // `password_file` is read for each new connection.
+  // `reserved` of the `size` connections are only for nested loans, so that nested loans cannot
+  // deadlock. If there is a `password_file`, it is read again for each new connection.
   Pool(int size, int reserved, std::string password_file);
   ~Pool();
 
-  // Unavailable if none comes free in time.
+  // Returns Unavailable if no connection becomes free in time.
   absl::StatusOr<Loan> Borrow(const std::string& conninfo, Use use);
 
   // Makes every call under way, and every later one, fail as Unavailable.
@@ -80,12 +81,14 @@ class Pool {
  private:
   struct Wish {
     Use use;
-    int most;  // Connections on the primary, with this one. Fewer once the server has refused one.
+    // The most connections that may be open on the primary, including the connection that is asked
+    // for. The limit falls once the server has refused a connection.
+    int most;
   };
 
   absl::StatusOr<std::unique_ptr<Connection>> Connect(std::string conninfo);
   absl::StatusOr<Loan> TryToBorrow(const std::string& conninfo, Wish wish);
-  // These need `mutex_`.
+  // The caller of these three must hold `mutex_`.
   int OpenOnPrimary() const;
   bool HasRoomFor(Wish wish) const;
   Slot* Claim(const std::string& conninfo, Wish wish, std::list<Slot>& evicted);
@@ -100,8 +103,8 @@ class Pool {
   std::condition_variable changed_;
   std::list<Slot> slots_;
   std::list<Wish> queue_;
-  // The latest refused login, which is not tried again for a moment: a server may lock the role
-  // out.
+  // The latest login that was refused. The pool waits a moment before it tries that login again,
+  // because a server may lock the role out after repeated failures.
   struct Refusal {
     std::string conninfo;
     absl::Status error;

@@ -12,8 +12,9 @@
 namespace tablegc::postgres {
 namespace {
 
-// Up to here, a list is compared with each row. The planner pushes that into any query, but before
-// version 14 it searches the list from its start each time.
+// A list of up to this many names is passed as an array that each row is compared with. The planner
+// can push that comparison down into any query. Before version 14 the server searches the array
+// from its start for each row, so there the list is always passed as a subquery.
 constexpr size_t kShortList = 5000;
 
 const std::string& OwnName(const TableName& name) {
@@ -22,11 +23,13 @@ const std::string& OwnName(const TableName& name) {
 
 struct Shape {
   bool with_schema = false;
-  bool of_type_name = false;  // A cast to text would keep its index from answering.
+  // The column has the type `name`. A cast to text would prevent the use of its index.
+  bool of_type_name = false;
   bool hashes_lists = false;
 };
 
-// As a subquery it is one statement that writes nothing. The line break ends any comment.
+// The query is wrapped as a subquery, so it can only be one statement that writes nothing. The line
+// break after the query ends any comment in it.
 absl::StatusOr<Shape> ReadShape(Session& session, const std::string& query) {
   const auto without_rows = [&](std::string_view columns, std::string_view aliases) {
     return fmt::format(

@@ -11,7 +11,8 @@ namespace {
 
 // How long an answer may be overdue before the connection counts as lost.
 constexpr absl::Duration kSlack = absl::Seconds(10);
-// No timeout of the server's applies to a commit. A large batch's takes longest.
+// None of the server's timeouts applies to a commit, so we wait only this long for the answer. The
+// commit of a large batch takes longest.
 constexpr absl::Duration kDurableCommit = absl::Seconds(30);
 constexpr absl::Duration kOtherCommit = absl::Minutes(2);
 
@@ -25,7 +26,7 @@ std::string_view Durability(TransactionMode mode) {
          " WHERE current_setting('synchronous_commit') = 'off';";
 }
 
-// Zero would mean no limit.
+// Returns at least 1, because a timeout of zero would mean no limit.
 int64_t Millis(absl::Duration duration) {
   return std::max<int64_t>(1, absl::ToInt64Milliseconds(duration));
 }
@@ -35,8 +36,9 @@ std::string SetPath(const std::string& path) {
                      absl::StrReplaceAll(path, {{"'", "''"}}));
 }
 
-// Gives the next statement, and the pause after it, what is left of `total` by the server's clock.
-// statement_timestamp() is when the whole string of statements arrived.
+// Returns a statement that limits the next statement, and the pause after it, to what is left of
+// `total` by the server's clock. statement_timestamp() is the time at which the whole string of
+// statements arrived.
 std::string SpendFrom(absl::Duration total, const Bounds& bounds) {
   return fmt::format(
       "SELECT pg_catalog.set_config('statement_timeout', least(ms, {})::text, true),"
@@ -72,7 +74,8 @@ absl::StatusOr<std::unique_ptr<Session>> Session::Begin(Pool& pool, const std::s
     // try would take one more of the server's connections.
     if (!stalled_by.empty()) return absl::UnavailableError(DescribeStall(stalled_by));
     if (status.ok()) return session;
-    // An idle connection dies with its server, which may well be back by now.
+    // An idle connection dies when its server stops. The server may be back by now, so in that case
+    // we try another connection.
     if (!session->loan_.broken() || !session->loan_.reused()) return status;
   }
 }
@@ -89,8 +92,9 @@ void Session::SetBounds(const Bounds& bounds) {
   if (bounds.total == absl::InfiniteDuration()) share_ = bounds.total;
 }
 
-// If this process freezes, a query and the pause after it both run out. Together they must fit the
-// time left. The margin spares most queries a round trip for new values.
+// If this process freezes, the server may wait out both the statement timeout and the idle timeout,
+// so the two together must fit into the time that is left. Each gets a little less than half, so
+// that most queries need no extra round trip to set new values.
 std::string Session::TakeBounds() {
   if (2 * share_ > TimeLeft()) share_ = TimeLeft() * 0.45;
   std::string statements = fmt::format(
@@ -158,7 +162,7 @@ absl::Status Session::Aside(absl::Duration time_limit, absl::Status& inner,
 }
 
 absl::Status Session::RollBackTo(std::string_view savepoint) {
-  bounds_sent_.clear();  // The rollback may undo those too.
+  bounds_sent_.clear();  // The rollback may also undo the timeouts that we have set.
   const absl::Status undone =
       loan_.Query(fmt::format("ROLLBACK TO {0}; RELEASE {0}", savepoint), {}, Ignore, kSlack);
   failed_ = !undone.ok();
@@ -168,7 +172,8 @@ absl::Status Session::RollBackTo(std::string_view savepoint) {
 absl::Status Session::Commit() {
   // The server would answer COMMIT with a rollback, and no error.
   if (failed_) return absl::InternalError("a failed transaction cannot commit");
-  // What an event trigger has written may have deferred triggers of its own.
+  // An event trigger may have written to tables with deferred triggers. Those triggers run in the
+  // commit, and need the same search_path.
   if (trigger_path_ && !trigger_path_->empty()) RETURN_IF_ERROR(Execute(SetPath(*trigger_path_)));
   RETURN_IF_ERROR(loan_.Query("COMMIT", {}, Ignore,
                               mode_ == TransactionMode::kDurable ? kDurableCommit : kOtherCommit));

@@ -14,14 +14,16 @@
 
 namespace tablegc::postgres {
 
-// The first key of our advisory locks, "tbgc" in ASCII. The second is one of those below.
-// The two keys after it are for leases on what LOCK cannot take, with its OID as the second.
+// The first key of our advisory locks, "tbgc" in ASCII. The second key is one of the slots below.
+// kAdvisoryKey + 1 and kAdvisoryKey + 2 are the first keys for leases on relations and schemas that
+// LOCK cannot take. The second key is then the object's OID.
 inline constexpr int kAdvisoryKey = 0x74626763;
 inline constexpr int kBatchSlot = 0;
 inline constexpr int kRestoreSlot = 1 << 20;
 inline constexpr int kArchiveSlot = kRestoreSlot + 1;
-inline constexpr int kLoadingSlot = kRestoreSlot + 2;       // For a whole restore from archives,
-inline constexpr int kLoadingPieceSlot = kRestoreSlot + 3;  // and for each of its transactions.
+inline constexpr int kLoadingSlot = kRestoreSlot + 2;  // Held for a whole restore from archives.
+// Held by each transaction of such a restore.
+inline constexpr int kLoadingPieceSlot = kRestoreSlot + 3;
 inline constexpr int kMigrationSlot = -1;
 
 // One open transaction on a borrowed connection. It rolls back unless it was committed.
@@ -32,33 +34,35 @@ class Session {
   ~Session();
 
   const Bounds& bounds() const { return bounds_; }
-  // They reach the server with the next statement.
+  // The new bounds reach the server with the next statement.
   void SetBounds(const Bounds& bounds);
 
   absl::Status Query(const std::string& sql, const Params& params, RowReader read);
   absl::Status Execute(const std::string& sql, const Params& params = {});
   absl::Status Commit();
 
-  // Statements without parameters or rows, which may take all that is left of Bounds::total.
+  // Runs statements that have no parameters and return no rows. They may take all the time that is
+  // left of Bounds::total.
   absl::Status ExecuteAll(const std::vector<std::string>& statements);
-  // The same for statements that fire event triggers. Those get the role's own search_path after
-  // pg_catalog, so the statements must name with its schema all that is not in pg_catalog.
+  // Like ExecuteAll(), for statements that fire event triggers. For the triggers' sake the role's
+  // own search_path is appended to pg_catalog, so the statements must qualify every name that is
+  // not in pg_catalog.
   absl::Status ExecuteDdl(std::vector<std::string> statements);
   // Makes a transaction that has failed since that savepoint usable again.
   absl::Status RollBackTo(std::string_view savepoint);
 
   void HangUp() { loan_.MarkBroken(); }
 
-  // Runs `body` with the role's own settings, under a shorter limit on each statement, unable to
-  // write, and then undoes whatever it has done. Its own failure goes to `inner`, and leaves the
-  // transaction usable.
+  // Runs `body` read-only, with the role's own settings and with `time_limit` for each statement,
+  // and then rolls back whatever `body` has done. An error from `body` is stored in `inner`, and
+  // leaves the transaction usable.
   absl::Status Aside(absl::Duration time_limit, absl::Status& inner,
                      absl::FunctionRef<absl::Status()> body);
 
   // Runs the DDL statements that a query returns.
   absl::Status ExecuteEach(const std::string& sql, const Params& params);
 
-  // One value for each row.
+  // Runs the query, and returns the value that `read` makes of each row.
   template <typename Read, typename T = std::invoke_result_t<Read, Row&>>
   absl::StatusOr<std::vector<T>> All(const std::string& sql, const Params& params, Read read) {
     std::vector<T> values;
@@ -67,7 +71,7 @@ class Session {
     return values;
   }
 
-  // For a query that always has one row.
+  // Like All(), for a query that always returns one row.
   template <typename Read, typename T = std::invoke_result_t<Read, Row&>>
   absl::StatusOr<T> One(const std::string& sql, const Params& params, Read read) {
     ASSIGN_OR_RETURN(std::vector<T> values, All(sql, params, read));
@@ -88,15 +92,18 @@ class Session {
   std::string bounds_sent_;
   const SteadyClock clock_;
   absl::Time deadline_ = absl::InfiniteFuture();
-  absl::Duration share_ =
-      absl::InfiniteDuration();              // Of the time left, for a query and for a pause.
-  std::optional<std::string> trigger_path_;  // Read before the first DDL. Empty without triggers.
+  // The part of the remaining time that one query may take. The pause after the query may take as
+  // much again.
+  absl::Duration share_ = absl::InfiniteDuration();
+  // The search_path for event triggers, which is read before the first DDL statement. It is an
+  // empty string if there are no event triggers.
+  std::optional<std::string> trigger_path_;
   bool open_ = true;
   bool failed_ = false;
 };
 
-// The synchronous standbys, if a commit of ours has waited for them for at least this long. The row
-// is that of queries/stalled_commits.sql.
+// Returns the synchronous standbys if one of our commits has waited for them for `at_least`, and
+// otherwise an empty string. `row` comes from queries/stalled_commits.sql.
 std::string StalledBy(Row& row, absl::Duration at_least);
 
 }  // namespace tablegc::postgres

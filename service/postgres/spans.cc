@@ -7,7 +7,7 @@
 namespace tablegc::postgres {
 namespace {
 
-// A table with a key, a sequence and TOAST takes about a dozen.
+// A table with a key, a sequence and a TOAST table uses about a dozen OIDs.
 constexpr Oid kLargestGap = 20;
 
 }  // namespace

@@ -15,14 +15,15 @@ struct Span {
   Oid high;
 };
 
-// Ascending. They cover these OIDs, without their catalogs, and few others.
+// Returns spans in ascending order that cover these OIDs and few others. The catalogs of the OIDs
+// are ignored.
 std::vector<Span> SpansOf(Oids oids);
 
-// Two parameters: the spans' lows, and their highs.
+// Returns two query parameters: the low ends of the spans, and their high ends.
 Columns SpanColumns(Oids oids);
 
-// For a query whose first parameters are those, and whose rows start with an OID. Reads only the
-// rows of `oids`.
+// Runs a query whose first two parameters are SpanColumns(oids), and whose rows start with an OID.
+// Calls `read` only for the rows whose OID is in `oids`.
 absl::Status QuerySpans(Session& session, const std::string& sql, Oids oids, RowReader read,
                         const Params& more = {});
 

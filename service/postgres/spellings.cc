@@ -8,7 +8,8 @@
 namespace tablegc::postgres {
 namespace {
 
-// The identifiers that a text stands for: itself, and what SQL makes of it.
+// Returns the identifiers that a text could stand for: the text itself, and the text as SQL would
+// unquote or fold it.
 std::set<std::string> Identifiers(const std::string& text) {
   const bool quoted = text.size() > 2 && text.front() == '"' && text.back() == '"';
   const std::string in_sql =

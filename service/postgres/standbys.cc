@@ -28,7 +28,7 @@ std::vector<std::string> Standbys::Ask(const std::string& sql, const Params& par
       if (status.ok()) continue;
       lock.lock();
       node.failure = fmt::format("standby {}: {}", &node - nodes_.data() + 1, Message(status));
-      // So that waiting for it never takes more than a tenth of the time.
+      // This delay ensures that we spend at most a tenth of the time waiting for a failed standby.
       node.retry_at = asked + (steady_clock::now() - asked) * 10;
     }
     failures.push_back(node.failure);
@@ -37,8 +37,12 @@ std::vector<std::string> Standbys::Ask(const std::string& sql, const Params& par
 }
 
 absl::StatusOr<std::vector<std::string>> Standbys::FindUnseen(Session& primary) {
-  std::map<int64_t, std::string> senders;   // By process. The same standby may be named twice.
-  std::map<std::string, std::string> ours;  // The name that each gives upstream, by its start time.
+  // The names of the streaming standbys, by sender process. The configuration may name a standby
+  // twice, and its senders must count only once.
+  std::map<int64_t, std::string> senders;
+  // For each configured standby, the name under which it streams. The key is the standby's start
+  // time.
+  std::map<std::string, std::string> ours;
   const auto add_sender = [&](Row& row) { senders.insert({row.Int(), row.Text()}); };
   RETURN_IF_ERROR(primary.Query(sql::kStreamingStandbys, {}, add_sender));
   if (senders.empty() || !Ask(sql::kStreamingStandbys, {}, add_sender).empty() ||
@@ -56,7 +60,8 @@ absl::StatusOr<std::vector<std::string>> Standbys::FindUnseen(Session& primary) 
     if (const auto found = std::ranges::find(unseen, name); found != unseen.end())
       unseen.erase(found);
   }
-  // If our role may not see their names, it can only tell whether there are more than ours.
+  // If our role may not see the names of the configured standbys, we can only tell whether more
+  // standbys are streaming than are configured.
   if (unseen.size() <= nameless) unseen.clear();
   return unseen;
 }
@@ -87,7 +92,8 @@ absl::Status Standbys::ReadProgress(Session& primary, ServerLoad& server_load) {
   RETURN_IF_ERROR(status);
   RETURN_IF_ERROR(primary.Execute("RELEASE progress"));
 
-  // A standby itself tells any role how far it has got.
+  // If the primary hides a standby's progress from our role, we ask the standbys, which show their
+  // own replay position to any role.
   if (std::ranges::any_of(replicas, [](const Replica& r) { return !r.slot && !r.flushed; })) {
     Ask("SELECT coalesce(nullif(current_setting('cluster_name'), ''), 'walreceiver'), "
         "pg_last_wal_replay_lsn() - '0/0'",

@@ -18,13 +18,14 @@ class Standbys {
 
   int size() const { return static_cast<int>(nodes_.size()); }
 
-  // Runs the query on each, from within a transaction on the primary. Returns why, for each that
-  // did not answer. One that failed a moment ago is not waited for again.
+  // Runs the query on each standby. The caller must be in a transaction on the primary. Returns the
+  // reason for each standby that did not answer. A standby that failed a moment ago is not asked
+  // again yet.
   std::vector<std::string> Ask(const std::string& sql, const Params& params, RowReader read);
 
-  // The names of the standbys that stream from the primary or from one of ours, and are none of
-  // ours.
-  // While one of ours does not answer, the result is empty: no table has counters then anyway.
+  // Returns the names of the standbys that the configuration does not name, and that stream from
+  // the primary or from a configured standby. While a configured standby does not answer, the
+  // result is empty, since no table has counters then anyway.
   absl::StatusOr<std::vector<std::string>> FindUnseen(Session& primary);
 
   // Fills in the log's position and the replicas, as far as the server shows them to our role.
@@ -40,8 +41,9 @@ class Standbys {
   Pool& pool_;
   std::mutex mutex_;  // Guards the nodes' failures, and the refusal.
   std::vector<Node> nodes_;
-  std::string
-      refusal_;  // Of the last ReadProgress(). It stands for a while, to spare the server's log.
+  // The error with which the server last refused ReadProgress(). It is reused for a while, so that
+  // repeated errors do not fill the server's log.
+  std::string refusal_;
   std::chrono::steady_clock::time_point refused_until_;
 };
 

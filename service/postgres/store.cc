@@ -75,7 +75,8 @@ absl::Status PostgresStore::Execute(const record::SetPaused& pause) {
 
 absl::Status PostgresStore::Execute(const record::Tidy& tidy) {
   RETURN_IF_ERROR(session_.Execute(sql::kTidyHistory, {tidy.retention}));
-  // An event trigger may refuse. An empty schema does no harm, and the survey must go on.
+  // An event trigger may refuse the DROP SCHEMA. An empty schema does no harm, so the survey
+  // continues.
   RETURN_IF_ERROR(session_.Execute("SAVEPOINT emptying"));
   if (const absl::Status dropped =
           session_.ExecuteEach(sql::kEmptyQuarantineSchemas, {kQuarantinePrefix});

@@ -17,7 +17,7 @@ std::string OthersAsJson(const Run& run) {
   return fmt::format("[{}]", fmt::join(items, ", "));
 }
 
-// Three words for each: its figure, its kind and its count.
+// `words` has three words for each count: the figure, the kind and the number.
 void ReadOthers(std::span<const std::string> words, Run& run) {
   for (; words.size() >= 3; words = words.subspan(3)) {
     const std::optional<Figure> figure = FromName<Figure>(words[0]);

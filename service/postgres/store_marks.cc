@@ -72,7 +72,12 @@ std::optional<Quarantine> ReadQuarantine(Row row) {
   return mark;
 }
 
-// The row has the columns of each kind in turn. False if it has a word that is unknown here.
+// Reads one row of queries/read_marks.sql into `marks`. After the mark's kind, the row has the
+// columns of a hold, of a lease and of a quarantine, and only the group for that kind is used. The
+// last column says whether the original schema of a table in quarantine is held.
+//
+// Returns false if the mark has a kind, action, stage or other word that this program does not
+// know. The caller then treats the table as held.
 bool ReadMark(Row& row, Marks& marks) {
   const std::optional<MarkKind> kind = row.Enum<MarkKind>();
   const Row hold = row.Take(5);
@@ -94,7 +99,7 @@ bool ReadMark(Row& row, Marks& marks) {
   return false;
 }
 
-// Adds the table's mark of this kind to `rows`, if it has one.
+// Adds the table's mark of this kind to `rows`. Returns false if the table has no such mark.
 bool AddMark(MarkKind kind, const MarkedTable& table, Columns& rows) {
   const auto add = [&](const auto&... values) {
     rows.AddRow(Bare(table.id.oid), table.id.row_type, table.name.schema, table.name.table,
@@ -181,13 +186,16 @@ absl::Status PostgresStore::Execute(const record::SaveMarks& save) {
     all.push_back(table.id.oid);
     if (!AddMark(save.kind, table, rows)) removed.push_back(table.id.oid);
   }
-  // A row that has come through a restore has another key, so the upsert would not replace it.
+  // This deletes the marks that are to be removed, and also the marks that came through a restore
+  // of the database. Such a mark has the table's old OID in its key, so the upsert would not
+  // replace it.
   RETURN_IF_ERROR(
       session_.Execute("DELETE FROM tablegc.marks WHERE relid = ANY ($2::oid[]) AND kind = $1"
                        " AND (bound_relid <> relid OR relid IN (SELECT unnest($3::oid[])))",
                        {save.kind, Relations(all), Relations(removed)}));
   if (std::ranges::any_of(all, IsSchema)) {
-    // After a restore, another schema's mark may have this one's OID.
+    // After a restore of the database, the mark of another schema may still carry the OID that this
+    // schema has now. So the marks are bound to their present OIDs first.
     RETURN_IF_ERROR(session_.Execute("SELECT tablegc.bind_schema_marks()"));
     RETURN_IF_ERROR(session_.Execute(
         "DELETE FROM tablegc.marks WHERE relid = 0 AND kind = $1 AND bound_relid = ANY ($2::oid[])",

@@ -64,7 +64,8 @@ absl::StatusOr<bool> PostgresStore::WasWrittenWhileIdle(
                                    open_cursor = row.Text();
                                    readable = row.Bool();
                                  }));
-  if (open_cursor.empty()) return false;  // It is gone, or only its partitions have rows.
+  // The table no longer exists, or only its partitions can have rows.
+  if (open_cursor.empty()) return false;
   if (!readable) {
     return absl::PermissionDeniedError("row-level security or a revoked SELECT right hides them");
   }

@@ -17,7 +17,8 @@ namespace {
 
 using TableIndex = absl::flat_hash_map<Oid, Table*>;
 
-// Tables whose schemas and owners have no names yet. Many share theirs, so those are read once.
+// Collects tables whose schema and owner are so far known only by OID. Many tables share a schema
+// and an owner, so the names for each pair are read only once.
 class Unnamed {
  public:
   explicit Unnamed(size_t count) { tables_.reserve(count); }
@@ -32,7 +33,7 @@ class Unnamed {
     return table;
   }
 
-  // Leaves out those whose schema has gone meanwhile.
+  // Fills in the names, and leaves out the tables whose schema has been dropped meanwhile.
   absl::StatusOr<std::vector<Table>> Name(Session& session) && {
     absl::flat_hash_map<Home, Table> facts;
     Columns asked;
@@ -98,7 +99,8 @@ absl::Status ReadDefinitions(Session& session, std::span<const Table> tables,
   });
 }
 
-// A partition whose bound cannot be read remains a catch-all, which is the cautious kind.
+// A partition whose bound cannot be read remains Link::kCatchAll. That is the cautious choice,
+// since new rows may always arrive in such a partition.
 absl::Status ReadBounds(Session& session, std::span<const Table> tables, const TableIndex& index) {
   Columns partitions;
   for (const Table& table : tables) {
@@ -122,7 +124,8 @@ absl::Status ReadCreation(Session& session, Oids oids, const TableIndex& index) 
     return session.Query(std::string(sql::kNaming) + query, {oids}, [&](Row& row) {
       Table& table = *index.at(row.Id());
       if (row.IsNull()) return;
-      // A view has been dated by its definition, and is as young as the later of the two.
+      // A view already has the time of its definition. Its age counts from that time or from the
+      // time at which it got its name, whichever is later.
       const absl::Time since = row.Time();
       const bool both_count = IsView(table.kind) && evidence == Evidence::kCommitTime &&
                               table.created.evidence != Evidence::kNone;

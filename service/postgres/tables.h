@@ -9,7 +9,7 @@
 
 namespace tablegc::postgres {
 
-// Catalog::Tables().
+// Implements Catalog::Tables().
 absl::StatusOr<std::vector<Table>> ReadTables(Session& session, Standbys& standbys, Oids oids,
                                               Wanted wanted);
 

@@ -12,7 +12,7 @@
 namespace tablegc::postgres {
 namespace {
 
-// `pattern` for each name, with the quoted name in the place of {0}.
+// Formats `pattern` once for each name. {0} stands for the quoted name, and {1} for `second`.
 std::vector<std::string> ForEach(std::span<const TableName> names, std::string_view pattern,
                                  const std::string& second = "") {
   std::vector<std::string> texts;
@@ -56,7 +56,8 @@ class PostgresTransaction final : public Transaction {
     const int slot = turn == Turn::kBatch     ? kBatchSlot
                      : turn == Turn::kRestore ? kRestoreSlot
                                               : kArchiveSlot;
-    // The transaction's id is taken before its checks, so that any later row has a greater one.
+    // The transaction gets its id before it makes its checks, so that any transaction that starts
+    // to write later has a greater id.
     return session_->Execute("SELECT pg_current_xact_id() FROM pg_advisory_xact_lock($1, $2)",
                              {kAdvisoryKey, slot});
   }
@@ -140,7 +141,8 @@ class PostgresTransaction final : public Transaction {
     const std::string parent = Quote(detach.from.parent_name);
     if (detach.from.bound.empty())
       return session_->ExecuteDdl({fmt::format("ALTER TABLE {} NO INHERIT {}", child, parent)});
-    // An interrupted DETACH CONCURRENTLY can only be finished. Version 13 has no such column.
+    // An interrupted DETACH CONCURRENTLY can only be completed with FINALIZE. The query uses
+    // to_jsonb() because version 13 has no column inhdetachpending.
     ASSIGN_OR_RETURN(const bool pending,
                      session_->One("SELECT bool_or((to_jsonb(i) ->> 'inhdetachpending')::boolean) "
                                    "FROM pg_inherits i WHERE inhrelid = to_regclass($1)",
@@ -177,7 +179,7 @@ class PostgresTransaction final : public Transaction {
 
   absl::Status Execute(const ddl::CreateProbes& probes) {
     const auto& [names, shape] = probes;
-    constexpr int kRowsPerPage = 22;  // At this fill factor.
+    constexpr int kRowsPerPage = 22;  // With the fillfactor of 10 that is used below.
     std::string_view create = "CREATE TABLE {0} (a int)";
     if (shape.typical) {
       create =

@@ -11,7 +11,7 @@
 
 namespace tablegc::postgres {
 
-// Borrows `standbys`, `gauge` and `version`, which are the database's.
+// The transaction borrows `standbys`, `gauge`, `mentions` and `version` from the database.
 std::unique_ptr<Transaction> MakeTransaction(std::unique_ptr<Session> session, Standbys& standbys,
                                              HeadroomGauge& gauge, MentionReader& mentions,
                                              std::atomic<int64_t>& version);

@@ -20,7 +20,8 @@ using OidSet = absl::flat_hash_set<Oid>;
 struct BusySession {
   UnreportedWork work;
   Oid role = 0;
-  bool lasting = false;  // So that it is worth asking which tables its role can use.
+  // The session may have been busy for long, so it is worth asking which tables its role can use.
+  bool lasting = false;
   OidSet locked;
 };
 
@@ -42,7 +43,7 @@ absl::Status NoteUnreported(Session& session, std::vector<BusySession> sessions,
                                   [&](Row& row) { beyond.insert(row.Id()); }));
   }
 
-  // Most tables stand alike to all sessions, and share one list.
+  // For most tables the sessions have the same Reach, so those tables share one list.
   using Reaches = std::vector<std::optional<Reach>>;
   std::map<Reaches, std::shared_ptr<const std::vector<UnreportedWork>>> lists;
   Reaches reaches(sessions.size());
@@ -133,7 +134,8 @@ absl::Status ReadCalls(Session& session, std::span<Table> objects) {
 }
 
 absl::Status ReadUsage(Session& session, Standbys& standbys, std::span<Table> tables) {
-  // The sessions come first. One that ends before the counters are read has reported by then.
+  // The sessions are read before the counters. A session that finishes before we look has reported
+  // its counts by the time we read the counters.
   ASSIGN_OR_RETURN(std::vector<BusySession> sessions,
                    session.All(sql::kBusySessions, {}, ReadSession));
   const auto add_session = [&](Row& row) {

@@ -7,7 +7,8 @@
 
 namespace tablegc::postgres {
 
-// Fills in the query's LAST_SCAN(relation), which is null before version 16, and its KEEPS_TIMES.
+// Replaces the placeholders in the query. LAST_SCAN(relation) becomes the time of the last scan, or
+// null before version 16. KEEPS_TIMES becomes true from version 16 on.
 absl::StatusOr<std::string> WithLastScan(Session& session, const char* query);
 
 // Adds the counts of calls to the usage of the sequences and functions among `objects`.

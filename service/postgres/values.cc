@@ -27,7 +27,7 @@ Param Encode(absl::Time time) {
 
 Param Encode(absl::Duration duration) {
   if (duration == absl::InfiniteDuration()) return std::nullopt;
-  // Older servers hold each field in 32 bits.
+  // Older servers parse each field of an interval into 32 bits, so the hours are given separately.
   const int64_t hours = absl::IDivDuration(duration, absl::Hours(1), &duration);
   return fmt::format("{} hours {:.6f} seconds", hours, absl::ToDoubleSeconds(duration));
 }
@@ -68,7 +68,8 @@ std::optional<int64_t> Row::OptionalInt() {
   return null ? std::nullopt : std::optional(value);
 }
 
-// By way of an integer, since scaling a double would leave a time a little off its microsecond.
+// The value is rounded to whole microseconds, because scaling a double would leave a time slightly
+// off its microsecond.
 absl::Duration Row::Duration() {
   const double micros = Real() * 1e6;
   return std::abs(micros) < 1e18 ? absl::Microseconds(std::llround(micros))
@@ -79,8 +80,8 @@ std::vector<std::string> Row::Words() {
   return absl::StrSplit(Text(), absl::ByAnyChar("{,}"), absl::SkipEmpty());
 }
 
-// The array parser of Debian's libpqxx takes an apostrophe for a quote, and a semicolon for a
-// comma.
+// This parses the array itself, because the parser in Debian's libpqxx mistakes an apostrophe for a
+// quote and a semicolon for a comma.
 std::vector<std::string> Row::Texts() {
   static constexpr LazyRE2 kElement = {R"re((?s)[{,](?:"((?:[^"\\]|\\.)*)"|([^,{}"]+)))re"};
   const std::string literal = Text();
@@ -95,7 +96,7 @@ std::vector<std::string> Row::Texts() {
 
 std::vector<Oid> Row::Ids() {
   std::vector<Oid> oids;
-  if (IsNull()) {  // Most are.
+  if (IsNull()) {  // Most of these arrays are null.
     Next();
     return oids;
   }

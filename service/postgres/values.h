@@ -78,7 +78,8 @@ Param Encode(const std::vector<T>& elements) {
 // Rows for unnest(): one array for each column.
 class Columns {
  public:
-  // Without a `width`, it is of no use until it has a row.
+  // If `width` is not given, the first row sets the number of columns. Until then the object cannot
+  // be passed to a query.
   explicit Columns(size_t width = 0) : arrays_(width) {}
 
   template <typename... Values>
@@ -95,7 +96,7 @@ class Columns {
   std::vector<Array> arrays_;
 };
 
-// $1, $2 and so on. A Columns fills one for each column.
+// The parameters $1, $2 and so on of a query. A Columns fills one parameter for each column.
 class Params {
  public:
   template <typename... Values>
@@ -143,7 +144,7 @@ class Row {
   std::optional<int64_t> OptionalInt();
   TableName Name() { return {Text(), Text()}; }
 
-  // These take seconds, as date_part('epoch', ...) gives them.
+  // These three read a number of seconds, as date_part('epoch', ...) returns it.
   absl::Duration Duration();
   absl::Time Time() { return absl::UnixEpoch() + Duration(); }
   std::optional<absl::Time> OptionalTime() {
