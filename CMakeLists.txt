@@ -3,6 +3,10 @@ project(tablegc VERSION 0.2.0 LANGUAGES C CXX
   DESCRIPTION "A garbage collector for PostgreSQL tables")
 
 option(TABLEGC_TESTS "Build the tests and benchmarks" ON)
+# Most of a file's compile time is spent on the same library headers and templates. So a target's
+# files are compiled in groups, and their private names must differ from each other.
+option(CMAKE_UNITY_BUILD "Compile several files as one" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

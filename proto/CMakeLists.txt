@@ -19,5 +19,9 @@ add_custom_command(
 add_library(tablegc_proto STATIC ${generated})
 target_include_directories(tablegc_proto SYSTEM PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>)
 target_link_libraries(tablegc_proto PUBLIC gRPC::grpc++ protobuf::libprotobuf)
+# The files of messages all use the same private names.
+set(messages ${generated})
+list(FILTER messages EXCLUDE REGEX "grpc\\.pb")
+set_source_files_properties(${messages} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Generated stubs are slow to optimise and never hot.
 target_compile_options(tablegc_proto PRIVATE -O0)

@@ -10,7 +10,7 @@
 namespace tablegc::text {
 namespace {
 
-constexpr size_t kMaxFileBytes = size_t{64} << 10;
+constexpr size_t kMaxSecretBytes = size_t{64} << 10;
 constexpr size_t kMinTokenBytes = 16;
 constexpr size_t kMaxTokenBytes = 4096;
 
@@ -20,7 +20,7 @@ absl::StatusOr<std::vector<std::string>> ReadLines(std::string_view kind, const 
         "cannot find the {0} file{1}. Its path is not shown, in case it is the {0} itself", kind,
         error ? ": " + error.message() : ""));
   }
-  const absl::StatusOr<std::string> content = ReadFile(path, kMaxFileBytes);
+  const absl::StatusOr<std::string> content = ReadFile(path, kMaxSecretBytes);
   auto lines = content.ok() ? SplitIntoLines(*content) : content.status();
   return lines.ok() ? lines : InFile(path, lines.status());
 }

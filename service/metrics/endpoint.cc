@@ -31,9 +31,9 @@ std::string Gzip(std::string text) {
   return packed;
 }
 
-MHD_Result Answer(void* endpoint, MHD_Connection* connection, const char* url,
-                  const char* /*method*/, const char* /*version*/, const char* /*upload*/,
-                  size_t* /*upload_size*/, void** /*state*/) {
+MHD_Result AnswerRequest(void* endpoint, MHD_Connection* connection, const char* url,
+                         const char* /*method*/, const char* /*version*/, const char* /*upload*/,
+                         size_t* /*upload_size*/, void** /*state*/) {
   const std::string_view path = url;
   const bool scrape = path == "/metrics" || path == "/metrics/";
   const char* accepted =
@@ -97,9 +97,9 @@ absl::StatusOr<int> Endpoint::Listen(const std::string& address) {
       getaddrinfo(host.c_str(), address.substr(colon + 1).c_str(), &hints, &found) == 0) {
     const unsigned flags = MHD_USE_AUTO_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION |
                            (v6 ? MHD_USE_DUAL_STACK : 0);
-    daemon_ = MHD_start_daemon(flags, 0, nullptr, nullptr, Answer, this, MHD_OPTION_SOCK_ADDR,
-                               found->ai_addr, MHD_OPTION_CONNECTION_TIMEOUT, 3U,
-                               MHD_OPTION_CONNECTION_LIMIT, 128U, MHD_OPTION_END);
+    daemon_ = MHD_start_daemon(flags, 0, nullptr, nullptr, AnswerRequest, this,
+                               MHD_OPTION_SOCK_ADDR, found->ai_addr, MHD_OPTION_CONNECTION_TIMEOUT,
+                               3U, MHD_OPTION_CONNECTION_LIMIT, 128U, MHD_OPTION_END);
     freeaddrinfo(found);
   }
   if (daemon_ != nullptr) return MHD_get_daemon_info(daemon_, MHD_DAEMON_INFO_BIND_PORT)->port;

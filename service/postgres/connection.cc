@@ -56,12 +56,13 @@ Code CodeOf(std::string_view sqlstate) {
 }
 
 // Turns an error message into one line, without the severity and the excerpts of our own SQL.
-std::string Tidy(const std::string& message) {
+std::string OneLineMessage(const std::string& message) {
   std::vector<absl::string_view> lines;
   for (absl::string_view line : absl::StrSplit(message, '\n', absl::SkipWhitespace())) {
     line = absl::StripAsciiWhitespace(absl::StripPrefix(line, "ERROR:"));
     if (absl::StartsWith(line, "LINE ") || absl::StartsWith(line, "CONTEXT:")) break;
-    if (!absl::StrContains(line, "CASCADE")) lines.push_back(line);
+    if (!absl::StartsWith(line, "HINT:") || !absl::StrContains(line, "CASCADE"))
+      lines.push_back(line);
   }
   return absl::StrJoin(lines, " ");
 }
@@ -69,7 +70,7 @@ std::string Tidy(const std::string& message) {
 // libpqxx 6.4 gives some errors a class instead of a SQLSTATE.
 absl::Status CurrentException(const Encoding& encoding) {
   const auto words = [&](const std::exception& error) {
-    return Tidy(encoding.FromServer(error.what()));
+    return OneLineMessage(encoding.FromServer(error.what()));
   };
   try {
     throw;
@@ -143,7 +144,7 @@ absl::StatusOr<std::unique_ptr<Connection>> Connection::Open(const std::string& 
   try {
     return std::unique_ptr<Connection>(new Connection(std::make_unique<Library>(conninfo)));
   } catch (const std::exception& error) {
-    const std::string message = text::Printable(Tidy(error.what()));
+    const std::string message = text::Printable(OneLineMessage(error.what()));
     const bool answered = std::chrono::steady_clock::now() - started < std::chrono::seconds(1);
     LoginFailure failure = FailureByWords(message);
     if (failure == LoginFailure::kAway && answered) failure = FailureByTrying(conninfo);

@@ -14,13 +14,13 @@
 #include "service/rpc/request.h"
 
 namespace tablegc::rpc {
-namespace {
-
-struct Row {
+struct ListedRow {
   const Entry* entry;
   const TableName* name;
   int64_t pages;
 };
+
+namespace {
 
 Trees TreesIn(const v1::ListTablesRequest& request) {
   return request.members() ? Trees::kExpanded : Trees::kFolded;
@@ -49,8 +49,8 @@ bool GoesBy(const Verdict& verdict, absl::Time time) {
   return coming && Acts(verdict.action) && verdict.due_at <= time;
 }
 
-absl::StatusOr<std::vector<Row>> Filter(const Survey& survey,
-                                        const v1::ListTablesRequest& request) {
+absl::StatusOr<std::vector<ListedRow>> Filter(const Survey& survey,
+                                              const v1::ListTablesRequest& request) {
   const auto glob = [](const std::string& text) {
     return Pattern::Glob(text.empty() ? "*" : text);
   };
@@ -81,7 +81,7 @@ absl::StatusOr<std::vector<Row>> Filter(const Survey& survey,
            names.Matches(table.kind == Kind::kSchema ? table.known_as().schema
                                                      : table.known_as().table);
   };
-  std::vector<Row> rows;
+  std::vector<ListedRow> rows;
   for (const Entry& entry : survey.entries) {
     // Nothing in a table's name says which views it takes along, so those are always listed.
     const bool member = entry.is_schema_member() ||
@@ -94,28 +94,28 @@ absl::StatusOr<std::vector<Row>> Filter(const Survey& survey,
 }
 
 // A total order, so that pages neither overlap nor leave gaps.
-bool ComesFirst(const Row& a, const Row& b, v1::TableOrder order) {
+bool ComesFirst(const ListedRow& a, const ListedRow& b, v1::TableOrder order) {
   const auto by = [&](auto key) {
     return std::forward_as_tuple(key(a), *a.name, a.entry->oid()) <
            std::forward_as_tuple(key(b), *b.name, b.entry->oid());
   };
   switch (order) {
     case v1::TABLE_ORDER_LARGEST:
-      return by([](const Row& row) { return -row.pages; });
+      return by([](const ListedRow& row) { return -row.pages; });
     case v1::TABLE_ORDER_OLDEST:
-      return by([](const Row& row) { return AgeOf(*row.entry).since; });
+      return by([](const ListedRow& row) { return AgeOf(*row.entry).since; });
     case v1::TABLE_ORDER_DUE_FIRST:
-      return by([](const Row& row) { return row.entry->verdict.due_at; });
+      return by([](const ListedRow& row) { return row.entry->verdict.due_at; });
     default:
-      return by([](const Row&) { return 0; });
+      return by([](const ListedRow&) { return 0; });
   }
 }
 
 }  // namespace
 
 struct TableLister::Sorted {
-  std::string question;   // It includes the plan's id.
-  std::vector<Row> rows;  // They point into that plan.
+  std::string question;         // It includes the plan's id.
+  std::vector<ListedRow> rows;  // They point into that plan.
 };
 
 // Most callers want only the first page, so no more than that is sorted until they ask for another.
@@ -129,8 +129,10 @@ absl::StatusOr<std::shared_ptr<const TableLister::Sorted>> TableLister::Sort(
     return latest_;
   }
   ASSIGN_OR_RETURN(sorted->rows, Filter(plan.survey, request));
-  std::vector<Row>& rows = sorted->rows;
-  const auto less = [&](const Row& a, const Row& b) { return ComesFirst(a, b, request.order()); };
+  std::vector<ListedRow>& rows = sorted->rows;
+  const auto less = [&](const ListedRow& a, const ListedRow& b) {
+    return ComesFirst(a, b, request.order());
+  };
   if (page.place == 0) {
     std::ranges::partial_sort(rows, rows.begin() + std::min<int64_t>(page.size, std::ssize(rows)),
                               less);
@@ -154,12 +156,12 @@ absl::StatusOr<v1::ListTablesResponse> TableLister::List(ManagedDatabase& databa
     ASSIGN_OR_RETURN(plan, plans_.Find(database.name(), page.source));
   }
   ASSIGN_OR_RETURN(const std::shared_ptr<const Sorted> sorted, Sort(*plan, page, request));
-  const std::span<const Row> entries = sorted->rows;
+  const std::span<const ListedRow> entries = sorted->rows;
   const auto rest = entries.subspan(std::min<size_t>(page.place, entries.size()));
 
   v1::ListTablesResponse response;
   response.set_total_size(std::ssize(entries));
-  for (const Row& row : rest.first(std::min<size_t>(page.size, rest.size()))) {
+  for (const ListedRow& row : rest.first(std::min<size_t>(page.size, rest.size()))) {
     *response.add_tables() = ToProto(*row.entry, plan->survey, TreesIn(request));
   }
   page.place += response.tables_size();

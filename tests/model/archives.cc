@@ -41,9 +41,9 @@ constexpr LazyRE2 kKnownLimits = {
     "multirange_type_name = tablegc_|parent .* is in another schema|Raise limits.lock_share|"
     R"(CREATE FUNCTION .*fails: (type \S+\.d\d+|function \S+\.[fg]\d+\(\)) does not exist)"};
 
-class Play {
+class ArchivePlay {
  public:
-  Play(Scene& scene, uint64_t seed, ArchiveEvents& events)
+  ArchivePlay(Scene& scene, uint64_t seed, ArchiveEvents& events)
       : scene_(scene), dice_(seed), events_(events), whole_(seed % 2 == 0), many_(seed % 8 < 2) {}
 
   void Execute() {
@@ -178,7 +178,7 @@ std::optional<std::string> PlayArchives(const Stage& stage, uint64_t seed, Archi
   std::string transcript;
   Scene scene(stage, transcript);
   try {
-    Play(scene, seed, events).Execute();
+    ArchivePlay(scene, seed, events).Execute();
   } catch (const std::exception& error) {
     return scene.Report(seed, error.what());
   }

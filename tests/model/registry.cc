@@ -18,9 +18,9 @@ struct Unit {
   bool live = false;
 };
 
-class Play {
+class RegistryPlay {
  public:
-  Play(Scene& scene, uint64_t seed, RegistryEvents& events)
+  RegistryPlay(Scene& scene, uint64_t seed, RegistryEvents& events)
       : scene_(scene), dice_(seed), events_(events) {}
 
   void Execute() {
@@ -114,7 +114,7 @@ std::optional<std::string> PlayRegistry(const Stage& stage, uint64_t seed, Regis
   std::string transcript;
   Scene scene(stage, transcript);
   try {
-    Play(scene, seed, events).Execute();
+    RegistryPlay(scene, seed, events).Execute();
   } catch (const std::exception& failure) {
     return scene.Report(seed, failure.what());
   }

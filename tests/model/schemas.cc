@@ -14,12 +14,12 @@ namespace {
 
 using Names = std::set<std::string>;
 
-const Words kDue = {"backup_a", "backup_b", "backup_c", "backup_d", "backup_e"};
+const Words kDueSchemas = {"backup_a", "backup_b", "backup_c", "backup_d", "backup_e"};
 const Words kStaying = {"outside", "work"};  // Only the second is managed.
 
-class Play {
+class SchemaPlay {
  public:
-  Play(Scene& scene, uint64_t seed, SchemaEvents& events)
+  SchemaPlay(Scene& scene, uint64_t seed, SchemaEvents& events)
       : scene_(scene), dice_(seed), events_(events) {}
 
   void Execute() {
@@ -70,7 +70,7 @@ class Play {
         "postgres",
         "CREATE FOREIGN DATA WRAPPER nothing; CREATE SERVER nowhere FOREIGN DATA WRAPPER nothing;"
         "GRANT USAGE ON FOREIGN SERVER nowhere TO app");
-    Words all = kDue;
+    Words all = kDueSchemas;
     all.insert(all.end(), kStaying.begin(), kStaying.end());
     for (const std::string& schema : all) {
       Make({std::string("CREATE SCHEMA IF NOT EXISTS @;") + kBasics}, schema);
@@ -81,7 +81,7 @@ class Play {
     }
     for (int links = dice_.Between(1, 9); links > 0; --links) {
       const CrossLink link = dice_.Pick(CrossLinks());
-      const std::string user = dice_.Pick(dice_.Percent(85) ? kDue : kStaying);
+      const std::string user = dice_.Pick(dice_.Percent(85) ? kDueSchemas : kStaying);
       const std::string needed = dice_.Pick(all);
       if (link.piece.least_version > version) continue;
       Make(link.piece, user, needed);
@@ -92,7 +92,7 @@ class Play {
 
   Names HoldSome() {
     if (!dice_.Percent(30)) return {};
-    const std::string schema = dice_.Pick(kDue);
+    const std::string schema = dice_.Pick(kDueSchemas);
     Succeed(dice_.Percent(50) ? Words{"hold", "--whole-schema", schema}
                               : Words{"hold", schema + ".report"});
     return {schema};
@@ -100,9 +100,9 @@ class Play {
 
   // A schema goes unless one that stays needs it.
   Names Going(const Names& held) {
-    Names going(kDue.begin(), kDue.end());
+    Names going(kDueSchemas.begin(), kDueSchemas.end());
     for (const std::string& schema : held) going.erase(schema);
-    for (size_t round = 0; round < kDue.size(); ++round) {
+    for (size_t round = 0; round < kDueSchemas.size(); ++round) {
       for (const auto& [user, needed] : needs_) {
         if (!going.contains(user)) events_["a link kept a schema"] += going.erase(needed);
       }
@@ -131,7 +131,7 @@ class Play {
   }
 
   Names Absent() {
-    Names absent(kDue.begin(), kDue.end());
+    Names absent(kDueSchemas.begin(), kDueSchemas.end());
     for (const std::string& name : scene_.unseen().Column("SELECT nspname FROM pg_namespace"))
       absent.erase(name);
     return absent;
@@ -171,7 +171,7 @@ std::optional<std::string> PlaySchemas(const Stage& stage, uint64_t seed, Schema
   std::string transcript;
   Scene scene(stage, transcript);
   try {
-    Play(scene, seed, events).Execute();
+    SchemaPlay(scene, seed, events).Execute();
   } catch (const std::exception& error) {
     return scene.Report(seed, error.what());
   }

@@ -32,9 +32,9 @@ const std::vector<User> kUsers = {
      "END'"},
 };
 
-class Play {
+class UserPlay {
  public:
-  Play(Scene& scene, uint64_t seed, UserEvents& events)
+  UserPlay(Scene& scene, uint64_t seed, UserEvents& events)
       : scene_(scene), dice_(seed), events_(events), with_standby_(seed % 6 == 0) {}
 
   void Execute() {
@@ -135,7 +135,7 @@ std::optional<std::string> PlayUsers(const Stage& stage, uint64_t seed, UserEven
   std::string transcript;
   Scene scene(stage, transcript);
   try {
-    Play(scene, seed, events).Execute();
+    UserPlay(scene, seed, events).Execute();
   } catch (const std::exception& failure) {
     return scene.Report(seed, failure.what());
   }

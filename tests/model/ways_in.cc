@@ -38,28 +38,28 @@ struct Item {
   bool in_whole_schema() const { return schema.starts_with("backup_"); }
 };
 
-class Play {
+class WaysInPlay {
  public:
-  Play(Scene& scene, uint64_t seed, WaysInEvents& events)
+  WaysInPlay(Scene& scene, uint64_t seed, WaysInEvents& events)
       : scene_(scene), dice_(seed), events_(events) {}
 
   void Execute() {
     scene_.Prepare("app", "CREATE TABLE public.registry (name text)");
     EditService();
     EditSecond();
-    std::vector<void (Play::*)()> steps = {
-        &Play::RunService,    &Play::RunService,  &Play::RunSecond,
-        &Play::Sweep,         &Play::Sweep,       &Play::Hold,
-        &Play::Lease,         &Play::Register,    &Play::WriteInQuarantine,
-        &Play::Release,       &Play::EditService, &Play::EditSecond,
-        &Play::DumpAndRestore};
+    std::vector<void (WaysInPlay::*)()> steps = {
+        &WaysInPlay::RunService,    &WaysInPlay::RunService,  &WaysInPlay::RunSecond,
+        &WaysInPlay::Sweep,         &WaysInPlay::Sweep,       &WaysInPlay::Hold,
+        &WaysInPlay::Lease,         &WaysInPlay::Register,    &WaysInPlay::WriteInQuarantine,
+        &WaysInPlay::Release,       &WaysInPlay::EditService, &WaysInPlay::EditSecond,
+        &WaysInPlay::DumpAndRestore};
     for (size_t i = steps.size() - 1; i > 0; --i)
       std::swap(steps[i], steps[dice_.Between(0, static_cast<int>(i))]);
-    steps.insert(
-        steps.begin(),
-        {&Play::Create, dice_.Percent(50) ? &Play::RunService : &Play::Sweep, &Play::Create});
-    steps.insert(steps.begin() + 9, &Play::Create);
-    steps.insert(steps.end(), {&Play::RunSecond, &Play::RunService});
+    steps.insert(steps.begin(), {&WaysInPlay::Create,
+                                 dice_.Percent(50) ? &WaysInPlay::RunService : &WaysInPlay::Sweep,
+                                 &WaysInPlay::Create});
+    steps.insert(steps.begin() + 9, &WaysInPlay::Create);
+    steps.insert(steps.end(), {&WaysInPlay::RunSecond, &WaysInPlay::RunService});
     for (const auto step : steps) {
       (this->*step)();
       Check();
@@ -308,7 +308,7 @@ std::optional<std::string> PlayWaysIn(const Stage& stage, uint64_t seed, WaysInE
   std::string transcript;
   Scene scene(stage, transcript);
   try {
-    Play(scene, seed, events).Execute();
+    WaysInPlay(scene, seed, events).Execute();
   } catch (const std::exception& failure) {
     return scene.Report(seed, failure.what());
   }

@@ -13,8 +13,7 @@ tablegc_test(server_tests
   LIBS tablegc_client tablegc_test_support PkgConfig::re2
   LABELS server)
 add_dependencies(server_tests tablegc tablegcd)
-set_source_files_properties(archive_proof_test.cc fleet_test.cc publication_test.cc schema_test.cc
-  PROPERTIES COMPILE_DEFINITIONS TABLEGC_SOURCE="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(server_tests PRIVATE TABLEGC_SOURCE="${PROJECT_SOURCE_DIR}")
 
 tablegc_test(extension_tests SOURCES extensions_test.cc LIBS tablegc_test_support)
 add_dependencies(extension_tests tablegc tablegcd)

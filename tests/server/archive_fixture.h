@@ -24,9 +24,7 @@ class ArchiveTest : public SchemaTest {
     variables.insert(variables.begin(),
                      {"env", fmt::format("PATH={}:{}:{}", programs_.path(), ServersPrograms(),
                                          std::getenv("PATH"))});
-    service_.emplace(Config(rules + "survey_interval: 1s\n"), Service::Arguments(), variables);
-    service_->AwaitCalibration();
-    return *service_;
+    return Serve(rules + "survey_interval: 1s\n", variables);
   }
 
   void StandIn(const std::string& program, const std::string& script) {

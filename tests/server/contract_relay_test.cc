@@ -13,14 +13,13 @@ namespace {
 using ::testing::HasSubstr;
 using ::testing::SizeIs;
 
-constexpr int kTables = 24;
+constexpr int kRelayed = 24;
 const std::string kRules = "rules: [{name: tmp, tables: 'tmp_*', older_than: 0s, action: drop}]\n";
-const absl::Status kOk;
 
 class RelayContractTest : public ::testing::TestWithParam<std::string> {
  protected:
   RelayContractTest() {
-    for (int i = 0; i < kTables; ++i) back_end_->Create(fmt::format("scratch.tmp_{}", i));
+    for (int i = 0; i < kRelayed; ++i) back_end_->Create(fmt::format("scratch.tmp_{}", i));
   }
 
   void Start(const RunRequest& request = {}) {
@@ -77,8 +76,8 @@ TEST_P(RelayContractTest, TheNextBatchStartsInTheLastOnesTailAndNoSooner) {
 
   // A hundredth of the lock table is 78 entries. A batch takes 32, and each table up to 10.
   for (const int64_t tables : {first, second, third}) EXPECT_GE(tables, 4);
-  EXPECT_EQ(Finish().dropped, kTables);
-  EXPECT_THAT(rig_.Ledger(), SizeIs(kTables));
+  EXPECT_EQ(Finish().dropped, kRelayed);
+  EXPECT_THAT(rig_.Ledger(), SizeIs(kRelayed));
 }
 
 TEST_P(RelayContractTest, APauseInATailStopsTheNextBatch) {
@@ -93,7 +92,7 @@ TEST_P(RelayContractTest, APauseInATailStopsTheNextBatch) {
   EXPECT_THAT(rig_.Ledger(), SizeIs(first));
 
   EXPECT_EQ(SetPaused(rig_.database(), false, ""), kOk);
-  EXPECT_EQ(Finish().dropped, kTables);
+  EXPECT_EQ(Finish().dropped, kRelayed);
 }
 
 TEST_P(RelayContractTest, ABatchThatWaitedForTheTurnHeedsAPauseOrACancelMeanwhile) {
@@ -108,7 +107,7 @@ TEST_P(RelayContractTest, ABatchThatWaitedForTheTurnHeedsAPauseOrACancelMeanwhil
   const tablegc::Run run = Finish();
   EXPECT_EQ(run.state, RunState::kCancelled);
   EXPECT_EQ(run.set_aside, 0);
-  EXPECT_THAT(rig_.States(), SizeIs(kTables));
+  EXPECT_THAT(rig_.States(), SizeIs(kRelayed));
 }
 
 TEST_P(RelayContractTest, LostRepliesOfTwoCommitsInFlightAreCountedOnceAndKeepTheLimit) {
@@ -123,12 +122,12 @@ TEST_P(RelayContractTest, LostRepliesOfTwoCommitsInFlightAreCountedOnceAndKeepTh
   Step(0);
   EXPECT_EQ(Finish().dropped, 10);
   EXPECT_THAT(rig_.Ledger(), SizeIs(10));
-  EXPECT_THAT(rig_.States(), SizeIs(kTables - 10));
+  EXPECT_THAT(rig_.States(), SizeIs(kRelayed - 10));
 }
 
 TEST_P(RelayContractTest, ABatchThatLocksALiveTableRunsBesideNoTail) {
   back_end_->Create("scratch.live");
-  for (int i = 0; i < kTables / 2; ++i)
+  for (int i = 0; i < kRelayed / 2; ++i)
     back_end_->AddForeignKey(fmt::format("scratch.tmp_{}", i), "scratch.live");
   rig_.Configure(kRules + "limits: {connections: 3, lock_share: 1%, max_stall: 1s}");
   Start();

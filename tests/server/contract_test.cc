@@ -26,11 +26,9 @@ using ::testing::IsEmpty;
 using ::testing::Pair;
 using ::testing::SizeIs;
 
-const std::string kDrop = "rules: [{name: tmp, tables: 'tmp_*', older_than: 0s, action: drop}]\n";
 const std::string kQuarantine =
     "rules: [{name: tmp, tables: 'tmp_*', older_than: 0s, action: quarantine, keep_for: 1s}]\n";
 constexpr absl::Duration kMoment = absl::Milliseconds(5);
-const absl::Status kOk;
 
 auto SetAsideAs(Reason reason, const std::string& words = "") {
   return AllOf(Field(&SetAside::reason, reason), Field(&SetAside::explanation, HasSubstr(words)));

@@ -31,12 +31,10 @@ using ::testing::Pair;
 using ::testing::SizeIs;
 using ::testing::UnorderedElementsAre;
 
-const std::string kDrop = "rules: [{name: tmp, tables: 'tmp_*', older_than: 0s, action: drop}]\n";
-const std::string kQuarantine =
+const std::string kQuarantineForADay =
     "rules: [{name: tmp, tables: 'tmp_*', older_than: 0s, action: quarantine}]\n";
 const std::string kSmallBatches = "limits: {lock_share: 0.02}";
 constexpr int kLargeTree = 81;  // Tables. They take several of those batches.
-const absl::Status kOk;
 
 absl::Status LostConnection() { return absl::UnavailableError("the connection broke"); }
 
@@ -239,7 +237,7 @@ TEST_P(TreeContractTest, AHoldOnAnyTableKeepsAllThatShareItsRowsByEveryPath) {
 }
 
 TEST_P(TreeContractTest, ATreeGoesIntoQuarantineAndReturnsWholeByAnyOfItsNames) {
-  rig_.Configure(kQuarantine);
+  rig_.Configure(kQuarantineForADay);
   Partitioned("tmp_p");
   Partition("tmp_rest", "tmp_p", Bound::Default(), Partitioning::kList);
   Partition("tmp_leaf", "tmp_rest");
@@ -340,7 +338,7 @@ TEST_P(TreeContractTest, ARestoreThatBreaksOffNeverExpiresAndTheNextSurveyFinish
 }
 
 TEST_P(TreeContractTest, ChildrenOfALiveParentAreDetachedAndThoseThatStillFitReturn) {
-  rig_.Configure(kQuarantine);
+  rig_.Configure(kQuarantineForADay);
   Partitioned("events");
   Partition("tmp_1", "events");
   Partition("tmp_2", "events");
@@ -379,7 +377,7 @@ TEST_P(TreeContractTest, ASubtreeThatAnotherRuleMakesDueLeavesItsParentInOnePiec
 }
 
 TEST_P(TreeContractTest, HistoryFoldsATreeIntoOneEntryForEachEventAndRun) {
-  rig_.Configure(kQuarantine);
+  rig_.Configure(kQuarantineForADay);
   Partitioned("tmp_p");
   Partition("tmp_p_1", "tmp_p");
   Partition("tmp_p_2", "tmp_p");
@@ -403,7 +401,7 @@ TEST_P(TreeContractTest, HistoryFoldsATreeIntoOneEntryForEachEventAndRun) {
 }
 
 TEST_P(TreeContractTest, HistorySaysWhenARunReachedOnlyMembers) {
-  rig_.Configure(kQuarantine + "limits: {stop_after_tables: 2}");
+  rig_.Configure(kQuarantineForADay + "limits: {stop_after_tables: 2}");
   Partitioned("tmp_p");
   for (const char* table : {"tmp_p_1", "tmp_p_2", "tmp_p_3"}) Partition(table, "tmp_p");
   rig_.Collect();

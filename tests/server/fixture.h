@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,7 @@
 #include "fmt/format.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "tests/support/calibration.h"
 #include "tests/support/postgres_server.h"
 #include "tests/support/service.h"
 
@@ -55,13 +57,17 @@ class ServerTest : public ::testing::Test {
         server_.Conninfo(), rest);
   }
 
-  // Returns once the service has surveyed and calibrated, and so is at rest.
-  Service& Serve(const std::string& config = kDropTmp) {
-    service_.emplace(Config(config));
-    if (admin_.Text("SELECT to_regclass('tablegc.model')").empty() ||
-        admin_.Int("SELECT count(*) FROM tablegc.model") == 0) {
-      service_->AwaitCalibration();
-    }
+  // Returns once the service has surveyed, and so is at rest. `launcher` goes in front of its
+  // command.
+  Service& Serve(const std::string& config = kDropTmp, const Service::Arguments& launcher = {}) {
+    const bool is_new = admin_.Text("SELECT to_regclass('tablegc.model')").empty();
+    const bool calibrated = is_new ? InstallWithCalibration(server_.Conninfo())
+                                   : admin_.Int("SELECT count(*) FROM tablegc.model") > 0;
+    service_.emplace(Config(config), Service::Arguments(), launcher);
+    if (!calibrated) service_->AwaitCalibration();
+    if (is_new &&
+        !Eventually([&] { return admin_.Int("SELECT count(*) FROM tablegc.surveys") > 0; }))
+      throw std::runtime_error("tablegcd has not surveyed:\n" + service_->log());
     service_->Ask({"status"});
     return *service_;
   }

@@ -21,7 +21,7 @@ using ::testing::HasSubstr;
 using ::testing::Pair;
 
 const std::string kIdle = "rules: [{name: tmp, tables: 'tmp_*', idle_for: 300ms, action: drop}]\n";
-const std::string kQuarantine =
+const std::string kQuarantineBriefly =
     "rules: [{name: tmp, tables: 'tmp_*', older_than: 0s, action: quarantine, keep_for: 1ms}]\n";
 
 class LostCountsTest : public ::testing::Test {
@@ -93,7 +93,7 @@ TEST_F(LostCountsTest, ARowThatWasWrittenWhileTheTableLookedIdleStartsItsTimeAga
 
 TEST_F(LostCountsTest, ARowThatWasWrittenInQuarantineFlagsTheTable) {
   Uncounted("CREATE TABLE tmp_idle AS SELECT 1 a; CREATE TABLE tmp_written AS SELECT 1 a");
-  rig_.Configure(kQuarantine);
+  rig_.Configure(kQuarantineBriefly);
   ASSERT_EQ(Collect(2).quarantined, 2);
   Uncounted("INSERT INTO " + PresentName("tmp_written") + " VALUES (2)");
 
@@ -103,7 +103,7 @@ TEST_F(LostCountsTest, ARowThatWasWrittenInQuarantineFlagsTheTable) {
 
 TEST_F(LostCountsTest, ARowInOnePartitionKeepsATreeThatTakesManyTransactions) {
   CreateTree(60);
-  rig_.Configure(kQuarantine + "limits: {lock_share: 0.01}");
+  rig_.Configure(kQuarantineBriefly + "limits: {lock_share: 0.01}");
   ASSERT_GT(Collect(61).batches, 1);
   Uncounted("INSERT INTO " + PresentName("tmp_p_37") + " VALUES (37)");
 
@@ -141,7 +141,7 @@ TEST_F(LostCountsTest, ARewriteOrAResetInQuarantineHidesNoRow) {
   Uncounted(
       "CREATE TABLE tmp_idle AS SELECT 1 a; CREATE TABLE tmp_reloaded AS SELECT 1 a;"
       "CREATE TABLE tmp_written AS SELECT 1 a");
-  rig_.Configure(kQuarantine);
+  rig_.Configure(kQuarantineBriefly);
   ASSERT_EQ(Collect(3).quarantined, 3);
   const std::string reloaded = PresentName("tmp_reloaded");
   Uncounted("TRUNCATE " + reloaded + "; INSERT INTO " + reloaded + " VALUES (2)");

@@ -16,6 +16,10 @@
 
 namespace tablegc::testing {
 
+inline const absl::Status kOk;
+inline const std::string kDrop =
+    "rules: [{name: tmp, tables: 'tmp_*', older_than: 0s, action: drop}]\n";
+
 inline TableName N(const std::string& name) { return ParseTableName(name, "scratch").value(); }
 
 // The core on one database, in this process, with a way to act between any two of its calls.

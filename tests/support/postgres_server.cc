@@ -1,7 +1,11 @@
 #include "tests/support/postgres_server.h"
 
+#include <unistd.h>
+
+#include <atomic>
 #include <csignal>
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
 #include <stdexcept>
 
@@ -22,6 +26,36 @@ void AwaitState(pid_t pid, char state) {
   };
   if (!Eventually(reached)) throw std::runtime_error("a server process ignores its signal");
 }
+
+void RunInitdb(const std::string& data) {
+  MustExecute({{PostgresProgram("initdb"), "-D", data, "-U", "postgres", "-A", "trust", "-E",
+                "UTF8", "--locale=C", "--no-sync"},
+               "",
+               true});
+}
+
+// Copying a data directory takes an eighth of the time that initdb does. So the first server that
+// a build directory sees of each PostgreSQL installation leaves a copy for all later tests.
+void CopyOrRunInitdb(const std::string& data) {
+  namespace fs = std::filesystem;
+  const std::string initdb = PostgresProgram("initdb");
+  const std::string pristine = fmt::format(
+      "{}/{:x}-{:x}-{}", TABLEGC_PRISTINE, std::hash<std::string>()(initdb),
+      static_cast<uint64_t>(fs::last_write_time(initdb).time_since_epoch().count()), getuid());
+  if (fs::exists(pristine)) {
+    MustExecute({{"cp", "-a", pristine, data}});
+    return;
+  }
+  RunInitdb(data);
+  const std::string draft = fmt::format("{}.{}", pristine, getpid());
+  fs::create_directories(TABLEGC_PRISTINE);
+  MustExecute({{"cp", "-a", data, draft}});
+  std::error_code lost_the_race;
+  fs::rename(draft, pristine, lost_the_race);
+  fs::remove_all(draft);
+}
+
+std::atomic<int> servers_alive = 0;
 
 }  // namespace
 
@@ -62,14 +96,13 @@ std::string PostgresProgram(const std::string& name) {
 
 PostgresServer::PostgresServer(const std::string& settings) {
   GiveToUnprivileged(home_.path());
-  MustExecute({{PostgresProgram("initdb"), "-D", data(), "-U", "postgres", "-A", "trust", "-E",
-                "UTF8", "--locale=C", "--no-sync"},
-               "",
-               true});
+  // Copies share their system identifier, so only one of them may exist at a time.
+  servers_alive == 0 ? CopyOrRunInitdb(data()) : RunInitdb(data());
   Configure("fsync = off\nautovacuum = off\n" + settings);
   Start();
   Connect("postgres", "postgres")("CREATE ROLE app LOGIN");
   CreateDatabase("app");
+  ++servers_alive;
 }
 
 PostgresServer::PostgresServer(const PostgresServer& primary, const std::string& name,
@@ -81,9 +114,11 @@ PostgresServer::PostgresServer(const PostgresServer& primary, const std::string&
                true});
   Configure(settings);
   Start();
+  ++servers_alive;
 }
 
 PostgresServer::~PostgresServer() {
+  --servers_alive;
   try {
     Crash();
   } catch (const std::exception& error) {

@@ -13,9 +13,10 @@ constexpr int kMaxMoves = 8;
 
 bool InQuarantine(const TableName& name) { return name.schema.starts_with(kQuarantinePrefix); }
 
-class Resolver {
+class NeededUnitFinder {
  public:
-  Resolver(ManagedDatabase& database, ArchiveSession& session, std::vector<ArchivedUnit>& units)
+  NeededUnitFinder(ManagedDatabase& database, ArchiveSession& session,
+                   std::vector<ArchivedUnit>& units)
       : database_(database), session_(session), units_(units) {}
 
   absl::StatusOr<std::map<TableName, TableName>> Execute(bool to_parents) && {
@@ -109,7 +110,7 @@ absl::StatusOr<std::map<TableName, TableName>> AddNeededUnits(ManagedDatabase& d
                                                               ArchiveSession& session,
                                                               std::vector<ArchivedUnit>& units,
                                                               bool to_parents) {
-  return Resolver(database, session, units).Execute(to_parents);
+  return NeededUnitFinder(database, session, units).Execute(to_parents);
 }
 
 }  // namespace tablegc

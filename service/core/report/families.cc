@@ -14,7 +14,7 @@
 namespace tablegc {
 namespace {
 
-constexpr absl::Duration kDay = absl::Hours(24);
+constexpr absl::Duration kOneDay = absl::Hours(24);
 constexpr absl::Duration kOldPartition = absl::Hours(30 * 24);
 
 class Sorter {
@@ -215,7 +215,7 @@ absl::StatusOr<std::vector<Oid>> AllThatGoes(Catalog& catalog, const std::vector
 absl::Duration Family::older_than() const {
   if (look == Look::kLeftovers)
     return std::ranges::find(Presets(), preset, &Preset::name)->older_than;
-  return look == Look::kPartitions || look == Look::kDated ? kOldPartition : kDay * 7;
+  return look == Look::kPartitions || look == Look::kDated ? kOldPartition : kOneDay * 7;
 }
 
 Age Family::AgeOf(const Table& member) const {

@@ -34,9 +34,9 @@ std::string AsObstacle(const Tie& tie) {
 
 // Starts from the hope that all candidates go, and withdraws it until nothing changes. That lets
 // tables which only need each other go together.
-class Resolver {
+class TieResolver {
  public:
-  Resolver(Survey& survey, Oids candidates, std::span<const Tie> ties, const Server& server)
+  TieResolver(Survey& survey, Oids candidates, std::span<const Tie> ties, const Server& server)
       : survey_(survey), server_(server), candidates_(candidates.begin(), candidates.end()) {
     for (const Tie& tie : ties) {
       if (tie.stalls() && (IsUnreadable(tie.what) || IsUnreadable(Display(tie.other_name)))) {
@@ -248,7 +248,7 @@ class Resolver {
 }  // namespace
 
 void BlockByTies(Survey& survey, Oids candidates, std::span<const Tie> ties, const Server& server) {
-  Resolver(survey, candidates, ties, server).Settle();
+  TieResolver(survey, candidates, ties, server).Settle();
 }
 
 std::map<Oid, std::string> WouldBlock(Oids going, std::span<const Tie> ties) {

@@ -18,7 +18,7 @@ namespace {
 // Printing a definition locks the relation, and for a view also the relations that the view reads.
 // Describing only this many at once limits the number of locks.
 constexpr size_t kRelationsAtOnce = 100;
-constexpr size_t kQuotedBytes = 300;
+constexpr size_t kExcerptBytes = 300;
 
 // The values are read by selecting from each sequence as a table. Unlike a call of
 // pg_sequence_last_value(), that does not count as use of the sequence.
@@ -74,8 +74,8 @@ std::vector<std::string_view> Essence(const std::string& expressions) {
 // The part of `text` around the first place where it differs from `other`.
 std::string Excerpt(std::string_view text, std::string_view other) {
   const size_t same = std::ranges::mismatch(text, other).in1 - text.begin();
-  const size_t start = same < kQuotedBytes / 2 ? 0 : Clip(text, same - kQuotedBytes / 4).size();
-  const std::string_view shown = Clip(text.substr(start), kQuotedBytes);
+  const size_t start = same < kExcerptBytes / 2 ? 0 : Clip(text, same - kExcerptBytes / 4).size();
+  const std::string_view shown = Clip(text.substr(start), kExcerptBytes);
   return fmt::format("`{}{}{}`", start > 0 ? "..." : "", text::Printable(shown),
                      start + shown.size() < text.size() ? "..." : "");
 }

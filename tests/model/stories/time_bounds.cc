@@ -25,7 +25,7 @@ struct Cut {
   bool plain = false;
 };
 
-struct Partition {
+struct TimePartition {
   Id id = 0;
   Cut from;
   Cut to;
@@ -53,7 +53,7 @@ class TimeBounds {
                                absl::ToInt64Hours(older_than_), story_.AnyAction(),
                                keep_last_ > 0 ? fmt::format(", keep_last: {}", keep_last_) : ""));
     Ids garbage;
-    for (const Partition& partition : partitions_) {
+    for (const TimePartition& partition : partitions_) {
       if (Judge(partition)) garbage.insert(partition.id);
     }
     story_.stock.Collect(garbage);
@@ -158,7 +158,7 @@ class TimeBounds {
 
   // Tells the stock if the partition must stay, and returns whether it must go. Some need do
   // neither.
-  bool Judge(const Partition& partition) {
+  bool Judge(const TimePartition& partition) {
     Stock& stock = story_.stock;
     const absl::Time end = partition.to.end + (key_ == Key::kExpression ? kDaysBehind : 0) * kDay;
     const absl::Time arrivals_end = InEitherZone(end);
@@ -174,7 +174,7 @@ class TimeBounds {
     const absl::Time next_hour = absl::FromCivil(absl::ToCivilHour(now_, utc) + 1, utc);
     int may_be_later = 0;
     int surely_later = 0;
-    for (const Partition& other : partitions_) {
+    for (const TimePartition& other : partitions_) {
       if (other.id == partition.id) continue;
       may_be_later += other.from.start <= now_ && other.to.end >= end;
       surely_later +=
@@ -192,7 +192,7 @@ class TimeBounds {
   const absl::Duration older_than_;
   const int keep_last_;
   const absl::Time now_ = absl::Now();
-  std::vector<Partition> partitions_;
+  std::vector<TimePartition> partitions_;
 };
 
 }  // namespace
