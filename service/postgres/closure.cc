@@ -17,6 +17,7 @@ namespace {
 constexpr uint32_t kRelations = kRelationCatalog;
 constexpr uint32_t kDefaults = 2604;  // pg_attrdef, on whose rows nothing can depend.
 constexpr uint32_t kCasts = 2605;
+constexpr uint32_t kRoutines = 1255;
 
 using Object = std::pair<uint32_t, uint32_t>;  // The OID of a catalog, and an OID in that catalog.
 
@@ -171,6 +172,23 @@ absl::Status ReadClosures(Session& session, Oids tables, Inspection& inspection)
     if (!row.Bool()) tie.part = 0;
     inspection.ties.push_back(std::move(tie));
   });
+}
+
+void AssignCastsToInspectedTypes(std::span<Tie> ties) {
+  absl::flat_hash_map<Oid, std::vector<Oid>> inspected_types;  // By cast.
+  std::vector<Tie*> of_functions;
+  for (Tie& tie : ties) {
+    if (CatalogOf(tie.part) != kCasts) continue;
+    if (CatalogOf(tie.table) == kRoutines) {
+      of_functions.push_back(&tie);
+    } else {
+      inspected_types[tie.part].push_back(tie.table);
+    }
+  }
+  for (Tie* tie : of_functions) {
+    const std::vector<Oid>& types = inspected_types[tie->part];
+    if (!types.empty() && std::ranges::count(types, tie->other) == 0) tie->other = types.front();
+  }
 }
 
 }  // namespace tablegc::postgres

@@ -90,6 +90,7 @@ absl::StatusOr<Inspection> InspectTables(Session& session, Oids tables, Depth de
     }
     RETURN_IF_ERROR(ReadSilentTies(session, Relations(chunk), inspection.ties));
   }
+  AssignCastsToInspectedTypes(inspection.ties);
   if (const std::vector<Oid> schemas = BareSchemas(tables); !schemas.empty()) {
     RETURN_IF_ERROR(InspectSchemas(session, schemas, inspection));
   }

@@ -178,6 +178,23 @@ TEST_F(SchemaStepsTest, ARowWhoseCountHasNotComeIsNotLost) {
   EXPECT_THAT(Schemas(), ElementsAre("job_1"));
 }
 
+TEST_F(SchemaStepsTest, AnIndexOnAFunctionThatNamesTheSchemaDoesNotPreventTheDropAfterARestart) {
+  MakeSchema("job_1");
+  Make(R"(CREATE FUNCTION job_1.same(int) RETURNS int IMMUTABLE LANGUAGE sql AS 'SELECT $1';
+    CREATE FUNCTION job_1.key(int) RETURNS int IMMUTABLE LANGUAGE sql AS 'SELECT job_1.same($1)';
+    CREATE INDEX ON job_1.t_1 (job_1.key(id)))");
+  Serve(JobRule("older_than: 0s, action: quarantine, keep_for: 1ms"));
+  ASSERT_EQ(CountOf(Collect(), "runs.0.other_quarantined", "SCHEMA"), 1);
+  // The server loses its counters, so tablegc has to read the rows to rule out later writes.
+  server_.Crash();
+  server_.Start();
+  admin_ = server_.Connect("postgres");
+
+  EXPECT_EQ(CountOf(Collect(), "runs.0.other_dropped", "SCHEMA"), 1);
+
+  EXPECT_THAT(Schemas("tablegc_q%"), IsEmpty());
+}
+
 TEST_F(SchemaStepsTest, WhatIsAddedToAMemberInQuarantineFlagsIt) {
   const std::vector<std::string> additions = {"CREATE POLICY p ON {}.t_2 USING (true)",
                                               "ALTER TABLE {}.t_2 ADD c int DEFAULT 5",

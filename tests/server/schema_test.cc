@@ -158,6 +158,119 @@ TEST_F(SchemaTest, ThoseThatNeedOnlyEachOtherGoTogetherOrNotAtAll) {
   EXPECT_THAT(Schemas(), IsEmpty());
 }
 
+TEST_F(SchemaTest, RoutinesThatDifferOnlyInTheModesOfTheirArgumentsAreDropped) {
+  const std::string before = Dump();
+  Make(R"(CREATE SCHEMA job_1; CREATE TYPE job_1."Odd type" AS ENUM ();
+    CREATE FUNCTION job_1.f(a int, b int) RETURNS int LANGUAGE sql AS 'SELECT 1';
+    CREATE FUNCTION job_1.f(OUT a int, b int) LANGUAGE sql AS 'SELECT 1';
+    CREATE FUNCTION job_1.f(OUT a int) LANGUAGE sql AS 'SELECT 1';
+    CREATE PROCEDURE job_1."V v"(a int, VARIADIC b job_1."Odd type"[]) LANGUAGE sql AS 'SELECT 1';
+    CREATE FUNCTION job_1."V v"(OUT a int, VARIADIC b job_1."Odd type"[]) LANGUAGE sql AS 'SELECT 1';
+    CREATE FUNCTION job_1.total(a int) RETURNS TABLE (b int) LANGUAGE sql AS 'SELECT 1';
+    CREATE FUNCTION job_1.step(int, int, int) RETURNS int LANGUAGE sql AS 'SELECT 1';
+    CREATE AGGREGATE job_1.total(int, int) (SFUNC = job_1.step, STYPE = int);
+    CREATE AGGREGATE job_1.total(*) (SFUNC = int8inc, STYPE = bigint, INITCOND = 0);
+    CREATE AGGREGATE job_1.ranked(int ORDER BY int) (SFUNC = int4pl, STYPE = int);
+    CREATE FUNCTION job_1.ranked(a int, OUT b int) LANGUAGE sql AS 'SELECT 1')");
+  if (admin_.Int("SHOW server_version_num") >= 140000) {
+    Make(R"(CREATE PROCEDURE job_1.p(a int, b int) LANGUAGE sql AS 'SELECT 1';
+      CREATE PROCEDURE job_1.p(OUT a int, b int) LANGUAGE sql AS 'SELECT 1')");
+  }
+  Serve(kDropJobs);
+
+  EXPECT_EQ(CountOf(Collect(), "runs.0.other_dropped", "SCHEMA"), 1);
+
+  EXPECT_EQ(Dump(), before);
+}
+
+// Casts whose functions are in job_code, and whose types are in other schemas.
+class SchemaCastTest : public SchemaTest {
+ protected:
+  SchemaCastTest() {
+    Make(R"(CREATE SCHEMA job_code; CREATE SCHEMA job_types; CREATE SCHEMA job_more;
+      CREATE TYPE job_types.mood AS ENUM ('ok'); CREATE TYPE job_more.size AS ENUM ('big');
+      CREATE TABLE job_types.rows (); CREATE TYPE public.colour AS ENUM ('red'))");
+  }
+
+  void MakeCast(const std::string& from, const std::string& to, const std::string& argument = "") {
+    Make(fmt::format(
+        "CREATE FUNCTION job_code.convert_{0}({3}) RETURNS {2} LANGUAGE sql AS 'SELECT NULL::{2}';"
+        "CREATE CAST ({1} AS {2}) WITH FUNCTION job_code.convert_{0}",
+        ++made_, from, to, argument.empty() ? from : argument));
+  }
+
+  void MakeCastsInEachDirection() {
+    MakeCast("job_types.mood", "int");
+    MakeCast("int", "job_types.mood");
+    MakeCast("job_types.mood[]", "int");
+    MakeCast("job_types.rows", "int");
+    MakeCast("job_types.mood", "public.colour");
+    MakeCast("public.colour", "job_types.mood");
+    MakeCast("job_types.mood", "job_more.size");
+    MakeCast("job_more.size", "bigint", "anyenum");
+  }
+
+  int64_t Casts() { return admin_.Int("SELECT count(*) FROM pg_cast WHERE oid >= 16384"); }
+
+  int made_ = 0;
+};
+
+TEST_F(SchemaCastTest, TheSchemasOfItsTypeAndItsFunctionAreDroppedTogether) {
+  MakeCastsInEachDirection();
+  Serve(kDropJobs);
+
+  EXPECT_EQ(CountOf(Collect(), "runs.0.other_dropped", "SCHEMA"), 3);
+
+  EXPECT_THAT(Schemas(), IsEmpty());
+  EXPECT_EQ(Casts(), 0);
+}
+
+TEST_F(SchemaCastTest, TheyPassThroughQuarantineAndAreDroppedInSeveralBatches) {
+  MakeCastsInEachDirection();
+  admin_("SET ROLE app");
+  admin_.Repeat(1, 120, "CREATE TABLE job_types.t_# (id int)");
+  admin_("RESET ROLE");
+  Serve(JobRule("older_than: 0s, action: quarantine, keep_for: 1ms") + kFewLocks);
+  EXPECT_EQ(CountOf(Collect(), "runs.0.other_quarantined", "SCHEMA"), 3);
+  EXPECT_EQ(Casts(), made_);
+
+  EXPECT_GT(Collect().Int("runs.0.batch_count"), 2);
+
+  EXPECT_THAT(Schemas("tablegc_q%"), IsEmpty());
+  EXPECT_EQ(Casts(), 0);
+}
+
+TEST_F(SchemaCastTest, AViewOutsideThatUsesItKeepsBothSchemas) {
+  MakeCast("job_types.mood", "int");
+  Make("CREATE VIEW public.report AS SELECT 'ok'::job_types.mood::int");
+  Serve(kDropJobs);
+
+  Collect(3);
+
+  EXPECT_THAT(Schemas(), ElementsAre("job_code", "job_types"));
+  EXPECT_EQ(Casts(), 1);
+  EXPECT_THAT(Explanation("job_code"), HasSubstr("view public.report needs job_code.convert_1"));
+}
+
+TEST_F(SchemaCastTest, ItsFunctionStaysForAsLongAsItsTypesStay) {
+  MakeCast("public.colour", "int");
+  MakeCast("job_types.mood", "int");
+  Service& service = Serve(kDropJobs);
+  Collect(3);
+  EXPECT_THAT(Explanation("job_code"), HasSubstr("cast from public.colour to integer"));
+  EXPECT_EQ(Casts(), 2);
+
+  Make("DROP CAST (public.colour AS int)");
+  service.Ask({"hold", "--whole-schema", "job_types"});
+  Collect(3);
+  EXPECT_THAT(Schemas(), ElementsAre("job_code", "job_types"));
+  EXPECT_EQ(Casts(), 1);
+
+  service.Ask({"unhold", "--whole-schema", "job_types"});
+  Collect();
+  EXPECT_THAT(Schemas(), IsEmpty());
+}
+
 TEST_F(SchemaTest, PublicNeverGoesAndNoRuleForTablesTakesASchemaOrAView) {
   MakeSchema("job_1");
   Make("CREATE TABLE public.orders (id int); CREATE VIEW scratch.tmp_view AS SELECT 1");

@@ -7,14 +7,15 @@ WITH RECURSIVE d AS (
                 d(needed_catalog, needed, classid, objid, objsubid, place)
 ),
 up(place, steps, catalog, oid) AS (
-  -- A cast counts as a part of its source or target type, whichever is in the same schema as the
-  -- object that the cast depends on.
+  -- A cast counts as a part of its source or target type, unless both are built in. A type in the
+  -- same schema as the object that the cast depends on is preferred, and then the source type.
   SELECT place, 0, CASE WHEN k.type IS NULL THEN classid ELSE 'pg_type'::regclass::oid END, coalesce(k.type, objid)
   FROM d LEFT JOIN LATERAL (
     SELECT type FROM pg_cast, unnest(ARRAY[castsource, casttarget]) type
-    WHERE d.classid = 'pg_cast'::regclass AND pg_cast.oid = d.objid
-      AND (pg_identify_object('pg_type'::regclass, type, 0)).schema
-          = (pg_identify_object(needed_catalog, needed, 0)).schema
+    WHERE d.classid = 'pg_cast'::regclass AND pg_cast.oid = d.objid AND type >= 16384
+    ORDER BY (pg_identify_object('pg_type'::regclass, type, 0)).schema
+             IS DISTINCT FROM (pg_identify_object(needed_catalog, needed, 0)).schema,
+             type <> castsource
     LIMIT 1) k ON true
   UNION ALL
   SELECT place, steps + 1, whole.refclassid, whole.refobjid

@@ -11,7 +11,12 @@ objects(name, acl, initial) AS MATERIALIZED (
          acldefault(CASE relkind WHEN 'S' THEN 's' ELSE 'r' END::"char", relowner)
   FROM pg_class WHERE oid = ANY (ARRAY(SELECT to_regclass(unnest($1::text[]))::oid)) AND relacl IS NOT NULL
   UNION ALL
-  SELECT 'ROUTINE ' || oid::regprocedure, proacl, acldefault('f', proowner) FROM pg_proc
+  -- drop_objects.sql explains why each argument is marked IN.
+  SELECT format('ROUTINE %s.%I(%s)', pronamespace::regnamespace, proname, array_to_string(ARRAY(
+           SELECT 'IN ' || type::regtype
+           FROM unnest(proargtypes) WITH ORDINALITY a(type, number) ORDER BY number), ', ')),
+         proacl, acldefault('f', proowner)
+  FROM pg_proc
   WHERE oid = ANY (ARRAY(SELECT objid FROM contents WHERE classid = 'pg_proc'::regclass)) AND proacl IS NOT NULL
   UNION ALL
   SELECT 'TYPE ' || oid::regtype, typacl, acldefault('T', typowner) FROM pg_type
