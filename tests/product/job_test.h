@@ -3,6 +3,7 @@
 #include <csignal>
 #include "tests/security/keys.h"
 #include "tests/server/fixture.h"
+#include "tests/support/hang_up.h"
 
 namespace tablegc::testing {
 
@@ -27,7 +28,7 @@ class JobTest : public ServerTest {
     service_->process().Signal(SIGTERM);
     service_->process().Wait();
     Process early(job);  // It has to try again.
-    absl::SleepFor(absl::Seconds(1));
+    ASSERT_TRUE(HangUpOnOneClient(*service_));
     service_->Start();
     const Ended partly = early.Wait();
     EXPECT_EQ(partly.status, status_if_tables_remain) << partly.err;

@@ -6,6 +6,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tests/security/keys.h"
+#include "tests/support/hang_up.h"
 
 namespace tablegc::testing {
 namespace {
@@ -101,7 +102,17 @@ TEST_F(TransportTest, AKeyThatDoesNotFitLeavesTheOldPairInForce) {
               absl::ToUnixSeconds(absl::Now() + absl::Hours(48)), 600);
   keys_.Write("server.key", ReadFile(keys_ / "ca.key"));
   ASSERT_TRUE(Eventually([&] { return service.Metric("tablegc_tls_reload_failed") == 1; }));
-  absl::SleepFor(absl::Seconds(2));  // gRPC would have read the files by now.
+
+  // gRPC gives no sign when it reads the files again. A second service that takes up two new
+  // certificates in turn shows that a whole period between two readings has passed.
+  keys_.Issue("witness", "gc.test", "ca");
+  const Service witness(fmt::format("tls: {{certificate: {}, key: {}}}", keys_ / "witness.crt",
+                                    keys_ / "witness.key"),
+                        {"--embedded"});
+  for (const std::string ca : {"other_ca", "ca"}) {
+    keys_.Issue("witness", "gc.test", ca);
+    ASSERT_TRUE(Eventually([&] { return Pause(witness, Trusting(ca)) == absl::StatusCode::kOk; }));
+  }
   EXPECT_EQ(Pause(service, Trusting("ca")), absl::StatusCode::kOk);
   EXPECT_THAT(service.log(), HasSubstr("not the key of that certificate"));
 
@@ -125,7 +136,7 @@ TEST_F(TransportTest, ACommandNoticesAServiceThatStartsAfterIt) {
   service.process().Signal(SIGTERM);
   service.process().Wait();
   Process status(service.CliCommand({"status"}));
-  absl::SleepFor(absl::Seconds(1));
+  ASSERT_TRUE(HangUpOnOneClient(service));
   service.Start();
   EXPECT_EQ(status.Wait().status, 0);
 }

@@ -3,6 +3,7 @@
 #include <csignal>
 #include <list>
 
+#include "re2/re2.h"
 #include "tests/server/fixture.h"
 
 namespace tablegc::testing {
@@ -27,6 +28,16 @@ class FleetTest : public ServerTest {
       const Ended status = service_->Cli({"--json", "status"});
       return status.status == 0 && Json(status.out).Each("databases", "name") == names;
     });
+  }
+
+  // Counts how often the scheduler has read when its last run was, which it does each time that it
+  // decides whether to start a run. The server must log every statement with its duration.
+  int ScheduleChecks() {
+    static const RE2 check(R"((?:execute [^:]*|statement): .*FROM tablegc\.runs WHERE caller = )");
+    const std::string log = server_.log();
+    int checks = 0;
+    for (re2::StringPiece rest(log); RE2::FindAndConsume(&rest, check);) ++checks;
+    return checks;
   }
 };
 
@@ -107,14 +118,21 @@ TEST_F(FleetTest, TheIntervalCountsAcrossRestartsAndWaitsForAWindow) {
     return admin_.Int("SELECT count(*) FROM tablegc.runs WHERE state = 'succeeded'") == 1;
   }));
   app_("CREATE TABLE scratch.tmp_2 ()");
+  service_.reset();
+  server_.Set("log_min_duration_statement", "0");
 
+  // The scheduler does not check a database while a run is under way there. So a second check shows
+  // that any run which the first check started has ended. A new interval causes a check at once.
   Service& service = Serve(daily);
-  absl::SleepFor(absl::Seconds(1));
+  ASSERT_TRUE(Eventually([&] { return ScheduleChecks() >= 1; }));
+  service.Reload(Config("interval: 23h\n" + kDropTmp));
+  ASSERT_TRUE(Eventually([&] { return ScheduleChecks() >= 2; }));
   EXPECT_THAT(Tables(), ElementsAre("tmp_2"));
   admin_("UPDATE tablegc.runs SET started_at = now() - interval '25 h'");
   const std::string far_day = admin_.Text("SELECT to_char(now() + interval '3 days', 'dy')");
   service.Reload(Config("interval: 2s\nwindows: {days: " + far_day + "}\n" + kDropTmp));
-  absl::SleepFor(absl::Seconds(1));
+  const int checks = ScheduleChecks();
+  ASSERT_TRUE(Eventually([&] { return ScheduleChecks() >= checks + 2; }));
   EXPECT_EQ(admin_.Int("SELECT count(*) FROM tablegc.runs"), 1);
 
   service.Reload(Config("interval: 2s\n" + kDropTmp));

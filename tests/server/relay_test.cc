@@ -4,6 +4,7 @@
 #include <list>
 #include <thread>
 
+#include "absl/strings/str_split.h"
 #include "tests/server/fixture.h"
 #include "tests/server/traffic.h"
 
@@ -95,16 +96,26 @@ TEST_F(RelayTest, ADatabaseThatTakesNoConnectionsCostsTheOthersNone) {
   admin_(
       "ALTER DATABASE closed CONNECTION LIMIT 0; SELECT pg_terminate_backend(pid)"
       " FROM pg_stat_activity WHERE usename = 'gc' AND state = 'idle'");
-  const Process refused(service.CliCommand({"--database", "closed", "history"}));
-  ASSERT_TRUE(
-      Eventually([&] { return server_.log().find("too many connections") != std::string::npos; }));
-  absl::SleepFor(absl::Seconds(1));  // For its further tries.
-
+  const auto refusals = [&] {
+    const std::vector<std::string> pieces = absl::StrSplit(server_.log(), "too many connections");
+    return pieces.size() - 1;
+  };
   const std::string waiting =
-      "SELECT pid, query_start FROM pg_stat_activity WHERE wait_event = 'relation'";
-  const std::string before = admin_.Text("SELECT w::text FROM (" + waiting + ") w");
-  service.Ask({"--database", "app", "why", "scratch.tmp_2"});
-  EXPECT_EQ(admin_.Text("SELECT w::text FROM (" + waiting + ") w"), before);
+      "SELECT w::text FROM (SELECT pid, query_start FROM pg_stat_activity"
+      " WHERE wait_event = 'relation') w";
+
+  // A call tries to connect up to four times, so the other database is checked after each of that
+  // many refusals. The calls that were refused earlier are still waiting meanwhile.
+  std::list<Process> refused;
+  for (int round = 0; round < 4; ++round) {
+    const size_t earlier = refusals();
+    refused.emplace_back(service.CliCommand({"--database", "closed", "history"}));
+    ASSERT_TRUE(Eventually([&] { return refusals() > earlier; }));
+
+    const std::string before = admin_.Text(waiting);
+    service.Ask({"--database", "app", "why", "scratch.tmp_2"});
+    EXPECT_EQ(admin_.Text(waiting), before);
+  }
   writer("COMMIT");
   EXPECT_EQ(hold.Wait().status, 0);
 }

@@ -196,7 +196,12 @@ TEST_F(ServiceTest, APauseIsDurableAndSuspendsTheRunUnderWay) {
   service_->Ask({"pause", "--note", "incident"});
   ASSERT_TRUE(RunWaitsFor("incident"));
   reader("COMMIT");
-  absl::SleepFor(absl::Seconds(1.5));  // Longer than the run would wait between two tries.
+  // The run reads the note before each attempt at a batch. Once it shows the second new note, it
+  // has been through a whole step in which only the pause kept it from the table.
+  for (const std::string note : {"the reader has left", "still not over"}) {
+    service_->Ask({"pause", "--note", note});
+    ASSERT_TRUE(RunWaitsFor(note));
+  }
   EXPECT_THAT(Tables(), ElementsAre("tmp_1"));
   service_->Ask({"resume"});
   EXPECT_EQ(run->Wait().status, 0);
