@@ -102,6 +102,7 @@ void Relations::CreateSchema(const std::string& name) {
 absl::Status Relations::DropSchema(const std::string& name) {
   if (schemas_.Find(name) == nullptr) return NotFound("there is no schema {}", Display(name));
   RETURN_IF_ERROR(CheckEmpty(name));
+  former_schema_names_.try_emplace(FindSchema(name), name);
   schema_names_.Erase(FindSchema(name));
   schemas_.Erase(name);
   return absl::OkStatus();
@@ -115,6 +116,7 @@ absl::Status Relations::RenameSchema(const std::string& name, const std::string&
   schemas_.Put(new_name, {oid, node_.clock.Now()});
   schema_names_.Put(oid, new_name);
   renamed_schemas_[name] = new_name;
+  former_schema_names_.try_emplace(oid, name);
   return absl::OkStatus();
 }
 
@@ -275,6 +277,12 @@ absl::Status Relations::CheckEmpty(const std::string& schema) const {
 }
 
 absl::Status Relations::CheckForRivals() const {
+  for (const auto& [oid, name] : former_schema_names_) {
+    const auto present = schema_names_.committed().find(oid);
+    if (present != schema_names_.committed().end() && present->second != name) {
+      return NotFound("there is no schema {}", Display(name));
+    }
+  }
   for (const auto& [name, oid] : by_name_.changes()) {
     if (oid) RETURN_IF_ERROR(CheckSchemaOf(name));
     const auto holder = by_name_.committed().find(name);

@@ -126,6 +126,8 @@ class Relations {
   Hierarchy hierarchy_;
   std::vector<Oid> created_;
   std::map<std::string, std::string> renamed_schemas_;
+  // The schemas that this transaction has dropped or renamed, with the names that they had before.
+  std::map<Oid, std::string> former_schema_names_;
   std::vector<buffer::FileId> doomed_;
 };
 

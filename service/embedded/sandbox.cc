@@ -107,6 +107,16 @@ absl::Status Sandbox::Drop(const TableName& name) {
   return session.Commit();
 }
 
+absl::Status Sandbox::RenameSchema(const std::string& name, const std::string& new_name) {
+  Session session(database_, kApplication);
+  const std::vector<Oid> members = session.Look().relations.In(name);
+  for (Oid oid : members) {
+    RETURN_IF_ERROR(session.Lock(Lockable::kRelation, oid, Mode::kAccessExclusive));
+  }
+  return session.Commit(
+      [&](Relations& relations) { return relations.RenameSchema(name, new_name); });
+}
+
 absl::Status Sandbox::Touch(const TableName& name, int pages, bool write) {
   if (pages < 0) return Invalid("cannot touch {} pages of {}", pages, Display(name));
   Session session(database_, kApplication);

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -49,6 +50,10 @@ class Sandbox {
   // its partitions too, but not its inheritance children.
   absl::Status Rename(const TableName& name, const TableName& new_name);
   absl::Status Drop(const TableName& name);
+
+  // Unlike PostgreSQL, this call locks every relation in the schema, because the embedded catalog
+  // stores the schema's name in each relation's name.
+  absl::Status RenameSchema(const std::string& name, const std::string& new_name);
 
   // Reads or writes the table's first pages through the pool, and counts as use. Writing extends
   // the table; reading stops at its end, and reads its descendants too. No rows are routed, so a

@@ -35,11 +35,18 @@ class Embedded final : public BackEndUnderTest {
   void Rename(const std::string& table, const std::string& new_name) override {
     Must(sandbox_.Rename(Parse(table), Parse(new_name, Parse(table).schema)));
   }
+  void CreateSchema(const std::string& schema) override {
+    Must(sandbox_.CreateTables(std::vector{TableName{schema}}, {}));
+  }
+  void RenameSchema(const std::string& schema, const std::string& new_name) override {
+    Must(sandbox_.RenameSchema(schema, new_name));
+  }
   void Settle() override {}
   void Read(const std::string& table) override { Must(sandbox_.Touch(Parse(table), 1, false)); }
   void AddView(const std::string& table, const std::string& view) override {
     Must(sandbox_.AddView(Parse(table), Parse(view)));
   }
+  void DropView(const std::string& view) override { Drop(view); }
   void AddForeignKey(const std::string& table, const std::string& target) override {
     Must(sandbox_.AddForeignKey(Parse(table), Parse(target)));
   }
@@ -81,6 +88,10 @@ class Postgres final : public BackEndUnderTest {
   void Rename(const std::string& table, const std::string& new_name) override {
     app()("ALTER TABLE " + table + " RENAME TO " + new_name);
   }
+  void CreateSchema(const std::string& schema) override { app()("CREATE SCHEMA " + schema); }
+  void RenameSchema(const std::string& schema, const std::string& new_name) override {
+    app()("ALTER SCHEMA " + schema + " RENAME TO " + new_name);
+  }
   // Building an index counts as a scan, and a session reports its counts late, or when it ends.
   void Settle() override {
     const std::string pid = app().Text("SELECT pg_backend_pid()");
@@ -99,6 +110,7 @@ class Postgres final : public BackEndUnderTest {
   void AddView(const std::string& table, const std::string& view) override {
     app()("CREATE VIEW " + view + " AS TABLE " + table);
   }
+  void DropView(const std::string& view) override { app()("DROP VIEW " + view); }
   void AddForeignKey(const std::string& table, const std::string& target) override {
     app()("ALTER TABLE " + table + " ADD FOREIGN KEY (id) REFERENCES " + target);
   }

@@ -23,10 +23,14 @@ class BackEndUnderTest {
                             const embedded::Ancestry& ancestry) = 0;
   virtual void Drop(const std::string& table) = 0;
   virtual void Rename(const std::string& table, const std::string& new_name) = 0;
+  virtual void CreateSchema(const std::string& schema) = 0;
+  // The embedded back end waits for the locks on the schema's tables, which a server does not.
+  virtual void RenameSchema(const std::string& schema, const std::string& new_name) = 0;
   // Waits until the usage counters show all that has been done so far. Read() does that too.
   virtual void Settle() = 0;
   virtual void Read(const std::string& table) = 0;
   virtual void AddView(const std::string& table, const std::string& view) = 0;
+  virtual void DropView(const std::string& view) = 0;
   virtual void AddForeignKey(const std::string& table, const std::string& target) = 0;
 
   // One lock at a time. Returns the holder's process id.

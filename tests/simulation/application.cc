@@ -11,7 +11,6 @@
 namespace tablegc::simulation {
 namespace {
 
-constexpr char kLiveSchema[] = "live";
 constexpr char kOwner[] = "nightly";
 
 TableName Accounts() { return {kLiveSchema, "accounts"}; }

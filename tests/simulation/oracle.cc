@@ -6,7 +6,6 @@
 namespace tablegc::simulation {
 namespace {
 
-constexpr absl::Duration kOlderThan = absl::Minutes(2);
 constexpr absl::Duration kLeaseGrace = absl::Minutes(5);
 
 constexpr int64_t kTinyLockTable = 1000;
@@ -15,9 +14,7 @@ constexpr int kKeysThatFitATinyLockTable = 3;
 // Besides the table and all that is below it: the turn, the parent and a default partition.
 constexpr size_t kLocksOfAnAttach = 3;
 
-std::vector<Pattern> StartingWith(std::string_view prefix) {
-  return {*Pattern::Glob(std::string(prefix) + "*")};
-}
+Pattern StartingWith(std::string_view prefix) { return *Pattern::Glob(std::string(prefix) + "*"); }
 
 bool IsOffLimits(const TableName& name) {
   return name.schema != kManagedSchema || name.table.starts_with(kExcludedPrefix);
@@ -41,19 +38,27 @@ int64_t LocksInUse(Transaction& transaction) {
 }  // namespace
 
 Policy MakePolicy(const Limits& limits) {
-  const auto rule = [](std::string_view prefix, Action action) {
+  const auto rule = [](std::string_view prefix, Action action,
+                       std::vector<TakeAlong> take_along = {}, Kind kind = Kind::kTable) {
     return Rule{.name = std::string(prefix),
-                .tables = StartingWith(prefix),
-                .take_along = action == Action::kQuarantine ? std::vector{TakeAlong::kPartitions}
-                                                            : std::vector<TakeAlong>(),
+                .tables = {StartingWith(prefix)},
+                .take_along = std::move(take_along),
+                .kinds = {kind},
                 .older_than = kOlderThan,
                 .action = action,
                 .keep_for = kKeepFor};
   };
   static const Policy kCompiled = {
-      .managed_schemas = StartingWith(kManagedSchema),
-      .exclude = StartingWith(kExcludedPrefix),
-      .rules = {rule(kDropPrefix, Action::kDrop), rule(kQuarantineRulePrefix, Action::kQuarantine)},
+      .managed_schemas = {StartingWith(kManagedSchema), StartingWith(kMartSchema),
+                          StartingWith(kWholeSchemaPrefix)},
+      .exclude = {StartingWith(kExcludedPrefix)},
+      .rules = {rule(kDropPrefix, Action::kDrop),
+                rule(kQuarantineRulePrefix, Action::kQuarantine, {TakeAlong::kPartitions}),
+                rule(kDropSchemaPrefix, Action::kDrop, {}, Kind::kSchema),
+                rule(kQuarantineSchemaPrefix, Action::kQuarantine, {}, Kind::kSchema),
+                rule(kDropMartPrefix, Action::kDrop, {TakeAlong::kViews}),
+                rule(kQuarantineMartPrefix, Action::kQuarantine, {TakeAlong::kViews}),
+                rule(kBareMartPrefix, Action::kDrop)},
       .lease_grace = kLeaseGrace};
   Policy policy = kCompiled;
   policy.limits = limits;
@@ -272,14 +277,21 @@ void Oracle::CheckTables() {
   oids.reserve(tables_.size());
   for (const auto& [oid, table] : tables_) oids.push_back(oid);
   const std::vector<Table> present = *here_->catalog().Tables(oids, {});
-  const std::vector<LedgerEntry> latest =
-      *here_->store().History({.limit = static_cast<int>(oids.size()) + 1});
+  const std::vector<LedgerEntry> latest = *here_->store().History(
+      {.limit = static_cast<int>(oids.size() + units_.MostLedgerRows()) + 1});
   std::vector<Change> recorded;
+  std::vector<Change> recorded_of_units;
   for (const LedgerEntry& entry : latest) {
-    if (entry.id > last_ledger_id_) recorded.emplace_back(entry.oid, entry.event);
+    if (entry.id <= last_ledger_id_) continue;
+    const bool moved = entry.event == Event::kQuarantined || entry.event == Event::kMovedAside;
+    if (moved && units_.WasDroppedFromSchema(entry.oid, turn_began_)) continue;
+    (units_.objects().contains(entry.oid) ? recorded_of_units : recorded)
+        .emplace_back(entry.oid, entry.event);
   }
   if (!latest.empty()) last_ledger_id_ = latest.front().id;
   std::ranges::sort(recorded);
+  std::ranges::sort(recorded_of_units);
+  units_.Check(recorded_of_units, turn_began_);
 
   const std::vector<Change> changes = FindChanges(present, recorded);
   Believe(changes, present);
@@ -329,7 +341,7 @@ bool Oracle::IsGarbage(Oid oid) const {
          });
 }
 
-const Belief* Oracle::FindGarbage() const {
+std::optional<TableName> Oracle::FindGarbage() const {
   const auto is_garbage = [this](Oid oid) { return IsGarbage(oid) && !MayBeTooLarge(oid); };
   const auto is_plain_live_parent = [this](Oid oid) {
     const Belief& parent = tables_.at(oid);
@@ -339,13 +351,13 @@ const Belief* Oracle::FindGarbage() const {
   for (const auto& [oid, table] : tables_) {
     if (!is_garbage(oid)) continue;
     const std::vector<Oid> family = Family(tables_, oid);
-    if (std::ranges::all_of(family, is_garbage)) return &table;
+    if (std::ranges::all_of(family, is_garbage)) return table.name;
     if (table.parents.size() == 1 && is_plain_live_parent(table.parents.front()) &&
         !table.is_default && WithDescendants(tables_, oid).size() == 1 && !table.partitioned) {
-      return &table;
+      return table.name;
     }
   }
-  return nullptr;
+  return units_.FindGarbage();
 }
 
 }  // namespace tablegc::simulation

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,7 @@
 #include "service/core/policy/policy.h"
 #include "service/embedded/cluster.h"
 #include "tests/simulation/belief.h"
+#include "tests/simulation/unit_oracle.h"
 #include "tests/simulation/world.h"
 
 namespace tablegc::simulation {
@@ -15,6 +17,8 @@ namespace tablegc::simulation {
 inline constexpr char kDatabase[] = "app";
 inline constexpr char kManagedSchema[] = "scratch";
 inline constexpr absl::Duration kKeepFor = absl::Minutes(10);
+inline constexpr absl::Duration kOlderThan = absl::Minutes(2);
+inline constexpr char kLiveSchema[] = "live";
 
 // The start of a table's name says what the policy does with it.
 inline constexpr std::string_view kDropPrefix = "tmp_";
@@ -33,6 +37,8 @@ class Oracle {
   // The tables that exist. The application keeps its own part of this up to date.
   Beliefs& tables() { return tables_; }
   Oid Created(const TableName& name);
+  // The part of the oracle that follows whole schemas, and tables that take their views along.
+  UnitOracle& units() { return units_; }
   // Whether a job is inside its call to restore. Any other restore is one that the service
   // finishes.
   void SetRestoring(bool restoring) { restoring_ = restoring; }
@@ -47,9 +53,9 @@ class Oracle {
   void CheckTables();
   void CheckLockShare();
 
-  // A table that is certainly garbage once all leases and ages have run out; null if none is left.
-  // While the lock table is tiny, that leaves out what may be too large for it.
-  const Belief* FindGarbage() const;
+  // Names a table or a schema that is certainly garbage once all leases and ages have run out, if
+  // any is left. While the lock table is tiny, that leaves out what may be too large for it.
+  std::optional<TableName> FindGarbage() const;
 
  private:
   using Change = std::pair<Oid, Event>;
@@ -79,6 +85,7 @@ class Oracle {
   const std::unique_ptr<Transaction> elsewhere_;
 
   Beliefs tables_;
+  UnitOracle units_{world_, here_->catalog()};
   bool restoring_ = false;
   int64_t last_ledger_id_ = 0;
   absl::Time turn_began_;

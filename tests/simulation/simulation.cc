@@ -11,12 +11,13 @@
 #include "tests/simulation/application.h"
 #include "tests/simulation/oracle.h"
 #include "tests/simulation/process.h"
+#include "tests/simulation/unit_jobs.h"
 #include "tests/support/intercepted_database.h"
 
 namespace tablegc::simulation {
 namespace {
 
-constexpr int kStormyTurns = 96;
+constexpr int kStormyTurns = 144;
 constexpr int kCalmRuns = 20;
 constexpr int kTurnsPerCalmRun = 2000;
 constexpr int kMaxNesting = 2;
@@ -38,6 +39,8 @@ class Simulation {
     for (int i = 0; i < 2; ++i) {
       application_.CreateTables();
       application_.CreateTree();
+      unit_jobs_.CreateSchema();
+      unit_jobs_.CreateMart();
     }
     world_.Pass(absl::Minutes(world_.Below(10)));
     for (int i = 0; i < kStormyTurns && !world_.failed(); ++i) {
@@ -68,7 +71,11 @@ class Simulation {
     const std::shared_ptr<Process> process = ProcessIn(world_.Pick(seats_));
     if (in_job_ || down_since_ || world_.OneIn(2)) return process->Advance();
     in_job_ = true;
-    application_.RunJob(process->database());
+    if (world_.Below(5) < 2) {
+      unit_jobs_.RunJob(process->database());
+    } else {
+      application_.RunJob(process->database());
+    }
     in_job_ = false;
   }
 
@@ -91,7 +98,8 @@ class Simulation {
     const absl::Duration worked = TimeFor(cluster_->work());
     world_.Pass(kRoundTrip + worked - std::exchange(worked_, worked));
     batch_begun_ |= call == "TakeTurn";
-    tables_at_stake_ |= call == "Drop" || call == "Move" || call == "Attach" || call == "Append";
+    tables_at_stake_ |= call == "Drop" || call == "Move" || call == "RenameSchemas" ||
+                        call == "Attach" || call == "Append";
     if (tables_at_stake_ && call == "Commit") oracle_.CheckLockShare();
     if (tables_at_stake_ && call == kCommitted) oracle_.CheckTables();
   }
@@ -158,10 +166,10 @@ class Simulation {
       if (process->running()) return world_.Fail("a run does not end");
     }
     oracle_.CheckTables();
-    if (const Belief* table = oracle_.FindGarbage()) {
-      const absl::StatusOr<Explained> why = Why(process->database(), table->name);
+    if (const std::optional<TableName> name = oracle_.FindGarbage()) {
+      const absl::StatusOr<Explained> why = Why(process->database(), *name);
       world_.Fail(
-          Display(table->name) + " is due, but was never collected: " +
+          Display(*name) + " is due, but was never collected: " +
           (why.ok() ? Explain(*why->survey.Find(why->table), why->survey) : Message(why.status())));
     }
   }
@@ -181,6 +189,7 @@ class Simulation {
                                  world_);
   Oracle oracle_{world_, *cluster_, limits_};
   Application application_{world_, cluster_->sandbox(kDatabase), oracle_};
+  UnitJobs unit_jobs_{world_, cluster_->sandbox(kDatabase), oracle_.units()};
   std::vector<Seat> seats_ = std::vector<Seat>(1 + world_.Below(2));
 
   bool stormy_ = true;

@@ -58,7 +58,15 @@ TEST(Simulation, SeedsMeetEveryOutcomeAndFault) {
         "lost connection", "moved_aside", "followed its root", "dropped in steps", "detached"}) {
     EXPECT_GE(events[event], 20) << event;
   }
-  for (const char* event : {"attached", "restore finished by the service"}) {
+  for (const char* event :
+       {"schema dropped", "schema quarantined", "schema moved aside", "schema restored",
+        "schema taken by its rule", "member added", "schema renamed", "schema held", "member held",
+        "view held", "view dropped", "view quarantined", "view restored", "blocking view added"}) {
+    EXPECT_GE(events[event], 20) << event;
+  }
+  for (const char* event :
+       {"attached", "restore finished by the service", "schema taken by its lease",
+        "views taken by a lease", "view followed its table"}) {
     EXPECT_GE(events[event], 3) << event;
   }
   EXPECT_NE(traces.find("the lock table is full"), std::string::npos);
