@@ -29,6 +29,8 @@ std::string SimpleQuery(const std::string& sql) {
   return 'Q' + std::string(reinterpret_cast<const char*>(&length), sizeof(length)) + sql + '\0';
 }
 
+}  // namespace
+
 // A socket, and the bytes from it that have not been passed on.
 class Peer {
  public:
@@ -79,8 +81,6 @@ class Peer {
   std::string bytes_;
   size_t parsed_ = 0;
 };
-
-}  // namespace
 
 // One connection, on a thread of its own.
 class Proxy::Relay {
