@@ -60,7 +60,7 @@ class LocalService final : public cli::Host {
     config.callers.clear();
     config.tls = {};
     if (std::exchange(config.start_paused, false))
-      config.policy.no_runs = "the configuration says start_paused";
+      config.policy.why_runs_are_refused = "the configuration says start_paused";
     return config;
   }
 
@@ -80,7 +80,7 @@ class LocalService final : public cli::Host {
                      }));
     if (!control.configured) return absl::OkStatus();
     Policy policy = *parts_->policy().Get();
-    policy.no_runs =
+    policy.why_runs_are_refused =
         "this database is looked after by a configuration file, so a run needs --config";
     policy.reload_problem =
         "This database has rules. Without --config the verdicts show only what they protect, and "

@@ -87,7 +87,7 @@ absl::StatusOr<Config> ToConfig(const SweepOptions& options) {
   ASSIGN_OR_RETURN(Config config, options.target.ToConfig());
 
   Policy& policy = config.policy;
-  policy.guest = true;
+  policy.is_sweep = true;
   policy.only_looks = !options.yes;
   policy.limits.max_stall = options.max_stall.value_or(policy.limits.max_stall);
   policy.acknowledge_publications = options.acknowledge_publications;

@@ -1,6 +1,6 @@
 # The rooms, in the order in which they may include each other: see scripts/check-layers.
 set(sources)
-foreach(room database policy survey plan managed marks collect report)
+foreach(room database policy judge units survey plan managed marks collect report)
   file(GLOB in_room CONFIGURE_DEPENDS ${room}/*.cc)
   list(APPEND sources ${in_room})
 endforeach()

@@ -128,7 +128,7 @@ Members Fleet::members(std::span<const Pattern> visible) const {
   const std::lock_guard lock(mutex_);
   Members chosen;
   std::ranges::copy_if(members_, std::back_inserter(chosen), [&](const auto& member) {
-    return !member->database.retired() && AnyOrAll(visible, member->database.name());
+    return !member->database.retired() && IsEmptyOrAnyMatches(visible, member->database.name());
   });
   return chosen;
 }

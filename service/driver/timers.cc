@@ -164,7 +164,8 @@ void Timers::KeepUp() {
       if (SurveyAndVacuum(member->database)) {
         // An earlier process may have died while calibrating, and left probe tables behind. Remove
         // them even if the model is calibrated, since another instance may have stored that model.
-        if (!upkeep.without_probes) upkeep.without_probes = RemoveProbes(member->database).ok();
+        if (!upkeep.leftover_probes_removed)
+          upkeep.leftover_probes_removed = RemoveProbes(member->database).ok();
         EnsureModel(member->database);
       }
       const std::lock_guard done(mutex_);

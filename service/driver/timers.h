@@ -54,7 +54,7 @@ class Timers {
     bool vacuum = false;
     bool archive = false;
     bool under_way = false;
-    bool without_probes = false;
+    bool leftover_probes_removed = false;
     absl::Duration took;  // How long the last successful survey took.
   };
 

@@ -163,7 +163,7 @@ class EmbeddedCatalog final : public Catalog {
       if (wanted.rows) table.has_rows = HasPages(view.relations, table.id.oid);
       if (relation->view) {
         table.kind = Kind::kView;
-        table.rare.Ensure().reads = view.relations.Needs(table.id.oid);
+        table.uncommon.Ensure().reads = view.relations.Needs(table.id.oid);
       } else if (wanted.usage || table.name.schema.starts_with(kQuarantinePrefix)) {
         table.usage = Usage{.count = relation->uses,
                             .epoch = node_.restarts,
@@ -200,7 +200,7 @@ class EmbeddedCatalog final : public Catalog {
                                    .lockable = true});
       }
       AddTreeTies(relations, oid, inspection.ties);
-      if (depth == Depth::kSilent) continue;
+      if (depth == Depth::kIgnoredByRestrict) continue;
       inspection.footprints.emplace(oid, relations.Measure(*table));
       for (Oid dependent : relations.NeededBy(oid)) {
         if (dependent == oid) continue;

@@ -82,7 +82,7 @@ absl::Status Measure(Session& session, Oids tables, bool all, Inspection& inspec
 absl::StatusOr<Inspection> InspectTables(Session& session, Oids tables, Depth depth) {
   Inspection inspection;
   for (Oids chunk : Chunks(tables, kTablesPerWalk)) {
-    if (depth != Depth::kSilent) {
+    if (depth != Depth::kIgnoredByRestrict) {
       RETURN_IF_ERROR(ReadExtensionTies(session, chunk, inspection.ties));
       std::vector<Oid> members;
       std::ranges::remove_copy_if(chunk, std::back_inserter(members), IsSchema);

@@ -95,7 +95,7 @@ absl::Status ReadDefinitions(Session& session, std::span<const Table> tables,
     if (TraitsOf(table.kind).replaceable) table.usage = Usage{.epoch = transaction};
     const bool dated = !row.IsNull();
     if (const absl::Time since = row.Time(); dated) table.created = {since, Evidence::kCommitTime};
-    if (IsView(table.kind)) table.rare.Ensure().reads = row.Ids();
+    if (IsView(table.kind)) table.uncommon.Ensure().reads = row.Ids();
   });
 }
 
@@ -149,7 +149,7 @@ absl::Status ReadChecks(Session& session, std::span<const Table> tables, const T
   }
   if (children.empty()) return absl::OkStatus();
   return session.Query(sql::kChecks, {children}, [&](Row& row) {
-    std::vector<CheckedRange>& checks = index.at(row.Id())->rare.Ensure().checks;
+    std::vector<CheckedRange>& checks = index.at(row.Id())->uncommon.Ensure().checks;
     const std::array texts = {row.Text(), row.Text(), row.Text()};
     std::ranges::move(ParseCheck(texts[0], texts[1], texts[2]), std::back_inserter(checks));
   });

@@ -1,11 +1,11 @@
 #include "service/rpc/convert.h"
 
 #include "absl/strings/ascii.h"
+#include "service/core/judge/evidence.h"
+#include "service/core/judge/judge.h"
 #include "service/core/plan/breaker.h"
 #include "service/core/report/summary.h"
-#include "service/core/survey/evidence.h"
 #include "service/core/survey/explain.h"
-#include "service/core/survey/judge.h"
 
 namespace tablegc::rpc {
 namespace {
@@ -44,10 +44,10 @@ void AddMarks(const Table& table, Policies policies, v1::Table& proto) {
 }
 
 void AddUse(const Entry& entry, const Survey& survey, Trees trees, v1::Table& proto) {
-  const bool folded = trees == Trees::kFolded && survey.UnitUnder(entry);
+  const bool folded = trees == Trees::kFolded && entry.has_members();
   absl::Time last_use = absl::InfinitePast();
   absl::Time counted_since = absl::InfinitePast();
-  for (Oid oid : folded ? survey.TablesWith(entry) : Oids(&entry.table.id.oid, 1)) {
+  for (Oid oid : folded ? survey.UnitOf(entry).members : Oids(&entry.table.id.oid, 1)) {
     const Table& table = survey.Find(oid)->table;
     last_use = std::max(last_use, LastUse(table));
     if (!table.usage || !TraitsOf(table.kind).counts_use) continue;
@@ -63,10 +63,11 @@ void AddUse(const Entry& entry, const Survey& survey, Trees trees, v1::Table& pr
 }
 
 void AddTree(const Entry& entry, const Survey& survey, v1::Table& proto) {
-  if (const Unit* unit = survey.UnitUnder(entry)) {
-    proto.set_member_count(std::ssize(unit->tables) - 1);
-    proto.set_lost_member_count(unit->lost);
-    if (unit->lost > 0) *proto.mutable_explanation() += " " + DescribeLoss(survey, entry);
+  if (entry.has_members()) {
+    const Unit unit = survey.UnitOf(entry);
+    proto.set_member_count(std::ssize(unit.members) - 1);
+    proto.set_lost_member_count(unit.lost);
+    if (unit.lost > 0) *proto.mutable_explanation() += " " + DescribeLoss(survey, entry);
   } else if (entry.root != 0) {
     proto.set_root(Display(survey.Find(entry.root)->table.known_as()));
   }
@@ -142,9 +143,9 @@ int NumberOf(const google::protobuf::EnumDescriptor& descriptor, std::string_vie
 }
 
 int64_t PagesOf(const Entry& entry, const Survey& survey, Trees trees) {
-  if (trees == Trees::kExpanded || !survey.UnitUnder(entry)) return entry.table.pages;
+  if (trees == Trees::kExpanded || !entry.has_members()) return entry.table.pages;
   int64_t pages = 0;
-  for (Oid oid : survey.TablesWith(entry)) pages += survey.Find(oid)->table.pages;
+  for (Oid oid : survey.UnitOf(entry).members) pages += survey.Find(oid)->table.pages;
   return pages;
 }
 

@@ -7,9 +7,10 @@
 #include <tuple>
 
 #include "common/proto_time.h"
+#include "service/core/judge/evidence.h"
+#include "service/core/judge/judge.h"
 #include "service/core/managed/planning.h"
-#include "service/core/survey/evidence.h"
-#include "service/core/survey/judge.h"
+#include "service/core/units/shapes.h"
 #include "service/rpc/convert.h"
 #include "service/rpc/request.h"
 
@@ -84,7 +85,7 @@ absl::StatusOr<std::vector<ListedRow>> Filter(const Survey& survey,
   std::vector<ListedRow> rows;
   for (const Entry& entry : survey.entries) {
     // Nothing in a table's name says which views it takes along, so those are always listed.
-    const bool member = entry.is_schema_member() ||
+    const bool member = HandlingOf(survey, entry).is_carried() ||
                         (entry.root != 0 && entry.root != entry.oid() && !IsView(entry.table.kind));
     if (!passes(entry) || (member && !request.members() && passes(*survey.Find(entry.root))))
       continue;

@@ -11,9 +11,9 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "service/config/config.h"
-#include "service/core/survey/judge.h"
+#include "service/core/judge/judge.h"
 #include "service/core/survey/survey.h"
-#include "service/core/survey/units.h"
+#include "service/core/units/judge_all.h"
 
 namespace tablegc {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "service/core/database/sighting.h"
-#include "service/core/survey/ties.h"
+#include "service/core/units/ties.h"
 #include "tests/unit/helpers.h"
 
 namespace tablegc {
@@ -214,7 +214,7 @@ TEST(Quarantine, EndsInADropOnlyAfterAFullTermWithoutUse) {
 TEST(Sweep, LeavesLeasesQuarantineAndUnlistedTablesAlone) {
   Scene scene(kDropTmp);
   Policy policy = *scene.survey.policy;
-  policy.guest = true;
+  policy.is_sweep = true;
   policy.only = {{"scratch", "tmp_leased"}, {"scratch", "tmp_listed"}};
   scene.survey.policy = std::make_shared<const Policy>(policy);
   scene.Add("tmp_listed");

@@ -9,7 +9,7 @@
 #include "service/core/collect/progress.h"
 #include "service/core/plan/breaker.h"
 #include "service/core/plan/components.h"
-#include "service/core/survey/ties.h"
+#include "service/core/units/ties.h"
 #include "tests/unit/helpers.h"
 
 namespace tablegc {
@@ -165,7 +165,7 @@ void FinishGroup(const Group& group, const Scene& scene, std::set<Oid>& moved,
     }
   }
   for (Oid oid : group.tables) {
-    const Oids unit = scene.survey.TablesWith(*scene.survey.Find(oid));
+    const Oids unit = scene.survey.UnitOf(*scene.survey.Find(oid)).members;
     const auto has_left = [&](Oid table) { return moved.contains(table) || gone.contains(table); };
     ASSERT_TRUE(has_left(unit.front())) << oid << " goes before its root";
     ASSERT_TRUE(Moves(group.step) || std::ranges::all_of(unit, has_left))
@@ -175,7 +175,7 @@ void FinishGroup(const Group& group, const Scene& scene, std::set<Oid>& moved,
     if (tie.stalls() || !IsFinal(group.step) || std::ranges::count(group.tables, tie.table) == 0)
       continue;
     // A needer that is only to be moved counts as moved once its root is.
-    const Oid root = scene.survey.TablesWith(*scene.survey.Find(tie.other)).front();
+    const Oid root = scene.survey.UnitOf(*scene.survey.Find(tie.other)).root();
     ASSERT_TRUE(gone.contains(group.step == Step::kDrop ? tie.other : root))
         << tie.other << " still needs " << tie.table;
   }

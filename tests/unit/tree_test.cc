@@ -1,7 +1,7 @@
 // Which tables form a unit, and the one verdict that it gets.
 
 #include "service/core/survey/explain.h"
-#include "service/core/survey/ties.h"
+#include "service/core/units/ties.h"
 #include "tests/unit/helpers.h"
 
 namespace tablegc {

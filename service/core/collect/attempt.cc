@@ -17,6 +17,7 @@
 #include "service/core/survey/observation.h"
 #include "service/core/survey/references.h"
 #include "service/core/survey/registry.h"
+#include "service/core/units/shapes.h"
 
 namespace tablegc {
 namespace {
@@ -92,53 +93,29 @@ class Attempter {
     return GiveUp(Ending::kUnwanted, "the run was paused or stopped");
   }
 
+  // The comments give the numbers of the steps in attempt.h.
   absl::Status Transact(Handover handover) {
     ASSIGN_OR_RETURN(const std::unique_ptr<Transaction> transaction,
                      database_.Begin(TransactionMode::kWrite));
-    RETURN_IF_ERROR(TakeTurn(*transaction, handover));
+    RETURN_IF_ERROR(TakeTurn(*transaction, handover));  // 1
     const absl::Time started = clock_.Now();
-    RETURN_IF_ERROR(FindNames(transaction->catalog()));
     Survey fresh = EmptySurvey();
-    // No lock protects these, so nobody need wait while they are read.
-    RETURN_IF_ERROR(ReadMentions(transaction->catalog(), fresh));
-    RETURN_IF_ERROR(FindUnseenStandbys(*transaction, fresh));
     Inspection inspection;
-    if (opens_) {
-      RETURN_IF_ERROR(CheckChain(*transaction, fresh, inspection));
-    } else if (!live_.empty()) {
-      RETURN_IF_ERROR(SurveyTheirSchemas(*transaction, fresh));
-    }
-    RETURN_IF_ERROR(Lock(*transaction));
+    RETURN_IF_ERROR(ReadBeforeLocking(*transaction, fresh, inspection));
+    RETURN_IF_ERROR(Lock(*transaction));  // 2
 
     RETURN_IF_ERROR(Bound(*transaction, brief_));
     ASSIGN_OR_RETURN(const std::vector<Oid> schemas, FindSchemas(*transaction));
-    if (!opens_) RETURN_IF_ERROR(CheckUnderLock(*transaction, fresh, inspection));
-
+    if (!opens_) RETURN_IF_ERROR(CheckUnderLock(*transaction, fresh, inspection));  // 3
     ASSIGN_OR_RETURN(const std::vector<MarkedTable> moved,
-                     Remove(*transaction, fresh, inspection.ties));
+                     Remove(*transaction, fresh, inspection.ties));  // 4
     handover.finishing();
-    RETURN_IF_ERROR(Bound(*transaction, live_.empty() ? absl::Seconds(1) : brief_));
-    Store& store = transaction->store();
-    RETURN_IF_ERROR(WriteLedger(store, plan_, batch_, run_, fresh));
 
-    RETURN_IF_ERROR(WriteBaselines(store, fresh, moved));
-    RETURN_IF_ERROR(transaction->EnterGate(GateSide::kBatch));
-    RETURN_IF_ERROR(StopLeasesInSql(*transaction, fresh));
-    RETURN_IF_ERROR(Rejudge(store, fresh));
-    RETURN_IF_ERROR(Check(fresh, inspection));
-    ASSIGN_OR_RETURN(outcome_.objections, ConfirmChainsNotHeld(store, batch_, plan_));
-    RETURN_IF_ERROR(GiveUpIfObjected());
-    // The server may resolve a name from its cache, and so hit the planned table even though its
-    // schema has meanwhile been given a name that we do not manage.
-    ASSIGN_OR_RETURN(const std::vector<Oid> schemas_now, FindSchemas(*transaction));
-    if (schemas_now != schemas) return SchemaRenamed();
-    RETURN_IF_ERROR(WriteMarks(store, plan_, batch_, run_.id, fresh, moved));
-    RETURN_IF_ERROR(RemoveSchemas(*transaction, fresh, moved));
-    RETURN_IF_ERROR(AskRegistriesAgain(*transaction, fresh, inspection));
-    RETURN_IF_ERROR(NotifyRegistries(*transaction, fresh));
-    // A dump that has listed these tables would fail to lock them.
-    ASSIGN_OR_RETURN(const int dump, transaction->catalog().DumpPid());
-    if (dump != 0) return GiveUp(Ending::kPutOff, "pg_dump has started");
+    RETURN_IF_ERROR(Bound(*transaction, live_.empty() ? absl::Seconds(1) : brief_));
+    RETURN_IF_ERROR(WriteLedger(transaction->store(), plan_, batch_, run_, fresh));  // 5
+    RETURN_IF_ERROR(WriteBaselines(transaction->store(), fresh, moved));
+    RETURN_IF_ERROR(CheckInGate(*transaction, fresh, inspection, schemas));  // 6
+    RETURN_IF_ERROR(FinishInGate(*transaction, fresh, inspection, moved));   // 7
 
     const absl::Time committing = clock_.Now();
     committing_ = true;
@@ -147,11 +124,48 @@ class Attempter {
     return absl::OkStatus();
   }
 
+  // Reads the facts that no table lock would protect anyway, so that nobody waits while they are
+  // read.
+  absl::Status ReadBeforeLocking(Transaction& transaction, Survey& fresh, Inspection& inspection) {
+    RETURN_IF_ERROR(FindNames(transaction.catalog()));
+    RETURN_IF_ERROR(ReadMentions(transaction.catalog(), fresh));
+    RETURN_IF_ERROR(FindUnseenStandbys(transaction, fresh));
+    if (opens_) return CheckChain(transaction, fresh, inspection);
+    if (live_.empty()) return absl::OkStatus();
+    return SurveyMore(transaction, fresh, SchemasAmong(WitnessesOf(batch_, plan_)));
+  }
+
+  // `schemas` is what FindSchemas() gave before the tables were removed.
+  absl::Status CheckInGate(Transaction& transaction, Survey& fresh, const Inspection& inspection,
+                           const std::vector<Oid>& schemas) {
+    RETURN_IF_ERROR(transaction.EnterGate(GateSide::kBatch));
+    RETURN_IF_ERROR(StopLeasesInSql(transaction, fresh));
+    RETURN_IF_ERROR(Rejudge(transaction.store(), fresh));
+    RETURN_IF_ERROR(Check(fresh, inspection));
+    ASSIGN_OR_RETURN(outcome_.objections, ConfirmChainsNotHeld(transaction.store(), batch_, plan_));
+    RETURN_IF_ERROR(GiveUpIfObjected());
+    // The server may resolve a name from its cache, and so hit the planned table even though its
+    // schema has meanwhile been given a name that we do not manage.
+    ASSIGN_OR_RETURN(const std::vector<Oid> schemas_now, FindSchemas(transaction));
+    return schemas_now == schemas ? absl::OkStatus() : SchemaRenamed();
+  }
+
+  absl::Status FinishInGate(Transaction& transaction, Survey& fresh, const Inspection& inspection,
+                            std::span<const MarkedTable> moved) {
+    RETURN_IF_ERROR(WriteMarks(transaction.store(), plan_, batch_, run_.id, fresh, moved));
+    RETURN_IF_ERROR(RemoveSchemas(transaction, fresh, moved));
+    RETURN_IF_ERROR(AskRegistriesAgain(transaction, fresh, inspection));
+    RETURN_IF_ERROR(NotifyRegistries(transaction, fresh));
+    // A dump that has listed these tables would fail to lock them.
+    ASSIGN_OR_RETURN(const int dump, transaction.catalog().DumpPid());
+    return dump == 0 ? absl::OkStatus() : GiveUp(Ending::kPutOff, "pg_dump has started");
+  }
+
   absl::Status Bound(Transaction& transaction, absl::Duration lock_wait) const {
     const absl::Duration left = deadline_ - clock_.Now();
     if (left <= absl::ZeroDuration()) return absl::DeadlineExceededError("max_stall has run out");
     transaction.SetBounds({.lock_wait = lock_wait,
-                           .idle = live_.empty() ? kIdleOtherwise : kIdleWithLiveTables,
+                           .idle = live_.empty() ? kIdleWithoutLiveTables : kIdleWithLiveTables,
                            .total = left});
     return absl::OkStatus();
   }
@@ -168,9 +182,9 @@ class Attempter {
       const auto found = present.find(oid);
       const Entry& planned = *plan_.survey.Find(oid);
       names_.push_back(found == present.end() ? planned.table.name : found->second);
-      const bool only_renamed = Moves(batch_.step) && planned.is_schema_member() &&
-                                !IsLockedForRename(plan_.survey, planned);
-      if (only_renamed || planned.table.kind == Kind::kOther) continue;
+      const bool needs_no_lock =
+          Moves(batch_.step) && !HandlingOf(plan_.survey, planned).locked_to_leave;
+      if (needs_no_lock || planned.table.kind == Kind::kOther) continue;
       if (TraitsOf(planned.table.kind).lockable) {
         lockable_.push_back(names_.back());
       } else {
@@ -195,21 +209,17 @@ class Attempter {
     return GiveUpIfObjected();
   }
 
-  // No lock on a table protects its schema, so no live table need wait while that is read.
-  absl::Status SurveyTheirSchemas(Transaction& transaction, Survey& fresh) const {
-    std::vector<Oid> witnesses = WitnessesOf(batch_, plan_);
-    std::erase_if(witnesses, std::not_fn(IsSchema));
-    return SurveyMore(transaction, fresh, witnesses);
+  DropTurn DropTurnOf(Oid oid) const {
+    return HandlingOf(plan_.survey, *plan_.survey.Find(oid)).drop_turn;
   }
 
   absl::Status CheckUnderLock(Transaction& transaction, Survey& fresh, Inspection& inspection) {
     // RESTRICT refuses for the other dependents itself; moving a table does not. And where kinds
     // mix, the dependents give the order.
-    const bool plain = !Moves(batch_.step) && unlockable_.empty() &&
-                       std::ranges::none_of(tables_, [this](Oid oid) {
-                         return IsSchema(plan_.survey.Find(oid)->root);
-                       });
-    const Depth depth = plain ? Depth::kSilent : Depth::kDependents;
+    const bool plain = !Moves(batch_.step) && std::ranges::all_of(tables_, [this](Oid oid) {
+      return DropTurnOf(oid) == DropTurn::kAsPlanned;
+    });
+    const Depth depth = plain ? Depth::kIgnoredByRestrict : Depth::kDependents;
     ASSIGN_OR_RETURN(inspection, Resurvey(transaction, depth, fresh));
     RETURN_IF_ERROR(Check(fresh, inspection));
     for (size_t i = 0; i < tables_.size(); ++i) {
@@ -311,7 +321,7 @@ class Attempter {
     std::vector<Schema> schemas;
     std::vector<Oid> oids;
     for (Oid oid : tables_) {
-      if (!IsSchema(oid)) continue;
+      if (DropTurnOf(oid) != DropTurn::kLast) continue;
       schemas.push_back({oid, fresh.Find(oid)->table.name.schema});
       oids.push_back(oid);
     }
@@ -325,13 +335,9 @@ class Attempter {
 
   absl::StatusOr<Inspection> Resurvey(Transaction& transaction, Depth depth, Survey& fresh) const {
     std::vector<Oid> witnesses = WitnessesOf(batch_, plan_);
-    std::vector<Oid> schemas;
-    std::ranges::copy_if(subjects_, std::back_inserter(schemas), IsSchema);
-    if (!schemas.empty()) {
-      ASSIGN_OR_RETURN(const std::vector<Oid> contents,
-                       transaction.catalog().List(listing::ContentsOf{schemas}));
-      witnesses.insert(witnesses.end(), contents.begin(), contents.end());
-    }
+    ASSIGN_OR_RETURN(const std::vector<Oid> contents,
+                     ListContents(transaction.catalog(), subjects_));
+    witnesses.insert(witnesses.end(), contents.begin(), contents.end());
     RETURN_IF_ERROR(SurveyMore(transaction, fresh, witnesses, {.usage = Moves(batch_.step)}));
     CarryOverBudgets(plan_.survey, fresh);
     RETURN_IF_ERROR(ConsultRegistries(transaction, fresh, Thoroughness::kQueries));
@@ -464,7 +470,9 @@ class Attempter {
 
   std::vector<TableName> names_;  // Of `tables_`, as it expects them.
   std::vector<TableName> lockable_;
-  std::vector<Oid> unlockable_;  // Those of its own that can have a lease all the same.
+  // Objects in this batch that LOCK cannot take, such as views. Someone can still lease them in
+  // SQL, so the batch shuts leases out separately.
+  std::vector<Oid> unlockable_;
   absl::Time deadline_ = absl::InfiniteFuture();
   Oid suspect_ = 0;  // The live table that we were locking.
 

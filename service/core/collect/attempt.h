@@ -22,18 +22,20 @@ struct Handover {
 
 // Tries to drop or quarantine one batch, all or nothing, in one transaction:
 //
-//  1. Take the turn, and see that the run was not paused or stopped meanwhile.
-//  2. Lock the live tables, waiting briefly, and the batch's own, not waiting at all.
+//  1. Take the turn, and check that the run was not paused or stopped meanwhile.
+//  2. Lock the live tables, with a brief wait, and the batch's own tables, with no wait at all.
 //  3. Confirm each table's identity, verdict and ties.
-//  4. Drop or move them, and confirm that exactly those OIDs went.
+//  4. Drop or move the tables, and confirm that the statements hit exactly those OIDs.
 //  5. Write the ledger.
-//  6. Enter the gate and confirm the schemas and verdicts once more, so that a hold or renewal
-//     acknowledged before now wins, and none is acknowledged between now and the commit.
-//  7. Drop or rename its whole schemas.
+//  6. Enter the gate, and confirm the schemas and the verdicts once more. A hold or a renewal that
+//  was
+//     acknowledged before this step wins, and none is acknowledged between this step and the
+//     commit.
+//  7. Drop or rename whole schemas, ask the registries a last time, and commit.
 //
-// A batch that opens a chain confirms all of the chain's tables, of which it locks only its own. It
-// does that before step 2, so that no live table waits for it; each later batch checks its own
-// tables again under their locks.
+// A batch that opens a chain confirms all tables of the chain, although it locks only its own. It
+// does that before step 2, so that no user of a live table waits for it. Each later batch checks
+// its own tables again under their locks.
 Outcome Attempt(ManagedDatabase& database, const Plan& plan, const Batch& batch, const Run& run,
                 Handover handover);
 

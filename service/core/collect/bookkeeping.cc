@@ -5,9 +5,10 @@
 #include "common/status.h"
 #include "common/text/units.h"
 #include "service/core/collect/confirm.h"
+#include "service/core/judge/evidence.h"
+#include "service/core/judge/judge.h"
 #include "service/core/marks/quarantine.h"
-#include "service/core/survey/evidence.h"
-#include "service/core/survey/judge.h"
+#include "service/core/units/lifecycle.h"
 
 namespace tablegc {
 namespace {
@@ -17,7 +18,7 @@ absl::Status ClearMarks(Store& store, const Survey& fresh, Oids tables) {
   std::vector<MarkedTable> cleared;
   for (Oid oid : tables) {
     const Table& table = fresh.Find(oid)->table;
-    if (table.marks().lease || (table.stored_marks && !table.went_with_schema()))
+    if (table.marks().lease || (table.stored_marks && !table.inherits_quarantine()))
       cleared.push_back({table.id, table.name});
   }
   if (cleared.empty()) return absl::OkStatus();
@@ -31,9 +32,11 @@ absl::Status MarkAsDropping(Store& store, const Survey& fresh, Oids chain) {
     const Entry& entry = *fresh.Find(oid);
     MarkedTable& table =
         marked.emplace_back(MarkedTable{entry.table.id, entry.table.name, entry.table.marks()});
-    table.marks.quarantine->stage = Stage::kDropping;
-    table.marks.quarantine->unit_size = std::ssize(fresh.TablesWith(entry));
-    table.marks.quarantine->lost = entry.root ? fresh.units.at(entry.root).lost : 0;
+    Quarantine& mark = *table.marks.quarantine;
+    RETURN_IF_ERROR(Advance(mark, Transition::kBeginDrop));
+    const Unit unit = fresh.UnitOf(entry);
+    mark.unit_size = std::ssize(unit.members);
+    mark.lost = unit.lost;
   }
   return SaveQuarantines(store, marked);
 }
@@ -54,7 +57,7 @@ std::map<const Rule*, std::vector<TableName>> NamesTakenAway(const Survey& fresh
     const Rule* rule = verdict.rule ? verdict.rule : FirstMatch(table, *fresh.policy);
     if (rule == nullptr || !Acts(rule->action) || rule->on_collect.empty() || table.quarantine())
       continue;
-    if (rule->whole_schemas() == IsSchema(oid)) names[rule].push_back(table.name);
+    if (rule->NamesInSql(table.kind)) names[rule].push_back(table.name);
   }
   return names;
 }

@@ -52,7 +52,7 @@ absl::StatusOr<Sample> DropProbes(ManagedDatabase& database, const std::vector<T
   ASSIGN_OR_RETURN(Survey survey, SurveyTables(*transaction, database.policy(), oids));
   if (std::ranges::any_of(oids, [&](Oid oid) { return !survey.Find(oid); }))
     return absl::AbortedError("a probe has vanished");
-  RETURN_IF_ERROR(catalog.Inspect(oids, Depth::kSilent).status());
+  RETURN_IF_ERROR(catalog.Inspect(oids, Depth::kIgnoredByRestrict).status());
   RETURN_IF_ERROR(DropGroups(*transaction, survey, order, {}, [] { return absl::OkStatus(); }));
   RETURN_IF_ERROR(Rejudge(transaction->store(), survey));
   ASSIGN_OR_RETURN(const int dump, catalog.DumpPid());

@@ -20,7 +20,6 @@ namespace {
 constexpr absl::Duration kPollInterval = absl::Milliseconds(250);
 constexpr absl::Duration kSaveInterval = absl::Seconds(1);
 
-// Gives the run its id.
 void LogRules(const ManagedDatabase& database, const Run& run, const Survey& survey) {
   std::map<const Rule*, int64_t> due;
   for (const Entry& entry : survey.entries) {
@@ -32,6 +31,7 @@ void LogRules(const ManagedDatabase& database, const Run& run, const Survey& sur
   }
 }
 
+// Stores the run, which gives it its id.
 absl::Status PutOnRecord(ManagedDatabase& database, Run& run) {
   absl::Status status =
       database.Transact(TransactionMode::kWrite, [&](Transaction& transaction) -> absl::Status {
@@ -64,7 +64,8 @@ Collector::Collector(ManagedDatabase& database, std::shared_ptr<const Plan> plan
 absl::StatusOr<std::unique_ptr<Collector>> Collector::Start(ManagedDatabase& database,
                                                             std::shared_ptr<const Plan> plan,
                                                             const RunRequest& request) {
-  if (const std::string why = database.policy()->no_runs; !why.empty()) return Refused("{}", why);
+  if (const std::string why = database.policy()->why_runs_are_refused; !why.empty())
+    return Refused("{}", why);
   const std::string breaker = request.approve ? "" : Breaker(*plan, database.policy()->limits);
   std::unique_ptr<Collector> collector(new Collector(database, std::move(plan), request,
                                                      {.request_id = request.request_id,
@@ -102,6 +103,9 @@ absl::StatusOr<std::unique_ptr<Collector>> Collector::Start(ManagedDatabase& dat
   return collector;
 }
 
+// Each slot calls this on a thread of its own, and starts at most one batch in a call. Only one
+// slot at a time, the leader, chooses a batch and runs it up to its handover. The other slots are
+// committing earlier batches meanwhile, or wait. The mutex is released whenever SQL runs.
 std::optional<absl::Time> Collector::Step(int slot, absl::FunctionRef<void()> on_handover) {
   if (!IsWanted()) return std::nullopt;
   const absl::Status resolved = ResolveDoubt(slot);
@@ -116,6 +120,7 @@ std::optional<absl::Time> Collector::Step(int slot, absl::FunctionRef<void()> on
   };
   lock.unlock();
 
+  // Read the server's load, and decide whether a batch may start now.
   const absl::StatusOr<Reading> reading = resolved.ok() ? Read() : resolved;
   database_.UseReserveIfFull(reading.status());
   const std::shared_ptr<const Policy> policy = database_.policy();
@@ -131,6 +136,7 @@ std::optional<absl::Time> Collector::Step(int slot, absl::FunctionRef<void()> on
   database_.observer().Paced(pace, sizer.lock_budget());
   if (pace.throttle != Throttle::kNone) return Wait(pace, limits, now);
 
+  // Cut the next batch to the size that the model and the lock budget allow at this moment.
   const Allowance allowance = Left(limits);
   std::optional<Batch> batch = progress_.schedule().Take(sizer, now, allowance);
   if (!batch) return Idle(limits, allowance.tables, now);
@@ -140,6 +146,7 @@ std::optional<absl::Time> Collector::Step(int slot, absl::FunctionRef<void()> on
   bytes_out_ += batch->freed_pages * kPageBytes;
   lock.unlock();
 
+  // Once the batch has removed its tables, the next slot may lead while this one commits.
   const Outcome outcome = CheckOrAttempt(*batch, sizer.lock_budget(), [&] {
     lock.lock();
     leader_.reset();

@@ -6,18 +6,21 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "common/status.h"
+#include "service/core/judge/family.h"
+#include "service/core/judge/judge.h"
 #include "service/core/plan/rings.h"
 #include "service/core/survey/explain.h"
-#include "service/core/survey/family.h"
-#include "service/core/survey/judge.h"
-#include "service/core/survey/ties.h"
+#include "service/core/units/lifecycle.h"
+#include "service/core/units/schema.h"
+#include "service/core/units/shapes.h"
+#include "service/core/units/ties.h"
 
 namespace tablegc {
 namespace {
 
 // Whatever its age, a schema that is being written has a user.
-bool WasWrittenInSchema(const Entry& fresh, const Table& planned) {
-  return fresh.is_schema_member() && planned.usage && fresh.table.usage &&
+bool WasWrittenInSchema(const Survey& survey, const Entry& fresh, const Table& planned) {
+  return HandlingOf(survey, fresh).is_carried() && planned.usage && fresh.table.usage &&
          fresh.table.usage->writes > planned.usage->writes;
 }
 
@@ -31,20 +34,7 @@ bool WasUsedSincePlan(const Entry& fresh, const Table& planned) {
          fresh.table.usage->index_scans > planned.usage->index_scans;
 }
 
-// Nobody has seen in a plan, or approved, what has come into a schema since.
-void BlockSchemasThatGrew(Survey& fresh, Oids subjects) {
-  if (std::ranges::none_of(subjects, IsSchema)) return;
-  const absl::flat_hash_set<Oid> planned(subjects.begin(), subjects.end());
-  for (const Entry& entry : fresh.entries) {
-    if (planned.contains(entry.oid()) || !planned.contains(entry.table.schema)) continue;
-    Verdict& verdict = fresh.Find(entry.table.schema)->verdict;
-    if (!verdict.due()) continue;
-    verdict.Block(Reason::kChanged,
-                  Display(entry.table.known_as()) + " has come into it since the plan was made");
-  }
-}
-
-void BlockIfChanged(Entry& fresh, const Entry& planned) {
+void BlockIfChanged(const Survey& survey, Entry& fresh, const Entry& planned) {
   Verdict& verdict = fresh.verdict;
   if (fresh.table.name != planned.table.name) {
     const bool still_due = verdict.due();
@@ -55,7 +45,7 @@ void BlockIfChanged(Entry& fresh, const Entry& planned) {
              (verdict.action != planned.verdict.action ||
               fresh.table.parents != planned.table.parents || fresh.root != planned.root)) {
     verdict.Block(Reason::kChanged, "its action or its tree has changed since the plan was made");
-  } else if (verdict.due() && WasWrittenInSchema(fresh, planned.table)) {
+  } else if (verdict.due() && WasWrittenInSchema(survey, fresh, planned.table)) {
     verdict.Block(Reason::kChanged, "it has been written since the plan was made");
   } else if (verdict.due() && !fresh.table.quarantine() && WasUsedSincePlan(fresh, planned.table)) {
     verdict.Block(Reason::kChanged, "it has been used since the plan was made");
@@ -72,8 +62,9 @@ void BlockUnlessAtStep(Entry& fresh, const Entry& planned, Step step) {
     fresh.root = 0;  // That is no reason for the rest of its unit to stay.
     return;
   }
-  const bool ready = mark != nullptr && mark->moved() != Moves(step) &&
-                     (step != Step::kDrop || mark->stage == Stage::kDropping);
+  const bool ready = CanMake(fresh.table, Moves(step)                ? Transition::kMove
+                                          : step == Step::kBeginDrop ? Transition::kBeginDrop
+                                                                     : Transition::kFinishDrop);
   if (verdict.due() && (!ready || verdict.action != planned.verdict.action)) {
     verdict.Block(Reason::kChanged, "its tree has changed since the plan was made");
   }
@@ -132,7 +123,8 @@ std::vector<Oid> WitnessesOf(const Batch& batch, const Plan& plan) {
     if (const auto parted = survey.parted.find(entry->oid()); parted != survey.parted.end()) {
       others.insert(parted->second.witnesses.begin(), parted->second.witnesses.end());
     }
-    if (!entry->verdict.rule || entry->verdict.rule->keep_last == 0 || entry->is_schema_member())
+    if (!entry->verdict.rule || entry->verdict.rule->keep_last == 0 ||
+        HandlingOf(survey, *entry).is_carried())
       continue;
     if (const auto newest = survey.newest.find(FamilyOf(*entry)); newest != survey.newest.end()) {
       others.insert(newest->second.begin(), newest->second.end());
@@ -154,7 +146,7 @@ std::vector<Objection> Confirm(const Batch& batch, const Plan& plan, Survey& fre
     under_way.insert(tables.begin(), tables.end());
   }
 
-  SoftenRings(fresh, ties);
+  QuarantineCyclesTogether(fresh, ties);
   std::vector<Objection> objections;
   std::vector<Oid> present;
   for (Oid oid : SubjectsOf(batch, plan)) {
@@ -170,7 +162,7 @@ std::vector<Objection> Confirm(const Batch& batch, const Plan& plan, Survey& fre
     if (under_way.contains(oid)) {
       BlockUnlessAtStep(*entry, planned, batch.step);
     } else {
-      BlockIfChanged(*entry, planned);
+      BlockIfChanged(fresh, *entry, planned);
     }
   }
   BlockSchemasThatGrew(fresh, present);

@@ -7,8 +7,8 @@
 #include "service/core/collect/removal.h"
 #include "service/core/survey/explain.h"
 #include "service/core/survey/registry.h"
-#include "service/core/survey/ties.h"
-#include "service/core/survey/units.h"
+#include "service/core/units/judge_all.h"
+#include "service/core/units/ties.h"
 
 namespace tablegc {
 namespace {
@@ -23,7 +23,7 @@ absl::Status CheckDue(ManagedDatabase& database, Transaction& transaction, const
   Entry* entry = survey.Find(schema.oid);
   if (entry == nullptr || entry->table.name.schema != schema.name)
     return absl::CancelledError("it has been dropped or renamed");
-  entry->table.emptied = !NamesIt(rule.exclude, entry->table);
+  entry->table.findings.emptied = !NamesIt(rule.exclude, entry->table);
   JudgeAll(survey);
   RETURN_IF_ERROR(ConsultRegistries(transaction, survey, Thoroughness::kQueries));
   ASSIGN_OR_RETURN(const Inspection inspection,

@@ -35,7 +35,8 @@ size_t DigestOf(const Survey& survey) {
 }  // namespace
 
 absl::Status PublishOutlook(ManagedDatabase& database, const Survey& survey) {
-  if (survey.policy->guest || !database.ReplaceOutlook(DigestOf(survey))) return absl::OkStatus();
+  if (survey.policy->is_sweep || !database.ReplaceOutlook(DigestOf(survey)))
+    return absl::OkStatus();
   absl::Status status =
       database.Transact(TransactionMode::kWrite, [&](Transaction& transaction) -> absl::Status {
         Oid after = 0;

@@ -112,7 +112,7 @@ void Progress::SetAsideGroup(int index, std::span<const Objection> objections) {
     GiveUp(index, first.reason);
     if (first.reason == Reason::kGone && !group.opens) return;
     const Entry& entry = *plan_.survey.Find(first.table);
-    List({plan_.survey.Find(plan_.survey.TablesWith(entry).front())->table.known_as(), first.reason,
+    List({plan_.survey.Find(plan_.survey.UnitOf(entry).root())->table.known_as(), first.reason,
           first.explanation});
     for (int other : std::vector(schedule_.pending().begin(), schedule_.pending().end())) {
       if (plan_.groups.all[other].chain == group.chain) GiveUp(other, first.reason);

@@ -6,6 +6,7 @@
 #include "common/chunks.h"
 #include "common/status.h"
 #include "service/core/plan/drop_order.h"
+#include "service/core/units/shapes.h"
 
 namespace tablegc {
 namespace {
@@ -74,20 +75,18 @@ absl::Status DropGroups(Transaction& transaction, const Survey& survey,
                         Checkpoint checkpoint) {
   std::vector<Oid> all;
   int64_t objects = 0;
+  bool as_planned = true;
   for (const Group* group : groups) {
-    std::ranges::remove_copy_if(group->tables, std::back_inserter(all), IsSchema);
+    for (Oid oid : group->tables) {
+      const DropTurn turn = HandlingOf(survey, *survey.Find(oid)).drop_turn;
+      if (turn != DropTurn::kLast) all.push_back(oid);
+      as_planned &= turn == DropTurn::kAsPlanned;
+    }
     objects += group->footprint.objects;
   }
   if (all.empty()) return absl::OkStatus();
   Dropper dropper(transaction, survey, all, checkpoint);
-  const auto is_loose_table = [&](Oid oid) {
-    const Entry& entry = *survey.Find(oid);
-    return entry.table.kind == Kind::kTable && !entry.is_schema_member();
-  };
-  const auto is_ordered = [&](const Group* group) {
-    return std::ranges::all_of(group->tables, is_loose_table);
-  };
-  if (std::ranges::all_of(groups, is_ordered)) {
+  if (as_planned) {
     for (const Group* group : groups)
       RETURN_IF_ERROR(dropper.Add(group->tables, group->footprint.objects));
   } else {

@@ -6,9 +6,10 @@
 #include "common/log.h"
 #include "common/status.h"
 #include "service/core/collect/confirm.h"
+#include "service/core/judge/judge.h"
 #include "service/core/managed/late_counts.h"
 #include "service/core/plan/stall.h"
-#include "service/core/survey/judge.h"
+#include "service/core/units/shapes.h"
 
 namespace tablegc {
 namespace {
@@ -40,9 +41,9 @@ Outcome Objected(std::vector<Objection> objections) {
 
 // In a schema that is only on its way to being dropped, a table's own counts stop nothing, since
 // they may be late reports of older work. The schema's sighting says that a row came afterwards.
-absl::Status RecordUse(Store& store, const Entry& entry) {
+absl::Status RecordUse(Store& store, const Survey& survey, const Entry& entry) {
   std::vector<Oid> used = {entry.oid()};
-  if (entry.is_schema_member()) used.push_back(entry.root);
+  if (HandlingOf(survey, entry).is_carried()) used.push_back(entry.root);
   ASSIGN_OR_RETURN(std::vector<StoredSighting> sightings, store.ReadSightings(used));
   ASSIGN_OR_RETURN(const ControlState control, store.ReadControlState());
   for (StoredSighting& stored : sightings) {
@@ -98,8 +99,8 @@ std::optional<Outcome> RowCheck::ReadAll(const Batch& batch, Oids unread) {
                              Message(status))});
     }
     const Entry& entry = *plan_.survey.Find(table);
-    if (*has_new_rows &&
-        (IsArchived(entry) || (entry.is_schema_member() && !IsRenamed(entry, batch)))) {
+    if (*has_new_rows && (IsArchived(entry) || (HandlingOf(plan_.survey, entry).is_carried() &&
+                                                !IsRenamed(entry, batch)))) {
       return Objected({MakeObjection(plan_, table, Reason::kChanged, "it has just been written")});
     }
     if (clock.Now() > until) return Outcome{.ending = Ending::kPutOff};
@@ -144,7 +145,7 @@ absl::StatusOr<std::vector<Oid>> RowCheck::MaybeWrittenInSchemas(const Batch& ba
   for (Oid oid : SubjectsOf(batch, plan_)) {
     const Entry& entry = *plan_.survey.Find(oid);
     const Quarantine* mark = entry.table.quarantine();
-    if (!entry.is_schema_member() || (mark && mark->flag_lifted)) continue;
+    if (!HandlingOf(plan_.survey, entry).is_carried() || (mark && mark->flag_lifted)) continue;
     if (TraitsOf(entry.table.kind).counts_use) tables.push_back(oid);
     if (IsRenamed(entry, batch)) renamed.insert({oid, entry.root});
   }
@@ -158,7 +159,8 @@ absl::StatusOr<std::vector<Oid>> RowCheck::MaybeWrittenInSchemas(const Batch& ba
         if (renamed.empty()) return absl::OkStatus();
         ASSIGN_OR_RETURN(const std::vector<Oid> added_to,
                          store.FindAddedTo(std::vector(renamed.begin(), renamed.end())));
-        for (Oid oid : added_to) RETURN_IF_ERROR(RecordUse(store, *plan_.survey.Find(oid)));
+        for (Oid oid : added_to)
+          RETURN_IF_ERROR(RecordUse(store, plan_.survey, *plan_.survey.Find(oid)));
         ASSIGN_OR_RETURN(fresh, SurveyTables(transaction, database_.policy(), tables));
         return absl::OkStatus();
       }));
@@ -192,8 +194,8 @@ absl::StatusOr<std::vector<Objection>> RowCheck::FindLocked(Oids tables) {
 absl::StatusOr<bool> RowCheck::Read(Oid table) {
   // This transaction is never committed, but the store may change things in it that it then undoes.
   ASSIGN_OR_RETURN(std::unique_ptr<Transaction> reader, database_.Begin(TransactionMode::kWrite));
-  reader->SetBounds(
-      {.lock_wait = BriefWait(database_.policy()->limits, plan_.server), .idle = kIdleOtherwise});
+  reader->SetBounds({.lock_wait = BriefWait(database_.policy()->limits, plan_.server),
+                     .idle = kIdleWithoutLiveTables});
   const auto checkpoint = [&]() -> absl::Status {
     ASSIGN_OR_RETURN(const ControlState control, reader->store().ReadControlState());
     return control.paused || run_is_over_() ? absl::CancelledError() : absl::OkStatus();
@@ -206,7 +208,7 @@ absl::StatusOr<bool> RowCheck::Read(Oid table) {
     RETURN_IF_ERROR(database_.Transact(TransactionMode::kWrite, [&](Transaction& transaction) {
       const Entry& entry = *plan_.survey.Find(table);
       if (IsArchived(entry)) RETURN_IF_ERROR(transaction.archives()->Outdate({&table, 1}));
-      return RecordUse(transaction.store(), entry);
+      return RecordUse(transaction.store(), plan_.survey, entry);
     }));
   }
   const std::lock_guard lock(mutex_);

@@ -86,6 +86,11 @@ struct ArchivedUnit {
 
   const ArchivedTable& root() const { return members.front(); }
   bool is_schema() const { return root().kind == Kind::kSchema; }
+  // The members that have a mark of their own in quarantine. A whole schema has one mark for all of
+  // its contents.
+  std::span<const ArchivedTable> marked_members() const {
+    return std::span(members).first(is_schema() ? 1 : members.size());
+  }
 };
 
 // Selects units that have a complete archive and are no longer in quarantine. A unit matches if one

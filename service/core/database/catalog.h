@@ -127,10 +127,10 @@ struct Inspection {
 };
 
 enum class Depth : uint8_t {
-  kSilent,      // Only the ties that would not make DROP ... RESTRICT fail.
-  kDependents,  // All ties, and footprints with estimated sizes.
-  kMeasured,    // As kDependents, but sizes are measured where no lock is in the way.
-  kThorough,    // As kMeasured, but even tables that the statistics show as empty are measured.
+  kIgnoredByRestrict,  // Only the ties that would not make DROP ... RESTRICT fail.
+  kDependents,         // All ties, and footprints with estimated sizes.
+  kMeasured,           // As kDependents, but sizes are measured where no lock is in the way.
+  kThorough,  // As kMeasured, but even tables that the statistics show as empty are measured.
 };
 
 // Another session's lock on a table, or on a part of it.

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <iterator>
 #include <span>
+#include <vector>
 
 namespace tablegc {
 
@@ -20,5 +23,11 @@ constexpr uint32_t Bare(Oid oid) { return static_cast<uint32_t>(oid); }
 
 constexpr bool IsRelation(Oid oid) { return CatalogOf(oid) == 0; }
 constexpr bool IsSchema(Oid oid) { return CatalogOf(oid) == kSchemaCatalog; }
+
+inline std::vector<Oid> SchemasAmong(Oids objects) {
+  std::vector<Oid> schemas;
+  std::ranges::copy_if(objects, std::back_inserter(schemas), IsSchema);
+  return schemas;
+}
 
 }  // namespace tablegc

@@ -23,8 +23,9 @@ ManagedDatabase::ManagedDatabase(std::string name, std::unique_ptr<Database> dat
 std::shared_ptr<const Policy> ManagedDatabase::policy() const {
   const std::lock_guard lock(policy_mutex_);
   if (std::shared_ptr<const Policy> shared = context_.policy.Get(); shared != shared_policy_) {
-    const bool all_apply = std::ranges::all_of(
-        shared->rules, [this](const Rule& rule) { return AnyOrAll(rule.databases, name_); });
+    const bool all_apply = std::ranges::all_of(shared->rules, [this](const Rule& rule) {
+      return IsEmptyOrAnyMatches(rule.databases, name_);
+    });
     own_policy_ = all_apply ? shared : std::make_shared<const Policy>(shared->In(name_));
     shared_policy_ = std::move(shared);
   }
@@ -103,7 +104,7 @@ absl::Status ManagedDatabase::OpenStore(Transaction& transaction, const Server& 
       current->acknowledge_publications ? Opening::kInstallThoughPublished : Opening::kInstall;
   RETURN_IF_ERROR(store.Open(install && first ? installing : Opening::kAsItIs));
   std::optional<absl::Time> report;
-  if (install && !current->guest) {
+  if (install && !current->is_sweep) {
     transaction.SetBounds({.lock_wait = lock_wait});
     ASSIGN_OR_RETURN(report, reporter_.Report(store, returning));
     if (current->from_file) RETURN_IF_ERROR(StoreConfiguration(transaction, *current, first));
@@ -119,8 +120,8 @@ absl::Status ManagedDatabase::OpenStore(Transaction& transaction, const Server& 
   installed_ |= install;
   if (install) stored_policy_ = current;
   // An absence that is not on record yet must still get there.
-  overdue_ =
-      report || current->guest || current->one_off ? absl::InfiniteFuture() : absl::InfinitePast();
+  overdue_ = report || current->is_sweep || current->one_off ? absl::InfiniteFuture()
+                                                             : absl::InfinitePast();
   return absl::OkStatus();
 }
 

@@ -6,8 +6,8 @@
 
 #include "common/chunks.h"
 #include "common/log.h"
-#include "service/core/survey/judge.h"
-#include "service/core/survey/schemas.h"
+
+#include "service/core/units/schema.h"
 
 namespace tablegc {
 namespace {
@@ -28,7 +28,7 @@ bool AddTerms(const Table& table, Policies policies, Quarantine& mark) {
     mark.archived_by = archive.rule;
     changed = true;
   }
-  if (!mark.unless_in.empty() || !mark.leased_by.empty() || table.went_with_schema())
+  if (!mark.unless_in.empty() || !mark.leased_by.empty() || table.inherits_quarantine())
     return changed;
   for (const auto& [rule, policy, name] : RegistriesOf(table, {}, policies)) {
     if (name != mark.origin) continue;
@@ -38,10 +38,8 @@ bool AddTerms(const Table& table, Policies policies, Quarantine& mark) {
   return changed;
 }
 
-bool AddFlag(const Table& table, const Table& marked, Quarantine& mark) {
-  if (!mark.flag.empty() || mark.flag_lifted) return false;
-  if (!WasUsedInQuarantine(table) && !(table.went_with_schema() && IsNewcomer(table, marked)))
-    return false;
+bool AddFlag(const Survey& survey, const Table& table, Quarantine& mark) {
+  if (!mark.flag.empty() || mark.flag_lifted || !ShowsUseInQuarantine(survey, table)) return false;
   mark.flag = Display(table.known_as());
   return true;
 }
@@ -52,12 +50,12 @@ std::vector<MarkedTable> FindStricter(const Survey& survey) {
     if (!table.quarantine() || verdict.reason == Reason::kUnmanaged ||
         table.quarantine()->stage == Stage::kReturning)
       continue;
-    const Table& marked = table.went_with_schema() ? survey.Find(table.schema)->table : table;
+    const Table& marked = HolderOfMark(survey, table);
     const auto known = stricter.find(marked.id.oid);
     Quarantine mark = known == stricter.end() ? *marked.quarantine() : known->second;
     // A rule that someone only tries out with `do plan` must leave no trace.
     const bool new_terms = !survey.policy->only_looks && AddTerms(table, survey.policies(), mark);
-    if (AddFlag(table, marked, mark) || new_terms) stricter[marked.id.oid] = std::move(mark);
+    if (AddFlag(survey, table, mark) || new_terms) stricter[marked.id.oid] = std::move(mark);
   }
   std::vector<MarkedTable> tables;
   for (auto& [oid, mark] : stricter) {
@@ -73,7 +71,7 @@ std::vector<MarkedTable> FindStricter(const Survey& survey) {
 // does not know the standbys, so its counters cannot be compared with the stored ones.
 bool MayTighten(const Survey& survey) {
   const Policy& policy = *survey.policy;
-  return policy.guest ? !policy.only_looks : policy.from_file || !survey.control.configured;
+  return policy.is_sweep ? !policy.only_looks : policy.from_file || !survey.control.configured;
 }
 
 void TightenQuarantines(ManagedDatabase& database, const Survey& survey) {

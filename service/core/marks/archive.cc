@@ -9,10 +9,11 @@
 #include "common/log.h"
 #include "common/status.h"
 #include "common/text/units.h"
+#include "service/core/judge/judge.h"
 #include "service/core/managed/archive_limits.h"
 #include "service/core/marks/archive_expiry.h"
 #include "service/core/marks/archive_proof.h"
-#include "service/core/survey/judge.h"
+#include "service/core/units/lifecycle.h"
 
 namespace tablegc {
 namespace {
@@ -24,9 +25,8 @@ using Units = std::vector<Oids>;
 
 // Whether the table has arrived in quarantine, is not flagged, and is this configuration's.
 bool IsAtRest(const Entry& entry) {
-  const Quarantine* mark = entry.table.quarantine();
-  return mark != nullptr && mark->moved() && mark->stage == Stage::kQuarantined &&
-         entry.verdict.state != State::kFlagged && entry.verdict.reason != Reason::kUnmanaged;
+  return CanMake(entry.table, Transition::kArchive) && entry.verdict.state != State::kFlagged &&
+         entry.verdict.reason != Reason::kUnmanaged;
 }
 
 // No name of a table is in the result, and nothing of the database's name that could lead
@@ -117,7 +117,7 @@ class Archiver {
     std::map<Destination, Units> waiting;
     for (const Entry& entry : survey_.entries) {
       if (entry.root != 0 && entry.root != entry.oid()) continue;
-      const Oids unit = survey_.TablesWith(entry);
+      const Oids unit = survey_.UnitOf(entry).members;
       if (!std::ranges::all_of(unit, [this](Oid oid) { return IsAtRest(*survey_.Find(oid)); }))
         continue;
       if (const Destination destination = DestinationOf(unit); !destination.to.empty())
@@ -408,9 +408,9 @@ absl::Status SettleAndArchive(ManagedDatabase& database, absl::FunctionRef<bool(
 absl::Status ArchiveQuarantine(ManagedDatabase& database, absl::FunctionRef<bool()> stopped) {
   const std::shared_ptr<const Policy> policy = database.policy();
   // A sweep writes only the archives that it has asked for itself.
-  const bool idle_guest = policy->guest && std::ranges::all_of(policy->rules, [](const Rule& rule) {
-                            return rule.archive_to.empty();
-                          });
+  const bool idle_guest =
+      policy->is_sweep &&
+      std::ranges::all_of(policy->rules, [](const Rule& rule) { return rule.archive_to.empty(); });
   if (database.dumper() == nullptr || idle_guest) return absl::OkStatus();
   const absl::Status status = SettleAndArchive(database, stopped);
   return absl::IsCancelled(status) ? absl::OkStatus() : status;

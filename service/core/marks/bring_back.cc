@@ -9,7 +9,8 @@
 #include "service/core/marks/return_steps.h"
 #include "service/core/plan/sizer.h"
 #include "service/core/plan/stall.h"
-#include "service/core/survey/lineage.h"
+#include "service/core/units/lineage.h"
+#include "service/core/units/shapes.h"
 
 namespace tablegc {
 namespace {
@@ -50,7 +51,8 @@ class Returner {
     std::vector<Oid> returning;
     for (const Entry& entry : survey_.entries) {
       if (ReturningMark(&entry)) returning.push_back(entry.oid());
-      if (entry.root == 0 || entry.root == entry.oid()) units_.push_back(survey_.TablesWith(entry));
+      if (entry.root == 0 || entry.root == entry.oid())
+        units_.push_back(survey_.UnitOf(entry).members);
     }
     ASSIGN_OR_RETURN(inspection_, transaction.catalog().Inspect(returning, Depth::kDependents));
     for (const Tie& tie : inspection_.ties) {
@@ -117,7 +119,7 @@ class Returner {
                    .attaches = root.table.former_parent() != 0 && !IsView(root.table.kind)};
       const bool whole = Locks(unit) <= budget_ && !last.attaches && !RefersToLive(unit);
       for (const Entry* entry : std::views::reverse(entries)) {
-        if (whole || IsTop(survey_, *entry)) {
+        if (whole || HandlingOf(survey_, *entry).is_root()) {
           last.tables.push_back(entry->oid());
         } else {
           parts.push_back({{entry->oid()}, last.unit, last.blamed});
@@ -310,7 +312,7 @@ absl::StatusOr<BroughtBack> BringBack(ManagedDatabase& database, Oids tables) {
 }
 
 void FinishRestores(ManagedDatabase& database) {
-  if (database.policy()->guest) return;
+  if (database.policy()->is_sweep) return;
   const auto tables = database.Transact(TransactionMode::kRead, [](Transaction& transaction) {
     return transaction.store().FindMarked({.stage = Stage::kReturning});
   });

@@ -8,9 +8,11 @@
 #include "common/text/units.h"
 #include "service/core/marks/quarantine.h"
 #include "service/core/survey/explain.h"
-#include "service/core/survey/lineage.h"
-#include "service/core/survey/units.h"
+
 #include "service/core/survey/vetoes.h"
+#include "service/core/units/judge_all.h"
+#include "service/core/units/lifecycle.h"
+#include "service/core/units/shapes.h"
 
 namespace tablegc {
 namespace {
@@ -41,35 +43,28 @@ using Edits = std::map<MarkKind, std::map<Oid, MarkedTable>>;  // In one order f
 // Ending the quarantine of a root ends that of its members. A unit has one archive, so waiving it
 // for any table waives it for all.
 absl::Status ExtendToMembers(const Call& call, Survey& survey, bool waiving, Edits& edits) {
-  std::vector<Oid> takers;
+  std::vector<MarkedTable> leased;
   std::map<Oid, Quarantine> leaders;  // For each member, the edited mark that it follows.
-  std::set<Oid> schemas;
   for (const auto& [kind, tables] : edits) {
     for (const auto& [oid, table] : tables) {
-      const std::optional<Lease>& lease = table.marks.lease;
-      if (kind == MarkKind::kLease && lease && !lease->take_along.empty()) takers.push_back(oid);
-      if (kind == MarkKind::kLease && lease && IsSchema(oid)) schemas.insert(oid);
-      if (kind != MarkKind::kQuarantine || IsSchema(oid)) continue;
+      if (kind == MarkKind::kLease && table.marks.lease) leased.push_back(table);
+      if (kind != MarkKind::kQuarantine) continue;
       const Entry& entry = *survey.Find(oid);
-      const Quarantine& mark = *table.marks.quarantine;
-      if (!IsTop(survey, entry) && !waiving) continue;
-      for (Oid member : survey.TablesWith(entry)) leaders.try_emplace(member, mark);
+      if (!HandlingOf(survey, entry).is_root() && !waiving) continue;
+      for (Oid member : survey.UnitOf(entry).members)
+        leaders.try_emplace(member, *table.marks.quarantine);
     }
   }
-  for (Oid oid : Descendants(survey, takers)) {
+  for (Oid oid : CoveredByLeases(survey, leased))
     RETURN_IF_ERROR(CheckLeaseAccess(call, survey.Find(oid)->table));
-  }
-  for (const Entry& entry : survey.entries) {
-    if (schemas.contains(entry.table.schema)) RETURN_IF_ERROR(CheckLeaseAccess(call, entry.table));
-  }
   for (const auto& [oid, leader] : leaders) {
     Table& table = survey.Find(oid)->table;
-    if (!table.quarantine()) continue;
+    if (!table.quarantine() || table.inherits_quarantine()) continue;
     Marks marks = table.marks();
     if (waiving) {
       marks.quarantine->archive_waived = true;
     } else {
-      EndQuarantine(*marks.quarantine, leader.flag_lifted);
+      RETURN_IF_ERROR(EndQuarantine(*marks.quarantine, leader.flag_lifted));
     }
     edits[MarkKind::kQuarantine][oid] = {table.id, table.name, marks};
     table.stored_marks = std::make_shared<const Marks>(std::move(marks));
@@ -153,12 +148,11 @@ absl::StatusOr<Changed> EditInGate(ManagedDatabase& database, Transaction& trans
     transaction.SetBounds({});
   }
   std::vector<Oid> covered = changed.tables;
-  if (call.scope) {  // A schema is no unit until it has its lease, and its contents need checking
-                     // now.
-    std::vector<Oid> schemas;
-    std::ranges::copy_if(changed.tables, std::back_inserter(schemas), IsSchema);
+  // A schema is no unit until it has its lease, but the caller's access to its contents is checked
+  // now.
+  if (call.scope) {
     ASSIGN_OR_RETURN(const std::vector<Oid> contents,
-                     transaction.catalog().List(listing::ContentsOf{schemas}));
+                     ListContents(transaction.catalog(), changed.tables));
     covered.insert(covered.end(), contents.begin(), contents.end());
   }
   ASSIGN_OR_RETURN(changed.survey, SurveyUnits(transaction, database.policy(), covered));
@@ -227,12 +221,11 @@ absl::Status CheckOwnerAccess(ManagedDatabase& database, Transaction& transactio
   return Forbidden(fmt::format("the leases of {} are not {}'s", owner, call.caller));
 }
 
-void EndQuarantine(Quarantine& mark, bool lift_flag) {
-  if (mark.stage == Stage::kReturning)
-    mark.stage = mark.moved() ? Stage::kQuarantined : Stage::kLeaving;
+absl::Status EndQuarantine(Quarantine& mark, bool lift_flag) {
   mark.back = {};
   mark.released = true;
   mark.flag_lifted |= lift_flag;
+  return Advance(mark, Transition::kRelease);
 }
 
 // No batch can commit while a caller is in the gate, so any long wait is done outside it.

@@ -37,6 +37,6 @@ absl::Status CheckOwnerAccess(ManagedDatabase& database, Transaction& transactio
                               const std::string& owner);
 
 // Ends the quarantine's time. That also calls off a restore that has not finished.
-void EndQuarantine(Quarantine& mark, bool lift_flag);
+absl::Status EndQuarantine(Quarantine& mark, bool lift_flag);
 
 }  // namespace tablegc

@@ -4,13 +4,13 @@
 #include <set>
 
 #include "common/text/units.h"
+#include "service/core/judge/judge.h"
 #include "service/core/marks/editing.h"
 #include "service/core/marks/quarantine.h"
 #include "service/core/survey/explain.h"
-#include "service/core/survey/judge.h"
-#include "service/core/survey/lineage.h"
-#include "service/core/survey/schemas.h"
-#include "service/core/survey/units.h"
+#include "service/core/units/judge_all.h"
+#include "service/core/units/lineage.h"
+#include "service/core/units/schema.h"
 
 namespace tablegc {
 namespace {
@@ -43,14 +43,12 @@ absl::Status CheckBoundsOfOwner(ManagedDatabase& database, Transaction& transact
 // The first table of the unit that was used in quarantine or is registered again, or null. It goes
 // by the facts, since a hold or an exclusion takes the place of a flag in a verdict.
 const Table* FindFlagged(const Survey& survey, const Table& table) {
-  for (Oid oid : survey.TablesWith(*survey.Find(table.id.oid))) {
+  for (Oid oid : survey.UnitOf(*survey.Find(table.id.oid)).members) {
     const Table& member = survey.Find(oid)->table;
     const Quarantine* mark = member.quarantine();
     if (mark == nullptr || mark->flag_lifted) continue;
     if (member.veto() && member.veto()->named) return &member;
-    if (!mark->flag.empty() || WasUsedInQuarantine(member) ||
-        (mark->inherited && IsNewcomer(member, table)))
-      return &member;
+    if (!mark->flag.empty() || ShowsUseInQuarantine(survey, member)) return &member;
   }
   return nullptr;
 }
@@ -62,7 +60,7 @@ bool MayReleaseByOldName(const Quarantine& mark) {
 }
 
 absl::Status CheckOwnQuarantine(const Table& table, std::string_view command) {
-  if (table.went_with_schema()) {
+  if (table.inherits_quarantine()) {
     return Refused("{} is in quarantine with its whole schema. To act on that, {} {}",
                    Display(table.known_as()), command, AsArgument({table.name.schema}));
   }
@@ -85,7 +83,7 @@ ChangedKind ReleaseQuarantine(const Table& table, Marks& marks, const Survey& su
     return Refused("{} is in quarantine already. To end that early, release {}",
                    Display(table.known_as()), AsArgument(table.name));
   }
-  EndQuarantine(*marks.quarantine, lifts_flag);
+  RETURN_IF_ERROR(EndQuarantine(*marks.quarantine, lifts_flag));
   return MarkKind::kQuarantine;
 }
 
@@ -156,7 +154,7 @@ std::vector<std::string> LossesOf(const Survey& survey, Oids tables) {
   for (Oid oid : tables) roots.insert(survey.Find(oid)->root);
   std::vector<std::string> losses;
   for (Oid root : roots) {
-    if (root == 0 || survey.units.at(root).lost == 0) continue;
+    if (root == 0 || survey.UnitOf(*survey.Find(root)).lost == 0) continue;
     losses.push_back(DescribeLoss(survey, *survey.Find(root)));
   }
   return losses;
@@ -237,7 +235,7 @@ absl::StatusOr<Changed> WaiveArchive(ManagedDatabase& database, const Call& call
       const Table& member = survey.Find(oid)->table;
       return member.quarantine() && !ArchiveOf(member, survey.policies()).to.empty();
     };
-    if (std::ranges::none_of(survey.TablesWith(*survey.Find(table.id.oid)), needs_archive))
+    if (std::ranges::none_of(survey.UnitOf(*survey.Find(table.id.oid)).members, needs_archive))
       return std::nullopt;
     marks.quarantine->archive_waived = true;
     return MarkKind::kQuarantine;

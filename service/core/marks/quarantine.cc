@@ -6,8 +6,10 @@
 #include "common/chunks.h"
 #include "common/status.h"
 #include "fmt/format.h"
-#include "service/core/survey/judge.h"
-#include "service/core/survey/lineage.h"
+#include "service/core/judge/judge.h"
+#include "service/core/units/lifecycle.h"
+#include "service/core/units/lineage.h"
+#include "service/core/units/shapes.h"
 
 namespace tablegc {
 namespace {
@@ -17,7 +19,7 @@ constexpr size_t kMovesPerCall = 25;
 // The longest that any table of the entry's unit is to be kept.
 std::optional<absl::Duration> KeepFor(const Survey& survey, const Entry& entry) {
   std::optional<absl::Duration> longest;
-  for (Oid oid : survey.TablesWith(entry)) {
+  for (Oid oid : survey.UnitOf(entry).members) {
     const auto& [table, verdict, root] = *survey.Find(oid);
     if (const Rule* rule = verdict.rule; rule && Quarantines(rule->action)) {
       longest = std::max(longest, std::optional(rule->keep_for));
@@ -32,7 +34,7 @@ std::optional<absl::Duration> KeepFor(const Survey& survey, const Entry& entry) 
 
 // The first archive that any configuration demands for a table of the entry's unit.
 Destination ArchiveOfUnit(const Survey& survey, const Entry& entry) {
-  for (Oid oid : survey.TablesWith(entry)) {
+  for (Oid oid : survey.UnitOf(entry).members) {
     const auto& [table, verdict, root] = *survey.Find(oid);
     if (verdict.rule && !verdict.rule->archive_to.empty())
       return {verdict.rule->archive_to, verdict.rule->name};
@@ -63,7 +65,7 @@ absl::Status DetachRoots(Transaction& transaction, const Survey& survey, std::sp
   for (MarkedTable& table : tables) {
     const Entry& entry = *survey.Find(table.id.oid);
     const Entry* parent = survey.Find(entry.table.parent());
-    if (parent == nullptr || !IsTop(survey, entry)) continue;
+    if (parent == nullptr || !HandlingOf(survey, entry).is_detached()) continue;
     const Attachment& from = table.marks.quarantine->attachment.emplace(
         Attachment{parent->oid(), parent->table.name, bounds[entry.oid()]});
     RETURN_IF_ERROR(checkpoint());
@@ -104,13 +106,14 @@ std::vector<MarkedTable> MarkAsLeaving(const Survey& survey, Oids tables, RunId 
   for (Oid oid : tables) {
     const Entry& entry = *survey.Find(oid);
     if (entry.table.quarantine()) continue;
-    const auto [term, added] = units.try_emplace(survey.TablesWith(entry).front());
+    const auto [term, added] = units.try_emplace(survey.UnitOf(entry).root());
     if (added) {
       const auto is_new = [&](Oid member) { return !survey.Find(member)->table.quarantine(); };
       term->second = {KeepFor(survey, entry),
-                      std::ranges::count_if(survey.TablesWith(entry), is_new),
+                      std::ranges::count_if(survey.UnitOf(entry).members, is_new),
                       ArchiveOfUnit(survey, entry)};
     }
+    const Handling handling = HandlingOf(survey, entry);
     Quarantine mark = {.origin = entry.table.name,
                        .schema = entry.table.name.schema,
                        .run = run,
@@ -121,8 +124,8 @@ std::vector<MarkedTable> MarkAsLeaving(const Survey& survey, Oids tables, RunId 
                        .unit_size = term->second.size,
                        .leased_by = LeasedBy(entry),
                        .unless_in = entry.verdict.rule ? entry.verdict.rule->unless_in : "",
-                       .inherited = entry.is_schema_member()};
-    if (IsView(entry.table.kind) && !IsTop(survey, entry) && !mark.inherited) {
+                       .inherited = handling.is_carried()};
+    if (handling.role == MemberRole::kView) {
       mark.attachment = {entry.root, survey.Find(entry.root)->table.known_as()};
     }
     marked.push_back({entry.table.id, entry.table.name, {.quarantine = std::move(mark)}});
@@ -134,7 +137,7 @@ std::vector<MarkedTable> MarkAsLeaving(const Survey& survey, Oids tables, RunId 
     longest = std::max(longest, unit.keep_for.value_or(longest));
   for (MarkedTable& table : marked) {
     Quarantine& mark = *table.marks.quarantine;
-    const OfUnit& unit = units.at(survey.TablesWith(*survey.Find(table.id.oid)).front());
+    const OfUnit& unit = units.at(survey.UnitOf(*survey.Find(table.id.oid)).root());
     if (!Quarantines(mark.action)) continue;
     mark.keep_for =
         unit.keep_for.value_or(unit.archive.to.empty() ? longest : absl::ZeroDuration());
@@ -156,9 +159,11 @@ absl::StatusOr<std::vector<MarkedTable>> MoveToQuarantine(Transaction& transacti
   }
 
   std::map<std::string, std::vector<TableName>> by_origin;
-  const auto whole_schemas = std::ranges::stable_partition(
-      moved, [&](const MarkedTable& table) { return !IsSchema(survey.Find(table.id.oid)->root); });
-  const std::span<const MarkedTable> one_by_one(moved.begin(), whole_schemas.begin());
+  const auto is_moved = [&](const MarkedTable& table) {
+    return HandlingOf(survey, *survey.Find(table.id.oid)).is_moved();
+  };
+  const std::span<const MarkedTable> one_by_one(
+      moved.begin(), std::ranges::stable_partition(moved, is_moved).begin());
   std::vector<Oid> oids;
   for (const MarkedTable& table : one_by_one) {
     by_origin[table.name.schema].push_back(table.name);
@@ -172,10 +177,10 @@ absl::StatusOr<std::vector<MarkedTable>> MoveToQuarantine(Transaction& transacti
   for (MarkedTable& table : moved) {
     Quarantine& mark = *table.marks.quarantine;
     const Oid root = survey.Find(table.id.oid)->root;
-    mark.schema = IsSchema(root) ? fmt::format("{}{}_{}", kQuarantinePrefix, run, Bare(root))
-                                 : destinations[table.name.schema];
+    mark.schema = is_moved(table) ? destinations[table.name.schema]
+                                  : fmt::format("{}{}_{}", kQuarantinePrefix, run, Bare(root));
     table.name.schema = mark.schema;
-    mark.stage = Stage::kQuarantined;
+    RETURN_IF_ERROR(Advance(mark, Transition::kMove));
     mark.run = run;
     mark.since = survey.control.now;
   }
@@ -192,7 +197,7 @@ absl::Status RenameSchemas(Transaction& transaction, const Survey& survey,
   std::vector<TableName> from;
   std::vector<TableName> to;
   for (const MarkedTable& schema : renamed) {
-    if (!IsSchema(schema.id.oid)) continue;
+    if (!HandlingOf(survey, *survey.Find(schema.id.oid)).is_renamed()) continue;
     schemas.push_back({schema.id, schema.name});
     from.push_back(survey.Find(schema.id.oid)->table.name);
     to.push_back(schema.name);

@@ -11,7 +11,9 @@
 #include "service/core/marks/shortfall.h"
 #include "service/core/marks/unarchive.h"
 #include "service/core/survey/explain.h"
-#include "service/core/survey/lineage.h"
+#include "service/core/units/lifecycle.h"
+#include "service/core/units/lineage.h"
+#include "service/core/units/shapes.h"
 
 namespace tablegc {
 namespace {
@@ -67,7 +69,7 @@ std::vector<Oid> WithTheirUnits(const Survey& survey, Oids tables) {
   absl::flat_hash_set<Oid> seen;
   for (Oid oid : tables) {
     if (survey.Find(oid) == nullptr) continue;
-    const Oids unit = survey.TablesWith(*survey.Find(oid));
+    const Oids unit = survey.UnitOf(*survey.Find(oid)).members;
     if (seen.insert(unit.front()).second) all.insert(all.end(), unit.begin(), unit.end());
   }
   return InQuarantine(survey, std::move(all));
@@ -167,13 +169,16 @@ absl::StatusOr<Choice> Choose(ManagedDatabase& database, Transaction& transactio
 
   choice.named = found.front();
   const Entry& named = *survey.Find(choice.named);
-  if (named.is_schema_member() || (!IsTop(survey, named) && !named.table.parents.empty())) {
+  const Handling handling = HandlingOf(survey, named);
+  if (handling.is_carried() || (!handling.is_root() && !named.table.parents.empty())) {
     return Refused("{} is a member of {}, and returns with it. Give the new name to that: {} {}",
                    Display(named.table.known_as()),
                    Display(survey.Find(named.root)->table.known_as()), Pick(survey, named.root),
                    advice::kNewName);
   }
-  if (!IsTop(survey, named)) {  // It was detached before its parent came, and can leave without it.
+  // The table was detached before its parent went into quarantine, so it can return without that
+  // parent.
+  if (!handling.is_root()) {
     choice.tables = InQuarantine(survey, Descendants(survey, found));
     choice.tables.push_back(choice.named);
   }
@@ -241,13 +246,12 @@ absl::Status CheckTargets(Catalog& catalog, const Survey& survey, std::span<Mark
     if (!taken[i] && (target.table.empty() || existing.contains(target.schema))) continue;
     const Entry& entry = *survey.Find(tables[i].id.oid);
     const bool among_others =
-        !IsTop(survey, entry) || survey.TablesWith(entry).size() < tables.size();
+        !HandlingOf(survey, entry).is_root() || survey.UnitOf(entry).members.size() < tables.size();
     if (taken[i] && mark.attachment && among_others) {
       mark.back.refusal = fmt::format("the name {} is taken", Display(target));
       continue;
     }
-    const Oid renamable =
-        entry.table.parents.empty() ? entry.oid() : survey.TablesWith(entry).front();
+    const Oid renamable = entry.table.parents.empty() ? entry.oid() : survey.UnitOf(entry).root();
     const std::string choice =
         fmt::format("restore with {} {}", Pick(survey, renamable), advice::kNewName);
     if (!taken[i])
@@ -271,7 +275,7 @@ absl::StatusOr<Restored> Repeat(ManagedDatabase& database, Transaction& transact
   std::vector<MarkedTable> refused;
   for (Oid oid : InQuarantine(survey, {tables.begin(), tables.end()})) {
     const Table& table = survey.Find(oid)->table;
-    if (table.went_with_schema() || table.quarantine()->back.refusal.empty()) continue;
+    if (table.inherits_quarantine() || table.quarantine()->back.refusal.empty()) continue;
     refused.push_back({table.id, table.name, table.marks()});
     refused.back().marks.quarantine->back.refusal.clear();
   }
@@ -320,14 +324,13 @@ absl::StatusOr<Restored> MarkAsReturning(ManagedDatabase& database, Transaction&
   std::vector<MarkedTable> marked;
   for (Oid oid : choice.tables) {
     const Table& table = choice.survey.Find(oid)->table;
-    if (table.went_with_schema()) continue;
+    if (table.inherits_quarantine()) continue;
     Quarantine& mark =
         *marked.emplace_back(MarkedTable{table.id, table.name, table.marks()}).marks.quarantine;
-    mark.stage = Stage::kReturning;
+    RETURN_IF_ERROR(Advance(mark, Transition::kBeginRestore));
     mark.back = {.caller = call.caller};
     // From here on its tables leave quarantine one by one, and counting them shows no loss.
-    const Oid root = choice.survey.Find(oid)->root;
-    mark.lost = root == 0 ? 0 : choice.survey.units.at(root).lost;
+    mark.lost = choice.survey.UnitOf(*choice.survey.Find(oid)).lost;
     mark.unit_size = 0;
   }
   if (choice.named != 0) {
@@ -456,7 +459,7 @@ absl::StatusOr<Restored> Restore(ManagedDatabase& database, const Call& call,
   for (Oid oid : InQuarantine(changed.survey, changed.tables)) {
     const Table& table = changed.survey.Find(oid)->table;
     const std::string& refusal = table.quarantine()->back.refusal;
-    if (table.went_with_schema() || refusal.empty() ||
+    if (table.inherits_quarantine() || refusal.empty() ||
         std::ranges::count(back.failures, oid, &BroughtBack::Failure::table) > 0)
       continue;
     failures.push_back({oid, table.known_as(), absl::FailedPreconditionError(refusal), true});

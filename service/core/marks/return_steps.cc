@@ -5,7 +5,9 @@
 
 #include "common/status.h"
 #include "service/core/marks/quarantine.h"
-#include "service/core/survey/lineage.h"
+#include "service/core/units/lifecycle.h"
+#include "service/core/units/lineage.h"
+#include "service/core/units/shapes.h"
 
 namespace tablegc {
 namespace {
@@ -51,7 +53,7 @@ absl::Status GiveNamesBack(Transaction& transaction, const std::vector<const Tab
   for (const Table* table : tables) {
     const Quarantine& mark = *table->quarantine();
     const TableName& target = TargetOf(mark);
-    if (IsSchema(table->id.oid)) continue;
+
     if (table->name == target) continue;  // It had not followed its root yet.
     if (mark.back.new_name || table->name.table != target.table) {
       RETURN_IF_ERROR(transaction.Apply(ddl::Rename{*table, target}));
@@ -68,8 +70,8 @@ absl::Status GiveNamesBack(Transaction& transaction, const std::vector<const Tab
 }  // namespace
 
 const Quarantine* ReturningMark(const Entry* entry) {
-  const Quarantine* mark = entry ? entry->table.quarantine() : nullptr;
-  return mark && mark->stage == Stage::kReturning && !mark->inherited ? mark : nullptr;
+  if (entry == nullptr || entry->table.inherits_quarantine()) return nullptr;
+  return CanMake(entry->table, Transition::kFinishRestore) ? entry->table.quarantine() : nullptr;
 }
 
 absl::StatusOr<Notes> AttachPieces(Transaction& transaction, const Survey& fresh,
@@ -99,11 +101,14 @@ absl::StatusOr<Notes> MoveBack(Transaction& transaction, const Survey& fresh, co
     const Quarantine* mark = ReturningMark(fresh.Find(oid));
     if (mark == nullptr) continue;
     const Table& table = fresh.Find(oid)->table;
-    returning.push_back(&table);
+
     restored.push_back({table.id, TargetOf(*mark)});
     ledger.push_back(LedgerEntryFor(table, whole));
-    for (Oid member : IsSchema(oid) ? whole.TablesWith(*whole.Find(oid)).subspan(1) : Oids()) {
-      ledger.push_back(LedgerEntryFor(whole.Find(member)->table, whole));
+    if (HandlingOf(fresh, *fresh.Find(oid)).is_renamed()) {
+      for (Oid carried : whole.UnitOf(*whole.Find(oid)).members.subspan(1))
+        ledger.push_back(LedgerEntryFor(whole.Find(carried)->table, whole));
+    } else {
+      returning.push_back(&table);
     }
     if (HasParentInQuarantine(fresh, table)) continue;
     Hold hold = {fresh.control.now, mark->back.caller, "restored from quarantine", mark->lost,

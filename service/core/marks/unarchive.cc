@@ -20,11 +20,6 @@ namespace {
 constexpr absl::Duration kUntilRestored = absl::Hours(24 * 36'500);
 constexpr size_t kMaxNotesOfAKind = 100;
 
-// The members that have a mark in quarantine. A whole schema has one mark for all that is in it.
-std::span<const ArchivedTable> Markable(const ArchivedUnit& unit) {
-  return std::span(unit.members).first(unit.is_schema() ? 1 : unit.members.size());
-}
-
 absl::Status Ambiguous(const std::vector<ArchivedUnit>& units) {
   std::string choices;
   for (const ArchivedUnit& unit : units) {
@@ -41,7 +36,7 @@ absl::StatusOr<std::vector<absl::Status>> CheckNames(Catalog& catalog,
                                                      std::span<const ArchivedUnit> units) {
   std::vector<TableName> names;
   for (const ArchivedUnit& unit : units) {
-    for (const ArchivedTable& table : Markable(unit)) names.push_back(table.origin);
+    for (const ArchivedTable& table : unit.marked_members()) names.push_back(table.origin);
   }
   ASSIGN_OR_RETURN(const std::vector<Oid> holders, catalog.Find(Lookup::kNameHolder, names));
   ASSIGN_OR_RETURN(const std::vector<Schema> schemas, catalog.Schemas());
@@ -53,13 +48,13 @@ absl::StatusOr<std::vector<absl::Status>> CheckNames(Catalog& catalog,
   auto holder = holders.begin();
   for (const ArchivedUnit& unit : units) {
     absl::Status& status = statuses.emplace_back();
-    for (const ArchivedTable& table : Markable(unit)) {
+    for (const ArchivedTable& table : unit.marked_members()) {
       const bool taken = claimed.emplace(table.origin, &unit).first->second != &unit;
       if (*holder++ != 0 || taken) {
         status = absl::AlreadyExistsError(fmt::format(
             "the name {} is taken. Rename what has it, or restore the archived one with {}",
             Display(table.origin), advice::kNewName));
-      } else if (!unit.is_schema() && !existing.contains(table.origin.schema)) {
+      } else if (!table.origin.table.empty() && !existing.contains(table.origin.schema)) {
         status = Refused("schema {} does not exist. Create it, or restore {} with {}",
                          Display(table.origin.schema), Display(table.origin), advice::kNewName);
       }
@@ -165,7 +160,8 @@ class Unarchiver {
     Catalog& catalog = transaction.catalog();
     std::vector<TableName> names;
     for (const ArchivedUnit& unit : units_) {
-      for (const ArchivedTable& table : Markable(unit)) names.push_back(NameAsLoaded(table.name));
+      for (const ArchivedTable& table : unit.marked_members())
+        names.push_back(NameAsLoaded(table.name));
     }
     ASSIGN_OR_RETURN(const std::vector<Oid> oids, catalog.Find(Lookup::kObject, names));
     ASSIGN_OR_RETURN(survey_, SurveyTables(transaction, database_.policy(), oids));
@@ -176,8 +172,8 @@ class Unarchiver {
     Oids rest = oids;
     for (size_t i = 0; i < units_.size(); ++i) {
       const ArchivedUnit& unit = units_[i];
-      const Oids own =
-          std::exchange(rest, rest.subspan(Markable(unit).size())).first(Markable(unit).size());
+      const Oids own = std::exchange(rest, rest.subspan(unit.marked_members().size()))
+                           .first(unit.marked_members().size());
       if (!loaded[i].status.ok()) {
         NoteFailure(unit, loaded[i].status);
         continue;
@@ -214,7 +210,7 @@ class Unarchiver {
 
   // `oids` are those that the unit's markable members have now. A member that is missing has 0.
   absl::Status Mark(Catalog& catalog, const ArchivedUnit& unit, Oids oids) {
-    const std::span<const ArchivedTable> tables = Markable(unit);
+    const std::span<const ArchivedTable> tables = unit.marked_members();
     std::map<Oid, Oid> successors;
     for (size_t i = 0; i < tables.size(); ++i) successors[tables[i].id.oid] = oids[i];
     for (size_t i = 0; i < tables.size(); ++i) {

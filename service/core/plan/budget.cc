@@ -5,9 +5,9 @@
 #include <tuple>
 
 #include "absl/container/btree_map.h"
-#include "service/core/survey/evidence.h"
-#include "service/core/survey/judge.h"
-#include "service/core/survey/units.h"
+#include "service/core/judge/evidence.h"
+#include "service/core/judge/judge.h"
+#include "service/core/units/judge_all.h"
 
 namespace tablegc {
 namespace {
@@ -71,7 +71,7 @@ bool Frees(const Item& item) {
 std::vector<Oid> AssumeOverBudget(Survey& survey) {
   std::vector<Oid> counted;
   if (!HasBudgets(*survey.policy)) return counted;
-  for (Entry& entry : survey.entries) entry.table.over_budget = true;
+  for (Entry& entry : survey.entries) entry.table.findings.over_budget = true;
   JudgeAll(survey);
   for (const auto& [rule, items] : ItemsByRule(survey)) {
     for (const auto& [top, item] : items) {
@@ -84,7 +84,7 @@ std::vector<Oid> AssumeOverBudget(Survey& survey) {
 
 void ChooseOverBudget(Survey& survey) {
   const auto items_by_rule = ItemsByRule(survey);
-  for (Entry& entry : survey.entries) entry.table.over_budget = false;
+  for (Entry& entry : survey.entries) entry.table.findings.over_budget = false;
   for (const auto& [rule, items] : items_by_rule) {
     std::vector<const Item*> order;
     int64_t total = 0;
@@ -102,7 +102,7 @@ void ChooseOverBudget(Survey& survey) {
     });
     for (const Item* item : order) {
       if (total <= *rule->keep_size) break;
-      for (Entry* entry : item->entries) entry->table.over_budget = true;
+      for (Entry* entry : item->entries) entry->table.findings.over_budget = true;
       if (Frees(*item)) total -= item->bytes;
     }
   }
@@ -120,8 +120,8 @@ void CarryOverBudgets(const Survey& planned, Survey& fresh) {
     return;
   for (Entry& entry : fresh.entries) {
     const Entry* before = planned.Find(entry.oid());
-    entry.table.over_budget =
-        before && before->table.over_budget && before->table.usage == entry.table.usage;
+    entry.table.findings.over_budget =
+        before && before->table.findings.over_budget && before->table.usage == entry.table.usage;
   }
   fresh.budgeted_bytes = planned.budgeted_bytes;
   JudgeAll(fresh);

@@ -39,15 +39,15 @@ constexpr std::array<TermInfo, NamesOf(Term{}).size()> kTerms = {{
 constexpr size_t Index(Term term) { return static_cast<size_t>(term); }
 
 // The terms [first, last) make up one measured time.
-struct Phase {
+struct CostPart {
   Term first;
   Term last;
   Term contention = Term::kTailContention;
 };
-constexpr Phase kWork = {Term::kBatch, Term::kCommit, Term::kContention};
-constexpr Phase kCommit = {Term::kCommit, Term::kContention};
+constexpr CostPart kWork = {Term::kBatch, Term::kCommit, Term::kContention};
+constexpr CostPart kCommit = {Term::kCommit, Term::kContention};
 
-double Sum(std::span<const double> costs, Phase phase) {
+double Sum(std::span<const double> costs, CostPart phase) {
   return std::accumulate(costs.begin() + Index(phase.first), costs.begin() + Index(phase.last),
                          0.0);
 }

@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "fmt/format.h"
 #include "service/core/plan/components.h"
+#include "service/core/units/schema.h"
 
 namespace tablegc {
 namespace {
@@ -73,7 +74,7 @@ class Graph {
   std::vector<std::pair<const Table*, const Table*>> Inseparable() const {
     std::vector<std::pair<const Table*, const Table*>> pairs;
     ForEachStrongComponent(Edges(), [&](std::span<const int> ring) {
-      if (const auto [first, odd] = FirstAndOdd(ring); odd != nullptr)
+      if (const auto [first, odd] = FindPairNeedingTwoStatements(ring); odd != nullptr)
         pairs.emplace_back(first, odd);
     });
     return pairs;
@@ -96,7 +97,8 @@ class Graph {
 
   // Returns the first object of the ring that a DROP statement has to name, and an object that the
   // same statement cannot name. The second is null if one statement can drop the whole ring.
-  std::pair<const Table*, const Table*> FirstAndOdd(std::span<const int> ring) const {
+  std::pair<const Table*, const Table*> FindPairNeedingTwoStatements(
+      std::span<const int> ring) const {
     const Table* first = nullptr;
     for (int node : ring) {
       const Table* table = tables_[node];
@@ -108,27 +110,13 @@ class Graph {
   }
 
   bool FitsOneStatement(std::span<const int> ring) const {
-    return FirstAndOdd(ring).second == nullptr;
+    return FindPairNeedingTwoStatements(ring).second == nullptr;
   }
 
   absl::flat_hash_map<Oid, int> nodes_;
   std::vector<const Table*> tables_;
   std::vector<const Tie*> ties_;
 };
-
-void AddParentsOutside(const Survey& survey, std::vector<Tie>& ties) {
-  for (const Entry& entry : survey.entries) {
-    if (!entry.is_schema_member()) continue;
-    for (Oid up : entry.table.parents) {
-      const Entry* parent = survey.Find(up);
-      if (parent == nullptr || parent->root == entry.root) continue;
-      ties.push_back({entry.oid(), TieKind::kShared,
-                      fmt::format("the rows of {} belong to {}", Display(entry.table.known_as()),
-                                  Display(parent->table.known_as())),
-                      up});
-    }
-  }
-}
 
 void AddInseparable(const Survey& survey, std::vector<Tie>& ties) {
   absl::btree_set<Oid> tied;
@@ -162,7 +150,7 @@ DropOrder OrderDrops(const Survey& survey, Oids objects, std::span<const Tie> ti
 }
 
 void CompleteTies(const Survey& survey, std::vector<Tie>& ties) {
-  AddParentsOutside(survey, ties);
+  AddTiesToOutsideParents(survey, ties);
   AddInseparable(survey, ties);
 }
 

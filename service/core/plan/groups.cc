@@ -9,21 +9,28 @@
 #include "fmt/format.h"
 #include "service/core/plan/components.h"
 #include "service/core/plan/order.h"
-#include "service/core/survey/lineage.h"
-#include "service/core/survey/ties.h"
+#include "service/core/units/lifecycle.h"
+#include "service/core/units/lineage.h"
+#include "service/core/units/shapes.h"
+#include "service/core/units/ties.h"
 
 namespace tablegc {
 namespace {
 
 constexpr int64_t kLocksOfAMove = 16;  // Besides one for each file, and generously.
 
-// A rename needs no lock in its schema, and takes no longer for large tables.
-Footprint WhenRenamed(const Survey& survey, const Entry& entry, const Footprint& own) {
-  return {
-      .tables = own.tables,
-      .objects = entry.is_schema_member() ? int64_t{IsLockedForRename(survey, entry)} : own.objects,
-      .pages = own.pages,
-      .renamed = own.tables};
+// What it takes to quarantine a member, given what it takes to drop it.
+Footprint FootprintOfLeaving(const Handling& handling, Footprint own) {
+  if (!handling.is_moved()) {  // A rename takes no longer for large tables.
+    return {.tables = own.tables,
+            .objects = handling.is_carried() ? int64_t{handling.locked_to_leave} : own.objects,
+            .pages = own.pages,
+            .renamed = own.tables};
+  }
+  // Dropping a parent locks what each partition has from it. Moving the parent locks none of that.
+  if (handling.role != MemberRole::kAlone)
+    own.objects = std::min(own.objects, own.files + kLocksOfAMove);
+  return own;
 }
 
 void SortUnique(auto& items) {
@@ -120,18 +127,20 @@ class Grouper {
   }
 
   bool FitsOneBatch(const Group& group) const {
-    bool has_tree = false;
+    const Transition at_once =
+        Moves(group.step) ? Transition::kBeginLeaving : Transition::kDropAtOnce;
+    bool can_be_split = false;
     for (Oid oid : group.tables) {
-      const auto& [table, verdict, root] = *survey_.Find(oid);
-      const Quarantine* mark = table.quarantine();
-      if (mark != nullptr && (!mark->moved() || Moves(group.step)))
-        return false;  // It is half way.
-      has_tree |= root != 0 && !(IsSchema(root) && Moves(group.step));
+      const Entry& entry = *survey_.Find(oid);
+      if (!CanMake(entry.table, at_once)) return false;  // An earlier run has stopped half way.
+      const Handling handling = HandlingOf(survey_, entry);
+      can_be_split |=
+          handling.role != MemberRole::kAlone && (handling.is_moved() || !Moves(group.step));
     }
     const int64_t tables = group.footprint.tables;
     const Load load = {group.footprint, CostedAs(group.step), group.live_set != 0};
-    return !has_tree || (!sizer_.FirstBroken(load, Locks(group)) &&
-                         tables <= survey_.policy->limits.stop_after_tables.value_or(tables));
+    return !can_be_split || (!sizer_.FirstBroken(load, Locks(group)) &&
+                             tables <= survey_.policy->limits.stop_after_tables.value_or(tables));
   }
 
   void AddChain(const Group& whole) {
@@ -157,10 +166,11 @@ class Grouper {
     std::vector<Oid> members;
     for (Oid oid : whole.tables) {
       const Entry& entry = *survey_.Find(oid);
-      const Quarantine* mark = entry.table.quarantine();
-      if (mark != nullptr && mark->moved()) continue;
-      (mark == nullptr && (IsSchema(entry.root) || IsTop(survey_, entry)) ? tops : members)
-          .push_back(oid);
+      if (CanMake(entry.table, Transition::kBeginLeaving)) {
+        (HandlingOf(survey_, entry).leaves_first() ? tops : members).push_back(oid);
+      } else if (CanMake(entry.table, Transition::kMove)) {
+        members.push_back(oid);
+      }
     }
     std::vector<int> added;
     if (!tops.empty()) {
@@ -192,7 +202,7 @@ class Grouper {
         const int needer = tie->stalls() || tie->kind == TieKind::kShared ? -1 : place(tie->other);
         if (needer >= 0) waits_for[place(oid)].push_back(needer);
       }
-      if (IsSchema(oid)) continue;
+      if (IsDroppedLast(oid)) continue;
       for (Oid view : ViewsAbove(oid, views_above)) {
         if (place(view) >= 0) waits_for[place(oid)].push_back(place(view));
       }
@@ -202,14 +212,14 @@ class Grouper {
       last_group_of_[Node(oid)] = begin;
     }
     const int first = static_cast<int>(groups_.all.size());
-    for (Oid oid : Linchpins(survey_, tables)) {
+    for (Oid oid : LinksBetweenRoots(survey_, tables)) {
       for (Oid up : survey_.Find(oid)->table.parents) {
         if (place(up) >= 0) waits_for[place(oid)].push_back(place(up));
       }
     }
     std::vector<Oid> schemas;
     ForEachStrongComponent(waits_for, [&](std::span<const int> places) {
-      if (IsSchema(tables[places.front()])) return schemas.push_back(tables[places.front()]);
+      if (IsDroppedLast(tables[places.front()])) return schemas.push_back(tables[places.front()]);
       std::vector<Oid> together;
       std::vector<int> after = {begin};
       for (int own : places) {
@@ -228,6 +238,10 @@ class Grouper {
     for (int earlier = first; earlier < std::ssize(groups_.all); ++earlier)
       last.after.push_back(earlier);
     Add(std::move(last));
+  }
+
+  bool IsDroppedLast(Oid oid) const {
+    return HandlingOf(survey_, *survey_.Find(oid)).drop_turn == DropTurn::kLast;
   }
 
   // The views on the table's ancestors, which show its rows too. `known` has those of each parent.
@@ -281,16 +295,12 @@ class Grouper {
     for (Oid oid : tables) {
       const Entry& entry = *survey_.Find(oid);
       Footprint own = inspection_.footprints.at(oid);
-      if (Moves(step) && IsSchema(entry.root)) {
-        own = WhenRenamed(survey_, entry, own);
-      } else if (Moves(step) && entry.root != 0) {
-        // Dropping a parent locks what each partition has from it. Moving it locks none of that.
-        own.objects = std::min(own.objects, own.files + kLocksOfAMove);
-      }
-      if (Moves(step) && entry.table.is_partition() && IsTop(survey_, entry)) {
+      const Handling handling = HandlingOf(survey_, entry);
+      if (Moves(step)) own = FootprintOfLeaving(handling, own);
+      if (Moves(step) && entry.table.is_partition() && handling.is_detached()) {
         own.siblings = partitions_[entry.table.parent()];
         // Detaching a partition locks all that is below it.
-        if (chain != 0) own.objects += std::ssize(survey_.TablesWith(entry)) - 1;
+        if (chain != 0) own.objects += std::ssize(survey_.UnitOf(entry).members) - 1;
       }
       group.footprint += own;
     }
@@ -304,7 +314,7 @@ class Grouper {
     for (Oid oid : group.tables) {
       for (const Tie* tie : TiesOf(oid)) {
         const Entry& entry = *survey_.Find(oid);
-        if (Moves(group.step) && IsSchema(entry.root)) continue;
+        if (Moves(group.step) && !HandlingOf(survey_, entry).is_moved()) continue;
         if (!Stalls(survey_, entry, *tie, group.step, group.chain != 0)) {
           if (Moves(group.step) && tie->kind == TieKind::kLocks && Node(tie->other) < 0) {
             live.insert({{true, tie->other},
@@ -379,7 +389,7 @@ class Grouper {
 
 bool Stalls(const Survey& survey, const Entry& entry, const Tie& tie, Step step, bool in_chain) {
   if (!tie.stalls()) return false;
-  const bool detaches = !entry.table.parents.empty() && IsTop(survey, entry);
+  const bool detaches = HandlingOf(survey, entry).is_detached();
   switch (step) {
     case Step::kQuarantine:
     case Step::kMoveAside:
@@ -395,13 +405,6 @@ bool Stalls(const Survey& survey, const Entry& entry, const Tie& tie, Step step,
 Groups FormGroups(Survey& survey, const Inspection& inspection, const Sizer& sizer,
                   const Server& server, Extent extent) {
   return Grouper(survey, inspection, sizer, server, extent).Form();
-}
-
-bool IsLockedForRename(const Survey& survey, const Entry& member) {
-  constexpr size_t kMostMembers = 50;
-  const Rule* rule = survey.Find(member.root)->verdict.rule;
-  return rule != nullptr && rule->has_registry() && TraitsOf(member.table.kind).lockable &&
-         survey.TablesWith(member).size() <= kMostMembers + 1;
 }
 
 }  // namespace tablegc

@@ -63,9 +63,4 @@ bool Stalls(const Survey& survey, const Entry& entry, const Tie& tie, Step step,
 Groups FormGroups(Survey& survey, const Inspection& inspection, const Sizer& sizer,
                   const Server& server, Extent extent = Extent::kBatches);
 
-// Whether the rename of its schema locks this member. That is for a registry's sake, so that
-// whoever uses a table while registering its schema comes either before the question or after the
-// commit.
-bool IsLockedForRename(const Survey& survey, const Entry& member);
-
 }  // namespace tablegc

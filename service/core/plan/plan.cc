@@ -12,7 +12,7 @@
 #include "service/core/plan/schedule.h"
 #include "service/core/survey/references.h"
 #include "service/core/survey/registry.h"
-#include "service/core/survey/ties.h"
+#include "service/core/units/ties.h"
 
 namespace tablegc {
 namespace {
@@ -48,7 +48,7 @@ absl::StatusOr<Inspection> Inspect(Transaction& transaction, Survey& survey, Dep
     }
   }
   CompleteTies(survey, inspection.ties);
-  SoftenRings(survey, inspection.ties);
+  QuarantineCyclesTogether(survey, inspection.ties);
   BlockByTies(survey, candidates, inspection.ties, server);
   return inspection;
 }

@@ -8,14 +8,14 @@
 
 namespace tablegc {
 
-void SoftenRings(Survey& survey, std::span<const Tie> ties) {
+void QuarantineCyclesTogether(Survey& survey, std::span<const Tie> ties) {
   // The graph has a node for each due unit outside quarantine that depends on such a unit, or on
   // which such a unit depends.
   absl::flat_hash_map<Oid, int> nodes;
   std::vector<const Entry*> units;
   std::vector<std::vector<int>> needers;
   const auto node_of = [&](const Entry& entry) {
-    const auto [node, added] = nodes.try_emplace(survey.TablesWith(entry).front(), units.size());
+    const auto [node, added] = nodes.try_emplace(survey.UnitOf(entry).root(), units.size());
     if (added) {
       units.push_back(survey.Find(node->first));
       needers.emplace_back();
@@ -40,7 +40,7 @@ void SoftenRings(Survey& survey, std::span<const Tie> ties) {
         ring, [&](int node) { return Quarantines(units[node]->verdict.action); });
     if (gentle == ring.end()) return;
     for (int node : ring) {
-      for (Oid oid : survey.TablesWith(*units[node])) {
+      for (Oid oid : survey.UnitOf(*units[node]).members) {
         survey.Find(oid)->verdict.action = units[*gentle]->verdict.action;
       }
     }

@@ -10,6 +10,6 @@ namespace tablegc {
 // while a table that stays depends on it. So if due tables outside quarantine depend on each other
 // in a cycle, and one of them is to be quarantined, this function has all of them quarantined. Call
 // it before BlockByTies().
-void SoftenRings(Survey& survey, std::span<const Tie> ties);
+void QuarantineCyclesTogether(Survey& survey, std::span<const Tie> ties);
 
 }  // namespace tablegc

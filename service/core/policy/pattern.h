@@ -52,7 +52,7 @@ class Pattern {
 bool AnyMatches(std::span<const Pattern> patterns, std::string_view name);
 
 // Like AnyMatches(), except that an empty list matches every name.
-inline bool AnyOrAll(std::span<const Pattern> patterns, std::string_view name) {
+inline bool IsEmptyOrAnyMatches(std::span<const Pattern> patterns, std::string_view name) {
   return patterns.empty() || AnyMatches(patterns, name);
 }
 

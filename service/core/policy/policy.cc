@@ -90,7 +90,8 @@ std::string Describe(const Rule& rule) {
 
 Policy Policy::In(std::string_view database) const {
   Policy own = *this;
-  std::erase_if(own.rules, [&](const Rule& rule) { return !AnyOrAll(rule.databases, database); });
+  std::erase_if(own.rules,
+                [&](const Rule& rule) { return !IsEmptyOrAnyMatches(rule.databases, database); });
   return own;
 }
 

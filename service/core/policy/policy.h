@@ -72,6 +72,9 @@ struct Rule {
   bool has_registry() const { return !unless_in.empty() || !only_in.empty(); }
   bool runs_sql() const { return has_registry() || !on_collect.empty(); }
   bool whole_schemas() const { return kinds.front() == Kind::kSchema; }
+  // Whether the rule's SQL names objects of this kind: schemas for `whole_schemas`, and otherwise
+  // everything else.
+  bool NamesInSql(Kind kind) const { return whole_schemas() == (kind == Kind::kSchema); }
   // A rule that judges by age alone still spares a table that was certainly used within this time.
   absl::Duration spares_use_within() const;
   bool Selects(const Table& table) const;
@@ -128,7 +131,7 @@ struct Policy {
   // True for a one-off sweep. A service may be in charge of the leases and the quarantine in the
   // same database, so the sweep leaves the service's leases and quarantines alone. The sweep writes
   // nothing until it runs.
-  bool guest = false;
+  bool is_sweep = false;
 
   // True for a single command that runs without a daemon. Lease holders cannot renew through such a
   // command, so it never records that a service is present. It installs the `tablegc` schema only
@@ -138,7 +141,7 @@ struct Policy {
   // `tablegc` schema, and does not store its configuration.
   bool only_looks = false;
   bool from_file = true;
-  std::string no_runs;  // If not empty, no run may start, and this is the reason.
+  std::string why_runs_are_refused;  // If not empty, no run may start, and this is the reason.
 
   // If set, the rules judge only these tables. Sorted.
   std::optional<std::vector<TableName>> only;

@@ -14,7 +14,7 @@
 #include "service/core/report/summary.h"
 #include "service/core/report/warnings.h"
 #include "service/core/survey/explain.h"
-#include "service/core/survey/ties.h"
+#include "service/core/units/ties.h"
 
 namespace tablegc {
 namespace {

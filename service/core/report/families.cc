@@ -6,10 +6,10 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
 #include "common/status.h"
+#include "service/core/judge/evidence.h"
 #include "service/core/policy/presets.h"
 #include "service/core/report/names.h"
-#include "service/core/survey/evidence.h"
-#include "service/core/survey/ties.h"
+#include "service/core/units/ties.h"
 
 namespace tablegc {
 namespace {
@@ -258,7 +258,7 @@ absl::StatusOr<Garbage> FindGarbage(Transaction& transaction, std::shared_ptr<co
                                     std::span<const Pattern> schemas) {
   Catalog& catalog = transaction.catalog();
   const auto wanted = [&](std::string_view schema) {
-    return !IsReserved(schema) && AnyOrAll(schemas, schema);
+    return !IsReserved(schema) && IsEmptyOrAnyMatches(schemas, schema);
   };
   Garbage garbage;
   Survey& survey = garbage.survey;

@@ -7,21 +7,21 @@
 #include "service/core/plan/plan.h"
 #include "service/core/report/warnings.h"
 #include "service/core/survey/explain.h"
-#include "service/core/survey/unit_verdict.h"
+#include "service/core/units/agreement.h"
 
 namespace tablegc {
 namespace {
 
 absl::Status BlockByLocks(Catalog& catalog, Plan& plan, Entry& entry) {
   Survey& survey = plan.survey;
-  ASSIGN_OR_RETURN(std::vector<Blocker> blockers, catalog.Blockers(survey.TablesWith(entry)));
+  ASSIGN_OR_RETURN(std::vector<Blocker> blockers, catalog.Blockers(survey.UnitOf(entry).members));
   if (!blockers.empty()) {
     Entry& locked = *survey.Find(blockers.front().table);
     locked.verdict.Block(Reason::kLocked, Obstacle(blockers.front()));
     KeepUnitOf(survey, locked);
     return absl::OkStatus();
   }
-  const Oid root = survey.TablesWith(entry).front();
+  const Oid root = survey.UnitOf(entry).root();
   for (const Group& group : plan.groups.all) {
     if (!std::ranges::binary_search(group.tables, root)) continue;
     for (const LiveTable& live : plan.groups.live_sets[group.live_set]) {
@@ -56,7 +56,7 @@ absl::StatusOr<Explained> Why(ManagedDatabase& database, const TableName& name) 
         ASSIGN_OR_RETURN(
             const Inspection own,
             transaction.catalog().Inspect(
-                plan.survey.UnitUnder(*entry) ? plan.survey.TablesWith(*entry) : Oids(&table, 1),
+                entry->has_members() ? plan.survey.UnitOf(*entry).members : Oids(&table, 1),
                 Depth::kMeasured));
         for (const auto& [oid, size] : own.footprints)
           plan.survey.Find(oid)->table.pages = size.pages;

@@ -1,12 +1,14 @@
 #include "service/core/survey/explain.h"
 
+#include <set>
+
 #include "common/advice.h"
 #include "common/clock.h"
 #include "common/text/units.h"
 #include "fmt/format.h"
 #include "fmt/ranges.h"
-#include "service/core/survey/evidence.h"
-#include "service/core/survey/lineage.h"
+#include "service/core/judge/evidence.h"
+#include "service/core/units/lineage.h"
 
 namespace tablegc {
 namespace {
@@ -133,9 +135,10 @@ std::string Because(const Entry& entry, const Survey& survey) {
       return fmt::format("rule {} keeps the last {} of its family", verdict.rule->name,
                          verdict.rule->keep_last);
     case Reason::kRegistered:
-      return fmt::format(fmt::runtime(table.named_as_live ? "unless_in of rule {} names it as live"
-                                                          : "only_in of rule {} does not name it"),
-                         verdict.rule->name);
+      return fmt::format(
+          fmt::runtime(table.findings.named_as_live ? "unless_in of rule {} names it as live"
+                                                    : "only_in of rule {} does not name it"),
+          verdict.rule->name);
     case Reason::kRegistryInDoubt:
       return DescribeDoubt(*verdict.rule, survey);
     case Reason::kWithinBudget:
@@ -249,15 +252,53 @@ std::string RemedyForMember(const Entry& root, const Entry& member, const Policy
   }
   if (unselected && verdict.rule != nullptr && verdict.rule->take_along.empty()) {
     return fmt::format("To take all of its partitions, whatever their names, {}.",
-                       policy.guest ? fmt::format("add {}", advice::kTakePartitions)
-                                    : "set take_along: [partitions] in rule " + verdict.rule->name);
+                       policy.is_sweep
+                           ? fmt::format("add {}", advice::kTakePartitions)
+                           : "set take_along: [partitions] in rule " + verdict.rule->name);
   }
   return fmt::format("The tree goes once that table is due or detached. To keep it, hold {}.",
                      Display(root.table.name));
 }
 
-std::string ExplainByLinks(const Table& schema, std::span<const std::string> links) {
+// A tie that keeps the member's whole schema, as a sentence with its remedy.
+std::string DescribeLink(const Tie& tie, const Table& member) {
+  const std::string name = Mention(member);
+  if (tie.by_name) return fmt::format("For {}, {}: remove that reference.", name, tie.what);
+  switch (tie.kind) {
+    case TieKind::kDependent:
+      return fmt::format(
+          "Outside it, {0} needs {1}: drop or change that, or move {1} to a schema that stays.",
+          tie.what, name);
+    case TieKind::kChild:
+      return fmt::format("Outside it, {} belongs to {}: detach it.", tie.what, name);
+    case TieKind::kShared:
+      return fmt::format("Across its edge, {}: part the two, or move one of them.", tie.what);
+    case TieKind::kExtension:
+    case TieKind::kFeedsLive:
+      return fmt::format("For {}, {}: drop the extension, or move it to another schema.", name,
+                         tie.what);
+    case TieKind::kReplicated:
+      return fmt::format("For {}, {}: take it out of the replication.", name, tie.what);
+    default:
+      return fmt::format("For {}, {}: drop that by hand.", name, tie.what);
+  }
+}
+
+std::string ExplainByObstructions(const Survey& survey, const Table& schema,
+                                  std::span<const Obstruction> obstructions) {
   constexpr size_t kMaxShown = 50;
+  std::vector<std::string> sentences;
+  std::set<std::string> told;
+  for (const auto& [oid, tie, role, grants] : obstructions) {
+    const Table& member = survey.Find(oid)->table;
+    std::string sentence = tie ? DescribeLink(*tie, member)
+                               : fmt::format("Role {} may not drop {}. Run: {}", Display(role),
+                                             Mention(member), fmt::join(grants, " "));
+    // One member stands for its whole extension.
+    if (told.insert(tie && tie->kind == TieKind::kExtension ? tie->what : sentence).second)
+      sentences.push_back(std::move(sentence));
+  }
+  const std::span<const std::string> links = sentences;
   const size_t shown = std::min(links.size(), kMaxShown);
   return fmt::format(
       "{} stays whole. {}{}", Mention(schema), fmt::join(links.first(shown), " "),
@@ -270,8 +311,9 @@ std::string Remedy(const Entry& entry, const Survey& survey) {
     return RemedyForUnseenStandby(survey);
   if (const Rule* rule = entry.verdict.rule; rule && entry.verdict.reason == Reason::kNamedInCode) {
     return fmt::format("Remove the reference. If that code makes such tables for itself, {}.",
-                       survey.policy->guest ? fmt::format("add {}", advice::kAllowReferences)
-                                            : "set allow_references: true in rule " + rule->name);
+                       survey.policy->is_sweep
+                           ? fmt::format("add {}", advice::kAllowReferences)
+                           : "set allow_references: true in rule " + rule->name);
   }
   const bool by_member = entry.verdict.reason == Reason::kDependent && !entry.table.quarantine() &&
                          entry.root != 0 && keeper && keeper->root == entry.root &&
@@ -285,8 +327,8 @@ std::string Remedy(const Entry& entry, const Survey& survey) {
                                              !entry.table.quarantine() && !IsSchema(entry.root) &&
                                              !entry.verdict.Takes(TakeAlong::kViews)) {
     return fmt::format("{} To take its views with it, {}.", Remedy(entry.verdict),
-                       survey.policy->guest ? fmt::format("add {}", advice::kTakeViews)
-                                            : "set take_along: [views] in rule " + rule->name);
+                       survey.policy->is_sweep ? fmt::format("add {}", advice::kTakeViews)
+                                               : "set take_along: [views] in rule " + rule->name);
   }
   if (IsSchema(entry.oid()) && entry.verdict.reason == Reason::kDependent) {
     if (keeper && keeper->table.quarantine() && !entry.table.quarantine()) {
@@ -300,22 +342,21 @@ std::string Remedy(const Entry& entry, const Survey& survey) {
 }  // namespace
 
 std::string DescribeLoss(const Survey& survey, const Entry& root) {
-  const Unit& unit = survey.units.at(root.oid());
-  const bool schema = IsSchema(root.oid());
+  const Unit unit = survey.UnitOf(root);
+  const bool schema = unit.shape == Shape::kSchema;
   return fmt::format(
       "{} is incomplete: {} of its {} had been dropped or detached. `{}` lists those that tablegc "
       "dropped.",
       Mention(root.table), text::FormatCount(unit.lost),
-      text::Plural(unit.lost + std::ssize(unit.tables) - schema, schema ? "object" : "table"),
+      text::Plural(unit.lost + std::ssize(unit.members) - schema, schema ? "object" : "table"),
       advice::HistoryOfMembers(AsArgument(root.table.known_as())));
 }
 
 std::string Explain(const Entry& entry, const Survey& survey) {
   constexpr int kMaxLinks = 12;
   const Verdict& verdict = entry.verdict;
-  if (const Unit* unit = survey.UnitUnder(entry); unit && !unit->links.empty()) {
-    return ExplainByLinks(entry.table, unit->links);
-  }
+  if (const Unit unit = survey.UnitOf(entry); entry.has_members() && !unit.obstructions.empty())
+    return ExplainByObstructions(survey, entry.table, unit.obstructions);
   std::string sentence = fmt::format("{} {}: {}", Mention(entry.table),
                                      verdict.due() ? "is due" : "stays", Because(entry, survey));
   if (verdict.due() && Quarantines(verdict.action) && !entry.table.quarantine()) {
@@ -356,7 +397,7 @@ std::string DescribeUnseenStandby(const Survey& survey) {
 }
 
 std::string RemedyForUnseenStandby(const Survey& survey) {
-  const bool sweep = survey.policy->guest;
+  const bool sweep = survey.policy->is_sweep;
   return fmt::format(
       "Give its connection string in {}. If nobody reads there, name it in {} instead.",
       sweep ? advice::kStandby : "`standbys`",
@@ -369,29 +410,6 @@ std::string Mention(const Table& table) {
 
 std::string AsArgument(const TableName& name) {
   return name.table.empty() ? advice::WholeSchema(Display(name)) : Display(name);
-}
-
-std::string DescribeLink(const Tie& tie, const Table& member) {
-  const std::string name = Mention(member);
-  if (tie.by_name) return fmt::format("For {}, {}: remove that reference.", name, tie.what);
-  switch (tie.kind) {
-    case TieKind::kDependent:
-      return fmt::format(
-          "Outside it, {0} needs {1}: drop or change that, or move {1} to a schema that stays.",
-          tie.what, name);
-    case TieKind::kChild:
-      return fmt::format("Outside it, {} belongs to {}: detach it.", tie.what, name);
-    case TieKind::kShared:
-      return fmt::format("Across its edge, {}: part the two, or move one of them.", tie.what);
-    case TieKind::kExtension:
-    case TieKind::kFeedsLive:
-      return fmt::format("For {}, {}: drop the extension, or move it to another schema.", name,
-                         tie.what);
-    case TieKind::kReplicated:
-      return fmt::format("For {}, {}: take it out of the replication.", name, tie.what);
-    default:
-      return fmt::format("For {}, {}: drop that by hand.", name, tie.what);
-  }
 }
 
 std::string Describe(const Blocker& blocker) {

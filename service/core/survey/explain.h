@@ -21,9 +21,6 @@ std::string Mention(const Table& table);
 // How a command names a table or a schema.
 std::string AsArgument(const TableName& name);
 
-// A tie that keeps the member's whole schema, as a sentence with its remedy.
-std::string DescribeLink(const Tie& tie, const Table& member);
-
 // For the root of a unit that has lost tables.
 std::string DescribeLoss(const Survey& survey, const Entry& root);
 

@@ -17,8 +17,7 @@ using BySchema = absl::flat_hash_map<Oid, Circumstances>;
 absl::Status AddLastSurveys(Store& store, std::span<const Table> tables, BySchema& schemas) {
   ASSIGN_OR_RETURN(const auto surveys, store.ReadSurveyTimes());
   absl::flat_hash_map<Oid, const std::string*> names;
-  for (const Table& table : tables)
-    names.try_emplace(IsSchema(table.id.oid) ? table.id.oid : table.schema, &table.name.schema);
+  for (const Table& table : tables) names.try_emplace(table.schema_or_self(), &table.name.schema);
   for (const auto& [glob, time] : surveys) {
     ASSIGN_OR_RETURN(const Pattern pattern, Pattern::Glob(glob));
     for (const auto& [schema, name] : names) {
@@ -66,7 +65,7 @@ absl::Status ObserveAll(Store& store, const Survey& survey, std::span<Table> tab
 
   for (size_t i = 0; i < tables.size(); ++i) {
     Table& table = tables[i];
-    Circumstances& schema = schemas[IsSchema(table.id.oid) ? table.id.oid : table.schema];
+    Circumstances& schema = schemas[table.schema_or_self()];
     schema.read_by_us = read_by_us.contains(table.id.oid);
     Observe(table, stored[i], now, schema);
     if (IsAlwaysDumped(table)) NoteLastScan(table, schema);

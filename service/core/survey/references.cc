@@ -6,12 +6,14 @@
 
 #include "common/status.h"
 #include "fmt/format.h"
+#include "service/core/units/shapes.h"
 
 namespace tablegc {
 namespace {
 
-// The rule that has made the table due, or has quarantined it. Null if references do not count.
-const Rule* RuleThatHeeds(const Entry& entry, const Policy& policy) {
+// Whether a reference in code keeps this table. That depends on the rule that has made the table
+// due, or has quarantined it.
+bool HeedsReferences(const Entry& entry, const Policy& policy) {
   const Rule* rule = entry.verdict.rule;
   if (const Quarantine* mark = entry.table.quarantine()) {
     const bool at_rest = mark->stage == Stage::kQuarantined && Quarantines(mark->action);
@@ -19,7 +21,7 @@ const Rule* RuleThatHeeds(const Entry& entry, const Policy& policy) {
                ? policy.FindRule(mark->cause.source)
                : nullptr;
   }
-  return rule && !rule->allow_references && !IsSchema(entry.oid()) ? rule : nullptr;
+  return rule && !rule->allow_references && !entry.table.name.table.empty();
 }
 
 // Once a live table has the name again, code that uses the name means that table.
@@ -67,14 +69,14 @@ absl::StatusOr<std::vector<size_t>> FindOutwardSources(Catalog& catalog, const M
   return outward;
 }
 
-absl::Status AddTiesOf(Catalog& catalog, const MentionIndex& index,
+absl::Status AddTiesOf(Catalog& catalog, const Survey& survey, const MentionIndex& index,
                        std::span<const Entry* const> entries, std::vector<Tie>& ties) {
   std::map<std::string, std::vector<size_t>> outward;  // By name.
   for (const Entry* entry : entries) {
     const TableName& name = entry->table.known_as();
     const auto mentions = index.by_name.find(name.table);
     if (mentions == index.by_name.end()) continue;
-    const bool goes_with_its_schema = entry->is_schema_member();
+    const bool goes_with_its_schema = HandlingOf(survey, *entry).is_carried();
     for (const auto& [schema, place] : mentions->second) {
       const MentionIndex::Source& source = index.sources[place];
       if (goes_with_its_schema && source.schema == entry->table.name.schema)
@@ -110,14 +112,14 @@ absl::Status AddReferenceTies(Catalog& catalog, Survey& survey, Oids candidates,
                               std::vector<Tie>& ties) {
   std::vector<const Entry*> entries;
   for (Oid oid : candidates) {
-    if (const Entry* entry = survey.Find(oid); entry && RuleThatHeeds(*entry, *survey.policy))
+    if (const Entry* entry = survey.Find(oid); entry && HeedsReferences(*entry, *survey.policy))
       entries.push_back(entry);
   }
   RETURN_IF_ERROR(LeaveOutSucceeded(catalog, entries));
   if (entries.empty()) return absl::OkStatus();
   RETURN_IF_ERROR(ReadMentions(catalog, survey));
   for (const auto& index : survey.mentions->indexes)
-    RETURN_IF_ERROR(AddTiesOf(catalog, *index, entries, ties));
+    RETURN_IF_ERROR(AddTiesOf(catalog, survey, *index, entries, ties));
   for (const Entry* entry : entries) {
     if (entry->table.quarantine() || !MayBeInPartman(entry->table, *survey.mentions)) continue;
     ties.push_back({.table = entry->oid(),

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "common/status.h"
-#include "service/core/survey/judge.h"
-#include "service/core/survey/units.h"
+#include "service/core/judge/judge.h"
 #include "service/core/survey/vetoes.h"
+#include "service/core/units/judge_all.h"
 
 namespace tablegc {
 namespace {
@@ -19,7 +19,7 @@ std::vector<Entry*> DecidedBy(const Rule& rule, Survey& survey) {
   for (Entry& entry : survey.entries) {
     const auto& [table, verdict, root] = entry;
     if (table.quarantine() || verdict.reason == Reason::kUnmanaged) continue;
-    if (rule.whole_schemas() && table.kind != Kind::kSchema) continue;
+    if (!rule.NamesInSql(table.kind)) continue;
     if (verdict.rule == &rule || (!verdict.rule && FirstMatch(table, *survey.policy) == &rule))
       entries.push_back(&entry);
   }
@@ -34,7 +34,7 @@ class Consultant {
         time_limit_(survey.policy->limits.registry_timeout),
         entries_(DecidedBy(rule, survey)) {
     for (Entry* entry : entries_) {
-      entry->table.registry_asked = entry->table.named_as_live = false;
+      entry->table.findings.registry_asked = entry->table.findings.named_as_live = false;
       names_.push_back(entry->table.name);
     }
   }
@@ -51,7 +51,7 @@ class Consultant {
                        registry_->Rehearse(rule_.on_collect));
       if (error) result_.doubt = "on_collect would fail: " + *error;
     }
-    for (Entry* entry : entries_) entry->table.registry_asked = result_.doubt.empty();
+    for (Entry* entry : entries_) entry->table.findings.registry_asked = result_.doubt.empty();
     return result_;
   }
 
@@ -64,7 +64,7 @@ class Consultant {
       return absl::OkStatus();
     }
     for (size_t i = 0; i < entries_.size(); ++i) {
-      entries_[i]->table.named_as_live = answer.named[i];
+      entries_[i]->table.findings.named_as_live = answer.named[i];
       if (answer.named[i] && result_.live.size() < kWitnesses)
         result_.live.push_back(entries_[i]->oid());
     }
@@ -84,7 +84,7 @@ class Consultant {
       return absl::OkStatus();
     }
     for (size_t i = 0; i < entries_.size(); ++i)
-      entries_[i]->table.named_as_garbage = answer.named[i];
+      entries_[i]->table.findings.named_as_garbage = answer.named[i];
     return absl::OkStatus();
   }
 

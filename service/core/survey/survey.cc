@@ -6,11 +6,12 @@
 #include "absl/container/flat_hash_set.h"
 #include "common/chunks.h"
 #include "common/status.h"
-#include "service/core/survey/judge.h"
-#include "service/core/survey/lineage.h"
+#include "service/core/judge/judge.h"
 #include "service/core/survey/observation.h"
-#include "service/core/survey/schemas.h"
-#include "service/core/survey/units.h"
+#include "service/core/units/judge_all.h"
+#include "service/core/units/lineage.h"
+#include "service/core/units/schema.h"
+#include "service/core/units/shapes.h"
 
 namespace tablegc {
 namespace {
@@ -62,7 +63,7 @@ absl::Status ReadArchiving(Transaction& transaction, std::span<Table> tables) {
   if (oids.empty() || transaction.archives() == nullptr) return absl::OkStatus();
   ASSIGN_OR_RETURN(auto progress, transaction.archives()->ReadProgress(oids));
   for (auto& [oid, archiving] : progress)
-    quarantined.at(oid)->rare.Ensure().archiving = std::move(archiving);
+    quarantined.at(oid)->uncommon.Ensure().archiving = std::move(archiving);
   return absl::OkStatus();
 }
 
@@ -128,69 +129,34 @@ absl::Status SortAndJudge(Survey& survey, Store& store) {
   return absl::OkStatus();
 }
 
-bool MayHaveMembers(const Table& table, const Policy& policy) {
-  if (table.kind != Kind::kSchema) return table.has_children;
-  return table.stored_marks ||
-         std::ranges::any_of(policy.rules, [&](const Rule& rule) { return rule.Selects(table); });
-}
-
 // The children or contents of those entries that are `wanted` or in quarantine, and what was
 // detached from the latter. Each entry is looked at once.
 absl::StatusOr<std::vector<Oid>> NextGeneration(Transaction& transaction, const Survey& survey,
                                                 const absl::flat_hash_set<Oid>& wanted,
                                                 absl::flat_hash_set<Oid>& done) {
-  std::vector<Oid> parents;
-  std::vector<Oid> quarantined;
-  std::vector<Oid> schemas;
+  MemberSearch search;
   for (const Entry& entry : survey.entries) {
     const bool in_quarantine = entry.table.quarantine() != nullptr;
     if (!in_quarantine &&
         (!MayHaveMembers(entry.table, *survey.policy) || !wanted.contains(entry.oid())))
       continue;
-    if (!done.insert(entry.oid()).second) continue;
-    if (entry.table.has_children) parents.push_back(entry.oid());
-    if (IsSchema(entry.oid())) schemas.push_back(entry.oid());
-    if (in_quarantine && IsRelation(entry.oid())) quarantined.push_back(entry.oid());
+    if (done.insert(entry.oid()).second) search.Add(entry.table);
   }
   std::vector<Oid> below;
-  if (!parents.empty()) {
-    ASSIGN_OR_RETURN(below, transaction.catalog().List(listing::ChildrenOf{parents}));
+  if (!search.children_of.empty()) {
+    ASSIGN_OR_RETURN(below, transaction.catalog().List(listing::ChildrenOf{search.children_of}));
   }
-  if (!schemas.empty()) {
-    ASSIGN_OR_RETURN(const std::vector<Oid> contents,
-                     transaction.catalog().List(listing::ContentsOf{schemas}));
-    below.insert(below.end(), contents.begin(), contents.end());
-  }
-  if (quarantined.empty()) return below;
+  ASSIGN_OR_RETURN(const std::vector<Oid> contents,
+                   ListContents(transaction.catalog(), search.contents_of));
+  below.insert(below.end(), contents.begin(), contents.end());
+  if (search.detached_from.empty()) return below;
   ASSIGN_OR_RETURN(const std::vector<Oid> detached,
-                   transaction.store().FindMarked({.detached_from = quarantined}));
+                   transaction.store().FindMarked({.detached_from = search.detached_from}));
   below.insert(below.end(), detached.begin(), detached.end());
   return below;
 }
 
 }  // namespace
-
-Oids Survey::TablesWith(const Entry& entry) const {
-  return entry.root == 0 ? Oids(&entry.table.id.oid, 1) : Oids(units.at(entry.root).tables);
-}
-
-const Unit* Survey::UnitUnder(const Entry& entry) const {
-  return entry.root == entry.oid() ? &units.at(entry.root) : nullptr;
-}
-
-const Entry* Survey::Find(Oid oid) const {
-  if (oid == 0) return nullptr;
-  // Most callers go through the tables in order, and a search misses the cache at every step.
-  thread_local size_t last = 0;
-  for (const size_t near : {last, last + 1}) {
-    if (near < entries.size() && entries[near].oid() == oid) return &entries[last = near];
-  }
-  const auto found = std::ranges::lower_bound(entries, oid, {}, &Entry::oid);
-  if (found == entries.end() || found->oid() != oid) return nullptr;
-  return &entries[last = found - entries.begin()];
-}
-
-Entry* Survey::Find(Oid oid) { return const_cast<Entry*>(std::as_const(*this).Find(oid)); }
 
 absl::Status ReadControl(Store& store, Survey& survey) {
   ASSIGN_OR_RETURN(survey.control, store.ReadControlState());
@@ -275,6 +241,12 @@ absl::StatusOr<Survey> SurveyManaged(Transaction& transaction,
         return policy->Manages(schema) || schema.starts_with(kQuarantinePrefix);
       },
       extra);
+}
+
+absl::StatusOr<std::vector<Oid>> ListContents(Catalog& catalog, Oids objects) {
+  const std::vector<Oid> schemas = SchemasAmong(objects);
+  if (schemas.empty()) return schemas;
+  return catalog.List(listing::ContentsOf{schemas});
 }
 
 absl::Status Rejudge(Store& store, Survey& survey) {

@@ -6,8 +6,8 @@ namespace tablegc {
 
 namespace {
 
-bool HasOnlyViews(const Survey& survey, Oid root) {
-  const Oids members = Oids(survey.units.at(root).tables).subspan(1);
+bool HasOnlyViews(const Survey& survey, const Entry& root) {
+  const Oids members = survey.UnitOf(root).members.subspan(1);
   return !members.empty() && std::ranges::all_of(members, [&](Oid oid) {
     return IsView(survey.Find(oid)->table.kind);
   });
@@ -25,7 +25,7 @@ Tally::Tally(const Survey& survey) : at(survey.control.now), budgeted_bytes(surv
                                               : others[{table.kind, verdict.state, verdict.reason}];
     ++count.tables;
     count.trees +=
-        root == table.id.oid && table.kind == Kind::kTable && !HasOnlyViews(survey, root);
+        entry.has_members() && table.kind == Kind::kTable && !HasOnlyViews(survey, entry);
     count.bytes += table.pages * kPageBytes;
     if (verdict.state == State::kDue || verdict.state == State::kBlocked) {
       oldest_overdue = std::max(oldest_overdue, at - verdict.due_at);

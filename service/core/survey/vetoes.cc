@@ -8,8 +8,8 @@
 
 #include "common/status.h"
 #include "fmt/format.h"
-#include "service/core/survey/lineage.h"
-#include "service/core/survey/protections.h"
+#include "service/core/judge/protections.h"
+#include "service/core/units/lineage.h"
 
 namespace tablegc {
 namespace {
@@ -111,12 +111,12 @@ absl::Status Ask(Registry* registry, const Asking& asking, std::span<const Subje
     const auto& [name, table] = subjects[i];
     if (answer.doubt.empty() && answer.named[i]) {
       const bool itself = name == table->known_as() || name == table->name;
-      table->rare.Ensure().veto = {true, fmt::format("unless_in of {} names {} as live",
-                                                     asking.whose, itself ? "it" : Display(name))};
+      table->findings.veto = Veto{true, fmt::format("unless_in of {} names {} as live",
+                                                    asking.whose, itself ? "it" : Display(name))};
     } else if (!answer.doubt.empty() && asking.purpose == Purpose::kRule && !table->veto()) {
-      table->rare.Ensure().veto = {
-          false, fmt::format("unless_in of {} has to be asked first, and it failed: {}",
-                             asking.whose, answer.doubt)};
+      table->findings.veto =
+          Veto{false, fmt::format("unless_in of {} has to be asked first, and it failed: {}",
+                                  asking.whose, answer.doubt)};
     }
   }
   return absl::OkStatus();

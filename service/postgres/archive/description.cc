@@ -52,7 +52,7 @@ size_t SkipType(const std::vector<Token>& tokens, size_t i) {
 // The server does not always print an expression as it has read it from a dump. It moves the casts
 // in `x IN ('a', 'b')`, joins nested ANDs, and adds aliases to the later arms of a UNION. So
 // expressions are compared without their casts, parentheses and aliases.
-std::vector<std::string_view> Essence(const std::string& expressions) {
+std::vector<std::string_view> ComparableTokens(const std::string& expressions) {
   const std::vector<Token> tokens = Tokenize(expressions);
   std::vector<std::string_view> kept;
   for (size_t i = 0; i < tokens.size();) {
@@ -122,7 +122,8 @@ std::string FindDifference(const Description& original, const Description& copy)
     const Definition& is = found->second;
     const bool attributes_differ = was.attributes != is.attributes;
     if (!attributes_differ &&
-        (was.expressions == is.expressions || Essence(was.expressions) == Essence(is.expressions)))
+        (was.expressions == is.expressions ||
+         ComparableTokens(was.expressions) == ComparableTokens(is.expressions)))
       continue;
     const auto part = attributes_differ ? &Definition::attributes : &Definition::expressions;
     return fmt::format("{} has {}, and a restore would give it {}", text::Printable(object),

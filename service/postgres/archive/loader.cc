@@ -60,7 +60,7 @@ absl::Status Loader::Run(StepIndexes steps) {
   };
   const bool some_objects_come_late = std::ranges::any_of(steps, is_late);
   RETURN_IF_ERROR(RunPhases(steps, LoadPhase::kDefinitions, LoadPhase::kPolicies));
-  RETURN_IF_ERROR(CloseForMissingPolicies(steps));
+  RETURN_IF_ERROR(AddDenyAllPolicies(steps));
   if (some_objects_come_late) RETURN_IF_ERROR(ResetGrants(steps, LoadPhase::kGrants));
   for (size_t step : steps) {
     const LoadStep& taken = script_.steps[step];
@@ -373,7 +373,7 @@ void Loader::NoteFailedUnits(StepIndexes steps) {
   }
 }
 
-absl::Status Loader::CloseForMissingPolicies(StepIndexes steps) {
+absl::Status Loader::AddDenyAllPolicies(StepIndexes steps) {
   for (size_t index : steps) {
     const LoadStep& step = script_.steps[index];
     if (outcomes_[index].done || step.substitute.empty() || failed_units_.contains(step.unit))

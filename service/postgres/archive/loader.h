@@ -94,7 +94,7 @@ class Loader {
   absl::Status CleanUpAfter(const absl::Status& error);
   void NoteDone(size_t step);
   void NoteFailedUnits(StepIndexes steps);
-  absl::Status CloseForMissingPolicies(StepIndexes steps);
+  absl::Status AddDenyAllPolicies(StepIndexes steps);
   // Undoes default privileges on the objects that phase `before` is about to work on.
   absl::Status ResetGrants(StepIndexes steps, LoadPhase before);
 

@@ -20,8 +20,9 @@ std::string Digest(const std::string& source) {
 // Whether the view's query still returns the rows that the view holds. The query scans the unit's
 // tables. The transaction records those scans as our own before the session reports them, so they
 // do not count as use.
-absl::StatusOr<bool> GivesItsRows(DirectConnection& connection, const ArchivedTable& view,
-                                  const std::string& query, const std::vector<Oid>& relations) {
+absl::StatusOr<bool> QueryMatchesStoredRows(DirectConnection& connection, const ArchivedTable& view,
+                                            const std::string& query,
+                                            const std::vector<Oid>& relations) {
   std::vector<std::string> scans;
   RETURN_IF_ERROR(connection.Query(sql::kOwnScans, {relations}, [&](Row& row) {
     scans = {row.Text(), row.Text(), row.Text()};
@@ -52,7 +53,7 @@ absl::Status CheckMaterializedView(DirectConnection& connection, const ArchivedT
   }));
   if (doubt.empty()) {
     RETURN_IF_ERROR(connection.Execute("BEGIN"));
-    const absl::StatusOr<bool> same = GivesItsRows(connection, view, query, relations);
+    const absl::StatusOr<bool> same = QueryMatchesStoredRows(connection, view, query, relations);
     RETURN_IF_ERROR(connection.Execute("COMMIT"));
     RETURN_IF_ERROR(same.status());
     if (*same) return absl::OkStatus();

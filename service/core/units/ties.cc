@@ -1,4 +1,4 @@
-#include "service/core/survey/ties.h"
+#include "service/core/units/ties.h"
 
 #include <algorithm>
 #include <vector>
@@ -7,11 +7,11 @@
 #include "absl/container/flat_hash_set.h"
 #include "fmt/format.h"
 #include "fmt/ranges.h"
-#include "service/core/survey/evidence.h"
-#include "service/core/survey/explain.h"
-#include "service/core/survey/judge.h"
-#include "service/core/survey/lineage.h"
-#include "service/core/survey/unit_verdict.h"
+#include "service/core/judge/evidence.h"
+#include "service/core/judge/judge.h"
+#include "service/core/units/agreement.h"
+#include "service/core/units/lineage.h"
+#include "service/core/units/shapes.h"
 
 namespace tablegc {
 namespace {
@@ -73,9 +73,10 @@ class TieResolver {
       const bool dropping = IsDropping(entry->verdict);
       if (!FindObstacle(*entry)) continue;
       const bool first = entry->root != 0 && stopped_.insert(entry->root).second;
-      if (first && IsSchema(entry->root)) ListLinks(survey_.units.at(entry->root), dropping);
+      if (first && ShapeOf(*entry) == Shape::kSchema)
+        ListObstructions(survey_.units.at(entry->root), dropping);
       if (first) KeepUnitOf(survey_, *entry);
-      for (Oid staying : first ? survey_.TablesWith(*entry) : Oids(&oid, 1)) {
+      for (Oid staying : first ? survey_.UnitOf(*entry).members : Oids(&oid, 1)) {
         for (const Tie* tie : needs_[staying]) unsettled_.push_back(tie->table);
       }
     }
@@ -113,13 +114,14 @@ class TieResolver {
 
   // Whether what the tie leads to is out of the way by the time that `entry` goes.
   bool GivesWay(const Tie& tie, const Entry& entry, bool dropping) const {
-    if (tie.other == entry.oid()) return entry.is_schema_member();  // A cast of its type.
+    // A type is tied to itself by its casts, which the drop of a whole schema removes first.
+    if (tie.other == entry.oid()) return HandlingOf(survey_, entry).role == MemberRole::kContent;
     const Entry* other = survey_.Find(tie.other);
     if (other == nullptr) return false;
     // Rows that a schema shares with a tree outside it go only if another whole schema has those.
     const bool shares = tie.kind == TieKind::kShared || tie.kind == TieKind::kChild;
-    if (shares && IsSchema(entry.root) && !IsSchema(other->root) &&
-        !other->table.went_with_schema())
+    if (shares && ShapeOf(entry) == Shape::kSchema && ShapeOf(*other) != Shape::kSchema &&
+        !other->table.inherits_quarantine())
       return false;
     const bool goes = other->verdict.due() && candidates_.contains(tie.other);
     if (dropping) return goes && Destroys(other->verdict.action);
@@ -163,33 +165,35 @@ class TieResolver {
     return false;
   }
 
-  // One obstacle is enough to keep a schema, but whoever wants it gone needs to know them all.
-  void ListLinks(Unit& schema, bool dropping) const {
-    absl::flat_hash_set<std::string> told;
-    schema.links.clear();
-    for (Oid oid : schema.tables) {
+  // One obstacle is enough to keep a schema, but whoever wants to remove the schema needs to know
+  // them all. A member of an extension is removed only with its extension, so its other obstacles
+  // are left out.
+  void ListObstructions(UnitRecord& schema, bool dropping) const {
+    absl::flat_hash_set<std::string> first_grants;
+    schema.obstructions.clear();
+    for (Oid oid : schema.members) {
       const Entry& member = *survey_.Find(oid);
-      const std::vector<std::string> grants = MissingGrants(member.table, server_);
-      if (!grants.empty() && told.insert(grants.front()).second) {
-        schema.links.push_back(fmt::format("Role {} may not drop {}. Run: {}",
-                                           Display(server_.role), Mention(member.table),
-                                           fmt::join(grants, " ")));
-      }
-      const auto own = ties_.find(oid);
-      if (own == ties_.end()) continue;
-      for (const Tie* tie : own->second) {
+      std::vector<const Tie*> ties;
+      if (const auto own = ties_.find(oid); own != ties_.end()) ties = own->second;
+      std::erase_if(ties, [&](const Tie* tie) {
         const Entry* other = survey_.Find(tie->other);
-        if ((other && other->root == member.root) || !Obstructs(*tie, member, dropping)) continue;
-        std::string link = DescribeLink(*tie, member.table);
-        if (told.insert(tie->kind == TieKind::kExtension ? tie->what : link).second)
-          schema.links.push_back(std::move(link));
+        return (other && other->root == member.root) || !Obstructs(*tie, member, dropping);
+      });
+      if (const auto extension = std::ranges::find(ties, TieKind::kExtension, &Tie::kind);
+          extension != ties.end()) {
+        schema.obstructions.push_back({oid, **extension});
+        continue;
       }
+      std::vector<std::string> grants = MissingGrants(member.table, server_);
+      if (!grants.empty() && first_grants.insert(grants.front()).second)
+        schema.obstructions.push_back({oid, std::nullopt, server_.role, std::move(grants)});
+      for (const Tie* tie : ties) schema.obstructions.push_back({oid, *tie});
     }
   }
 
   // Looks at all that is above the entry's unit, by every path.
   bool BlockByAncestor(Entry& entry) const {
-    if (entry.table.parents.empty() || !IsTop(survey_, entry)) return false;
+    if (entry.table.parents.empty() || !HandlingOf(survey_, entry).is_root()) return false;
     std::vector<const Entry*> line = {&entry};
     absl::flat_hash_set<Oid> seen;
     for (size_t i = 0; i < line.size(); ++i) {

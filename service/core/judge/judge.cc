@@ -1,12 +1,12 @@
-#include "service/core/survey/judge.h"
+#include "service/core/judge/judge.h"
 
 #include <algorithm>
 #include <vector>
 
 #include "common/clock.h"
 #include "fmt/format.h"
-#include "service/core/survey/evidence.h"
-#include "service/core/survey/family.h"
+#include "service/core/judge/evidence.h"
+#include "service/core/judge/family.h"
 
 namespace tablegc {
 namespace {
@@ -106,7 +106,7 @@ Verdict JudgeQuarantined(const Table& table, const Quarantine& mark, Policies po
 bool IsInCharge(const Table& table, const Policy& policy) {
   if (!policy.Manages(table.known_as().schema)) return false;
   const Quarantine* mark = table.quarantine();
-  if (mark == nullptr || !policy.guest) return true;
+  if (mark == nullptr || !policy.is_sweep) return true;
   const Rule* rule = IsByRule(mark->cause.reason) ? policy.FindRule(mark->cause.source) : nullptr;
   const bool only_for_archive = mark->keep_for == absl::ZeroDuration() && !mark->archive_to.empty();
   return rule != nullptr &&
@@ -131,7 +131,7 @@ Verdict JudgeLease(const Table& table, Policies policies, const ControlState& co
                      .action = EndOfLease(table, policies).action,
                      .lease = &lease,
                      .due_at = lease.end};
-  if (policy.guest || (!lease.released && control.now < lease.end)) return verdict;
+  if (policy.is_sweep || (!lease.released && control.now < lease.end)) return verdict;
   const Absence absence = LatestAbsence(policy, control);
   if (!lease.released && absence.since < lease.end && lease.end <= absence.until) {
     verdict.reason = Reason::kLeaseGrace;
@@ -146,10 +146,11 @@ Verdict JudgeLease(const Table& table, Policies policies, const ControlState& co
 // What the rule's registry and budget have against a table that meets its other conditions. Only a
 // root has to be named as garbage.
 std::optional<Reason> AskedToStay(const Table& table, const Rule& rule, bool is_root) {
-  if (rule.runs_sql() && is_root && !table.registry_asked) return Reason::kRegistryInDoubt;
-  if (table.named_as_live || (is_root && !rule.only_in.empty() && !table.named_as_garbage))
+  if (rule.runs_sql() && is_root && !table.findings.registry_asked) return Reason::kRegistryInDoubt;
+  if (table.findings.named_as_live ||
+      (is_root && !rule.only_in.empty() && !table.findings.named_as_garbage))
     return Reason::kRegistered;
-  if (rule.keep_size && !table.over_budget) return Reason::kWithinBudget;
+  if (rule.keep_size && !table.findings.over_budget) return Reason::kWithinBudget;
   return std::nullopt;
 }
 
@@ -240,7 +241,7 @@ Verdict Judge(const Table& table, Policies policies, const ControlState& control
     return JudgeByRule(table, *rule, AgeByRule(table, *rule), control.now, /*is_root=*/true);
   }
   if (lease) return Keep(Reason::kRenamed, State::kFlagged);
-  if (table.emptied)
+  if (table.findings.emptied)
     return {.state = State::kDue, .reason = Reason::kRule, .action = Action::kDrop};
   return Keep(Reason::kNoRule);
 }

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
-#include "service/core/survey/survey.h"
+#include "service/core/units/survey_result.h"
 
 // Who hangs under whom.
 
@@ -21,10 +21,7 @@ std::vector<Oid> Descendants(Survey& survey, Oids tables);
 
 // A few of these sorted tables that connect all of them through multiple inheritance, with their
 // ancestors.
-std::vector<Oid> Linchpins(const Survey& survey, Oids tables);
-
-// Whether the entry has no parent within its unit. Under multiple inheritance several have none.
-bool IsTop(const Survey& survey, const Entry& entry);
+std::vector<Oid> LinksBetweenRoots(const Survey& survey, Oids tables);
 
 // The tables above this one, by every path, as far as the survey has them.
 std::vector<const Table*> Ancestors(const Survey& survey, const Table& table);

@@ -61,8 +61,8 @@ struct Entry {
 
   Oid oid() const { return table.id.oid; }
 
-  // Whether it goes or stays with its whole schema. The schema itself is no member.
-  bool is_schema_member() const { return IsSchema(root) && root != oid(); }
+  // Whether other entries have this one as their root.
+  bool has_members() const { return root == oid(); }
 
   // Lists and counts have every managed table, but other kinds only once something concerns them.
   bool is_tracked() const {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "service/core/survey/verdict.h"
+#include "service/core/judge/verdict.h"
 
 namespace tablegc {
 

@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "service/core/judge/verdict.h"
 #include "service/core/policy/policy.h"
-#include "service/core/survey/verdict.h"
 
 namespace tablegc {
 

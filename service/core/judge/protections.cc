@@ -1,4 +1,4 @@
-#include "service/core/survey/protections.h"
+#include "service/core/judge/protections.h"
 
 #include <algorithm>
 #include <array>

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "service/core/database/control_state.h"
+#include "service/core/judge/protections.h"
+#include "service/core/judge/verdict.h"
 #include "service/core/policy/policy.h"
-#include "service/core/survey/protections.h"
-#include "service/core/survey/verdict.h"
 
 namespace tablegc {
 

@@ -1,4 +1,4 @@
-#include "service/core/survey/family.h"
+#include "service/core/judge/family.h"
 
 #include <algorithm>
 #include <functional>
@@ -7,7 +7,7 @@
 
 #include "fmt/format.h"
 #include "re2/re2.h"
-#include "service/core/survey/evidence.h"
+#include "service/core/judge/evidence.h"
 
 namespace tablegc {
 namespace {

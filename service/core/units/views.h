@@ -1,6 +1,6 @@
 #pragma once
 
-#include "service/core/survey/survey.h"
+#include "service/core/units/survey_result.h"
 
 namespace tablegc {
 

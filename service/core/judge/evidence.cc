@@ -1,4 +1,4 @@
-#include "service/core/survey/evidence.h"
+#include "service/core/judge/evidence.h"
 
 #include <algorithm>
 
@@ -50,8 +50,8 @@ Age AgeByRange(Link link, const KeyRange& range, const Rule& rule) {
 Age AgeByBound(const Table& table, const Rule& rule) {
   if (table.range) return AgeByRange(table.link, *table.range, rule);
   Age oldest;
-  if (!table.rare) return oldest;
-  for (const auto& [column, link, range] : table.rare->checks) {
+  if (!table.uncommon) return oldest;
+  for (const auto& [column, link, range] : table.uncommon->checks) {
     const Age age = column == rule.bound_column ? AgeByRange(link, range, rule) : Age{};
     if (age.since < oldest.since) oldest = age;
   }

@@ -1,4 +1,4 @@
-#include "service/core/survey/lineage.h"
+#include "service/core/units/lineage.h"
 
 #include <algorithm>
 
@@ -56,7 +56,7 @@ std::vector<Oid> Descendants(Survey& survey, Oids tables) {
   return descendants;
 }
 
-std::vector<Oid> Linchpins(const Survey& survey, Oids tables) {
+std::vector<Oid> LinksBetweenRoots(const Survey& survey, Oids tables) {
   absl::btree_map<Oid, Oid> joined;  // From a top to one that it has been connected with.
   const auto top_of = [&](Oid oid) {
     for (const Entry* up = survey.Find(oid); up; up = survey.Find(up->table.parent()))
@@ -82,15 +82,6 @@ std::vector<Oid> Linchpins(const Survey& survey, Oids tables) {
     }
   }
   return pins;
-}
-
-bool IsTop(const Survey& survey, const Entry& entry) {
-  if (entry.root != 0 && (IsSchema(entry.root) || IsView(entry.table.kind)))
-    return entry.root == entry.oid();
-  return entry.root == 0 || std::ranges::none_of(Above(entry.table), [&](Oid up) {
-           const Entry* parent = survey.Find(up);
-           return parent != nullptr && parent->root == entry.root;
-         });
 }
 
 std::vector<const Table*> Ancestors(const Survey& survey, const Table& table) {

@@ -1,26 +1,16 @@
-#include "service/core/survey/units.h"
+#include "service/core/units/tree.h"
 
 #include <algorithm>
-#include <map>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
-#include "service/core/survey/evidence.h"
-#include "service/core/survey/family.h"
-#include "service/core/survey/judge.h"
-#include "service/core/survey/lineage.h"
-#include "service/core/survey/schemas.h"
-#include "service/core/survey/unit_verdict.h"
-#include "service/core/survey/views.h"
+#include "service/core/judge/evidence.h"
+#include "service/core/judge/judge.h"
+#include "service/core/units/agreement.h"
+#include "service/core/units/lineage.h"
+#include "service/core/units/single.h"
 
 namespace tablegc {
-namespace {
 
-using Entries = std::vector<Entry*>;
-
-// Whoever attaches a leased table to a parent has published its rows, and the lease was not meant
-// for that. The lease still counts if the parent has one too, as when a job builds a tree. A rule
-// that goes by the partition's bound is meant for published partitions, so it takes over.
 void FlagAttachedLeases(Survey& survey) {
   for (auto& [table, verdict, root] : survey.entries) {
     if (verdict.reason != Reason::kLeaseEnded || table.parent() == 0 ||
@@ -42,20 +32,6 @@ void FlagAttachedLeases(Survey& survey) {
   }
 }
 
-// Only what is in quarantine can be archived. So a unit that is due to be dropped is quarantined
-// instead, if any configuration demands an archive of one of its tables.
-void QuarantineForArchives(Survey& survey) {
-  for (const Entry& entry : survey.entries) {
-    const auto& [table, verdict, root] = entry;
-    if (!verdict.due() || !Destroys(verdict.action) || table.quarantine() ||
-        DemandedArchive(table, Ancestors(survey, table), survey.policies()).to.empty()) {
-      continue;
-    }
-    for (Oid oid : survey.TablesWith(entry)) survey.Find(oid)->verdict.action = Action::kQuarantine;
-  }
-}
-
-// Returns the tables whose verdicts it has replaced.
 absl::flat_hash_set<Oid> TakePartitionsAlong(const Entries& top_down, absl::Time now) {
   absl::flat_hash_map<Oid, const Entry*> takers;
   absl::flat_hash_set<Oid> taken;
@@ -76,20 +52,6 @@ absl::flat_hash_set<Oid> TakePartitionsAlong(const Entries& top_down, absl::Time
   return taken;
 }
 
-void SpareNewestOfEachFamily(Survey& survey, const absl::flat_hash_set<Oid>& taken_along) {
-  std::map<std::string, Entries> families;
-  for (Entry& entry : survey.entries) {
-    const Verdict& verdict = entry.verdict;
-    if (verdict.rule && verdict.rule->keep_last > 0 && verdict.age.evidence != Evidence::kNone &&
-        !taken_along.contains(entry.oid())) {
-      families[FamilyOf(entry)].push_back(&entry);
-    }
-  }
-  for (auto& [name, family] : families)
-    survey.newest[name] = SpareNewest(family, survey.control.now);
-}
-
-// A hold or a live lease covers all that is below the table, by every path.
 void CoverDescendants(const Entries& top_down) {
   absl::flat_hash_map<Oid, Verdict> below;  // The verdict for the children of each table.
   for (Entry* entry : top_down) {
@@ -111,10 +73,12 @@ void CoverDescendants(const Entries& top_down) {
   }
 }
 
-// Starts from the largest units that there could be, and parts them until nothing changes.
-class UnitFinder {
+namespace {
+
+// Starts from the largest trees that there could be, and splits them until nothing changes.
+class TreeFinder {
  public:
-  UnitFinder(Survey& survey, const Entries& top_down) : survey_(survey), top_down_(top_down) {}
+  TreeFinder(Survey& survey, const Entries& top_down) : survey_(survey), top_down_(top_down) {}
 
   // The tables of each unit, each after its parents.
   std::vector<Entries> Find() {
@@ -177,10 +141,10 @@ class UnitFinder {
     };
     const Entry* staying = first([](const Entry& entry) { return !entry.verdict.due(); });
     if (staying == nullptr || root.verdict.reason == Reason::kAmongNewest ||
-        root.table.named_as_live)
+        root.table.findings.named_as_live)
       return false;
 
-    const Entry* young = first([](const Entry& entry) { return IsYoung(entry.verdict); });
+    const Entry* young = first([](const Entry& entry) { return MayFallDueLater(entry.verdict); });
     const Entry* current = first([this](const Entry& entry) {
       return entry.table.link != Link::kCatchAll && ReceivesRows(entry, survey_.control.now);
     });
@@ -233,58 +197,48 @@ class UnitFinder {
       on_their_own_;  // A lease or a rule other than the root's makes them due.
 };
 
-int64_t LostBefore(const Table& table) {
-  if (const Quarantine* mark = table.quarantine()) return mark->lost;
-  return table.marks().hold ? table.marks().hold->lost : 0;
-}
-
-void AddUnit(Survey& survey, const Entries& tables) {
-  const Oid root = tables.front()->oid();
-  Unit& unit = survey.units[root];
-  // Subtrees that came into quarantine earlier have their own sizes.
-  std::map<int64_t, int64_t> left_by_size;
-  for (Entry* entry : tables) {
-    entry->root = root;
-    unit.tables.push_back(entry->oid());
-    unit.lost = std::max(unit.lost, LostBefore(entry->table));
-    const Quarantine* mark = entry->table.quarantine();
-    if (mark != nullptr && mark->unit_size > 0) ++left_by_size[mark->unit_size];
-  }
-  for (const auto& [size, left] : left_by_size) {
-    unit.lost += IsSchema(root) ? std::max<int64_t>(0, size - left) : (size - left % size) % size;
-  }
+// Whether the table has no parent within its tree. A view that is taken along never counts as a
+// root.
+bool IsRootOfTree(const Survey& survey, const Entry& entry) {
+  if (IsView(entry.table.kind)) return entry.has_members();
+  return std::ranges::none_of(Above(entry.table), [&](Oid up) {
+    const Entry* parent = survey.Find(up);
+    return parent != nullptr && parent->root == entry.root;
+  });
 }
 
 }  // namespace
 
-void JudgeAll(Survey& survey) {
-  survey.units.clear();
-  survey.parted.clear();
-  survey.newest.clear();
-  InheritQuarantine(survey);
-  for (Entry& entry : survey.entries) {
-    entry.verdict = Judge(entry.table, survey.policies(), survey.control);
-    entry.root = 0;
-  }
-  FlagAttachedLeases(survey);
-  Entries top_down = TopDown(survey);
-  SpareNewestOfEachFamily(survey, TakePartitionsAlong(top_down, survey.control.now));
-  JudgeContents(survey);
-  CoverDescendants(top_down);
-  for (const Entries& schema : FindSchemaUnits(survey)) AddUnit(survey, schema);
-  std::erase_if(top_down, [](const Entry* entry) { return entry->root != 0; });
+std::vector<Entries> FindTrees(Survey& survey, const Entries& top_down) {
+  return TreeFinder(survey, top_down).Find();
+}
 
-  for (const Entries& tree : UnitFinder(survey, top_down).Find()) AddUnit(survey, tree);
-  for (Entry& entry : survey.entries) {  // A root is still one when it has lost all its members.
-    const Quarantine* mark = entry.table.quarantine();
-    const bool had_members =
-        (mark != nullptr && mark->unit_size > 1) || LostBefore(entry.table) > 0;
-    if (entry.root == 0 && had_members) AddUnit(survey, {&entry});
+void StopIfShared(const Survey& survey, Entry& entry) {
+  auto& [table, verdict, root] = entry;
+  if (!YieldsToOtherMembers(verdict)) return;
+  const bool is_root = root == 0 || root == entry.oid();
+  if (is_root && !table.quarantine() && table.parents.size() == 1) return;
+  for (Oid up : table.parents) {
+    const Entry* parent = survey.Find(up);
+    if (parent != nullptr && root != 0 && parent->root == root) continue;
+    verdict.Block(
+        Reason::kParentKept,
+        "its rows also belong to " + (parent ? Display(parent->table.known_as()) : "another table"),
+        up);
+    if (table.quarantine()) verdict.state = State::kFlagged;
   }
-  for (Entry* entry : top_down) StopIfShared(survey, *entry);
-  for (const auto& [root, unit] : survey.units) GiveOneVerdict(survey, unit);
-  TakeViewsAlong(survey);
-  QuarantineForArchives(survey);
+}
+
+// A root leaves as a single table would. The other members stay attached to their parents.
+Handling HandlingInTree(const Survey& survey, const Entry& entry) {
+  Handling handling = HandlingOfSingle(entry.table);
+  if (IsRootOfTree(survey, entry)) {
+    handling.role = MemberRole::kRoot;
+  } else {
+    handling.role = IsView(entry.table.kind) ? MemberRole::kView : MemberRole::kDescendant;
+    handling.transport = Transport::kMoved;
+  }
+  return handling;
 }
 
 }  // namespace tablegc

@@ -1,26 +1,26 @@
-#include "service/core/survey/views.h"
+#include "service/core/units/views.h"
 
 #include <vector>
 
 #include "absl/container/btree_map.h"
 #include "absl/container/flat_hash_set.h"
-#include "service/core/survey/judge.h"
+#include "service/core/judge/judge.h"
 
 namespace tablegc {
 namespace {
 
 bool TakesViews(const Entry& entry) {
   return entry.verdict.due() && entry.verdict.Takes(TakeAlong::kViews) &&
-         !entry.table.quarantine() && !IsSchema(entry.root);
+         !entry.table.quarantine() && ShapeOf(entry) != Shape::kSchema;
 }
 
 void Join(Survey& survey, Entry& view, Entry& taker) {
   if (taker.root == 0) {
     taker.root = taker.oid();
-    survey.units[taker.root].tables = {taker.root};
+    survey.units[taker.root].members = {taker.root};
   }
   view.root = taker.root;
-  survey.units.at(view.root).tables.push_back(view.oid());
+  survey.units.at(view.root).members.push_back(view.oid());
   view.verdict = taker.verdict;
   view.verdict.obstacle = "it goes with " + Display(survey.Find(view.root)->table.name);
 }
@@ -30,8 +30,8 @@ void Join(Survey& survey, Entry& view, Entry& taker) {
 void TakeViewsAlong(Survey& survey) {
   absl::btree_map<Oid, std::vector<Entry*>> readers;
   for (Entry& entry : survey.entries) {
-    if (!entry.table.rare) continue;
-    for (Oid read : entry.table.rare->reads) readers[read].push_back(&entry);
+    if (!entry.table.uncommon) continue;
+    for (Oid read : entry.table.uncommon->reads) readers[read].push_back(&entry);
   }
   for (const auto& [oid, views] : readers) {
     Entry* taker = survey.Find(oid);

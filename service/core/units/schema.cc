@@ -1,17 +1,22 @@
-#include "service/core/survey/schemas.h"
+#include "service/core/units/schema.h"
 
 #include <algorithm>
 #include <memory>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
-#include "service/core/survey/judge.h"
-#include "service/core/survey/unit_verdict.h"
+#include "absl/container/flat_hash_set.h"
+#include "fmt/format.h"
+#include "service/core/judge/judge.h"
+#include "service/core/units/agreement.h"
 
 namespace tablegc {
 namespace {
 
-using Entries = std::vector<Entry*>;
+// The rename gave the schema, and all that was checked with it, the same time of first sight.
+bool IsNewcomer(const Table& member, const Table& schema) {
+  return member.sighting.first_seen > schema.sighting.first_seen;
+}
 
 // Each schema that meets the condition, followed by what the survey has of its contents.
 std::vector<Entries> WithContents(Survey& survey, bool (*condition)(const Entry&)) {
@@ -100,7 +105,7 @@ bool IsDecidedApart(const Entry& entry, const Verdict& of_schema) {
 
 void WaitFor(const Entry& content, Verdict& of_schema) {
   of_schema.Block(Reason::kDependent, "it contains " + Display(content.table.name), content.oid());
-  if (!IsYoung(content.verdict)) return;
+  if (!MayFallDueLater(content.verdict)) return;
   of_schema.state = State::kKept;
   of_schema.reason = content.verdict.reason;
   of_schema.due_at = content.verdict.due_at;
@@ -135,16 +140,30 @@ void LeaveOutOthers(Survey& survey, Entries& unit, const absl::flat_hash_map<Oid
   std::erase_if(unit, is_apart);
 }
 
+// A rename locks nothing in the schema. But if the rule has a registry, the batch locks the tables
+// of a small schema all the same. A job that uses a table while it registers the schema then comes
+// either before the registry is asked, or after the commit.
+bool IsLockedForRename(const Survey& survey, const Entry& member) {
+  constexpr size_t kMostMembers = 50;
+  const Rule* rule = survey.Find(member.root)->verdict.rule;
+  return rule != nullptr && rule->has_registry() && TraitsOf(member.table.kind).lockable &&
+         survey.UnitOf(member).members.size() <= kMostMembers + 1;
+}
+
 }  // namespace
 
-// The rename gave the schema, and all that was checked with it, the same time of first sight.
-bool IsNewcomer(const Table& member, const Table& schema) {
-  return member.sighting.first_seen > schema.sighting.first_seen;
+const Table& HolderOfMark(const Survey& survey, const Table& quarantined) {
+  return quarantined.inherits_quarantine() ? survey.Find(quarantined.schema)->table : quarantined;
+}
+
+bool ShowsUseInQuarantine(const Survey& survey, const Table& quarantined) {
+  return WasUsedInQuarantine(quarantined) ||
+         IsNewcomer(quarantined, HolderOfMark(survey, quarantined));
 }
 
 void InheritQuarantine(Survey& survey) {
   for (Entry& entry : survey.entries) {
-    if (!entry.table.went_with_schema()) continue;
+    if (!entry.table.inherits_quarantine()) continue;
     Marks own = entry.table.marks();
     own.quarantine.reset();
     entry.table.stored_marks = std::make_shared<const Marks>(std::move(own));
@@ -193,6 +212,38 @@ std::vector<std::vector<Entry*>> FindSchemaUnits(Survey& survey) {
     }
   }
   return units;
+}
+
+void AddTiesToOutsideParents(const Survey& survey, std::vector<Tie>& ties) {
+  for (const Entry& entry : survey.entries) {
+    if (ShapeOf(entry) != Shape::kSchema) continue;
+    for (Oid up : entry.table.parents) {
+      const Entry* parent = survey.Find(up);
+      if (parent == nullptr || parent->root == entry.root) continue;
+      ties.push_back({entry.oid(), TieKind::kShared,
+                      fmt::format("the rows of {} belong to {}", Display(entry.table.known_as()),
+                                  Display(parent->table.known_as())),
+                      up});
+    }
+  }
+}
+
+void BlockSchemasThatGrew(Survey& fresh, Oids planned) {
+  if (std::ranges::none_of(planned, IsSchema)) return;
+  const absl::flat_hash_set<Oid> known(planned.begin(), planned.end());
+  for (const Entry& entry : fresh.entries) {
+    if (known.contains(entry.oid()) || !known.contains(entry.table.schema)) continue;
+    Verdict& verdict = fresh.Find(entry.table.schema)->verdict;
+    if (!verdict.due()) continue;
+    verdict.Block(Reason::kChanged,
+                  Display(entry.table.known_as()) + " has come into it since the plan was made");
+  }
+}
+
+Handling HandlingInSchema(const Survey& survey, const Entry& entry) {
+  if (IsSchema(entry.oid())) return {MemberRole::kRoot, Transport::kRenamed, DropTurn::kLast};
+  return {MemberRole::kContent, Transport::kCarried, DropTurn::kByDependencies,
+          IsLockedForRename(survey, entry)};
 }
 
 }  // namespace tablegc

@@ -6,7 +6,7 @@
 
 #include <map>
 #include "service/core/database/catalog.h"
-#include "service/core/survey/survey.h"
+#include "service/core/units/survey_result.h"
 
 namespace tablegc {
 
