@@ -26,6 +26,15 @@ constexpr size_t kMaxTablesInCall = 10'000;
 constexpr int64_t kMaxPageSize = 5'000;
 constexpr absl::Duration kLastAttempt = absl::Milliseconds(100);
 constexpr const char* kServiceAwayPayload = "tablegc/service-away";
+constexpr const char* kAdvicePayload = "type.googleapis.com/tablegc.v1.Advice";
+
+absl::Status WithAdvice(absl::Status error, const grpc::ClientContext& context) {
+  const auto& trailers = context.GetServerTrailingMetadata();
+  if (const auto advice = trailers.find("tablegc-advice-bin"); advice != trailers.end())
+    error.SetPayload(kAdvicePayload,
+                     absl::Cord(std::string(advice->second.begin(), advice->second.end())));
+  return error;
+}
 
 template <typename Request>
 Request WithRequestId(Request request) {
@@ -152,7 +161,7 @@ absl::StatusOr<Response> Client::Call(Stub& stub,
       return connection_->Explain(Silence(), stopwatch.elapsed());
     }
     if (status.error_code() != grpc::UNAVAILABLE || !backoff.Wait()) {
-      return connection_->Explain(status, stopwatch.elapsed());
+      return WithAdvice(connection_->Explain(status, stopwatch.elapsed()), context);
     }
     connection_->Await(backoff.time_left() - kLastAttempt);
   }
@@ -359,6 +368,13 @@ absl::StatusOr<v1::ReleaseLockResponse> Client::ReleaseLock(
 absl::StatusOr<v1::AdvanceClockResponse> Client::AdvanceClock(
     const v1::AdvanceClockRequest& request) const {
   return Call(connection_->sandbox, &SandboxStub::AdvanceClock, request);
+}
+
+std::optional<v1::Advice> AdviceOf(const absl::Status& status) {
+  v1::Advice advice;
+  const auto payload = status.GetPayload(kAdvicePayload);
+  if (!payload || !advice.ParseFromString(std::string(*payload))) return std::nullopt;
+  return advice;
 }
 
 bool ServiceIsAway(const absl::Status& status) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -123,6 +124,9 @@ class Client {
 
 // True if a call failed for want of the service itself, rather than of its database.
 bool ServiceIsAway(const absl::Status& status);
+
+// The cause and the remedies of a failed call, if the service has named any remedy.
+std::optional<v1::Advice> AdviceOf(const absl::Status& status);
 
 // 128 random bits in hexadecimal.
 std::string UniqueId();

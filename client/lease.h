@@ -11,7 +11,7 @@
 #include "absl/status/status.h"
 #include "absl/time/time.h"
 #include "client/client.h"
-#include "client/stopwatch.h"
+#include "common/stopwatch.h"
 
 namespace tablegc::client {
 

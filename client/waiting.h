@@ -5,7 +5,7 @@
 #include <chrono>
 
 #include "absl/time/clock.h"
-#include "client/stopwatch.h"
+#include "common/stopwatch.h"
 #include "grpcpp/support/status.h"
 
 namespace tablegc::client {

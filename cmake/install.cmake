@@ -2,7 +2,8 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
-install(TARGETS tablegc tablegcd)
+install(TARGETS tablegc)
+install(FILES ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/tablegcd TYPE BIN) # A link to tablegc.
 foreach(program tablegc tablegcd)
   install(FILES client/cli/completion.bash RENAME ${program}
     DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
@@ -21,8 +22,8 @@ set(headers ${CMAKE_INSTALL_INCLUDEDIR}/tablegc)
 install(DIRECTORY proto/tablegc/v1 ${PROJECT_BINARY_DIR}/proto/tablegc/v1 DESTINATION ${headers}
   FILES_MATCHING PATTERN *.proto PATTERN *.h)
 install(FILES client/client.h client/credentials.h client/lease.h client/proto_time.h
-  client/stopwatch.h DESTINATION ${headers}/client)
-install(FILES common/proto_time.h common/tls_files.h DESTINATION ${headers}/common)
+  DESTINATION ${headers}/client)
+install(FILES common/proto_time.h common/stopwatch.h common/tls_files.h DESTINATION ${headers}/common)
 foreach(library client proto text)
   set_target_properties(tablegc_${library} PROPERTIES EXPORT_NAME ${library})
   install(TARGETS tablegc_${library} EXPORT tablegc-targets

@@ -6,6 +6,6 @@ tablegc_library(text
   PRIVATE absl::cleanup absl::int128 absl::strings fmt::fmt ICU::uc PkgConfig::re2)
 
 tablegc_library(common
-  SOURCES log.cc name.cc
+  SOURCES log.cc name.cc remedy.cc
   PUBLIC tablegc_text fmt::fmt
-  PRIVATE absl::strings spdlog::spdlog)
+  PRIVATE absl::cord absl::strings spdlog::spdlog)

@@ -4,6 +4,8 @@
 #include <map>
 #include <set>
 
+#include "client/cli/advice.h"
+#include "client/cli/collect.h"
 #include "client/cli/terminal.h"
 #include "client/cli/words.h"
 #include "client/client.h"
@@ -47,7 +49,8 @@ Lines ChangeView(std::string_view deed, const Counts& counts, const Tables& tabl
   Lines lines = {fmt::format("{} {}.", deed, Things(counts.tables, counts.others))};
   Causes causes;
   for (const v1::Table& table : tables) {
-    if (!roots.contains(table.root())) causes.Add(table.name(), table.explanation());
+    if (!roots.contains(table.root()))
+      causes.Add(table.name(), ExplanationOf(table, Reader::kCommand));
   }
   Append(lines, causes.Render(tables.empty() ? 0 : count - tables.size()), "  ");
   return lines;
@@ -72,9 +75,12 @@ Result PresentChange(const Invocation& invocation, const absl::StatusOr<Response
                      std::string_view deed) {
   Result result = invocation.Present(response, [deed](const Response& changed) {
     Lines lines = ChangeView(deed, CountOf(changed), changed.tables());
-    if constexpr (requires { changed.notes(); }) {
-      AddSection(lines, "Notes", Paragraphs(changed.notes()));
-    }
+    Lines notes;
+    if constexpr (requires { changed.failures(); }) Append(notes, Paragraphs(changed.failures()));
+    if constexpr (requires { changed.notes(); }) Append(notes, Paragraphs(changed.notes()));
+    if constexpr (requires { changed.remedies(); })
+      Append(notes, Paragraphs(InWords(changed.remedies(), Reader::kCommand)));
+    AddSection(lines, "Notes", notes);
     return lines;
   });
   if constexpr (requires { response->incomplete(); }) {
@@ -109,6 +115,7 @@ Result PresentRestore(const Invocation& invocation,
   }
   AddSection(report.text, "Once no rule would take them again, lift the holds:",
              {commands.begin(), commands.end()});
+  if (!response->failures().empty()) report.exit_status = kFailed;
   return report;
 }
 
@@ -129,6 +136,10 @@ void Accumulate(Response& all, const Response& part) {
     all.set_incomplete(all.incomplete() || part.incomplete());
   }
   if constexpr (requires { all.notes(); }) all.mutable_notes()->MergeFrom(part.notes());
+  if constexpr (requires { all.failures(); }) {
+    all.mutable_failures()->MergeFrom(part.failures());
+    all.mutable_remedies()->MergeFrom(part.remedies());
+  }
   all.mutable_tables()->MergeFrom(part.tables());
 }
 
@@ -163,11 +174,10 @@ Result Change(const Invocation& invocation, const ChangeOptions& options,
     request.mutable_tables()->Assign(part.begin(), part.end());
     const absl::StatusOr<Response> response = (invocation.client().*call)(request);
     if (!response.ok()) {
-      return absl::Status(
-          response.status().code(),
-          std::string(response.status().message()) +
-              If(done > 0, fmt::format(". {} the first {} of {} before that.", deed,
-                                       FormatCount(done), Plural(std::ssize(*names), "table"))));
+      if (done > 0)
+        Write(stderr, {fmt::format("{} the first {} of {} before this error.", deed,
+                                   FormatCount(done), Plural(std::ssize(*names), "table"))});
+      return response.status();
     }
     request.clear_whole_schemas();
     Accumulate(all, *response);
@@ -212,7 +222,7 @@ Result InBulk(const Invocation& invocation, const Selection& selection, const Bu
   Causes causes;
   for (const v1::Table& table : tables) {
     counts.Add(table.kind(), 1);
-    causes.Add(KnownAs(table), table.explanation());
+    causes.Add(KnownAs(table), ExplanationOf(table, Reader::kCommand));
   }
   Lines lines;
   AddSection(lines,
@@ -221,7 +231,7 @@ Result InBulk(const Invocation& invocation, const Selection& selection, const Bu
              causes.Render(0, "; --json lists them all"));
   if (selection.preview || invocation.json() || !CanAsk()) {
     AddSection(lines, "", {"Nothing was changed. Add --yes to go ahead."});
-    return Report{lines, ToJson(list)};
+    return Report{lines, {FieldsOf(std::move(list))}};
   }
   invocation.Say(lines);
   if (!Confirm("Go ahead?")) return absl::CancelledError("not confirmed, so nothing was done.");
@@ -249,54 +259,56 @@ bool Selects(const Selection& selection, bool takes_job) {
          (!selection.filter.owner.empty() && (selection.preview || !takes_job));
 }
 
-// Each unit in quarantine gets a call of its own. Archived units share their calls, since they
-// share files and may need each other. One call that fails stops no other.
-Result RestoreEach(const Invocation& invocation, const Tables& tables,
-                   const RestoreOptions& options) {
+// The units return in a few calls: first those in quarantine, and then the archived ones. A name
+// that several generations have had gets a call of its own, so that the service restores the one in
+// quarantine or lists the choices. One call that fails stops no other.
+Result RestoreSelected(const Invocation& invocation, const Tables& tables,
+                       const RestoreOptions& options) {
   v1::RestoreTablesResponse all;
-  std::set<std::string> back;
-  bool failed = false;
-  const auto restore = [&](v1::RestoreTablesRequest request, const std::string& what) {
+  const auto restore = [&](const std::string& what,
+                           absl::FunctionRef<void(v1::RestoreTablesRequest&)> choose) {
+    auto request = invocation.NewRequest<v1::RestoreTablesRequest>();
     request.set_rows_only(options.rows_only);
+    choose(request);
     const auto restored = invocation.client().RestoreTables(request);
     if (client::ServiceIsAway(restored.status())) return restored.status();
     if (restored.ok()) {
       Accumulate(all, *restored);
-      for (const v1::Table& member : restored->tables()) back.insert(member.name());
-    } else {
-      all.add_notes(fmt::format("{} is not back: {}", what, Message(restored.status())));
-      failed = true;
+      return absl::OkStatus();
     }
+    const std::optional<v1::Advice> advice = client::AdviceOf(restored.status());
+    all.add_failures(fmt::format("{} is not back: {}", what,
+                                 advice ? advice->cause() : Message(restored.status())));
+    if (advice) all.mutable_remedies()->MergeFrom(advice->remedies());
     return absl::OkStatus();
   };
-  std::map<std::string, int> generations;
-  for (const v1::Table& table : tables) ++generations[KnownAs(table)];
+  std::map<std::string, std::vector<const v1::Table*>> generations;
+  for (const v1::Table& table : tables) generations[KnownAs(table)].push_back(&table);
+  std::vector<std::string> quarantined;
   std::vector<std::string> archived;
-  for (const v1::Table& table : tables) {
-    const std::string original = KnownAs(table);
-    const bool alone = generations[original] == 1;
-    if (alone && back.contains(original)) continue;
-    if (alone && table.state() == v1::TABLE_STATE_ARCHIVED) {
-      archived.push_back(table.name());
-      continue;
-    }
-    if (generations[original] == 0) continue;  // An earlier generation has been dealt with.
-    auto request = invocation.NewRequest<v1::RestoreTablesRequest>();
-    // For a name that several bore, the service restores the one in quarantine or lists the
-    // choices.
-    const std::string& name = alone ? table.name() : original;
-    table.kind() == v1::KIND_SCHEMA ? request.set_whole_schema(name) : request.set_table(name);
-    generations[original] = 0;
-    RETURN_IF_ERROR(restore(std::move(request), original));
+  for (const auto& [original, units] : generations) {
+    const v1::Table& unit = *units.front();
+    if (units.size() == 1)
+      (unit.state() == v1::TABLE_STATE_ARCHIVED ? archived : quarantined).push_back(unit.name());
+  }
+  for (const std::span<const std::string> part : client::SplitIntoCalls(quarantined)) {
+    RETURN_IF_ERROR(restore("What is in quarantine", [&](auto& request) {
+      request.mutable_quarantined_units()->Assign(part.begin(), part.end());
+    }));
+  }
+  for (const auto& named : generations) {
+    if (named.second.size() == 1) continue;
+    RETURN_IF_ERROR(restore(named.first, [&](auto& request) {
+      named.second.front()->kind() == v1::KIND_SCHEMA ? request.set_whole_schema(named.first)
+                                                      : request.set_table(named.first);
+    }));
   }
   for (const std::span<const std::string> part : client::SplitIntoCalls(archived)) {
-    auto request = invocation.NewRequest<v1::RestoreTablesRequest>();
-    request.mutable_archived_units()->Assign(part.begin(), part.end());
-    RETURN_IF_ERROR(restore(std::move(request), "What was archived"));
+    RETURN_IF_ERROR(restore("What was archived", [&](auto& request) {
+      request.mutable_archived_units()->Assign(part.begin(), part.end());
+    }));
   }
-  Result result = PresentRestore(invocation, all, options.selection.filter);
-  if (failed) result->exit_status = kFailed;
-  return result;
+  return PresentRestore(invocation, all, options.selection.filter);
 }
 
 // For a change that leaves tables to the rules.
@@ -400,14 +412,30 @@ Result WaiveArchive(const Invocation& invocation, const ChangeOptions& options) 
   return Change(invocation, options, &Client::WaiveArchives, request, "Waived the archive of");
 }
 
+Result QuarantineNamed(const Invocation& invocation, const ChangeOptions& options) {
+  ASSIGN_OR_RETURN(const std::vector<std::string> names, NamesIn(options));
+  if (names.empty() && options.whole_schemas.empty())
+    return Report{.text = {"The list names no table."}};
+  v1::QuarantineByHand request;
+  request.mutable_tables()->Assign(names.begin(), names.end());
+  request.mutable_whole_schemas()->Assign(options.whole_schemas.begin(),
+                                          options.whole_schemas.end());
+  *request.mutable_keep_for() = ToProto(*options.keep_for);
+  for (const std::string& more : options.take_along)
+    request.add_take_along(FromWord<v1::TakeAlong>(more));
+  request.set_note(options.note);
+  return Quarantine(invocation, request, options.approve);
+}
+
 Result Restore(const Invocation& invocation, const RestoreOptions& options) {
   const Selection& selection = options.selection;
   if (selection.narrowed() || selection.preview) {
     const auto away = [](const v1::Table& table) {
       return table.has_quarantine() && table.kind() != v1::KIND_OTHER;
     };
-    return InBulk(invocation, selection, {.verb = "restore", .applies = away, .archived = true},
-                  [&](const Tables& tables) { return RestoreEach(invocation, tables, options); });
+    return InBulk(
+        invocation, selection, {.verb = "restore", .applies = away, .archived = true},
+        [&](const Tables& tables) { return RestoreSelected(invocation, tables, options); });
   }
   auto request = invocation.NewRequest<v1::RestoreTablesRequest>();
   if (!options.subject.table.empty()) request.set_table(options.subject.table);

@@ -36,6 +36,7 @@ struct ChangeOptions {
   bool allow_empty = false;
   bool only_restored = false;
   bool keep_flags = false;
+  bool approve = false;
 };
 
 // Each 10,000 names change together or not at all, and an error says how many have changed.
@@ -46,6 +47,8 @@ Result Unregister(const Invocation& invocation, const ChangeOptions& options);
 Result Hold(const Invocation& invocation, const ChangeOptions& options);
 Result Unhold(const Invocation& invocation, const ChangeOptions& options);
 Result WaiveArchive(const Invocation& invocation, const ChangeOptions& options);
+// Takes up to 10,000 names.
+Result QuarantineNamed(const Invocation& invocation, const ChangeOptions& options);
 
 // The subject, the id or the selection says what to restore.
 struct RestoreOptions {

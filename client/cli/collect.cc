@@ -4,11 +4,14 @@
 #include <vector>
 
 #include "absl/time/clock.h"
+#include "client/cli/advice.h"
 #include "client/cli/collect_view.h"
 #include "client/cli/table_stream.h"
 #include "client/cli/terminal.h"
 #include "client/client.h"
 #include "client/proto_time.h"
+#include "common/status.h"
+#include "common/text/units.h"
 #include "fmt/format.h"
 
 namespace tablegc::cli {
@@ -40,15 +43,16 @@ v1::ListTablesRequest TablesOf(const v1::Plan& plan, v1::TableState state) {
 }
 
 // With a sample of its tables. A run leaves the blocked ones for its end.
-Result PlanAsText(const Client& client, const v1::Plan& plan, bool with_blocked) {
+Result PlanAsText(const Invocation& invocation, const v1::Plan& plan, bool with_blocked) {
+  const Client& client = invocation.client();
   v1::ListTablesRequest largest = TablesOf(plan, v1::TABLE_STATE_DUE);
   largest.set_order(v1::TABLE_ORDER_LARGEST);
   const auto due = client.ListAll(largest, kDueSample);
   if (!due.ok()) return due.status();
-  if (!with_blocked) return Report{.text = PlanView(plan, *due, {})};
+  if (!with_blocked) return Report{.text = PlanView(plan, *due, {}, invocation.reader())};
   const auto blocked = client.ListAll(TablesOf(plan, v1::TABLE_STATE_BLOCKED), kBlockedSample);
   if (!blocked.ok()) return blocked.status();
-  return Report{.text = PlanView(plan, *due, *blocked)};
+  return Report{.text = PlanView(plan, *due, *blocked, invocation.reader())};
 }
 
 // With all of its tables.
@@ -58,15 +62,12 @@ Result PlanAsJson(const Client& client, const v1::Plan& plan) {
   auto blocked =
       TableStream::Open(client, TablesOf(plan, v1::TABLE_STATE_BLOCKED), Client::kNoLimit);
   if (!blocked.ok()) return blocked.status();
-  std::string head = ToJson(plan);
-  head.back() = ',';
-  return Report{.stream = [head, due = *std::move(due), blocked = *std::move(blocked)]() mutable {
-    WritePart(head + R"("due_tables":)");
-    absl::Status status = due.Print();
-    WritePart(R"(,"blocked_tables":)");
-    status.Update(blocked.Print());
-    return status;
-  }};
+  return Report{.json = {[plan, due = *std::move(due),
+                          blocked = *std::move(blocked)](JsonWriter& json) mutable {
+                  absl::Status status = due.Print(json.Fields(plan).Key("due_tables"));
+                  status.Update(blocked.Print(json.Key("blocked_tables")));
+                  return status;
+                }}};
 }
 
 // Shows the plan and asks where that is called for. True if a person agreed to it, false if nobody
@@ -74,7 +75,7 @@ Result PlanAsJson(const Client& client, const v1::Plan& plan) {
 absl::StatusOr<bool> ShowAndAsk(const Invocation& invocation, const v1::Plan& plan, bool yes) {
   const bool must_ask = !yes && Acts(plan);
   if (!invocation.json() || (must_ask && CanAsk())) {
-    Result shown = PlanAsText(invocation.client(), plan, /*with_blocked=*/false);
+    Result shown = PlanAsText(invocation, plan, /*with_blocked=*/false);
     if (!shown.ok()) return shown.status();
     shown->text.emplace_back();
     Write(invocation.json() ? stderr : stdout, shown->text);
@@ -104,8 +105,13 @@ ExitStatus ExitStatusOf(const v1::Run& run) {
   return run.remaining_count() > 0 || !run.other_remaining().empty() ? kTablesRemain : kDone;
 }
 
+Result PresentRun(const Invocation& invocation, const absl::StatusOr<v1::Run>& run) {
+  return invocation.Present(
+      run, [&](const v1::Run& shown) { return RunView(shown, invocation.reader()); });
+}
+
 Result ReportEnd(const Invocation& invocation, const absl::StatusOr<v1::Run>& run) {
-  Result result = invocation.Present(run, RunView);
+  Result result = PresentRun(invocation, run);
   if (result.ok()) result->exit_status = ExitStatusOf(*run);
   return result;
 }
@@ -180,7 +186,56 @@ Result RunDatabase(const Invocation& invocation, const RunOptions& options,
   }
 }
 
+// Adds the named tables that were not due to the report of a quarantine by hand.
+void AddStaying(const google::protobuf::RepeatedPtrField<v1::Table>& staying, Report& report) {
+  Causes causes;
+  for (const v1::Table& table : staying) {
+    const std::string& original = table.quarantine().original_name();
+    if (table.has_quarantine()) {
+      causes.Add(original, original + " stays: it is in quarantine already.");
+      continue;
+    }
+    causes.Add(table.name(), ExplanationOf(table, Reader::kCommand));
+    if (report.exit_status == kDone) report.exit_status = kTablesRemain;
+  }
+  AddSection(report.text, "Left as they are", causes.Render());
+  report.json.emplace_back([staying](JsonWriter& json) {
+    json.Key("staying").BeginArray();
+    for (const v1::Table& table : staying) json.Object(table);
+    json.EndArray();
+    return absl::OkStatus();
+  });
+}
+
 }  // namespace
+
+Result Quarantine(const Invocation& invocation, const v1::QuarantineByHand& request, bool approve) {
+  auto planning = invocation.NewRequest<v1::CreatePlanRequest>();
+  *planning.mutable_quarantine() = request;
+  Lines way_back;
+  const RunOptions options = {.on_end = [&](const v1::Run& run) {
+    if (run.batch_count() == 0) return;
+    way_back = {"To undo it: " + invocation.Command(fmt::format("restore --run {}", run.id())),
+                fmt::format("After {}, the next run of the service or of `tablegc run` drops what "
+                            "has stayed unused.",
+                            text::SpellDuration(client::FromProto(request.keep_for())))};
+  }};
+  for (int turn = 1;; ++turn) {
+    ASSIGN_OR_RETURN(const v1::CreatePlanResponse planned,
+                     invocation.client().CreatePlan(planning));
+    v1::StartRunRequest start;
+    start.set_database(planned.plan().database());
+    start.set_plan_id(planned.plan().id());
+    start.set_approve(approve);
+    Result result = Execute(invocation, start, options, {});
+    if (result.ok()) {
+      AddStaying(planned.staying(), *result);
+      AddSection(result->text, "", way_back);
+    }
+    if (!absl::IsAborted(result.status()) || Interrupted() || turn == kMaxTurns) return result;
+    RETURN_IF_ERROR(AwaitActiveRun(invocation.client(), start.database()));
+  }
+}
 
 Result Plan(const Invocation& invocation) {
   return invocation.ForEachDatabase("plans", [&](const std::string& database) -> Result {
@@ -188,7 +243,7 @@ Result Plan(const Invocation& invocation) {
         CreatePlan(invocation.client(), database, /*thorough=*/false);
     if (!plan.ok()) return plan.status();
     if (invocation.json()) return PlanAsJson(invocation.client(), *plan);
-    return PlanAsText(invocation.client(), *plan, /*with_blocked=*/true);
+    return PlanAsText(invocation, *plan, /*with_blocked=*/true);
   });
 }
 
@@ -210,7 +265,7 @@ Result Run(const Invocation& invocation, const RunOptions& options) {
     options.before_second_run();
     Result second = RunDatabase(invocation, options, database);
     if (!second.ok()) return second;
-    if (invocation.json()) second->json = first->json + "," + second->json;
+    second->json.insert(second->json.begin(), first->json.begin(), first->json.end());
     if (second->exit_status == kDone) second->exit_status = first->exit_status;
     return second;
   });
@@ -227,7 +282,7 @@ Result GetRun(const Invocation& invocation, int64_t id) {
   request.set_run_id(id);
   const absl::StatusOr<v1::GetRunResponse> response = invocation.client().GetRun(request);
   if (!response.ok()) return response.status();
-  return invocation.Present<v1::Run>(response->run(), RunView);
+  return PresentRun(invocation, response->run());
 }
 
 Result WatchRun(const Invocation& invocation, int64_t id) {
@@ -241,7 +296,7 @@ Result CancelRun(const Invocation& invocation, int64_t id) {
   request.set_run_id(id);
   const absl::StatusOr<v1::CancelRunResponse> response = invocation.client().CancelRun(request);
   if (!response.ok()) return response.status();
-  return invocation.Present(Follow(invocation.client(), response->run()), RunView);
+  return PresentRun(invocation, Follow(invocation.client(), response->run()));
 }
 
 }  // namespace tablegc::cli

@@ -2,15 +2,18 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/time/time.h"
 #include "client/cli/invocation.h"
 #include "client/cli/paging.h"
 
 namespace tablegc::v1 {
+class QuarantineByHand;
 class Run;
 }  // namespace tablegc::v1
 
@@ -34,6 +37,10 @@ struct RunOptions {
 Result Plan(const Invocation& invocation);
 // Handles SIGINT while its run is active, so some thread must have that signal unblocked.
 Result Run(const Invocation& invocation, const RunOptions& options);
+
+// Quarantines the tables now, without asking. The exit status is 3 if any of them stays where it
+// is.
+Result Quarantine(const Invocation& invocation, const v1::QuarantineByHand& request, bool approve);
 
 Result ListRuns(const Invocation& invocation, const Paging& paging);
 Result GetRun(const Invocation& invocation, int64_t id);

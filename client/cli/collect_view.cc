@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
+#include "client/cli/advice.h"
 #include "client/cli/paging.h"
 #include "client/cli/words.h"
 #include "common/text/units.h"
@@ -86,9 +87,10 @@ Lines DueTables(const v1::ListTablesResponse& due) {
   return lines;
 }
 
-Lines BlockedTables(const v1::ListTablesResponse& blocked) {
+Lines BlockedTables(const v1::ListTablesResponse& blocked, Reader reader) {
   Causes causes;
-  for (const v1::Table& table : blocked.tables()) causes.Add(table.name(), table.explanation());
+  for (const v1::Table& table : blocked.tables())
+    causes.Add(table.name(), ExplanationOf(table, reader));
   return causes.Render(blocked.total_size() - blocked.tables_size(), "; --json lists them all");
 }
 
@@ -168,9 +170,10 @@ Lines Totals(const v1::Plan& plan) {
   });
 }
 
-Lines SetAside(const v1::Run& run) {
+Lines SetAside(const v1::Run& run, Reader reader) {
   Causes causes;
-  for (const v1::SetAside& table : run.set_aside()) causes.Add(table.table(), table.explanation());
+  for (const v1::SetAside& table : run.set_aside())
+    causes.Add(table.table(), ExplanationOf(table, reader));
   // The count is of tables, and the list has one entry for a tree.
   const bool cut = run.set_aside_size() >= kMaxListed;
   return causes.Render(
@@ -181,7 +184,7 @@ Lines SetAside(const v1::Run& run) {
 }  // namespace
 
 Lines PlanView(const v1::Plan& plan, const v1::ListTablesResponse& due,
-               const v1::ListTablesResponse& blocked) {
+               const v1::ListTablesResponse& blocked, Reader reader) {
   Lines lines = {fmt::format("Plan for {}: {}", plan.database(),
                              Plural(plan.managed_count(), "managed table"))};
   if (!plan.breaker().empty()) {
@@ -193,12 +196,14 @@ Lines PlanView(const v1::Plan& plan, const v1::ListTablesResponse& due,
   AddSection(lines, "Warnings", Paragraphs(plan.warnings()));
   AddSection(lines, "Live tables that lose rows", LiveParents(plan));
   AddSection(lines, "Due, the largest first", DueTables(due));
-  AddSection(lines, "Blocked", BlockedTables(blocked));
+  AddSection(lines, "Blocked", BlockedTables(blocked, reader));
   AddSection(lines, "Rules", Rules(plan));
   AddSection(lines, "Verdicts", Verdicts(plan));
   AddSection(lines, "Verdicts on other kinds", OtherVerdicts(plan));
   AddSection(lines, "Batches", Batches(plan));
-  AddSection(lines, "Notes", Paragraphs(plan.notes()));
+  Lines notes = Paragraphs(plan.notes());
+  Append(notes, Paragraphs(InWords(plan.remedies(), reader)));
+  AddSection(lines, "Notes", notes);
   return lines;
 }
 
@@ -219,7 +224,7 @@ std::string Question(const v1::Plan& plan) {
                      If(!plan.breaker().empty(), ", overriding the breaker"));
 }
 
-Lines RunView(const v1::Run& run) {
+Lines RunView(const v1::Run& run, Reader reader) {
   Lines lines = Wrap(fmt::format("Run {} of {}: {}{}", run.id(), run.database(), Word(run.state()),
                                  If(!run.message().empty(), ". " + run.message())),
                      kSectionWidth, "  ");
@@ -243,7 +248,7 @@ Lines RunView(const v1::Run& run) {
                           Plural(run.batch_count(), "batch"), HowLong(run.predicted_duration())))},
       }),
       "  ");
-  AddSection(lines, "Blocked or set aside", SetAside(run));
+  AddSection(lines, "Blocked or set aside", SetAside(run, reader));
   AddSection(lines, "Warnings", Paragraphs(run.warnings()));
   return lines;
 }

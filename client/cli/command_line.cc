@@ -2,17 +2,20 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
+#include <filesystem>
 #include <functional>
 #include <initializer_list>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "CLI/CLI.hpp"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
+
 #include "client/address.h"
 #include "client/cli/change_commands.h"
 #include "client/cli/collect.h"
@@ -24,6 +27,8 @@
 #include "client/cli/table_commands.h"
 #include "client/cli/terminal.h"
 #include "client/client.h"
+#include "common/text/spelling.h"
+#include "fmt/format.h"
 
 namespace tablegc::cli {
 namespace {
@@ -34,7 +39,46 @@ using Examples = std::initializer_list<const char*>;
 constexpr const char* kDefaultServer = "127.0.0.1:7450";
 constexpr const char* kTableHelp = "As in SQL: scratch.t, 'scratch.\"Mixed Case\"'";
 
-Result NoCommand() { return UsageError("name a command. --help lists them."); }
+Result NoCommand() {
+  return UsageError(
+      "name a command, or start the service with --config FILE or --embedded. --help lists the "
+      "commands.");
+}
+
+std::string Footer(Examples examples) { return "Examples:\n  " + absl::StrJoin(examples, "\n  "); }
+
+int RefuseUsage(const std::string& problem) {
+  Write(stderr, {"tablegc: " + problem, "For the options and some examples, add --help."});
+  return kWrongUsage;
+}
+
+// An unquoted connection string falls apart into extra arguments. They may contain a password, and
+// so are not echoed.
+std::string ExplainExtras(const CLI::App& app) {
+  const CLI::App& command = app.get_subcommands().empty() ? app : *app.get_subcommands().front();
+  std::vector<std::string_view> options;
+  for (const CLI::App* owner : {&command, &app}) {
+    for (const CLI::Option* option : owner->get_options())
+      options.insert(options.end(), option->get_lnames().begin(), option->get_lnames().end());
+  }
+  for (const std::string& extra : app.remaining(/*recurse=*/true)) {
+    const std::string name = extra.substr(0, extra.find('='));
+    if (!name.starts_with("--")) continue;
+    const auto nearest = text::Nearest(std::string_view(name).substr(2), options);
+    return fmt::format("{} has no option {}.{}", command.get_name(), name,
+                       nearest ? fmt::format(" Did you mean --{}?", *nearest) : "");
+  }
+  return "there are unexpected arguments. Check the command's name, and quote the connection "
+         "string and the globs.";
+}
+
+void AddTakeAlong(CLI::App* app, std::vector<std::string>& take_along) {
+  app->add_option("--take-along", take_along, "What goes with them, whatever its name")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("WHAT")
+      ->check(CLI::IsMember({"partitions", "views"}));
+}
 
 CLI::Option* AddWholeSchema(CLI::App* app, auto& value) {
   return AddText(app, "--whole-schema", value, "A schema with all that is in it, named as in SQL",
@@ -82,9 +126,9 @@ void AddPaging(CLI::App* app, Paging& paging) {
 // The grammar of `tablegc`, and the values that parsing fills in.
 class CommandLine {
  public:
-  explicit CommandLine(Host* host);
+  CommandLine(const std::string& program, Host& host);
 
-  int Execute(int argc, const char* const* argv);
+  int Execute(std::span<const char* const> arguments);
 
  private:
   // How else a command may be told its tables.
@@ -109,15 +153,18 @@ class CommandLine {
         [command, &options](const Invocation& invocation) { return command(invocation, options); };
   }
 
-  std::string Footer(Examples examples) const;
+  bool WorksOnDatabase() const { return global_.after_do || host_.IsAskedFor(); }
+  std::optional<std::string> FindMisplaced() const;
   bool OnlyLooks() const;
   absl::StatusOr<client::Client> Connect();
 
   void AddCredentials();
+  void AddQuarantine();
   void AddCollecting();
   void AddRuns();
   void AddLooking();
-  void AddChanges();
+  void AddLeases();
+  void AddHolds();
   void AddTableNames(CLI::App* app, Bulk bulk);
   void AddRestore();
   void AddOperating();
@@ -125,14 +172,18 @@ class CommandLine {
 
   Result Dispatch(const Invocation& invocation) const;
 
-  Host* const host_;
-  CLI::App app_{"Removes obsolete tables from PostgreSQL, through a tablegcd service.", "tablegc"};
+  Host& host_;
+  CLI::App app_{
+      "Finds obsolete tables in PostgreSQL, and removes them. A command calls the tablegc service, "
+      "unless it is report or sweep, follows do, or has --postgres or --config.",
+      "tablegc"};
   std::vector<Command> commands_;
+  std::string group_;  // The heading in --help for the commands that are being added.
 
+  std::vector<const CLI::Option*> service_options_;  // They say how to reach a service.
   std::string server_ = kDefaultServer;
   client::Credentials credentials_;
-  std::string database_;
-  bool json_ = false;
+  GlobalOptions global_;
 
   RunOptions run_;
   int64_t run_id_ = 0;
@@ -148,36 +199,35 @@ class CommandLine {
   sandbox::Options sandbox_;
 };
 
-CommandLine::CommandLine(Host* host) : host_(host) {
-  if (host_) app_.name("tablegcd do")->description("Runs a command of tablegc with no daemon.");
+CommandLine::CommandLine(const std::string& program, Host& host) : host_(host) {
   // Commands inherit these, so the global options may follow them.
   app_.fallthrough()->require_subcommand(0, 1);
-  app_.set_version_flag("--version", "tablegc " TABLEGC_VERSION);
-
-  AddText(&app_, "--database", database_, "Needed only if the service has several", "NAME");
-  app_.add_flag("--json", json_, "Print one JSON document instead of text");
-  app_.footer(
-      Footer({"tablegc plan", "tablegc run --yes", "tablegc why scratch.tmp_42",
-              "tablegc register --help"}) +
-      "\n\nExit status: 0 done, 1 failed, 2 wrong usage, 3 done but some due tables remain.");
-  host_ ? host_->AddOptions(app_) : AddCredentials();
+  app_.set_version_flag("--version", program + " " TABLEGC_VERSION);
+  AddText(&app_, "--database", global_.database, "Needed only if there are several", "NAME");
+  app_.add_flag("--json", global_.json, "Print one JSON document instead of text");
+  host_.AddOptionsAndFirstCommands(app_);
+  AddCredentials();
+  AddQuarantine();
   AddCollecting();
   AddRuns();
   AddLooking();
-  AddChanges();
+  AddLeases();
+  AddHolds();
   AddRestore();
   AddOperating();
-  if (host_ == nullptr) AddSandbox();
-}
-
-std::string CommandLine::Footer(Examples examples) const {
-  const std::string text = "Examples:\n  " + absl::StrJoin(examples, "\n  ");
-  return host_ ? absl::StrReplaceAll(text, {{"tablegc ", app_.get_name() + " "}}) : text;
+  AddSandbox();
+  host_.AddLastCommands(app_);
+  app_.footer(
+      Footer({"tablegc report --postgres app", "tablegc --postgres app restore scratch.t",
+              "tablegcd --config tablegc.yaml", "tablegc why scratch.tmp_42",
+              "tablegc register --help"}) +
+      "\n\nExit status: 0 done, 1 failed, 2 wrong usage, 3 done but some due tables remain.");
 }
 
 CLI::App* CommandLine::Add(CLI::App* parent, const std::string& name, const std::string& summary,
                            Examples examples, Action action) {
   CLI::App* app = parent->add_subcommand(name, summary)->footer(Footer(examples));
+  if (parent == &app_) app->group(group_);
   commands_.push_back({.app = app, .action = std::move(action)});
   return app;
 }
@@ -188,27 +238,45 @@ void CommandLine::NeedOneOf(std::vector<const CLI::Option*> options) {
 
 // No option takes a token itself: other users can see a command's arguments.
 void CommandLine::AddCredentials() {
-  app_.add_option("--server", server_, "The service; " + server_ + " by default")
-      ->type_name("HOST:PORT")
-      ->envname("TABLEGC_SERVER");
-  const auto add_file = [this](const char* name, std::string& path, const char* variable,
-                               const char* help) {
-    AddText(&app_, name, path, help, "FILE")->envname(variable);
+  // The variables only supply defaults, so that a command on the database itself can ignore them.
+  const auto add = [this](const char* name, std::string& value, const char* variable,
+                          const std::string& help, const char* type) {
+    if (const char* preset = std::getenv(variable); preset != nullptr && *preset != '\0')
+      value = preset;
+    service_options_.push_back(
+        AddText(&app_, name, value, fmt::format("{}; or set {}", help, variable), type));
   };
-  add_file("--token-file", credentials_.token_file, "TABLEGC_TOKEN_FILE",
-           "Holds the token; or set TABLEGC_TOKEN");
-  app_.add_flag("--tls", credentials_.tls, "Use TLS, which the next four imply");
-  add_file("--ca", credentials_.files.ca, "TABLEGC_CA", "Who vouches for the service");
-  add_file("--certificate", credentials_.files.certificate, "TABLEGC_CERTIFICATE",
-           "For mutual TLS");
-  add_file("--key", credentials_.files.key, "TABLEGC_KEY", "The certificate's key");
-  AddText(&app_, "--server-name", credentials_.server_name,
-          "The name in the service's certificate, if not its host", "NAME");
+  add("--server", server_, "TABLEGC_SERVER",
+      fmt::format("The service; {} by default", kDefaultServer), "HOST:PORT");
+  add("--token-file", credentials_.token_file, "TABLEGC_TOKEN_FILE",
+      "Holds the token, which may also be in TABLEGC_TOKEN", "FILE");
+  service_options_.push_back(
+      app_.add_flag("--tls", credentials_.tls, "Use TLS, which the next four imply"));
+  add("--ca", credentials_.files.ca, "TABLEGC_CA", "Who vouches for the service", "FILE");
+  add("--certificate", credentials_.files.certificate, "TABLEGC_CERTIFICATE", "For mutual TLS",
+      "FILE");
+  add("--key", credentials_.files.key, "TABLEGC_KEY", "The certificate's key", "FILE");
+  service_options_.push_back(AddText(&app_, "--server-name", credentials_.server_name,
+                                     "The name in the service's certificate, if not its host",
+                                     "NAME"));
+}
+
+void CommandLine::AddQuarantine() {
+  group_ = kOnceGroup;
+  CLI::App* app = Add(&app_, "quarantine",
+                      "Move the named tables aside now, to be dropped if nobody misses them",
+                      {"tablegc --postgres app quarantine sales.orders_old --for 7d",
+                       "tablegc quarantine --whole-schema pr_17 --for 3d --note 'merged'"},
+                      With(QuarantineNamed, change_));
+  AddTableNames(app, Bulk::kNone);
+  AddDuration(app, "--for", change_.keep_for, "How long they can be restored")->required();
+  AddTakeAlong(app, change_.take_along);
+  app->add_option("--note", change_.note, "Why, for the ledger");
+  app->add_flag("--approve", change_.approve, "Go ahead even if the breaker trips");
 }
 
 void CommandLine::AddCollecting() {
-  Add(&app_, "status", "Wait up to 10 s for the service and its databases to answer",
-      {"tablegc status", "tablegc status --server db1:7450 --json"}, Status);
+  group_ = "Collect by rules and leases";
   Add(&app_, "plan", "Show what a run would do, and why; changes nothing",
       {"tablegc plan", "tablegc plan --json | jq -r '.plans[].due_tables[].name'"},
       [](const Invocation& invocation) { return Plan(invocation); });
@@ -244,6 +312,9 @@ void CommandLine::AddRuns() {
 }
 
 void CommandLine::AddLooking() {
+  group_ = "Look";
+  Add(&app_, "status", "Wait up to 10 s for the service and its databases to answer",
+      {"tablegc status", "tablegc status --server db1:7450 --json"}, Status);
   CLI::App* list = Add(&app_, "list", "List the managed tables and their verdicts",
                        {"tablegc list --state due,blocked",
                         "tablegc list --match 'tmp_*' --sort largest --limit 20"},
@@ -308,7 +379,8 @@ void CommandLine::AddTableNames(CLI::App* app, Bulk bulk) {
   }
 }
 
-void CommandLine::AddChanges() {
+void CommandLine::AddLeases() {
+  group_ = "Lease working tables";
   CLI::App* app =
       Add(&app_, "register", "Lease tables; they fall due when the lease ends",
           {"tablegc register scratch.t --ttl 2h",
@@ -322,11 +394,7 @@ void CommandLine::AddChanges() {
           "ACTION")
       ->check(CLI::IsMember({"drop", "quarantine"}));
   AddDuration(app, "--keep-for", change_.keep_for, "How long in quarantine; 24h by default");
-  app->add_option("--take-along", change_.take_along, "What goes with them, whatever its name")
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->type_name("WHAT")
-      ->check(CLI::IsMember({"partitions", "views"}));
+  AddTakeAlong(app, change_.take_along);
 
   app = Add(&app_, "renew", "Extend leases",
             {"tablegc renew scratch.t --ttl 4h", "tablegc renew --owner job-17"},
@@ -343,11 +411,14 @@ void CommandLine::AddChanges() {
             {"tablegc unregister scratch.t", "tablegc unregister --owner job-17"},
             With(Unregister, change_));
   AddTableNames(app, Bulk::kSelected);
+}
 
-  app = Add(&app_, "hold", "Keep tables, whatever their leases and the rules say",
-            {"tablegc hold scratch.t --note 'needed for the audit'", "tablegc hold --from keep.txt",
-             "tablegc hold --role audit --yes"},
-            With(Hold, change_));
+void CommandLine::AddHolds() {
+  group_ = "Keep tables, and bring them back";
+  CLI::App* app = Add(&app_, "hold", "Keep tables, whatever their leases and the rules say",
+                      {"tablegc hold scratch.t --note 'needed for the audit'",
+                       "tablegc hold --from keep.txt", "tablegc hold --role audit --yes"},
+                      With(Hold, change_));
   AddTableNames(app, Bulk::kSelected);
   app->add_option("--note", change_.note, "Why, for whoever finds the hold");
 
@@ -387,6 +458,7 @@ void CommandLine::AddRestore() {
 }
 
 void CommandLine::AddOperating() {
+  group_ = "Operate";
   Add(&app_, "pause", "Collect nothing until `resume`, in any instance",
       {"tablegc pause --note 'failover drill'"}, With(Pause, note_))
       ->add_option("--note", note_, "Why, for `status` to show");
@@ -397,11 +469,14 @@ void CommandLine::AddOperating() {
           {"tablegc forget-configuration nightly-etl"}, With(ForgetConfiguration, configuration_)),
       "NAME", configuration_, "As `doctor` lists it")
       ->required();
-  if (host_ != nullptr) {
-    Add(&app_, "migrate",
-        "Install or migrate the tablegc schema, and store the configuration's protections",
-        {"tablegc migrate --config tablegc.yaml"}, Migrate);
-  }
+  Add(&app_, "migrate",
+      "Install or migrate the tablegc schema, and store the configuration's protections",
+      {"tablegc migrate --config tablegc.yaml"}, Migrate);
+  // This is for --help. Execute() takes the word off if it comes first, and refuses it anywhere
+  // else.
+  app_.add_subcommand("do", "Run the next command on the database that the PG* variables name")
+      ->group(group_)
+      ->allow_extras();
   Add(&app_, "doctor", "Check connection, privileges and settings, and print the fixes",
       {"tablegc doctor"}, Doctor);
   Add(&app_, "model", "Show the cost model, and the batch size that it leads to", {"tablegc model"},
@@ -411,6 +486,7 @@ void CommandLine::AddOperating() {
 void CommandLine::AddSandbox() {
   CLI::App* parent =
       app_.add_subcommand("sandbox", "Play the application against `tablegcd --embedded`")
+          ->group(kTestingGroup)
           ->footer(Footer(
               {"tablegc sandbox create scratch.tmp_ --count 1000", "tablegc sandbox advance 8d"}));
   const auto add = [&](const std::string& name, const std::string& summary, const char* example,
@@ -516,8 +592,8 @@ bool CommandLine::OnlyLooks() const {
 }
 
 absl::StatusOr<client::Client> CommandLine::Connect() {
-  if (host_ != nullptr) {
-    const auto channel = host_->Start(database_, OnlyLooks());
+  if (WorksOnDatabase()) {
+    const auto channel = host_.Start(OnlyLooks());
     if (!channel.ok()) return channel.status();
     return client::Client(*channel);
   }
@@ -525,44 +601,55 @@ absl::StatusOr<client::Client> CommandLine::Connect() {
   return client::Client::Connect(server_, credentials_);
 }
 
-int CommandLine::Execute(int argc, const char* const* argv) {
-  const auto refuse = [](const std::string& problem) {
-    Write(stderr,
-          {InOwnTerms("tablegc: " + problem), "For the options and some examples, add --help."});
-    return kWrongUsage;
-  };
+// An option for the other way of working must not be ignored, or the command would act on the wrong
+// database.
+std::optional<std::string> CommandLine::FindMisplaced() const {
+  if (app_.got_subcommand("do")) return "do comes first, as in: tablegc do --json status";
+  if (!WorksOnDatabase()) {
+    if (app_.got_subcommand("migrate")) return "migrate needs --postgres or --config.";
+    const absl::Status address = client::CheckAddress(server_);
+    return address.ok() ? std::nullopt : std::optional(std::string(address.message()));
+  }
+  if (app_.got_subcommand("sandbox"))
+    return "sandbox calls a service in test mode, and works on no database itself.";
+  for (const CLI::Option* option : service_options_) {
+    if (option->count() > 0)
+      return option->get_name() + " is for calling a service, and this command calls none.";
+  }
+  return std::nullopt;
+}
+
+int CommandLine::Execute(std::span<const char* const> arguments) {
+  global_.after_do = arguments.size() > 1 && std::string_view(arguments[1]) == "do";
+  if (global_.after_do) arguments = arguments.subspan(1);
   try {
-    RefuseEmptyValues({argv, static_cast<size_t>(argc)});
-    app_.parse(argc, argv);
+    RefuseEmptyValues(arguments);
+    app_.parse(static_cast<int>(arguments.size()), arguments.data());
   } catch (const CLI::Success& help) {
     return app_.exit(help);
+  } catch (const CLI::ExtrasError& error) {
+    return RefuseUsage(WorksOnDatabase() ? ExplainExtras(app_) : error.what());
   } catch (const CLI::ParseError& error) {
-    return refuse(error.what());
+    return RefuseUsage(error.what());
   }
-  // Not as a check of the option: newer CLI11 would pass over a bad variable, for the default.
-  if (const absl::Status status = client::CheckAddress(server_); !status.ok()) {
-    return refuse(std::string(status.message()));
-  }
+  if (const std::optional<std::string> problem = FindMisplaced()) return RefuseUsage(*problem);
+  if (const std::optional<int> status = host_.RunOwnCommand(global_)) return *status;
   if (app_.get_subcommands().empty())
-    return Invocation(absl::UnknownError(""), "", json_).Finish(NoCommand());
+    return Invocation(absl::UnknownError(""), "", global_.json).Finish(NoCommand());
   const absl::StatusOr<client::Client> client = Connect();
-  const bool by_option =
-      host_ == nullptr && server_ != kDefaultServer && std::getenv("TABLEGC_SERVER") == nullptr;
-  const Invocation invocation(client, database_, json_,
-                              host_       ? host_->Spelling()
-                              : by_option ? "tablegc --server " + ShellWord(server_)
-                                          : "tablegc");
+  const Invocation invocation(client, global_.database, global_.json,
+                              WorksOnDatabase() ? host_.Spelling()
+                              : app_.count("--server") > 0
+                                  ? "tablegc --server " + ShellWord(server_)
+                                  : "tablegc");
   return invocation.Finish(client.ok() ? Dispatch(invocation) : client.status());
 }
 
 }  // namespace
 
-int RunCommandLine(int argc, const char* const* argv) {
-  return CommandLine(nullptr).Execute(argc, argv);
-}
-
 int RunCommandLine(int argc, const char* const* argv, Host& host) {
-  return CommandLine(&host).Execute(argc, argv);
+  return CommandLine(std::filesystem::path(argv[0]).filename(), host)
+      .Execute({argv, static_cast<size_t>(argc)});
 }
 
 }  // namespace tablegc::cli

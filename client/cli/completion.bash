@@ -2,7 +2,7 @@
 # Completion for tablegc and tablegcd. It reads their --help, so it needs no list of its own.
 
 _tablegc_commands() {
-  "$@" --help 2>/dev/null | sed -nE '/^subcommands:/I,/^$/ s/^  ([a-z][a-z-]*).*/\1/p'
+  "$@" --help 2>/dev/null | sed -nE '/^Examples:/q; s/^  ([a-z][a-z-]*)(  .*)?$/\1/p'
 }
 
 _tablegc_options() {

@@ -188,7 +188,7 @@ Lines GarbageAsCsv(const v1::SuggestRulesResponse& garbage) {
 Result Suggest(const Invocation& invocation) {
   return invocation.Present(
       invocation.client().SuggestRules(invocation.NewRequest<v1::SuggestRulesRequest>()),
-      [](const auto& garbage) { return GarbageView(garbage, "tablegcd sweep"); });
+      [](const auto& garbage) { return GarbageView(garbage, "tablegc sweep"); });
 }
 
 }  // namespace tablegc::cli

@@ -1,4 +1,4 @@
-// What looks like garbage, for `tablegc suggest` and `tablegcd report`.
+// What looks like garbage, for `tablegc suggest` and `tablegc report`.
 #pragma once
 
 #include <string>

@@ -9,6 +9,7 @@
 #include <semaphore>
 #include <thread>
 #include "absl/strings/cord.h"
+#include "client/cli/advice.h"
 #include "client/cli/terminal.h"
 #include "client/client.h"
 #include "fmt/format.h"
@@ -34,16 +35,29 @@ ExitStatus Worse(ExitStatus a, ExitStatus b) {
   return kDone;
 }
 
-// Prints `error` on standard error, and returns it as JSON.
-std::string Complain(const absl::Status& error, const std::string& database) {
-  const std::string code = absl::StatusCodeToString(error.code());
-  const std::string message = error.message().empty() ? code : std::string(error.message());
-  Write(stderr,
-        {InOwnTerms((database.empty() ? "tablegc: " : "tablegc: " + database + ": ") + message)});
+struct Failure {
+  std::string database;
+  absl::Status error;
+};
 
-  std::string json = WithMember("{}", "database", JsonString(database));
-  json = WithMember(json, "code", JsonString(code));
-  return WithMember(json, "message", JsonString(message));
+void Complain(const Failure& failure, Reader reader) {
+  const auto& [database, error] = failure;
+  const std::string message =
+      error.message().empty() ? absl::StatusCodeToString(error.code()) : InWords(error, reader);
+  Write(stderr, {(database.empty() ? "tablegc: " : "tablegc: " + database + ": ") + message});
+}
+
+void WriteErrors(JsonWriter& json, const std::vector<Failure>& failures) {
+  json.Key("errors").BeginArray();
+  for (const auto& [database, error] : failures) {
+    const std::string code = absl::StatusCodeToString(error.code());
+    json.BeginObject().Key("database").String(database).Key("code").String(code);
+    json.Key("message").String(error.message().empty() ? code : std::string(error.message()));
+    if (const std::optional<v1::Advice> advice = client::AdviceOf(error))
+      json.Key("advice").Object(*advice);
+    json.EndObject();
+  }
+  json.EndArray();
 }
 
 }  // namespace
@@ -55,11 +69,14 @@ absl::Status UsageError(const std::string& message) {
 }
 
 Invocation::Invocation(const absl::StatusOr<client::Client>& client, std::string database,
-                       bool json, std::string program)
+                       bool json, std::string program, Reader reader)
     : client_(client.ok() ? std::make_unique<client::Client>(*client) : nullptr),
       database_(std::move(database)),
       json_(json),
-      program_(std::move(program)) {}
+      program_(std::move(program)),
+      reader_(reader) {
+  document_.BeginObject();
+}
 
 Invocation::~Invocation() = default;
 
@@ -123,12 +140,11 @@ Report Invocation::SideBySide(std::string_view key,
 Report Invocation::Gather(std::string_view key,
                           const absl::StatusOr<std::vector<std::string>>& databases,
                           absl::FunctionRef<Result(const std::string& database)> command) const {
-  std::string json = fmt::format("{{\"{}\":[", key);  // What is not printed yet.
-  bool any = false;
-  std::vector<std::string> errors;
+  document_.Key(key).BeginArray();
+  std::vector<Failure> failures;
   ExitStatus exit_status = kDone;
   const auto fail = [&](const absl::Status& error, const std::string& database) {
-    errors.push_back(Complain(error, database));
+    Complain(failures.emplace_back(Failure{database, error}), reader_);
     exit_status = Worse(exit_status, ExitStatusOf(error));
   };
 
@@ -136,34 +152,37 @@ Report Invocation::Gather(std::string_view key,
   for (bool first = true;
        const std::string& database : databases.value_or(std::vector<std::string>())) {
     if (!std::exchange(first, false)) Say({""});
-    Result result = command(database);
+    const Result result = command(database);
+    absl::Status status = result.status();
     if (result.ok()) {
       Say(result->text);
-      json += (std::exchange(any, true) ? "," : "") + result->json;
       exit_status = Worse(exit_status, result->exit_status);
+      for (const JsonMembers& members : json_ ? result->json : std::vector<JsonMembers>()) {
+        status.Update(members(document_.BeginObject()));
+        document_.EndObject();
+      }
     }
-    if (result.ok() && result->stream) {
-      WritePart(std::exchange(json, "}"));
-      if (const absl::Status printed = result->stream(); !printed.ok()) result = printed;
-    }
-    if (!result.ok()) fail(result.status(), database);
-    if (client::ServiceIsAway(result.status())) break;
+    if (!status.ok()) fail(status, database);
+    if (client::ServiceIsAway(status)) break;
   }
-  return {.json = WithMember(json + "]}", "errors", JsonArray(errors)), .exit_status = exit_status};
+  document_.EndArray();
+  WriteErrors(document_, failures);
+  return {.exit_status = exit_status};
 }
 
 ExitStatus Invocation::Finish(const Result& result) const {
-  Report report = result.value_or(Report{.json = "{}"});
+  Report report = result.value_or(Report{});
   absl::Status status = result.status();
-  if (report.stream) {
-    status = report.stream();
-    report.json = "}";
+  for (const JsonMembers& members : report.json) {
+    if (json_) status.Update(members(document_));
   }
   if (!status.ok()) {
-    report.json = WithMember(report.json, "errors", JsonArray({Complain(status, database_)}));
+    Complain({database_, status}, reader_);
+    WriteErrors(document_, {{database_, status}});
     report.exit_status = ExitStatusOf(status);
   }
-  Write(stdout, json_ ? Lines{report.json} : report.text);
+  if (json_) document_.EndObject().Flush();
+  Write(stdout, json_ ? Lines{""} : report.text);
   if (std::ferror(stdout) == 0) return report.exit_status;
   Write(stderr, {"tablegc: the output could not be written in full."});
   return kFailed;

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -12,6 +13,7 @@
 #include "absl/status/statusor.h"
 #include "client/cli/json.h"
 #include "client/cli/layout.h"
+#include "common/remedy.h"
 
 namespace tablegc::client {
 class Client;
@@ -21,14 +23,24 @@ namespace tablegc::cli {
 
 enum ExitStatus { kDone = 0, kFailed = 1, kWrongUsage = 2, kTablesRemain = 3 };
 
+// Writes the members of one JSON object. If it fails, what it has written is still well formed.
+using JsonMembers = std::function<absl::Status(JsonWriter&)>;
+
+template <typename Message>
+JsonMembers FieldsOf(Message message) {
+  return [own = std::move(message)](JsonWriter& json) {
+    json.Fields(own);
+    return absl::OkStatus();
+  };
+}
+
 // What a command has to say. It need fill in only the form that the invocation asks for.
 struct Report {
   Lines text;
-  std::string json;
+  // In the result for one of several databases, each of these is an object in the list. Otherwise
+  // they are all a part of the document's own object.
+  std::vector<JsonMembers> json;
   ExitStatus exit_status = kDone;
-  // In place of `json`, for a document too large to keep: prints all of the object but its closing
-  // brace. After an error, what it has printed is still well formed.
-  std::function<absl::Status()> stream;
 };
 
 using Result = absl::StatusOr<Report>;
@@ -41,11 +53,12 @@ class Invocation {
  public:
   // Without a client, only Finish() may be called.
   Invocation(const absl::StatusOr<client::Client>& client, std::string database, bool json,
-             std::string program = "tablegc");
+             std::string program = "tablegc", Reader reader = Reader::kCommand);
   ~Invocation();
 
   const client::Client& client() const { return *client_; }
   bool json() const { return json_; }
+  Reader reader() const { return reader_; }
 
   // A line for the reader to paste, which reaches the same database.
   std::string Command(const std::string& arguments) const;
@@ -62,7 +75,7 @@ class Invocation {
   template <typename Response, typename View>
   Result Present(const absl::StatusOr<Response>& response, View view) const {
     if (!response.ok()) return response.status();
-    return json_ ? Report{.json = ToJson(*response)} : Report{.text = view(*response)};
+    return json_ ? Report{.json = {FieldsOf(*response)}} : Report{.text = view(*response)};
   }
 
   // Prints text ahead of the report, unless the output is JSON.
@@ -99,6 +112,8 @@ class Invocation {
   std::string database_;
   bool json_;
   std::string program_;  // With its options.
+  Reader reader_;
+  mutable JsonWriter document_;  // Its object is open until Finish().
 };
 
 }  // namespace tablegc::cli

@@ -4,9 +4,10 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
+
 #include "common/text/printable.h"
-#include "fmt/format.h"
+
+#include "client/cli/terminal.h"
 #include "google/protobuf/descriptor.h"
 #include "google/protobuf/message.h"
 #include "google/protobuf/util/json_util.h"
@@ -50,6 +51,8 @@ void AppendEnum(std::string& json, const pb::EnumDescriptor& type, int number) {
   }
 }
 
+void AppendJson(std::string& json, const pb::Message& message);
+
 // `index` is ignored unless the field is repeated.
 void AppendValue(std::string& json, const pb::Message& message, const FieldDescriptor* field,
                  int index) {
@@ -87,23 +90,14 @@ void AppendValue(std::string& json, const pb::Message& message, const FieldDescr
 #undef TABLEGC_GET
 }
 
-}  // namespace
-
-void AppendJson(std::string& json, const pb::Message& message) {
+// Returns whether a comma has to come before the object's next member.
+bool AppendFields(std::string& json, const pb::Message& message, bool needs_comma) {
   const pb::Descriptor& type = *message.GetDescriptor();
-  if (type.well_known_type() == pb::Descriptor::WELLKNOWNTYPE_TIMESTAMP) {
-    return AppendTime(json, dynamic_cast<const pb::Timestamp&>(message));
-  }
-  if (type.well_known_type() == pb::Descriptor::WELLKNOWNTYPE_DURATION) {
-    return AppendTime(json, dynamic_cast<const pb::Duration&>(message));
-  }
   const pb::Reflection& reflection = *message.GetReflection();
-  json += '{';
-  const char* comma = "";
   for (int i = 0; i < type.field_count(); ++i) {
     const FieldDescriptor* field = type.field(i);
     if (field->has_presence() && !reflection.HasField(message, field)) continue;
-    absl::StrAppend(&json, std::exchange(comma, ","), "\"", field->name(), "\":");
+    absl::StrAppend(&json, std::exchange(needs_comma, true) ? ",\"" : "\"", field->name(), "\":");
     if (!field->is_repeated()) {
       AppendValue(json, message, field, 0);
       continue;
@@ -115,28 +109,76 @@ void AppendJson(std::string& json, const pb::Message& message) {
     }
     json += ']';
   }
+  return needs_comma;
+}
+
+void AppendJson(std::string& json, const pb::Message& message) {
+  const pb::Descriptor& type = *message.GetDescriptor();
+  if (type.well_known_type() == pb::Descriptor::WELLKNOWNTYPE_TIMESTAMP) {
+    return AppendTime(json, dynamic_cast<const pb::Timestamp&>(message));
+  }
+  if (type.well_known_type() == pb::Descriptor::WELLKNOWNTYPE_DURATION) {
+    return AppendTime(json, dynamic_cast<const pb::Duration&>(message));
+  }
+  json += '{';
+  AppendFields(json, message, /*needs_comma=*/false);
   json += '}';
 }
 
-std::string ToJson(const pb::Message& message) {
-  std::string json;
-  AppendJson(json, message);
-  return json;
+}  // namespace
+
+std::string& JsonWriter::BeginValue() {
+  if (std::exchange(needs_comma_, true)) unprinted_ += ',';
+  return unprinted_;
 }
 
-std::string JsonString(std::string_view text) {
-  std::string json;
-  AppendString(json, text::Printable(text));
-  return json;
+JsonWriter& JsonWriter::Open(char bracket) {
+  BeginValue() += bracket;
+  needs_comma_ = false;
+  return *this;
 }
 
-std::string JsonArray(const std::vector<std::string>& values) {
-  return fmt::format("[{}]", absl::StrJoin(values, ","));
+JsonWriter& JsonWriter::Close(char bracket) {
+  unprinted_ += bracket;
+  needs_comma_ = true;
+  return *this;
 }
 
-std::string WithMember(std::string object, std::string_view name, std::string_view value) {
-  object.pop_back();
-  return fmt::format("{}{}\"{}\":{}}}", object, object == "{" ? "" : ",", name, value);
+JsonWriter& JsonWriter::Key(std::string_view name) {
+  String(name);
+  unprinted_ += ':';
+  needs_comma_ = false;
+  return *this;
+}
+
+JsonWriter& JsonWriter::String(std::string_view text) {
+  AppendString(BeginValue(), text::Printable(text));
+  return *this;
+}
+
+JsonWriter& JsonWriter::Number(int64_t number) {
+  absl::StrAppend(&BeginValue(), number);
+  return *this;
+}
+
+JsonWriter& JsonWriter::Bool(bool value) {
+  BeginValue() += value ? "true" : "false";
+  return *this;
+}
+
+JsonWriter& JsonWriter::Object(const pb::Message& message) {
+  AppendJson(BeginValue(), message);
+  return *this;
+}
+
+JsonWriter& JsonWriter::Fields(const pb::Message& message) {
+  needs_comma_ = AppendFields(unprinted_, message, needs_comma_);
+  return *this;
+}
+
+void JsonWriter::Flush() {
+  WritePart(unprinted_);
+  unprinted_.clear();
 }
 
 }  // namespace tablegc::cli

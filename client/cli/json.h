@@ -1,9 +1,9 @@
 // The JSON that --json prints. Every result is one JSON value, on one line.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace google::protobuf {
 class Message;
@@ -11,17 +11,35 @@ class Message;
 
 namespace tablegc::cli {
 
-// Protobuf's mapping, with the field names of the .proto files, with defaults included, and with
-// 64-bit integers as numbers.
-std::string ToJson(const google::protobuf::Message& message);
-void AppendJson(std::string& json, const google::protobuf::Message& message);
+// Writes one JSON value, and puts in the commas. The caller closes what it opens.
+//
+// Messages follow protobuf's mapping, with the field names of the .proto files, with defaults
+// included, and with 64-bit integers as numbers.
+class JsonWriter {
+ public:
+  JsonWriter& BeginObject() { return Open('{'); }
+  JsonWriter& EndObject() { return Close('}'); }
+  JsonWriter& BeginArray() { return Open('['); }
+  JsonWriter& EndArray() { return Close(']'); }
 
-std::string JsonString(std::string_view text);
+  JsonWriter& Key(std::string_view name);
+  JsonWriter& String(std::string_view text);
+  JsonWriter& Number(int64_t number);
+  JsonWriter& Bool(bool value);
+  JsonWriter& Object(const google::protobuf::Message& message);
+  // Adds the message's fields to the object that is open.
+  JsonWriter& Fields(const google::protobuf::Message& message);
 
-// `values` are JSON already.
-std::string JsonArray(const std::vector<std::string>& values);
+  // Prints what has been written so far on standard output. Nothing is printed before this call.
+  void Flush();
 
-// Adds a member to the end of `object`. `object` and `value` are JSON already.
-std::string WithMember(std::string object, std::string_view name, std::string_view value);
+ private:
+  JsonWriter& Open(char bracket);
+  JsonWriter& Close(char bracket);
+  std::string& BeginValue();
+
+  std::string unprinted_;
+  bool needs_comma_ = false;
+};
 
 }  // namespace tablegc::cli

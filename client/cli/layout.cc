@@ -16,11 +16,6 @@
 namespace tablegc::cli {
 namespace {
 
-Vocabulary& TheVocabulary() {
-  static Vocabulary vocabulary;
-  return vocabulary;
-}
-
 // A quote that is never closed is no quote.
 std::vector<std::string> WordsOf(const std::string& prose) {
   static constexpr LazyRE2 kWord = {R"re( *((?:"[^"]*"|`[^`]*`|[^ ])+))re"};
@@ -50,14 +45,8 @@ void Hang(Lines& lines, std::string head, const std::string& prose, size_t inden
 
 }  // namespace
 
-void SetVocabulary(Vocabulary vocabulary) { TheVocabulary() = std::move(vocabulary); }
-
-std::string InOwnTerms(const std::string& prose) {
-  return absl::StrReplaceAll(prose, TheVocabulary());
-}
-
 Lines Wrap(const std::string& prose, size_t width, std::string_view indent) {
-  const std::string text = text::Printable(InOwnTerms(prose));
+  const std::string text = text::Printable(prose);
   if (Width(text) <= width) return {text};
   Lines lines;
   for (const std::string& word : WordsOf(text)) {

@@ -25,12 +25,6 @@ Lines WithRest(Lines section, int64_t shown, int64_t total, std::string_view hin
 // For text from the service that is meant to have several lines.
 Lines SplitLines(const std::string& text);
 
-// Has all prose use other words, for a command that has other options than the service's messages
-// assume. Call it before any output.
-using Vocabulary = std::vector<std::pair<std::string, std::string>>;
-void SetVocabulary(Vocabulary vocabulary);
-std::string InOwnTerms(const std::string& prose);
-
 // With its indent, a section then fits 100 columns.
 inline constexpr size_t kSectionWidth = 98;
 

@@ -9,8 +9,8 @@
 #include "absl/time/clock.h"
 #include "client/cli/words.h"
 #include "client/client.h"
-#include "client/stopwatch.h"
 #include "common/status.h"
+#include "common/stopwatch.h"
 #include "common/text/units.h"
 #include "fmt/format.h"
 
@@ -50,9 +50,7 @@ Lines StatusView(const v1::GetStatusResponse& status) {
   }
   AddSection(lines, "", grid.Render());
   AddSection(lines, "", messages);
-  auto runs = status.active_runs();
-  if (runs.empty() && status.has_active_run()) *runs.Add() = status.active_run();  // From 0.1.0.
-  for (const v1::Run& run : runs) {
+  for (const v1::Run& run : status.active_runs()) {
     AddSection(lines, "",
                {fmt::format("Run {} of {} has collected {} of {}.{}", run.id(), run.database(),
                             FormatCount(run.dropped_count() + run.quarantined_count()),
@@ -114,7 +112,6 @@ Lines RelayChart(const v1::GetModelResponse& model) {
 }
 
 Lines ModelView(const v1::GetModelResponse& model) {
-  const bool relays = !model.relay().empty();  // An older service does not.
   Lines lines = Facts({
       {"Calibrated", model.calibrated() ? "from " + text::Plural(model.sample_count(), "sample")
                                         : "not yet; these are the default coefficients"},
@@ -122,11 +119,10 @@ Lines ModelView(const v1::GetModelResponse& model) {
       {"Table", model.table_shape()},
       {"Batch", fmt::format("{}, bound by {}", text::Plural(model.chosen_batch_size(), "table"),
                             Word(model.chosen_limit()))},
-      {"Its time",
-       If(relays, fmt::format("{} with the turn, then a tail of {} with no locks",
-                              HowLong(model.locked_duration()), HowLong(model.tail_duration())))},
+      {"Its time", fmt::format("{} with the turn, then a tail of {} with no locks",
+                               HowLong(model.locked_duration()), HowLong(model.tail_duration()))},
       {"Connections",
-       If(relays, fmt::format("{}: {}", model.chosen_connections(), model.connections_reason()))},
+       fmt::format("{}: {}", model.chosen_connections(), model.connections_reason())},
   });
   Grid grid = {"COST", ">VALUE", "UNIT"};
   for (const v1::Coefficient& coefficient : model.coefficients()) {
@@ -134,23 +130,34 @@ Lines ModelView(const v1::GetModelResponse& model) {
   }
   AddSection(lines, "Coefficients", grid.Render());
   AddSection(lines, "Time a table, by batch size", Chart(model));
-  if (relays) AddSection(lines, "Time a table, by connections", RelayChart(model));
+  AddSection(lines, "Time a table, by connections", RelayChart(model));
   if (!model.advice().empty()) AddSection(lines, "Advice", Wrap(model.advice()));
   return lines;
+}
+
+// The members of `more`, followed by the name of the database.
+JsonMembers AboutDatabase(const std::string& database, const JsonMembers& more = {}) {
+  return [database, more](JsonWriter& json) {
+    absl::Status status = more ? more(json) : absl::OkStatus();
+    json.Key("database").String(database);
+    return status;
+  };
 }
 
 Report PauseReport(const std::string& database, bool paused) {
   return {.text = {database + (paused ? " is paused: nothing is collected until `tablegc resume`."
                                       : " is not paused.")},
-          .json = WithMember(WithMember("{}", "database", JsonString(database)), "paused",
-                             paused ? "true" : "false")};
+          .json = {[database, paused](JsonWriter& json) {
+            json.Key("database").String(database).Key("paused").Bool(paused);
+            return absl::OkStatus();
+          }}};
 }
 
 }  // namespace
 
 Result Status(const Invocation& invocation) {
   const auto request = invocation.NewRequest<v1::GetStatusRequest>();
-  const client::Stopwatch stopwatch;
+  const Stopwatch stopwatch;
   while (true) {
     const absl::StatusOr<v1::GetStatusResponse> status =
         invocation.client()
@@ -177,7 +184,7 @@ Result Doctor(const Invocation& invocation) {
     const bool ill =
         std::ranges::count(diagnosis->findings(), v1::SEVERITY_ERROR, &v1::Finding::severity) > 0;
     return Report{.text = FindingsView(database, *diagnosis),
-                  .json = WithMember(ToJson(*diagnosis), "database", JsonString(database)),
+                  .json = {AboutDatabase(database, FieldsOf(*diagnosis))},
                   .exit_status = ill ? kFailed : kDone};
   });
 }
@@ -226,7 +233,7 @@ Result Migrate(const Invocation& invocation) {
     request.set_page_size(1);
     RETURN_IF_ERROR(invocation.client().ListRuns(request).status());
     return Report{.text = {"Schema tablegc of " + database + " is up to date."},
-                  .json = WithMember("{}", "database", JsonString(database))};
+                  .json = {AboutDatabase(database)}};
   });
 }
 

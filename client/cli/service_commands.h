@@ -14,7 +14,7 @@ Result Model(const Invocation& invocation);
 Result Pause(const Invocation& invocation, const std::string& note);
 Result Resume(const Invocation& invocation);
 Result ForgetConfiguration(const Invocation& invocation, const std::string& name);
-// For `tablegcd do`, which migrates a database when it first reaches it for a command that changes.
+// For `tablegc do`, which migrates a database when it first reaches it for a command that changes.
 Result Migrate(const Invocation& invocation);
 
 }  // namespace tablegc::cli

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_join.h"
+#include "client/cli/advice.h"
 #include "client/cli/table_stream.h"
 #include "client/cli/terminal.h"
 #include "client/cli/words.h"
@@ -122,7 +123,7 @@ Lines WhyView(const v1::ExplainTableResponse& response) {
   Lines lines;
   AddSection(lines, fmt::format("{} is {}", table.name(), Word(table.state())),
              Facts({
-                 {"Why", table.explanation()},
+                 {"Why", ExplanationOf(table, Reader::kCommand)},
                  {"Kind", UnlessTable(table.kind())},
                  {"Rule", table.rule() + If(!response.rule_description().empty(),
                                             ": " + response.rule_description())},
@@ -171,13 +172,12 @@ Result List(const Invocation& invocation, const ListOptions& options) {
   }
   auto tables = TableStream::Open(invocation.client(), request, options.paging.limit);
   if (!tables.ok()) return tables.status();
-  return Report{.stream = [tables = *std::move(tables)]() mutable {
-    WritePart(R"({"tables":)");
-    absl::Status status = tables.Print();
-    WritePart(fmt::format(R"(,"next_page_token":{},"total_size":{})",
-                          JsonString(tables.page().next_page_token()), tables.page().total_size()));
-    return status;
-  }};
+  return Report{.json = {[tables = *std::move(tables)](JsonWriter& json) mutable {
+                  absl::Status status = tables.Print(json.Key("tables"));
+                  json.Key("next_page_token").String(tables.page().next_page_token());
+                  json.Key("total_size").Number(tables.page().total_size());
+                  return status;
+                }}};
 }
 
 Result Upcoming(const Invocation& invocation, const ListOptions& options, absl::Duration within) {

@@ -5,8 +5,6 @@
 #include <string>
 #include <utility>
 
-#include "client/cli/json.h"
-#include "client/cli/terminal.h"
 #include "common/status.h"
 
 namespace tablegc::cli {
@@ -31,28 +29,23 @@ absl::StatusOr<v1::ListTablesResponse> TableStream::Fetch() {
   return page;
 }
 
-absl::Status TableStream::Print() {
-  WritePart("[");
+absl::Status TableStream::Print(JsonWriter& json) {
+  json.BeginArray();
   absl::Status status;
-  std::string json;
-  for (bool first = true;;) {
+  while (true) {
     std::future<absl::StatusOr<v1::ListTablesResponse>> fetching;
     if (left_ > 0 && !page_.next_page_token().empty()) {
       fetching = std::async(std::launch::async, &TableStream::Fetch, this);
     }
-    json.clear();
-    for (const v1::Table& table : page_.tables()) {
-      if (!std::exchange(first, false)) json += ',';
-      AppendJson(json, table);
-    }
-    WritePart(json);
+    for (const v1::Table& table : page_.tables()) json.Object(table);
+    json.Flush();
     if (!fetching.valid()) break;
     absl::StatusOr<v1::ListTablesResponse> next = fetching.get();
     status = next.status();
     if (!status.ok()) break;
     page_ = *std::move(next);
   }
-  WritePart("]");
+  json.EndArray();
   return status;
 }
 

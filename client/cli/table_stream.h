@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "absl/status/status.h"
+#include "client/cli/json.h"
 #include "client/client.h"
 
 namespace tablegc::cli {
@@ -16,7 +17,7 @@ class TableStream {
                                           v1::ListTablesRequest request, int64_t limit);
 
   // After an error the array is closed, with some tables missing.
-  absl::Status Print();
+  absl::Status Print(JsonWriter& json);
 
   // The last that was fetched.
   const v1::ListTablesResponse& page() const { return page_; }

@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "client/cli/layout.h"
-#include "client/stopwatch.h"
+#include "common/stopwatch.h"
 
 namespace tablegc::cli {
 
@@ -39,7 +39,7 @@ class ProgressBar {
 
  private:
   const bool visible_;
-  const client::Stopwatch stopwatch_;
+  const Stopwatch stopwatch_;
   // What was done before the bar appeared does not count towards the rate.
   std::optional<int64_t> first_done_;
 };

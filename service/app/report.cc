@@ -10,7 +10,6 @@
 namespace tablegc {
 
 absl::Status PrintReport(const ReportOptions& options) {
-  SpeakWithoutDaemon();
   ASSIGN_OR_RETURN(const Config config, options.target.ToConfig());
   std::vector<Pattern> schemas;
   for (const std::string& glob : options.schemas) {
@@ -33,7 +32,8 @@ absl::Status PrintReport(const ReportOptions& options) {
       opened.GetPayload(kNotMigrated)) {
     notes.emplace_back(
         "The tablegc schema here is that of an earlier release, so holds and leases are not shown. "
-        "`tablegcd do migrate` migrates it.");
+        "`" +
+        options.target.SpellProgram() + " migrate` migrates it.");
   } else if (absl::IsFailedPrecondition(opened)) {
     notes.push_back(fmt::format(
         "Role {} cannot use the tablegc schema here, so holds and leases are not shown.",
@@ -55,10 +55,11 @@ absl::Status PrintReport(const ReportOptions& options) {
 
   const v1::SuggestRulesResponse response = rpc::ToProto(garbage, options.csv || options.json);
   cli::Write(stderr, notes);
-  cli::Write(stdout, options.json ? cli::Lines{cli::ToJson(response)}
+  if (options.json) cli::JsonWriter().Object(response).Flush();
+  cli::Write(stdout, options.json ? cli::Lines{""}
                      : options.csv
                          ? cli::GarbageAsCsv(response)
-                         : cli::GarbageView(response, options.target.Spell("tablegcd sweep")));
+                         : cli::GarbageView(response, options.target.Spell("tablegc sweep")));
   return std::ferror(stdout) == 0 ? absl::OkStatus()
                                   : absl::DataLossError("the output could not be written in full");
 }

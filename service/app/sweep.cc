@@ -11,8 +11,8 @@
 #include "common/text/units.h"
 #include "re2/re2.h"
 #include "service/app/assembly.h"
-#include "service/config/rule.h"
-#include "service/core/policy/presets.h"
+
+#include "client/cli/advice.h"
 #include "service/core/policy/review.h"
 
 namespace tablegc {
@@ -53,37 +53,31 @@ absl::Status RestrictToList(const SweepOptions& options, Policy& policy) {
   return absl::OkStatus();
 }
 
-// As in a rule, the options override the preset, but its exclusions stay.
-absl::Status ApplyPreset(const SweepOptions& options, Rule& rule) {
-  const auto preset = std::ranges::find(Presets(), options.preset, &Preset::name);
-  if (preset == Presets().end())
-    return Invalid("there is no preset {}", text::Printable(options.preset));
-  const Rule base = preset->ToRule();
-  rule.tables = base.tables;
-  rule.exclude.insert(rule.exclude.end(), base.exclude.begin(), base.exclude.end());
-  rule.older_than = options.older_than.value_or(base.older_than);
-  rule.idle_for = options.idle_for.value_or(base.idle_for);
-  if (rule.ignores_use && base.idle_for > absl::ZeroDuration())
-    return Invalid(
-        "--idle-for cannot be 0s with this preset: its producer reuses names, so age alone proves "
-        "nothing");
-  rule.age_from = base.age_from;
-  rule.date_format = base.date_format;
-  return absl::OkStatus();
+absl::StatusOr<Rule> MakeRule(const SweepOptions& options) {
+  config::GivenRuleOptions given = options.rule;
+  auto& [flags, values, lists] = given;
+  const bool from_list = !options.list_path.empty();
+  const bool has_preset = !values["preset"].empty();
+  const bool has_pattern = has_preset || !lists["tables"].empty() || !lists["regex"].empty();
+  if (!from_list && lists["whole_schemas"].empty() && (options.schemas.empty() || !has_pattern))
+    return Invalid("give --schema and --match, or --whole-schema, or a list of names with --from");
+  if (from_list && !has_pattern) lists["tables"] = {"*"};
+  const bool has_age = has_preset || from_list || !values["older_than"].empty();
+  if (!has_preset && values["older_than"].empty()) values["older_than"] = "0s";
+  values["name"] = "sweep";
+  values["action"] = options.quarantine ? "quarantine" : "drop";
+
+  ASSIGN_OR_RETURN(Rule rule, config::ReadRuleOptions(given));
+  if (!has_age && rule.idle_for == absl::ZeroDuration() && rule.keep_last == 0 && !rule.keep_size &&
+      !rule.has_registry())
+    return Invalid("give --older-than, where 0s means any age; or --idle-for, or --keep-last");
+  rule.keep_for = options.quarantine.value_or(rule.keep_for);
+  rule.called = "this sweep";
+  return rule;
 }
 
 absl::StatusOr<Config> ToConfig(const SweepOptions& options) {
-  const bool whole = !options.whole_schemas.empty();
-  if (options.list_path.empty()) {
-    if (!whole && (options.schemas.empty() ||
-                   (options.match.empty() && options.regexes.empty() && options.preset.empty()))) {
-      return Invalid(
-          "give --schema and --match, or --whole-schema, or a list of names with --from");
-    }
-    if (!options.older_than && options.idle_for <= absl::ZeroDuration() && options.keep_last == 0 &&
-        options.preset.empty())
-      return Invalid("give --older-than, where 0s means any age; or --idle-for, or --keep-last");
-  }
+  ASSIGN_OR_RETURN(Rule rule, MakeRule(options));
   ASSIGN_OR_RETURN(Config config, options.target.ToConfig());
 
   Policy& policy = config.policy;
@@ -96,59 +90,15 @@ absl::StatusOr<Config> ToConfig(const SweepOptions& options) {
   config.standbys = options.standbys;
   config.total_connections = policy.limits.connections + (options.standbys.empty() ? 1 : 2);
   ASSIGN_OR_RETURN(policy.unread_standbys, Globs(options.unread_standbys));
-  ASSIGN_OR_RETURN(policy.managed_schemas, Globs(whole ? options.whole_schemas : options.schemas));
+  ASSIGN_OR_RETURN(policy.managed_schemas,
+                   rule.whole_schemas() ? rule.tables : Globs(options.schemas));
   if (!options.list_path.empty()) RETURN_IF_ERROR(RestrictToList(options, policy));
-
-  Rule& rule = policy.rules.emplace_back(Rule{.name = "sweep", .action = Action::kDrop});
-  rule.older_than = options.older_than.value_or(absl::ZeroDuration());
-  rule.idle_for = options.idle_for.value_or(absl::ZeroDuration());
-  rule.keep_last = options.keep_last;
-  rule.ignores_use = options.idle_for == absl::ZeroDuration();
-  rule.allow_references = options.allow_references;
-  if (!options.idle_from.empty()) rule.idle_from = *FromName<IdleSource>(options.idle_from);
-  // An empty list must not even end a quarantine.
-  if ((options.quarantine || !options.archive_to.empty()) &&
-      !(policy.only && policy.only->empty())) {
-    rule.action = Action::kQuarantine;
-    rule.keep_for = options.quarantine.value_or(absl::ZeroDuration());
-    if (!options.archive_to.empty()) {
-      const absl::StatusOr<std::string> place = config::ParseDestination(options.archive_to, "");
-      if (!place.ok()) return Invalid("--archive-to: {}", Message(place.status()));
-      rule.archive_to = *place;
-    }
+  // An empty list must not even end a quarantine, and a sweep that drops ends none.
+  if (policy.only && policy.only->empty()) {
+    rule.action = Action::kDrop;
+    rule.archive_to.clear();
   }
-  ASSIGN_OR_RETURN(rule.tables, Globs(options.match));
-  for (const std::string& regex : options.regexes) {
-    ASSIGN_OR_RETURN(const Pattern pattern, Pattern::Regex(regex));
-    rule.tables.push_back(pattern);
-  }
-  if (rule.tables.empty()) rule.tables = {*Pattern::Glob("*")};
-  ASSIGN_OR_RETURN(rule.exclude, Globs(options.exclude));
-  if (!options.preset.empty()) RETURN_IF_ERROR(ApplyPreset(options, rule));
-  if (whole) {
-    rule.tables = policy.managed_schemas;
-    rule.kinds = {Kind::kSchema};
-  }
-  if (!options.kinds.empty()) rule.kinds.clear();
-  for (const std::string& word : options.kinds) {
-    const std::optional<Kind> kind = FromName<Kind>(word);
-    if (!kind || !TraitsOf(*kind).relation) {
-      return Invalid("--kinds takes table, view, materialized_view and foreign_table, not {}",
-                     text::Printable(word));
-    }
-    rule.kinds.push_back(*kind);
-  }
-  for (const std::string& word : options.take_along) {
-    const std::optional<TakeAlong> more = FromName<TakeAlong>(word);
-    if (!more)
-      return Invalid("--take-along takes only partitions and views, not {}", text::Printable(word));
-    rule.take_along.push_back(*more);
-  }
-  if (!options.age_from.empty()) rule.age_from = *FromName<AgeSource>(options.age_from);
-  if (!options.date_format.empty()) {
-    rule.age_from = AgeSource::kName;
-    ASSIGN_OR_RETURN(rule.date_format, DateFormat::Parse(options.date_format));
-  }
+  policy.rules = {std::move(rule)};
   return config;
 }
 
@@ -192,15 +142,14 @@ absl::Status WarnOfMissing(Transaction& transaction, const Policy& policy) {
 }
 
 // The last lines of a run's output.
-cli::Lines WayBack(const SweepOptions& options, const v1::Run& run) {
-  const std::string program = options.target.Spell("tablegcd do");
+cli::Lines WayBack(const SweepOptions& options, const Rule& rule, const v1::Run& run) {
+  const std::string program = options.target.SpellProgram();
   cli::Lines lines = {""};
-  if (run.batch_count() == 0 &&
-      (options.idle_for > absl::ZeroDuration() || !options.preset.empty()))
+  if (run.batch_count() == 0 && rule.idle_for > absl::ZeroDuration())
     lines.emplace_back(
         "Idleness counts from the first sweep with --yes. Repeat this one to take what stays "
         "idle.");
-  const bool archives = !options.archive_to.empty();
+  const bool archives = !rule.archive_to.empty();
   if (run.dropped_count() > 0 || !run.other_dropped().empty()) {
     lines.push_back(fmt::format("On record: {} history --run {}", program, run.id()));
     if (archives) {
@@ -243,7 +192,7 @@ absl::StatusOr<bool> ReportUnfinished(const cli::Invocation& invocation,
     if (mark.archive_to().empty() || (mark.archived() && options.quarantine)) continue;
     fmt::print(stderr, "{} is still in quarantine{}. {}\n", text::Printable(mark.original_name()),
                mark.archived() ? "" : ", and has no proven archive",
-               text::Printable(table.explanation()));
+               text::Printable(cli::ExplanationOf(table, Reader::kSweep)));
     finished = false;
   }
   return finished;
@@ -252,15 +201,8 @@ absl::StatusOr<bool> ReportUnfinished(const cli::Invocation& invocation,
 }  // namespace
 
 absl::StatusOr<int> Sweep(const SweepOptions& options) {
-  SpeakWithoutDaemon({{"limits.max_stall", "--max-stall"},
-                      {"limits.max_replica_lag", "the limit"},
-                      {" (limits.max_wait)", ""},
-                      {"(age_from: name)", "(--date-format)"},
-                      {"rule sweep", "this sweep"},
-                      {"or hold the table", "or leave it out with --exclude"},
-                      {"or hold the schema", "or leave it out with --exclude"},
-                      {"Exclude it", "Leave it out with --exclude"}});
   ASSIGN_OR_RETURN(const Config config, ToConfig(options));
+  const Rule& rule = config.policy.rules.front();
   ASSIGN_OR_RETURN(const std::unique_ptr<Assembly> parts,
                    Assembly::Create(config, BackEnd::kPostgres));
   ASSIGN_OR_RETURN(const std::shared_ptr<Member> member, parts->driver().fleet().Find(""));
@@ -270,7 +212,8 @@ absl::StatusOr<int> Sweep(const SweepOptions& options) {
   ASSIGN_OR_RETURN(const rpc::Server* server,
                    parts->Serve(config, "sweep by " + client::UserName()));
 
-  const cli::Invocation invocation(client::Client(server->InProcessChannel()), "", options.json);
+  const cli::Invocation invocation(client::Client(server->InProcessChannel()), "", options.json,
+                                   options.target.SpellProgram(), Reader::kSweep);
   if (!options.yes) {
     const int status = invocation.Finish(cli::Plan(invocation));
     if (status == 0) invocation.Say({"", "Nothing was changed. Add --yes to collect."});
@@ -279,10 +222,11 @@ absl::StatusOr<int> Sweep(const SweepOptions& options) {
   cli::Lines way_back;
   cli::RunOptions run_options = {.yes = true, .stop_after_bytes = options.stop_after_bytes};
   run_options.on_end = [&](const v1::Run& run) {
-    if (way_back.empty() || run.batch_count() > 0) cli::Append(way_back, WayBack(options, run));
+    if (way_back.empty() || run.batch_count() > 0)
+      cli::Append(way_back, WayBack(options, rule, run));
   };
   // The first run moves the tables aside. The second drops what has passed the proof since then.
-  if (!options.archive_to.empty() && !options.quarantine) {
+  if (!rule.archive_to.empty() && !options.quarantine) {
     run_options.before_second_run = [&] {
       parts->driver().timers().CatchUp();
       Policy policy = config.policy;
@@ -295,7 +239,7 @@ absl::StatusOr<int> Sweep(const SweepOptions& options) {
   // So that a later sweep knows how long the rest have been there, and idle. This archives, too.
   parts->policy().Set(config.policy);
   parts->driver().timers().CatchUp();
-  if (status != cli::kDone || options.archive_to.empty()) return status;
+  if (status != cli::kDone || rule.archive_to.empty()) return status;
   ASSIGN_OR_RETURN(const bool finished, ReportUnfinished(invocation, options));
   return finished ? cli::kDone : cli::kTablesRemain;
 }

@@ -35,11 +35,10 @@ std::string DatabaseOptions::Spell(const std::string& command) const {
          (database.empty() ? "" : " --database " + cli::ShellWord(database));
 }
 
-void SpeakWithoutDaemon(std::vector<std::pair<std::string, std::string>> more) {
-  more.insert(more.end(), {{"`tablegc ", "`tablegcd do "},
-                           {"tablegc: ", "tablegcd: "},
-                           {": tablegc resume", ": tablegcd do resume"}});
-  cli::SetVocabulary(std::move(more));
+std::string DatabaseOptions::SpellProgram() const {
+  // Without --postgres or `do`, the command would call a service.
+  const bool names_server = !DatabaseOptions{postgres}.Spell("").empty();
+  return Spell(names_server ? "tablegc" : "tablegc do");
 }
 
 }  // namespace tablegc

@@ -17,9 +17,8 @@ struct DatabaseOptions {
 
   // `command` with these options, for the reader to paste. It has no password.
   std::string Spell(const std::string& command) const;
+  // The same for the program alone, so that any command can follow.
+  std::string SpellProgram() const;
 };
-
-// Has messages advise `tablegcd do` where they would advise `tablegc`.
-void SpeakWithoutDaemon(std::vector<std::pair<std::string, std::string>> more = {});
 
 }  // namespace tablegc

@@ -87,11 +87,20 @@ absl::StatusOr<std::string> ReadSql(const Value& value) {
   return sql;
 }
 
-// A folder, or what rclone calls remote:path.
+// A folder, or what rclone calls remote:path. A relative path starts at the folder of the
+// configuration file.
 absl::StatusOr<std::string> ReadDestination(const Value& value) {
+  static constexpr LazyRE2 kRemote = {R"(\w[\w.+@ -]*:.*)"};
   ASSIGN_OR_RETURN(const std::string text, ReadSecret(value));
-  absl::StatusOr<std::string> place = ParseDestination(text, value.source().folder);
-  return place.ok() ? place : value.Error("{}", Message(place.status()));
+  const size_t colon = text.find(':');
+  if (!text.empty() && (colon == std::string::npos || text.find('/') < colon))
+    return std::filesystem::absolute(std::filesystem::path(value.source().folder) / text)
+        .lexically_normal()
+        .string();
+  if (RE2::FullMatch(text, *kRemote) && text.find("://") == std::string::npos) return text;
+  return value.Error(
+      "write a folder, or remote:path with a remote from rclone's own configuration. A URL or "
+      "options here could put a password on a command line");
 }
 
 // Only what is in quarantine can be archived, so a drop goes by way of it.
@@ -129,6 +138,8 @@ absl::Status CheckAction(const Value& value, const Rule& rule) {
   return absl::OkStatus();
 }
 
+}  // namespace
+
 absl::StatusOr<Rule> ReadRule(const Value& value) {
   Rule rule;
   const std::optional<Value> extended = value.Find("extended");
@@ -160,8 +171,6 @@ absl::StatusOr<Rule> ReadRule(const Value& value) {
   RETURN_IF_ERROR(CheckAction(value, rule));
   return rule;
 }
-
-}  // namespace
 
 Keys RuleKeys(Rule& rule) {
   return {
@@ -199,20 +208,6 @@ Keys RuleKeys(Rule& rule) {
       Set("allow_extension_tables", rule.allow_extension_tables, ReadBool),
       Set("allow_references", rule.allow_references, ReadBool),
   };
-}
-
-absl::StatusOr<std::string> ParseDestination(const std::string& text, const std::string& folder) {
-  static constexpr LazyRE2 kRemote = {R"(\w[\w.+@ -]*:.*)"};
-  const size_t colon = text.find(':');
-  if (!text.empty() && (colon == std::string::npos || text.find('/') < colon)) {
-    return std::filesystem::absolute(std::filesystem::path(folder) / text)
-        .lexically_normal()
-        .string();
-  }
-  if (RE2::FullMatch(text, *kRemote) && text.find("://") == std::string::npos) return text;
-  return Invalid(
-      "write a folder, or remote:path with a remote from rclone's own configuration. A URL or "
-      "options here could put a password on a command line");
 }
 
 absl::StatusOr<std::vector<Rule>> ReadRules(const Value& value) {

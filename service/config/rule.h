@@ -9,9 +9,7 @@ namespace tablegc::config {
 
 Keys RuleKeys(Rule& rule);
 
-// Checks a value of `archive_to`, and makes a relative path absolute. Such a path starts at
-// `folder`, which is empty or ends with a slash.
-absl::StatusOr<std::string> ParseDestination(const std::string& text, const std::string& folder);
+absl::StatusOr<Rule> ReadRule(const Value& value);
 
 // Null is no rules.
 absl::StatusOr<std::vector<Rule>> ReadRules(const Value& value);

@@ -44,6 +44,11 @@ std::vector<Value> Value::Items() const {
 }
 
 absl::Status Value::Locate(std::string_view cause) const {
+  if (!source_->options.empty()) {
+    const auto option = source_->options.find(key_.substr(0, key_.find('[')));
+    return Invalid("{}{}", option == source_->options.end() ? "" : option->second + ": ",
+                   text::Printable(cause));
+  }
   return absl::InvalidArgumentError(text::Printable(
       fmt::format("{}:{}: {}{}{}", source_->path, line_, key_, key_.empty() ? "" : ": ", cause)));
 }

@@ -19,6 +19,9 @@ struct Source {
   std::string folder;  // With its closing slash.
   // Where each key is valid, such as "under limits".
   std::multimap<std::string_view, std::string_view> places;
+  // If the values come from a command line, this has the option for each key, and errors name that
+  // option.
+  std::map<std::string, std::string> options;
   mutable int64_t pattern_cost = 0;  // Of the patterns that have been read so far.
 };
 

@@ -6,6 +6,7 @@
 #include "service/embedded/bound.h"
 #include "service/embedded/catalog.h"
 #include "service/embedded/store.h"
+#include "service/embedded/without_sql.h"
 
 namespace tablegc::embedded {
 namespace {
@@ -17,6 +18,9 @@ class EmbeddedTransaction final : public Transaction {
   Catalog& catalog() override { return *catalog_; }
   Store& store() override { return *store_; }
   void SetBounds(const Bounds& bounds) override { session_.SetBounds(bounds); }
+  Registry& registry() override { return NoRegistry(); }
+  ArchiveRecords& archives() override { return NoArchiveRecords(); }
+
   absl::Status Commit() override { return session_.Commit(); }
 
   absl::Status TakeTurn(Turn turn) override {
@@ -129,6 +133,8 @@ class EmbeddedDatabase final : public Database {
   absl::StatusOr<std::unique_ptr<Transaction>> Begin(TransactionMode /*mode*/) override {
     return std::make_unique<EmbeddedTransaction>(state_);
   }
+
+  Dumper& dumper() override { return NoDumper(); }
 
   // This catalog keeps no dead rows.
   absl::Status VacuumCatalogs() override { return absl::OkStatus(); }

@@ -68,22 +68,22 @@ class EmbeddedStore final : public Store {
   absl::StatusOr<std::vector<MarkedTable>> ReadMarks(Oids tables) override {
     const Session::View view = session_.Look();
     std::vector<MarkedTable> marked = Select(view.records.marks, tables);
-    std::set<std::string> held_schemas;
-    for (auto it = view.records.marks.lower_bound(MakeOid(kSchemaCatalog, 0));
-         it != view.records.marks.end(); ++it) {
-      if (IsSchema(it->first) && it->second.marks.hold) held_schemas.insert(it->second.name.schema);
-    }
     for (MarkedTable& table : marked) {
-      if (const auto& mark = table.marks.quarantine; mark && !table.marks.hold &&
-                                                     !IsSchema(table.id.oid) &&
-                                                     held_schemas.contains(mark->origin.schema)) {
-        table.marks.hold = HoldOfOldSchema(*mark);
-      }
       if (std::optional<Lease>& lease = table.marks.lease; lease && !lease->released) {
         lease->end = std::max(lease->end, view.records.HeartbeatOf(lease->owner));
       }
     }
     return marked;
+  }
+
+  absl::StatusOr<std::set<std::string>> ReadHeldSchemas() override {
+    const Session::View view = session_.Look();
+    std::set<std::string> held;
+    for (auto it = view.records.marks.lower_bound(MakeOid(kSchemaCatalog, 0));
+         it != view.records.marks.end(); ++it) {
+      if (IsSchema(it->first) && it->second.marks.hold) held.insert(it->second.name.schema);
+    }
+    return held;
   }
 
   absl::Status LockMarks(Oids /*tables*/) override { return Claim(Lockable::kMarks, "all"); }
@@ -284,16 +284,8 @@ class EmbeddedStore final : public Store {
 
   absl::Status Execute(const record::SaveSightings& save) {
     return Defer([saved = Copy(save.sightings)](Records& records) {
-      for (const StoredSighting& fresh : saved) {
-        StoredSighting& stored = records.sightings[fresh.id.oid];
-        if (!MayReplace(stored, fresh)) continue;
-        const StoredSighting earlier = std::exchange(stored, fresh);
-        if (earlier.id != fresh.id || earlier.name != fresh.name) continue;
-        Sighting& seen = stored.sighting;
-        seen.used |= earlier.sighting.used;
-        seen.used_at = std::max(seen.used_at, earlier.sighting.used_at);
-        seen.idle_since = std::max(seen.idle_since, earlier.sighting.idle_since);
-      }
+      for (const StoredSighting& fresh : saved)
+        MergeSighting(fresh, records.sightings[fresh.id.oid]);
     });
   }
 

@@ -51,7 +51,7 @@ ArchivedTable ReadArchivedTable(Row& row) {
 
 absl::StatusOr<std::vector<std::pair<Oid, Archiving>>> PostgresArchiveRecords::ReadProgress(
     Oids tables) {
-  if (version_ < kVersion) return std::vector<std::pair<Oid, Archiving>>();
+  if (version_ == 0) return std::vector<std::pair<Oid, Archiving>>();
   return session_.All(sql::kArchiveProgress, {tables}, [](Row& row) {
     return std::pair<Oid, Archiving>{
         row.Id(),
@@ -75,7 +75,7 @@ absl::StatusOr<std::string> PostgresArchiveRecords::TakeOverFrom(const std::stri
 }
 
 absl::StatusOr<int64_t> PostgresArchiveRecords::CountUnclaimed() {
-  if (version_ < kVersion) return 0;
+  if (version_ == 0) return 0;
   return session_.One(
       "SELECT count(*) FROM tablegc.archives WHERE state = 'complete'"
       " AND owner_database IS DISTINCT FROM (SELECT tablegc.this_database())",
@@ -132,7 +132,7 @@ absl::Status PostgresArchiveRecords::Outdate(Oids tables) {
 
 absl::StatusOr<std::vector<ArchivedUnit>> PostgresArchiveRecords::Find(const ArchiveQuery& query) {
   std::vector<ArchivedUnit> units;
-  if (version_ < kVersion) return units;
+  if (version_ == 0) return units;
   // The ids of earlier archives, for each unit.
   std::map<size_t, std::set<Oid, std::greater<>>> earlier;
 

@@ -20,7 +20,7 @@ class PostgresDatabase final : public Database {
         standbys_(pool, standbys),
         dumper_(std::move(dumper)) {}
 
-  Dumper* dumper() override { return dumper_.get(); }
+  Dumper& dumper() override { return *dumper_; }
 
   absl::StatusOr<std::unique_ptr<Transaction>> Begin(TransactionMode mode) override {
     ASSIGN_OR_RETURN(std::unique_ptr<Session> session, Session::Begin(pool_, conninfo_, mode));

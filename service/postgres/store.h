@@ -21,6 +21,7 @@ class PostgresStore final : public Store {
   absl::StatusOr<std::vector<StoredConfiguration>> ReadConfigurations() override;
 
   absl::StatusOr<std::vector<MarkedTable>> ReadMarks(Oids tables) override;
+  absl::StatusOr<std::set<std::string>> ReadHeldSchemas() override;
   absl::StatusOr<std::vector<Oid>> FindMarked(const MarkQuery& query) override;
   absl::Status LockMarks(Oids tables) override;
   absl::StatusOr<Renewal> Heartbeat(const std::string& owner,

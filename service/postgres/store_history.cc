@@ -96,8 +96,8 @@ absl::Status PostgresStore::Execute(const record::SaveRun& save) {
                       run.set_aside, run.remaining, run.freed_bytes, run.batches, run.caller,
                       run.instance, run.started, run.predicted, run.planned, OthersAsJson(run)}));
   Columns rows;
-  for (const auto& [name, reason, explanation] : run.listed) {
-    rows.AddRow(name.schema, name.table, reason, explanation);
+  for (const auto& [name, reason, advice] : run.listed) {
+    rows.AddRow(name.schema, name.table, reason, InWords(advice));
   }
   return rows.empty() ? absl::OkStatus() : session_.Execute(sql::kSaveSetAside, {run.id, rows});
 }
@@ -138,7 +138,7 @@ absl::StatusOr<std::vector<Run>> PostgresStore::Runs(const RunQuery& query) {
                                 {runs.front().id}, [](Row& row) {
                                   return SetAside{row.Name(),
                                                   row.Enum<Reason>().value_or(Reason::kNoEvidence),
-                                                  row.Text()};
+                                                  {row.Text()}};
                                 }));
   return runs;
 }

@@ -73,8 +73,7 @@ std::optional<Quarantine> ReadQuarantine(Row row) {
 }
 
 // Reads one row of queries/read_marks.sql into `marks`. After the mark's kind, the row has the
-// columns of a hold, of a lease and of a quarantine, and only the group for that kind is used. The
-// last column says whether the original schema of a table in quarantine is held.
+// columns of a hold, of a lease and of a quarantine, and only the group for that kind is used.
 //
 // Returns false if the mark has a kind, action, stage or other word that this program does not
 // know. The caller then treats the table as held.
@@ -91,9 +90,7 @@ bool ReadMark(Row& row, Marks& marks) {
       marks.lease = ReadLease(lease);
       return marks.lease.has_value();
     case MarkKind::kQuarantine:
-      marks.quarantine = ReadQuarantine(row.Take(row.fields_left() - 1));
-      if (row.Bool() && marks.quarantine && !marks.hold)
-        marks.hold = HoldOfOldSchema(*marks.quarantine);
+      marks.quarantine = ReadQuarantine(row.Take(row.fields_left()));
       return marks.quarantine.has_value();
   }
   return false;
@@ -155,6 +152,12 @@ absl::StatusOr<std::vector<MarkedTable>> PostgresStore::ReadMarks(Oids tables) {
                              fmt::format("WITH marks AS ({})\n{}", wanted, sql::kReadMarks), tables,
                              read, with_schemas ? Params(schemas) : Params()));
   return marked;
+}
+
+absl::StatusOr<std::set<std::string>> PostgresStore::ReadHeldSchemas() {
+  ASSIGN_OR_RETURN(const std::vector<std::string> names,
+                   AllIfInstalled(sql::kHeldSchemas, {}, &Row::Text));
+  return std::set(names.begin(), names.end());
 }
 
 absl::StatusOr<std::vector<Oid>> PostgresStore::FindMarked(const MarkQuery& query) {

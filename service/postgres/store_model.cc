@@ -6,7 +6,7 @@ namespace tablegc::postgres {
 
 absl::StatusOr<std::optional<StoredModel>> PostgresStore::LoadModel() {
   std::optional<StoredModel> model;
-  if (version_ < kVersion) return model;
+  if (version_ == 0) return model;
   RETURN_IF_ERROR(session_.Query(
       "SELECT fingerprint, samples, key, value FROM tablegc.model, jsonb_each_text(coefficients)",
       {}, [&](Row& row) {

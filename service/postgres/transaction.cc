@@ -47,8 +47,8 @@ class PostgresTransaction final : public Transaction {
   Catalog& catalog() override { return catalog_; }
   Store& store() override { return store_; }
   void HangUp() override { session_->HangUp(); }
-  Registry* registry() override { return &registry_; }
-  ArchiveRecords* archives() override { return &archives_; }
+  Registry& registry() override { return registry_; }
+  ArchiveRecords& archives() override { return archives_; }
   void SetBounds(const Bounds& bounds) override { session_->SetBounds(bounds); }
   absl::Status Commit() override { return session_->Commit(); }
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "common/log.h"
+#include "common/remedy.h"
 #include "common/status.h"
 #include "common/text/secrets.h"
 #include "re2/re2.h"
@@ -72,11 +73,13 @@ absl::StatusOr<std::optional<Caller>> Authenticator::Identify(const Proof& proof
     if (token.empty() ? named : HasToken(caller, token)) matches.push_back(&caller);
   }
   if (matches.size() == 1) return *matches.front();
+  if (matches.empty() && token.empty() && names.empty())
+    return WithRemedy(absl::UnauthenticatedError("the service needs a token"),
+                      {RemedyKind::kGiveToken});
   return absl::UnauthenticatedError(
       !matches.empty() ? "these credentials fit several callers. Give each its own"
       : !token.empty() ? "the token is not one of the service's callers'"
-      : !names.empty() ? "no caller has a name in this certificate, and no token was given"
-                       : "the service needs a token. Give --token-file, or TABLEGC_TOKEN");
+                       : "no caller has a name in this certificate, and no token was given");
 }
 
 }  // namespace tablegc::rpc

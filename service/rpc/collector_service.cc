@@ -4,6 +4,7 @@
 #include "service/core/collect/pause.h"
 #include "service/core/managed/configurations.h"
 #include "service/core/managed/planning.h"
+#include "service/core/marks/by_hand.h"
 #include "service/core/report/doctor.h"
 #include "service/rpc/convert.h"
 #include "service/rpc/page.h"
@@ -42,6 +43,21 @@ absl::Status Reply(const absl::StatusOr<Run>& run, const ManagedDatabase& databa
   return run.status();
 }
 
+absl::StatusOr<Plan> PlanQuarantine(ManagedDatabase& database, const v1::QuarantineByHand& request,
+                                    v1::CreatePlanResponse& response) {
+  if (!request.tables().empty() && !request.whole_schemas().empty())
+    return Invalid("give either tables or whole schemas");
+  RETURN_IF_ERROR(CheckText("note", request.note(), kMaxNoteBytes));
+  QuarantineByHand parsed = {.note = request.note()};
+  ASSIGN_OR_RETURN(parsed.names, ParseNames(request.tables(), request.whole_schemas()));
+  ASSIGN_OR_RETURN(parsed.keep_for, ParseDuration("keep_for", request.keep_for()));
+  ASSIGN_OR_RETURN(parsed.take_along, ParseTakeAlong(request.take_along()));
+  ASSIGN_OR_RETURN(PlanByHand planned, PlanQuarantine(database, parsed));
+  const Survey& survey = planned.plan.survey;
+  for (Oid oid : planned.staying) *response.add_staying() = ToProto(*survey.Find(oid), survey);
+  return std::move(planned.plan);
+}
+
 class CollectorService final : public v1::CollectorService::Service {
  public:
   explicit CollectorService(const Dispatcher& dispatcher)
@@ -61,7 +77,10 @@ class CollectorService final : public v1::CollectorService::Service {
     return dispatcher_.InDatabase(
         *context, *request, [&](ManagedDatabase& database, const Call& call) -> absl::Status {
           driver_.plans().MakeRoom(call.identity());
-          ASSIGN_OR_RETURN(Plan plan, PlanRun(database, request->thorough()));
+          ASSIGN_OR_RETURN(Plan plan,
+                           request->has_quarantine()
+                               ? PlanQuarantine(database, request->quarantine(), *response)
+                               : PlanRun(database, request->thorough()));
           v1::Plan& out = *response->mutable_plan() = ToProto(plan, database.policy()->limits);
           out.set_database(database.name());
           out.set_id(driver_.plans().Add(call.identity(), database.name(),

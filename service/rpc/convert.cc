@@ -62,12 +62,28 @@ void AddUse(const Entry& entry, const Survey& survey, Trees trees, v1::Table& pr
     *proto.mutable_use()->mutable_count_start_time() = ToProto(counted_since);
 }
 
+template <typename Proto>
+void SetAdvice(const Advice& advice, Proto& proto) {
+  proto.set_explanation(InWords(advice));
+  if (!advice.remedies.empty()) *proto.mutable_advice() = ToProto(advice);
+}
+
+void AddExplanation(const Entry& entry, const Survey& survey, v1::Table& proto) {
+  Advice advice = Advise(entry, survey);
+  if (entry.has_members() && survey.UnitOf(entry).lost > 0) {
+    advice.cause += " " + DescribeLoss(survey, entry);
+    advice.remedies.insert(advice.remedies.begin(),
+                           Remedy::For(RemedyKind::kListMembers, entry.table.known_as()));
+  }
+  SetAdvice(advice, proto);
+}
+
 void AddTree(const Entry& entry, const Survey& survey, v1::Table& proto) {
   if (entry.has_members()) {
     const Unit unit = survey.UnitOf(entry);
     proto.set_member_count(std::ssize(unit.members) - 1);
     proto.set_lost_member_count(unit.lost);
-    if (unit.lost > 0) *proto.mutable_explanation() += " " + DescribeLoss(survey, entry);
+
   } else if (entry.root != 0) {
     proto.set_root(Display(survey.Find(entry.root)->table.known_as()));
   }
@@ -118,6 +134,7 @@ void AddSummary(const Summary& summary, v1::Plan& proto) {
   }
   for (const std::string& note : summary.notes) proto.add_notes(note);
   for (const std::string& warning : summary.warnings) proto.add_warnings(warning);
+  for (const Remedy& remedy : summary.remedies) *proto.add_remedies() = ToProto(remedy);
 }
 
 }  // namespace
@@ -158,7 +175,7 @@ v1::Table ToProto(const Entry& entry, const Survey& survey, Trees trees) {
   proto.set_owner_role(std::string(table.owner));
   proto.set_state(ToEnum<v1::TableState>(verdict.state));
   proto.set_reason(ToEnum<v1::Reason>(verdict.reason));
-  proto.set_explanation(Explain(entry, survey));
+  AddExplanation(entry, survey, proto);
   if (verdict.rule) proto.set_rule(verdict.rule->name);
   if (verdict.rule || Acts(verdict.action)) proto.set_action(ToEnum<v1::Action>(verdict.action));
   if (Fits(verdict.due_at)) *proto.mutable_due_time() = ToProto(verdict.due_at);
@@ -167,6 +184,24 @@ v1::Table ToProto(const Entry& entry, const Survey& survey, Trees trees) {
   AddMarks(table, survey.policies(), proto);
   AddUse(entry, survey, trees, proto);
   AddTree(entry, survey, proto);
+  return proto;
+}
+
+v1::Remedy ToProto(const Remedy& remedy) {
+  v1::Remedy proto;
+  proto.set_kind(ToEnum<v1::RemedyKind>(remedy.kind));
+  proto.set_table(remedy.table);
+  proto.set_whole_schema(remedy.whole_schema);
+  proto.set_table_id(remedy.table_id);
+  proto.set_rule(remedy.rule);
+  proto.set_run_id(remedy.run);
+  return proto;
+}
+
+v1::Advice ToProto(const Advice& advice) {
+  v1::Advice proto;
+  proto.set_cause(advice.cause);
+  for (const Remedy& remedy : advice.remedies) *proto.add_remedies() = ToProto(remedy);
   return proto;
 }
 
@@ -226,7 +261,7 @@ v1::Run ToProto(const Run& run, const std::string& database) {
     v1::SetAside& out = *proto.add_set_aside();
     out.set_table(Display(table.table));
     out.set_reason(ToEnum<v1::Reason>(table.reason));
-    out.set_explanation(table.explanation);
+    SetAdvice(table.advice, out);
   }
   return proto;
 }

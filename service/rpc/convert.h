@@ -3,6 +3,7 @@
 #include <string>
 
 #include "common/proto_time.h"
+#include "common/remedy.h"
 #include "google/protobuf/descriptor.h"
 #include "service/core/database/run.h"
 #include "service/core/plan/curve.h"
@@ -37,6 +38,8 @@ enum class Trees : uint8_t { kFolded, kExpanded };
 
 int64_t PagesOf(const Entry& entry, const Survey& survey, Trees trees);
 v1::Table ToProto(const Entry& entry, const Survey& survey, Trees trees = Trees::kFolded);
+v1::Remedy ToProto(const Remedy& remedy);
+v1::Advice ToProto(const Advice& advice);
 v1::LedgerEntry ToProto(const LedgerEntry& entry);
 v1::Run ToProto(const Run& run, const std::string& database);
 v1::Plan ToProto(const Plan& plan, const Limits& limits);

@@ -8,6 +8,7 @@
 #include "common/log.h"
 #include "common/text/printable.h"
 #include "grpc/grpc_security_constants.h"
+#include "service/rpc/convert.h"
 
 namespace tablegc::rpc {
 namespace {
@@ -54,9 +55,15 @@ std::string Stranger(const grpc::ServerContext& context) {
   return fmt::format("{} (unverified) at {}", Clip(name, 64), AddressOf(context));
 }
 
-grpc::Status ToGrpc(const absl::Status& status) {
-  // The message travels in a header, which clients limit to 8 KiB after escaping.
-  return {static_cast<grpc::StatusCode>(status.code()), std::string(Clip(Message(status), 2000))};
+// The message and the advice travel in headers, which clients limit to 8 KiB in all after escaping.
+grpc::Status ToGrpc(const absl::Status& status, grpc::ServerContext& context) {
+  constexpr size_t kMostRemedies = 10;
+  Advice advice = AdviceIn(status);
+  advice.cause = std::string(Clip(advice.cause, advice.remedies.empty() ? 2000 : 1400));
+  if (advice.remedies.size() > kMostRemedies) advice.remedies.resize(kMostRemedies);
+  if (!advice.remedies.empty())
+    context.AddTrailingMetadata("tablegc-advice-bin", ToProto(advice).SerializeAsString());
+  return {static_cast<grpc::StatusCode>(status.code()), InWords(advice)};
 }
 
 // The database's word on our role would read, to a client, as if it were about the client.
@@ -110,7 +117,7 @@ absl::StatusOr<Call> Dispatcher::Admit(const grpc::ServerContext& context,
               .databases = caller->databases};
 }
 
-grpc::Status Dispatcher::Handle(const grpc::ServerContext& context,
+grpc::Status Dispatcher::Handle(grpc::ServerContext& context,
                                 const google::protobuf::Message& request,
                                 absl::FunctionRef<absl::Status(const Call&)> body) const {
   std::string method(request.GetDescriptor()->name());
@@ -124,7 +131,7 @@ grpc::Status Dispatcher::Handle(const grpc::ServerContext& context,
     Log(LogLevel::kWarning, {.caller = call.value_or(Call()).caller}, "refused {} from {}: {}",
         method, AddressOf(context), Message(status));
   }
-  return ToGrpc(status);
+  return ToGrpc(status, context);
 }
 
 }  // namespace tablegc::rpc

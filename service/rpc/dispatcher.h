@@ -27,13 +27,12 @@ class Dispatcher {
   void SetListeners(const std::vector<std::string>& addresses, const std::vector<int>& ports);
 
   // The request's type tells the method. The call has no request id yet.
-  grpc::Status Handle(const grpc::ServerContext& context, const google::protobuf::Message& request,
+  grpc::Status Handle(grpc::ServerContext& context, const google::protobuf::Message& request,
                       absl::FunctionRef<absl::Status(const Call&)> body) const;
 
   // Runs `body(member, call)` on the request's database, if the caller may see that.
   template <typename Request, typename Body>
-  grpc::Status WithMember(const grpc::ServerContext& context, const Request& request,
-                          Body body) const {
+  grpc::Status WithMember(grpc::ServerContext& context, const Request& request, Body body) const {
     return Handle(context, request, [&](const Call& call) -> absl::Status {
       ASSIGN_OR_RETURN(const std::shared_ptr<Member> member,
                        backing_.driver.fleet().Find(request.database(), call.databases));
@@ -43,8 +42,7 @@ class Dispatcher {
 
   // The same for `body(database)`, or `body(database, call)`.
   template <typename Request, typename Body>
-  grpc::Status InDatabase(const grpc::ServerContext& context, const Request& request,
-                          Body body) const {
+  grpc::Status InDatabase(grpc::ServerContext& context, const Request& request, Body body) const {
     return WithMember(context, request, [&](Member& member, const Call& call) -> absl::Status {
       if constexpr (std::is_invocable_v<Body, ManagedDatabase&>) {
         return body(member.database);

@@ -19,7 +19,7 @@ absl::StatusOr<Page> Page::Parse(int size, std::string_view token) {
   if (where != token) page.question = token.substr(where.size() + 1);
   if (const size_t dot = where.find('.'); dot != std::string_view::npos)
     page.source = where.substr(dot + 1);
-  if (page.place <= 0 || page.Token() != token) {
+  if (page.place <= 0 || page.question.empty() || page.Token() != token) {
     return Invalid("page_token is not one that this service gave out");
   }
   return page;
@@ -33,7 +33,7 @@ std::string Page::Token() const {
 absl::Status Page::Bind(const std::string& asked) {
   const std::string digest =
       fmt::format("{:08x}", static_cast<uint32_t>(std::hash<std::string>()(asked)));
-  // The tokens of 0.1.0 have none.
+  // A request for the first page has no token, and so no earlier question.
   if (const std::string earlier = std::exchange(question, digest);
       earlier.empty() || earlier == digest)
     return absl::OkStatus();

@@ -1,7 +1,10 @@
 #include "service/rpc/request.h"
 
+#include <algorithm>
+
 #include "common/proto_time.h"
 #include "common/status.h"
+#include "service/rpc/convert.h"
 
 namespace tablegc::rpc {
 
@@ -24,6 +27,19 @@ absl::StatusOr<TableName> ParseName(const std::string& table, const std::string&
   if (schema.empty()) return ParseTableName(table);
   if (!table.empty()) return Invalid("give either a table or a whole schema");
   return ParseSchemaName(schema);
+}
+
+absl::StatusOr<std::vector<TakeAlong>> ParseTakeAlong(
+    const google::protobuf::RepeatedField<int>& numbers) {
+  std::vector<TakeAlong> take_along;
+  int64_t known = 0;
+  for (TakeAlong more : AllOf<TakeAlong>()) {
+    const int64_t times = std::ranges::count(numbers, ToEnum<v1::TakeAlong>(more));
+    if (times > 0) take_along.push_back(more);
+    known += times;
+  }
+  if (known < numbers.size()) return Invalid("take_along may list only partitions and views");
+  return take_along;
 }
 
 absl::StatusOr<absl::Duration> ParseDuration(std::string_view field,

@@ -9,6 +9,7 @@
 #include "common/name.h"
 #include "google/protobuf/duration.pb.h"
 #include "google/protobuf/repeated_field.h"
+#include "service/core/database/stored_marks.h"
 
 // Checks the fields of requests. Each error is InvalidArgument, and names its field.
 
@@ -23,6 +24,10 @@ absl::StatusOr<std::vector<TableName>> ParseNames(const Texts& tables, const Tex
 
 // One of the two must be empty.
 absl::StatusOr<TableName> ParseName(const std::string& table, const std::string& schema);
+
+// The numbers are those of v1::TakeAlong.
+absl::StatusOr<std::vector<TakeAlong>> ParseTakeAlong(
+    const google::protobuf::RepeatedField<int>& numbers);
 
 // Positive, and at most 100 years.
 absl::StatusOr<absl::Duration> ParseDuration(std::string_view field,

@@ -152,14 +152,14 @@ class SandboxService final : public v1::SandboxService::Service {
 
  private:
   template <typename Request, typename Body>
-  grpc::Status InSandbox(const ServerContext& context, const Request& request, Body body) {
+  grpc::Status InSandbox(ServerContext& context, const Request& request, Body body) {
     return dispatcher_.InDatabase(context, request, [&](ManagedDatabase& database) {
       return body(dispatcher_.backing().embedded->sandbox(database.name()));
     });
   }
 
   template <typename Request, typename Body>
-  grpc::Status OnTable(const ServerContext& context, const Request& request, Body body) {
+  grpc::Status OnTable(ServerContext& context, const Request& request, Body body) {
     return InSandbox(context, request, [&](Sandbox& sandbox) -> absl::Status {
       ASSIGN_OR_RETURN(const TableName table, ParseTableName(request.table()));
       return body(sandbox, table);

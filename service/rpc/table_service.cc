@@ -42,15 +42,20 @@ absl::StatusOr<Terms> ParseTerms(const v1::RegisterTablesRequest& request) {
       return Invalid("keep_for goes with the action quarantine");
     ASSIGN_OR_RETURN(terms.keep_for, ParseDuration("keep_for", request.keep_for()));
   }
-  int64_t known = 0;
-  for (TakeAlong more : AllOf<TakeAlong>()) {
-    const int64_t times = std::ranges::count(request.take_along(), ToEnum<v1::TakeAlong>(more));
-    if (times > 0) terms.take_along.push_back(more);
-    known += times;
-  }
-  if (known < request.take_along_size())
-    return Invalid("take_along may list only partitions and views");
+  ASSIGN_OR_RETURN(terms.take_along, ParseTakeAlong(request.take_along()));
   return terms;
+}
+
+// The names are those of tables, or of quarantine schemas, which never have a dot.
+absl::StatusOr<std::vector<TableName>> ParseUnits(const Texts& units) {
+  if (units.size() > kMaxNames) return Invalid("a call takes at most {} units", kMaxNames);
+  std::vector<TableName> names;
+  for (const std::string& unit : units) {
+    ASSIGN_OR_RETURN(names.emplace_back(), unit.find('.') != std::string::npos
+                                               ? ParseTableName(unit)
+                                               : ParseSchemaName(unit));
+  }
+  return names;
 }
 
 absl::StatusOr<RestoreRequest> ParseRestore(const v1::RestoreTablesRequest& request) {
@@ -59,16 +64,12 @@ absl::StatusOr<RestoreRequest> ParseRestore(const v1::RestoreTablesRequest& requ
   parsed.which.run = request.run_id();
   parsed.new_name = request.new_name();
   parsed.rows_only = request.rows_only();
-  if (!request.archived_units().empty()) {
+  ASSIGN_OR_RETURN(parsed.archived, ParseUnits(request.archived_units()));
+  ASSIGN_OR_RETURN(parsed.quarantined, ParseUnits(request.quarantined_units()));
+  if (!parsed.archived.empty() || !parsed.quarantined.empty()) {
     if (request.target_case() != v1::RestoreTablesRequest::TARGET_NOT_SET ||
-        !parsed.new_name.empty())
-      return Invalid("archived_units goes with neither a target nor a new name");
-    for (const std::string& unit : request.archived_units()) {
-      // The name of a quarantine schema never has a dot in it.
-      const bool is_table = unit.find('.') != std::string::npos;
-      ASSIGN_OR_RETURN(parsed.archived.emplace_back(),
-                       is_table ? ParseTableName(unit) : ParseSchemaName(unit));
-    }
+        !parsed.new_name.empty() || parsed.archived.empty() == parsed.quarantined.empty())
+      return Invalid("a list of units goes with no other list, no target and no new name");
   } else if (request.has_table() || request.has_whole_schema()) {
     ASSIGN_OR_RETURN(parsed.which.origin, ParseName(request.table(), request.whole_schema()));
   } else if (request.table_id() == 0 && request.run_id() <= 0) {
@@ -266,13 +267,17 @@ class TableService final : public v1::TableService::Service {
                     ASSIGN_OR_RETURN(Restored restored, Restore(database, call, parsed));
                     for (const std::string& note : restored.notes) response->add_notes(note);
                     response->set_incomplete(restored.incomplete);
+                    for (const std::string& failure : restored.failures)
+                      response->add_failures(failure);
+                    for (const Remedy& remedy : restored.remedies)
+                      *response->add_remedies() = rpc::ToProto(remedy);
                     return Reply(std::move(restored.changed), *response, Trees::kExpanded);
                   });
   }
 
  private:
   template <typename Request, typename Body>
-  grpc::Status Change(const ServerContext& context, const Request& request, Body body) {
+  grpc::Status Change(ServerContext& context, const Request& request, Body body) {
     return dispatcher_.InDatabase(
         context, request, [&](ManagedDatabase& database, Call call) -> absl::Status {
           RETURN_IF_ERROR(CheckText("request_id", request.request_id()));

@@ -11,7 +11,7 @@ foreach(scene drop pool live scale plans references trees schemas registry fleet
   add_executable(bench_${scene} ${scene}.cc)
   target_link_libraries(bench_${scene} PRIVATE tablegc_defaults tablegc_client tablegc_workbench)
   target_compile_options(bench_${scene} PRIVATE -O0)
-  add_dependencies(bench_${scene} tablegc tablegcd)
+  add_dependencies(bench_${scene} tablegc)
   set_target_properties(bench_${scene} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
 endforeach()
 target_compile_definitions(bench_drop PRIVATE TABLEGC_CHART="${PROJECT_BINARY_DIR}/bench/drop-rates.svg")

@@ -14,13 +14,13 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
+#include "common/stopwatch.h"
 #include "service/core/collect/calibration.h"
 #include "service/core/collect/collector.h"
 #include "service/core/managed/planning.h"
 #include "service/embedded/buffer/engine.h"
 #include "service/embedded/buffer/invalidator.h"
 #include "service/embedded/buffer/standby.h"
-#include "service/embedded/buffer/stopwatch.h"
 #include "service/embedded/buffer/workload.h"
 #include "service/embedded/cluster.h"
 #include "tests/bench/measure.h"
@@ -65,7 +65,7 @@ Timing TimeTruncationReplay(int64_t pool_bytes, int64_t tables, ReplayStrategy s
   for (const FileId file : files) Must(primary->Truncate(file, 0));
   const Stopwatch replaying;
   Must(standby->CatchUp());
-  return {replaying.Elapsed(), sample, tables};
+  return {replaying.elapsed(), sample, tables};
 }
 
 struct Side {
@@ -159,14 +159,14 @@ void PrintScanAgainstBareLoop() {
   for (int round = 0; round < 101; ++round) {
     const Stopwatch scanning;
     InvalidatorFor(InvalidationStrategy::kBatched).Drop(store.pool(), {&absent, 1});
-    scans.push_back(scanning.Elapsed());
+    scans.push_back(scanning.elapsed());
 
     const Stopwatch looping;
     uint64_t sum = 0;
     for (const Descriptor& descriptor : store.pool().descriptors()) {
       sum += static_cast<uint64_t>(descriptor.PeekFile());
     }
-    loops.push_back(looping.Elapsed());
+    loops.push_back(looping.elapsed());
     if (sum != 0) Must(absl::InternalError("the pool is not empty"));
   }
   fmt::print(

@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "common/stopwatch.h"
 #include "service/embedded/buffer/engine.h"
-#include "service/embedded/buffer/stopwatch.h"
 #include "tests/bench/measure.h"
 #include "tests/support/postgres_server.h"
 
@@ -34,7 +34,7 @@ class Rivals {
     sql_(drops);
     const Stopwatch committing;
     sql_("COMMIT");
-    return committing.Elapsed();
+    return committing.elapsed();
   }
 
   absl::Duration TimeEngineCommit(int files) {
@@ -42,7 +42,7 @@ class Rivals {
     for (FileId& file : doomed) file = engine_->CreateFile(0);
     const Stopwatch committing;
     Must(engine_->CommitDrop(doomed));
-    return committing.Elapsed();
+    return committing.elapsed();
   }
 
  private:

@@ -7,7 +7,7 @@
 #include "absl/synchronization/notification.h"
 #include "client/address.h"
 #include "client/lease.h"
-#include "client/stopwatch.h"
+#include "common/stopwatch.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "tests/client/fake_service.h"

@@ -4,7 +4,7 @@ tablegc_library(test_kubelet
   PRIVATE absl::strings)
 target_compile_definitions(tablegc_test_kubelet PRIVATE TABLEGC_SOURCE="${PROJECT_SOURCE_DIR}")
 target_compile_options(tablegc_test_kubelet PRIVATE -O0)
-add_dependencies(tablegc_test_kubelet tablegc tablegcd)
+add_dependencies(tablegc_test_kubelet tablegc)
 
 tablegc_test(sidecar_tests
   SOURCES sidecar_test.cc

@@ -5,4 +5,4 @@ tablegc_test(model_tests
     stories/rights.cc stories/stock.cc stories/story.cc stories/time_bounds.cc stories/writer.cc
   LIBS tablegc_test_support PkgConfig::re2
   LABELS server)
-add_dependencies(model_tests tablegc tablegcd)
+add_dependencies(model_tests tablegc)

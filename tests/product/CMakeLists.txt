@@ -1,6 +1,6 @@
 function(product_test name)
   tablegc_test(${name} ${ARGN})
-  add_dependencies(${name} tablegc tablegcd)
+  add_dependencies(${name} tablegc)
   target_link_libraries(${name} PRIVATE tablegc_test_support)
   target_compile_definitions(${name} PRIVATE
     TABLEGC_SOURCE="${PROJECT_SOURCE_DIR}" TABLEGC_BUILD="${PROJECT_BINARY_DIR}")

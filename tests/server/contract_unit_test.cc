@@ -242,12 +242,23 @@ TEST_P(UnitContractTest, ATableThatIsCreatedDuringTheBatchKeepsItsSchemaForThatR
   EXPECT_THAT(Recorded(Event::kDropped), UnorderedElementsAreArray(all));
 }
 
-TEST_P(UnitContractTest, ATableThatIsCreatedJustBeforeTheRenameFlagsItsSchemaAndNothingIsDropped) {
+TEST_P(UnitContractTest, ATableThatIsCreatedJustBeforeTheRenameKeepsItsSchemaInPlace) {
+  Configure("quarantine");
+  NameList all = SmallSchema();
+  all.emplace_back("pr_1.late");
+
+  CollectAndBefore("RenameSchemas", [&] { back_end_->Create("pr_1.late"); });
+
+  EXPECT_THAT(Recorded(Event::kQuarantined), IsEmpty());
+  EXPECT_EQ(Present(all), all);
+}
+
+TEST_P(UnitContractTest, ATableThatIsCreatedAfterTheLastCheckFlagsItsSchemaAndNothingIsDropped) {
   Configure("drop", kSmallLockShare);
   NameList all = LargeSchema();
   all.emplace_back("pr_1.late");
 
-  CollectAndBefore("RenameSchemas", [&] { back_end_->Create("pr_1.late"); });
+  CollectAndBefore("DumpPid", [&] { back_end_->Create("pr_1.late"); });
   rig_.Collect();
 
   EXPECT_THAT(Recorded(Event::kDropped), IsEmpty());

@@ -30,8 +30,8 @@ class InterceptedTransaction final : public Transaction, Catalog, Store {
 
   Catalog& catalog() override { return *this; }
   Store& store() override { return *this; }
-  Registry* registry() override { return inner_->registry(); }
-  ArchiveRecords* archives() override { return inner_->archives(); }
+  Registry& registry() override { return inner_->registry(); }
+  ArchiveRecords& archives() override { return inner_->archives(); }
   void SetBounds(const Bounds& bounds) override { inner_->SetBounds(bounds); }
 
   absl::Status Commit() override {
@@ -116,6 +116,9 @@ class InterceptedTransaction final : public Transaction, Catalog, Store {
   absl::StatusOr<std::vector<MarkedTable>> ReadMarks(Oids tables) override {
     TABLEGC_INTERCEPT(inner_->store(), ReadMarks, (tables));
   }
+  absl::StatusOr<std::set<std::string>> ReadHeldSchemas() override {
+    TABLEGC_INTERCEPT(inner_->store(), ReadHeldSchemas, ());
+  }
   absl::Status LockMarks(Oids tables) override {
     TABLEGC_INTERCEPT(inner_->store(), LockMarks, (tables));
   }
@@ -190,7 +193,7 @@ class InterceptedDatabase final : public Database {
     return std::make_unique<InterceptedTransaction>(std::move(transaction), hook_);
   }
 
-  Dumper* dumper() override { return inner_->dumper(); }
+  Dumper& dumper() override { return inner_->dumper(); }
   absl::Status VacuumCatalogs() override { TABLEGC_INTERCEPT(*inner_, VacuumCatalogs, ()); }
 
  private:

@@ -1,7 +1,10 @@
 #include <filesystem>
 #include <fstream>
+#include <set>
 
 #include "absl/strings/str_replace.h"
+#include "service/config/rule.h"
+#include "service/config/rule_options.h"
 #include "tests/unit/helpers.h"
 
 namespace tablegc {
@@ -347,6 +350,16 @@ TEST(Config, FileThatCannotBeAConfigurationIsNamed) {
   std::ofstream(path, std::ios::app) << std::string(1 << 20, '#');
   EXPECT_THAT(Refusal(load(path)), StartsWith(path + ": it is over 1"));
   std::filesystem::remove(path);
+}
+
+TEST(RuleOptions, ASweepHasAnOptionForEveryKeyOfARule) {
+  std::set<std::string> covered = {"name", "databases", "schemas", "action", "keep_for"};
+  for (const config::RuleOption& option : config::RuleOptions())
+    EXPECT_TRUE(covered.insert(option.key).second) << option.name;
+  Rule rule;
+  std::set<std::string> keys;
+  for (const config::Key& key : config::RuleKeys(rule)) keys.emplace(key.name);
+  EXPECT_EQ(covered, keys);
 }
 
 }  // namespace

@@ -355,7 +355,7 @@ TEST(Progress, UnforeseenErrorIsNarrowedDownToItsTableByHalving) {
   });
   EXPECT_EQ(story.run.dropped, 999);
   EXPECT_EQ(story.run.remaining, 1);
-  EXPECT_THAT(story.run.listed.at(0).explanation, HasSubstr("the server said: vetoed"));
+  EXPECT_THAT(story.run.listed.at(0).advice.cause, HasSubstr("the server said: vetoed"));
   EXPECT_LE(story.tries.size(), 21U);
   EXPECT_FALSE(story.failure);
 }

@@ -54,7 +54,7 @@ std::vector<Objection> ArchiveCheck::Check(const Batch& batch) {
     database_
         .Transact(
             TransactionMode::kWrite,
-            [&](Transaction& transaction) { return transaction.archives()->Outdate(outdated); })
+            [&](Transaction& transaction) { return transaction.archives().Outdate(outdated); })
         .IgnoreError();
   }
   return objections;
@@ -73,9 +73,9 @@ absl::Status ArchiveCheck::VerifyFile(int64_t archive) {
   }
   ASSIGN_OR_RETURN(const Archive record,
                    database_.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
-                     return transaction.archives()->Get(archive);
+                     return transaction.archives().Get(archive);
                    }));
-  RETURN_IF_ERROR(database_.dumper()->Verify(record.file, [this] { return GoOn(); }));
+  RETURN_IF_ERROR(database_.dumper().Verify(record.file, [this] { return GoOn(); }));
   const std::lock_guard lock(mutex_);
   verified_at_[archive] = clock.Now();
   return absl::OkStatus();
@@ -85,9 +85,8 @@ absl::StatusOr<std::vector<Oid>> ArchiveCheck::FindChanged(Oids tables) {
   std::vector<TableName> names;
   for (Oid oid : tables) names.push_back(plan_.survey.Find(oid)->table.name);
   ASSIGN_OR_RETURN(const ArchiveLimits limits, ReadArchiveLimits(database_));
-  ASSIGN_OR_RETURN(
-      const std::vector<std::string> fingerprints,
-      database_.dumper()->Open(limits, [this] { return GoOn(); })->Fingerprints(names));
+  ASSIGN_OR_RETURN(const std::vector<std::string> fingerprints,
+                   database_.dumper().Open(limits, [this] { return GoOn(); })->Fingerprints(names));
   std::vector<Oid> changed;
   for (size_t i = 0; i < tables.size(); ++i) {
     if (fingerprints[i] != plan_.survey.Find(tables[i])->table.archiving()->fingerprint)

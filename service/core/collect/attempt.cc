@@ -29,7 +29,7 @@ class Attempter {
             Thoroughness last_question)
       : database_(database),
         clock_(database.context().clock),
-        policy_(database.policy()),
+        policy_(PolicyInForce(database, plan)),
         plan_(plan),
         batch_(batch),
         run_(run),
@@ -303,14 +303,12 @@ class Attempter {
   // commit.
   absl::Status NotifyRegistries(Transaction& transaction, const Survey& fresh) {
     for (const auto& [rule, names] : NamesTakenAway(fresh, subjects_)) {
-      if (transaction.registry() == nullptr)
-        return absl::UnimplementedError("test mode runs no on_collect");
       deadline_ = std::min(deadline_, clock_.Now() + StallAllowance(policy_->limits));
       RETURN_IF_ERROR(Bound(transaction, brief_));
-      const absl::Status status = transaction.registry()->Notify(rule->on_collect, names);
+      const absl::Status status = transaction.registry().Notify(rule->on_collect, names);
       if (status.ok()) continue;
       return {status.code(),
-              fmt::format("on_collect of rule {} failed: {}", rule->name, Message(status))};
+              fmt::format("on_collect of {} failed: {}", rule->title(), Message(status))};
     }
     return absl::OkStatus();
   }
@@ -329,15 +327,21 @@ class Attempter {
     RETURN_IF_ERROR(Bound(transaction, brief_));
     if (batch_.step == Step::kDrop) return DropSchemas(transaction, schemas);
     RETURN_IF_ERROR(RenameSchemas(transaction, fresh, moved));
+    // No lock has kept others from creating or dropping a member since the schemas were checked.
+    ASSIGN_OR_RETURN(std::vector<Oid> contents, ListContents(transaction.catalog(), subjects_));
+    std::ranges::sort(contents);
+    if (contents != contents_)
+      return absl::AbortedError(
+          "a schema's contents changed under the batch, so it was rolled back");
     // A transaction that is inside would go on, and could commit rows afterwards.
     return GiveUpIfLocked(transaction.catalog(), oids);
   }
 
-  absl::StatusOr<Inspection> Resurvey(Transaction& transaction, Depth depth, Survey& fresh) const {
+  absl::StatusOr<Inspection> Resurvey(Transaction& transaction, Depth depth, Survey& fresh) {
     std::vector<Oid> witnesses = WitnessesOf(batch_, plan_);
-    ASSIGN_OR_RETURN(const std::vector<Oid> contents,
-                     ListContents(transaction.catalog(), subjects_));
-    witnesses.insert(witnesses.end(), contents.begin(), contents.end());
+    ASSIGN_OR_RETURN(contents_, ListContents(transaction.catalog(), subjects_));
+    std::ranges::sort(contents_);
+    witnesses.insert(witnesses.end(), contents_.begin(), contents_.end());
     RETURN_IF_ERROR(SurveyMore(transaction, fresh, witnesses, {.usage = Moves(batch_.step)}));
     CarryOverBudgets(plan_.survey, fresh);
     RETURN_IF_ERROR(ConsultRegistries(transaction, fresh, Thoroughness::kQueries));
@@ -361,7 +365,7 @@ class Attempter {
 
   absl::Status GiveUpIfObjected() {
     if (outcome_.objections.empty()) return absl::OkStatus();
-    return GiveUp(Ending::kObjected, outcome_.objections.front().explanation);
+    return GiveUp(Ending::kObjected, outcome_.objections.front().advice.cause);
   }
 
   absl::StatusOr<std::vector<MarkedTable>> Remove(Transaction& transaction, const Survey& fresh,
@@ -473,6 +477,7 @@ class Attempter {
   // Objects in this batch that LOCK cannot take, such as views. Someone can still lease them in
   // SQL, so the batch shuts leases out separately.
   std::vector<Oid> unlockable_;
+  std::vector<Oid> contents_;  // Of the batch's whole schemas when they were last checked. Sorted.
   absl::Time deadline_ = absl::InfiniteFuture();
   Oid suspect_ = 0;  // The live table that we were locking.
 

@@ -14,6 +14,13 @@
 
 namespace tablegc {
 
+// A run follows the database's present policy, which a reload may replace. But a sweep's plan
+// brings its own rule, and so keeps its own policy.
+inline std::shared_ptr<const Policy> PolicyInForce(const ManagedDatabase& database,
+                                                   const Plan& plan) {
+  return plan.survey.policy->is_sweep ? plan.survey.policy : database.policy();
+}
+
 // How a batch keeps in step with the rest of its run.
 struct Handover {
   absl::FunctionRef<bool()> still_wanted;  // Asked once it has the turn, which may have taken time.

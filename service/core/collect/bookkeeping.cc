@@ -74,6 +74,7 @@ void AddGrounds(const Entry& judged, std::map<const Rule*, std::string>& rule_te
   const auto [known, added] = rule_texts.try_emplace(verdict.rule);
   if (added) known->second = Describe(*verdict.rule);
   entry.rule_text = known->second;
+  entry.note = verdict.rule->note;
   entry.age = verdict.age;
   if (verdict.rule->idle_for > absl::ZeroDuration())
     entry.idle_since = IdleSince(table, *verdict.rule);

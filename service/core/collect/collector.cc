@@ -4,8 +4,8 @@
 #include <map>
 
 #include "absl/cleanup/cleanup.h"
-#include "common/advice.h"
 #include "common/log.h"
+#include "common/remedy.h"
 #include "common/text/units.h"
 #include "service/core/collect/attempt.h"
 #include "service/core/collect/bookkeeping.h"
@@ -64,7 +64,7 @@ Collector::Collector(ManagedDatabase& database, std::shared_ptr<const Plan> plan
 absl::StatusOr<std::unique_ptr<Collector>> Collector::Start(ManagedDatabase& database,
                                                             std::shared_ptr<const Plan> plan,
                                                             const RunRequest& request) {
-  if (const std::string why = database.policy()->why_runs_are_refused; !why.empty())
+  if (const std::string why = PolicyInForce(database, *plan)->why_runs_are_refused; !why.empty())
     return Refused("{}", why);
   const std::string breaker = request.approve ? "" : Breaker(*plan, database.policy()->limits);
   std::unique_ptr<Collector> collector(new Collector(database, std::move(plan), request,
@@ -74,14 +74,12 @@ absl::StatusOr<std::unique_ptr<Collector>> Collector::Start(ManagedDatabase& dat
                                                       .started = database.reporter().BeginRun(),
                                                       .approved = request.approve}));
   Run& run = collector->progress_.run();
+  const absl::Status tripped =
+      WithRemedy(Refused("the breaker tripped: {}", breaker), {RemedyKind::kApprove});
   if (!breaker.empty()) {
     // On record, so that a scheduled run which trips it is seen; but the request may come again.
     run.request_id.clear();
-    collector->Stop(
-        RunState::kFailed,
-        fmt::format(
-            "the breaker tripped: {}. Check the plan, then confirm it on a terminal or run with {}",
-            breaker, advice::kApprove));
+    collector->Stop(RunState::kFailed, InWords(AdviceIn(tripped)));
   }
   if (absl::Status recorded = PutOnRecord(database, run); !recorded.ok()) {
     database.reporter().EndRun();
@@ -91,12 +89,13 @@ absl::StatusOr<std::unique_ptr<Collector>> Collector::Start(ManagedDatabase& dat
   database.observer().RunStarted(collector->plan_->tally);
   if (!breaker.empty()) {
     RETURN_IF_ERROR(collector->Finish());
-    return absl::FailedPreconditionError(run.message);
+    return tripped;
   }
   Log(LogLevel::kInfo, {.database = database.name(), .run = run.id, .caller = run.caller},
       "run {} started by {}: {} due", run.id, run.caller, text::Plural(run.planned, "table"));
   LogRules(database, run, collector->plan_->survey);
-  if (const std::string problem = database.policy()->reload_problem; !problem.empty()) {
+  if (const std::string problem = PolicyInForce(database, *collector->plan_)->reload_problem;
+      !problem.empty()) {
     Log(LogLevel::kWarning, {.database = database.name(), .run = run.id}, "run {}: {}", run.id,
         problem);
   }
@@ -207,7 +206,7 @@ void Collector::Report(const Batch& batch, const Outcome& outcome, const CostMod
     if (!outcome.error.ok()) database_.observer().Failed(outcome.error);
     Log(LogLevel::kDebug, {.database = database_.name(), .run = heading_.id},
         "a batch of {} rolled back: {}", tables,
-        outcome.ending == Ending::kObjected ? outcome.objections.front().explanation
+        outcome.ending == Ending::kObjected ? outcome.objections.front().advice.cause
                                             : Message(outcome.error));
     return;
   }
@@ -290,9 +289,9 @@ absl::Time Collector::Wait(const Pace& pace, const Limits& limits, absl::Time no
     return now;
   }
   if (now - waiting_since_ >= limits.max_wait) {
-    StopLocked(pace.throttle == Throttle::kUnavailable ? RunState::kFailed : RunState::kStopped,
-               fmt::format("it waited {} (limits.max_wait): {}",
-                           text::SpellDuration(limits.max_wait), pace.why));
+    StopLocked(
+        pace.throttle == Throttle::kUnavailable ? RunState::kFailed : RunState::kStopped,
+        fmt::format("it waited {} (max_wait): {}", text::SpellDuration(limits.max_wait), pace.why));
     return now;
   }
   return now + kPollInterval;

@@ -154,8 +154,9 @@ std::vector<Objection> Confirm(const Batch& batch, const Plan& plan, Survey& fre
     Entry* entry = fresh.Find(oid);
     if (entry == nullptr || entry->table.id != planned.table.id) {
       objections.push_back(
-          {oid, Reason::kGone,
-           Display(planned.table.known_as()) + " is gone: someone else dropped it."});
+          {oid,
+           Reason::kGone,
+           {Display(planned.table.known_as()) + " is gone: someone else dropped it."}});
       continue;
     }
     present.push_back(oid);
@@ -178,7 +179,7 @@ std::vector<Objection> Confirm(const Batch& batch, const Plan& plan, Survey& fre
   for (Oid oid : present) {
     const Entry& entry = *fresh.Find(oid);
     if (!entry.verdict.due())
-      objections.push_back({oid, entry.verdict.reason, Explain(entry, fresh)});
+      objections.push_back({oid, entry.verdict.reason, Advise(entry, fresh)});
   }
   return objections;
 }
@@ -210,7 +211,7 @@ absl::StatusOr<std::vector<Objection>> ConfirmChainsNotHeld(Store& store, const 
 Objection MakeObjection(const Plan& plan, Oid table, Reason reason, std::string obstacle) {
   Entry entry = *plan.survey.Find(table);
   entry.verdict.Block(reason, std::move(obstacle));
-  return {table, reason, Explain(entry, plan.survey)};
+  return {table, reason, Advise(entry, plan.survey)};
 }
 
 Objection MakeObjection(const Plan& plan, const Blocker& blocker) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "common/remedy.h"
 #include "service/core/database/reason.h"
 #include "service/core/plan/cost_model.h"
 
@@ -13,7 +14,7 @@ namespace tablegc {
 struct Objection {
   Oid table = 0;
   Reason reason = Reason::kServerError;
-  std::string explanation;
+  Advice advice;
   bool vacuum_yields = false;  // With kLocked: only an autovacuum holds it, and it would give way.
 };
 

@@ -65,7 +65,7 @@ Pace Pacer::Decide(const ServerLoad& server_load, const ControlState& control, c
   }
   if (slowest != nullptr && pace.replica_lag > limits.max_replica_lag / 2) {
     return wait(Throttle::kReplicaLag,
-                fmt::format("{} {} is {} behind, and limits.max_replica_lag is {}",
+                fmt::format("{} {} is {} behind, and max_replica_lag is {}",
                             slowest->slot ? "logical slot" : "standby", slowest->name,
                             text::FormatDuration(pace.replica_lag),
                             text::FormatDuration(limits.max_replica_lag)));

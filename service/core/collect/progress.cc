@@ -44,7 +44,7 @@ Progress::Progress(const Plan& plan, Run run, Observer& observer)
     const Reason reason = entry.verdict.reason;
     if (entry.verdict.state != State::kBlocked || IsListedWithItsRoot(entry, plan.survey)) continue;
     if (run_.listed.size() < Run::kMaxListed || (reason == Reason::kNoPrivilege && !first_error_)) {
-      List({entry.table.known_as(), reason, Explain(entry, plan.survey)});
+      List({entry.table.known_as(), reason, Advise(entry, plan.survey)});
     }
   }
 }
@@ -52,7 +52,7 @@ Progress::Progress(const Plan& plan, Run run, Observer& observer)
 void Progress::List(const SetAside& table) {
   if (run_.listed.size() < Run::kMaxListed) run_.listed.push_back(table);
   const bool error = table.reason == Reason::kNoPrivilege || table.reason == Reason::kServerError;
-  if (error && !first_error_) first_error_ = table.explanation;
+  if (error && !first_error_) first_error_ = InWords(table.advice);
 }
 
 std::optional<std::string> Progress::Failure() const {
@@ -113,7 +113,7 @@ void Progress::SetAsideGroup(int index, std::span<const Objection> objections) {
     if (first.reason == Reason::kGone && !group.opens) return;
     const Entry& entry = *plan_.survey.Find(first.table);
     List({plan_.survey.Find(plan_.survey.UnitOf(entry).root())->table.known_as(), first.reason,
-          first.explanation});
+          first.advice});
     for (int other : std::vector(schedule_.pending().begin(), schedule_.pending().end())) {
       if (plan_.groups.all[other].chain == group.chain) GiveUp(other, first.reason);
     }
@@ -128,11 +128,11 @@ void Progress::SetAsideGroup(int index, std::span<const Objection> objections) {
         own.contains(oid)
             ? *own[oid]
             : MakeObjection(plan_, oid, Reason::kChanged,
-                            "it goes together with another table, and " + first.explanation);
+                            "it goes together with another table, and " + first.advice.cause);
     CountAsLeft(oid, objection.reason);
     const Entry& entry = *plan_.survey.Find(oid);
     if (entry.root == 0 || entry.root == oid) {
-      List({entry.table.known_as(), objection.reason, objection.explanation});
+      List({entry.table.known_as(), objection.reason, objection.advice});
     }
   }
 }
@@ -186,8 +186,7 @@ void Progress::Settle(const Batch& batch, const Outcome& outcome, const Limits& 
       caution_.stall = std::max(caution_.stall / 2, 1.0 / 1024);
       if (batch.groups.size() > 1) break;
       Retry(batch.groups, Reason::kLiveTableBusy,
-            "removing it keeps " + Display(live.front().name) +
-                " locked for longer than limits.max_stall",
+            "removing it keeps " + Display(live.front().name) + " locked for longer than max_stall",
             limits, now);
       break;
     case Ending::kLockNotFree:
@@ -230,7 +229,7 @@ void Progress::SettleObjections(const Batch& batch, const Outcome& outcome, cons
       SetAsideGroup(index, objections);
       continue;
     }
-    last_obstacle_ = objections.front().explanation;
+    last_obstacle_ = objections.front().advice.cause;
   }
   schedule_.Isolate(locked, retry_at);
 }

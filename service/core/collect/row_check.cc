@@ -207,7 +207,7 @@ absl::StatusOr<bool> RowCheck::Read(Oid table) {
   if (written) {
     RETURN_IF_ERROR(database_.Transact(TransactionMode::kWrite, [&](Transaction& transaction) {
       const Entry& entry = *plan_.survey.Find(table);
-      if (IsArchived(entry)) RETURN_IF_ERROR(transaction.archives()->Outdate({&table, 1}));
+      if (IsArchived(entry)) RETURN_IF_ERROR(transaction.archives().Outdate({&table, 1}));
       return RecordUse(transaction.store(), plan_.survey, entry);
     }));
   }

@@ -78,9 +78,8 @@ class Transaction {
   // Closes the connection when the transaction ends, instead of using it again.
   virtual void HangUp() {}
 
-  // These two return null on a back end that runs no SQL and has no rows to archive.
-  virtual Registry* registry() { return nullptr; }
-  virtual ArchiveRecords* archives() { return nullptr; }
+  virtual Registry& registry() = 0;
+  virtual ArchiveRecords& archives() = 0;
 
   // Applies to the calls that follow.
   virtual void SetBounds(const Bounds& bounds) = 0;
@@ -117,7 +116,7 @@ class Database {
   // waits for locks nor truncates.
   virtual absl::Status VacuumCatalogs() = 0;
 
-  virtual Dumper* dumper() { return nullptr; }  // Null on a back end that has no rows to archive.
+  virtual Dumper& dumper() = 0;
 };
 
 }  // namespace tablegc

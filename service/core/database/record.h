@@ -21,14 +21,6 @@ struct MarkedTable {
   Marks marks;
 };
 
-// Returns the hold that a table in quarantine inherits when its original schema is held.
-inline Hold HoldOfOldSchema(const Quarantine& mark) {
-  return {.since = mark.since,
-          .caller = "tablegc",
-          .note = "its old schema " + Display(mark.origin.schema) + " is held",
-          .inherited = true};
-}
-
 namespace record {
 
 // Replaces the stored configuration of that name.
@@ -94,8 +86,9 @@ struct SaveMarks {
   std::span<const MarkedTable> tables;
 };
 
-// Stores each sighting if MayReplace() allows it. While a table keeps its name, its use is never
-// forgotten: `used` stays set, and neither `idle_since` nor `used_at` moves backwards.
+// Stores each sighting if MergeSighting() would. The merge has to be atomic with the write, so each
+// back end does it. While a table keeps its name, its use is never forgotten: `used` stays set, and
+// neither `idle_since` nor `used_at` moves backwards.
 struct SaveSightings {
   std::span<const StoredSighting> sightings;
 };

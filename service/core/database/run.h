@@ -7,6 +7,7 @@
 
 #include <optional>
 #include "absl/time/time.h"
+#include "common/remedy.h"
 #include "service/core/database/reason.h"
 #include "service/core/database/table.h"
 
@@ -28,7 +29,8 @@ struct LiveRuns {
 struct SetAside {
   TableName table;
   Reason reason = Reason::kServerError;
-  std::string explanation;
+  // A stored run has only a cause here, which includes the remedies in the words of the API.
+  Advice advice;
 };
 
 // The counts that a run keeps for objects other than tables.

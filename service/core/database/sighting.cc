@@ -1,6 +1,7 @@
 #include "service/core/database/sighting.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace tablegc {
 namespace {
@@ -216,11 +217,19 @@ void Observe(Table& table, const StoredSighting* stored, absl::Time now,
   table.sighting_stored = seen == earlier;
 }
 
-bool MayReplace(const StoredSighting& stored, const StoredSighting& fresh) {
-  if (stored.id != fresh.id || !stored.name.schema.starts_with(kQuarantinePrefix)) return true;
-  if (stored.name.schema != fresh.name.schema)
-    return fresh.name.schema.starts_with(kQuarantinePrefix);
-  return stored.sighting.first_seen == fresh.sighting.first_seen;
+void MergeSighting(const StoredSighting& fresh, StoredSighting& stored) {
+  if (stored.id == fresh.id && stored.name.schema.starts_with(kQuarantinePrefix)) {
+    const bool saw_the_move = stored.name.schema == fresh.name.schema
+                                  ? stored.sighting.first_seen == fresh.sighting.first_seen
+                                  : fresh.name.schema.starts_with(kQuarantinePrefix);
+    if (!saw_the_move) return;
+  }
+  const StoredSighting earlier = std::exchange(stored, fresh);
+  if (earlier.id != fresh.id || earlier.name != fresh.name) return;
+  Sighting& seen = stored.sighting;
+  seen.used |= earlier.sighting.used;
+  seen.used_at = std::max(seen.used_at, earlier.sighting.used_at);
+  seen.idle_since = std::max(seen.idle_since, earlier.sighting.idle_since);
 }
 
 }  // namespace tablegc

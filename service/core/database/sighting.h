@@ -26,8 +26,9 @@ bool WasPassedOver(const Table& table, const Sighting& stored);
 void Observe(Table& table, const StoredSighting* stored, absl::Time now,
              const Circumstances& circumstances = {});
 
-// Whether a sighting may be written over the stored one. A survey that raced with the move into
-// quarantine must not replace the counts at that move, since all use is measured from them.
-bool MayReplace(const StoredSighting& stored, const StoredSighting& fresh);
+// Writes `fresh` over `stored`, but forgets no use of a table that still has its name. A survey
+// that raced with the move into quarantine changes nothing, since all use is measured from the
+// counts at that move.
+void MergeSighting(const StoredSighting& fresh, StoredSighting& stored);
 
 }  // namespace tablegc

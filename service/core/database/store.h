@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -89,9 +90,10 @@ class Store {
   virtual absl::StatusOr<std::vector<StoredConfiguration>> ReadConfigurations() = 0;
 
   // The result includes the marks of tables that this transaction has dropped. A mark that contains
-  // a word which this program does not know is returned as a hold. A table in quarantine is also
-  // returned as held if its original schema is held.
+  // a word which this program does not know is returned as a hold.
   virtual absl::StatusOr<std::vector<MarkedTable>> ReadMarks(Oids tables) = 0;
+  // The names that held schemas have, or have had since they were held.
+  virtual absl::StatusOr<std::set<std::string>> ReadHeldSchemas() = 0;
   virtual absl::StatusOr<std::vector<Oid>> FindMarked(const MarkQuery& query) = 0;
   // Until this transaction ends, no other caller changes the leases or the quarantine of these
   // tables.

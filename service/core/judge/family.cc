@@ -91,8 +91,8 @@ void Spare(std::span<Entry* const> family, absl::Time now, std::vector<Oid>& cou
       counted.push_back(entry.oid());
       --places;
     } else {
-      verdict.obstacle = fmt::format("rule {} keeps it besides the last {} of its family: {}",
-                                     rule.name, rule.keep_last, why);
+      verdict.obstacle = fmt::format("{} keeps it besides the last {} of its family: {}",
+                                     rule.title(), rule.keep_last, why);
     }
   }
 }

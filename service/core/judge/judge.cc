@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "common/clock.h"
+#include "common/remedy.h"
 #include "fmt/format.h"
 #include "service/core/judge/evidence.h"
 #include "service/core/judge/family.h"
@@ -91,6 +92,11 @@ Verdict JudgeQuarantined(const Table& table, const Quarantine& mark, Policies po
                         ? JudgeUnfinished(table, mark, policies.own)
                         : JudgeTerm(table, mark, policies, now);
   if (!verdict.due()) return verdict;
+  if (policies.own.by_hand && Destroys(verdict.action)) {
+    verdict.state = State::kQuarantined;
+    verdict.reason = Reason::kQuarantined;
+    return verdict;
+  }
   if (veto) return KeepBecause(Reason::kRegistryInDoubt, State::kQuarantined, veto->because);
   if (mark.stage == Stage::kQuarantined && !table.is_archived() &&
       !ArchiveOf(table, policies).to.empty()) {
@@ -102,12 +108,13 @@ Verdict JudgeQuarantined(const Table& table, const Quarantine& mark, Policies po
 
 // A quarantine belongs to whoever manages the schema that the table came from. A sweep is narrower.
 // It finishes the drops that sweeps have begun, and only a sweep that quarantines also ends the
-// quarantines that sweeps have begun.
+// quarantines that sweeps have begun, or that someone has begun by hand.
 bool IsInCharge(const Table& table, const Policy& policy) {
   if (!policy.Manages(table.known_as().schema)) return false;
   const Quarantine* mark = table.quarantine();
   if (mark == nullptr || !policy.is_sweep) return true;
   const Rule* rule = IsByRule(mark->cause.reason) ? policy.FindRule(mark->cause.source) : nullptr;
+  if (mark->cause.source == kByHand && !policy.rules.empty()) rule = &policy.rules.front();
   const bool only_for_archive = mark->keep_for == absl::ZeroDuration() && !mark->archive_to.empty();
   return rule != nullptr &&
          (Destroys(mark->action) || only_for_archive || Quarantines(rule->action));

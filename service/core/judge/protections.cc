@@ -125,7 +125,7 @@ void Policies::ForEach(const std::string& schema,
 }
 
 std::string Policies::Mention(const Rule& rule, const Policy& of) const {
-  if (&of == &own) return "rule " + rule.name;
+  if (&of == &own) return rule.title();
   return fmt::format("rule {} of configuration {}", rule.name, of.identity.name);
 }
 

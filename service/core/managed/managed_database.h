@@ -47,7 +47,7 @@ class ManagedDatabase {
   }
 
   absl::Status VacuumCatalogs() { return database_->VacuumCatalogs(); }
-  Dumper* dumper() { return database_->dumper(); }  // May be null.
+  Dumper& dumper() { return database_->dumper(); }  // May be null.
 
   // The server may have been replaced, restored or upgraded without any call having failed.
   absl::Status Reattach() { return Attach(/*install=*/!policy()->only_looks); }

@@ -84,7 +84,7 @@ class Archiver {
     for (const auto& [oid, footprint] : inspection.footprints)
       survey_.Find(oid)->table.pages = footprint.pages;
     ASSIGN_OR_RETURN(const std::vector<int64_t> locks,
-                     transaction.archives()->CountDumpLocks(waiting));
+                     transaction.archives().CountDumpLocks(waiting));
     for (size_t i = 0; i < waiting.size(); ++i) locks_[waiting[i]] = locks[i];
     return absl::OkStatus();
   }
@@ -250,7 +250,7 @@ class Archiver {
 
   // A proof runs beside the next dump, so its transactions take only a part of what that dump may.
   std::unique_ptr<ArchiveSession> OpenSession() {
-    return database_.dumper()->Open(
+    return database_.dumper().Open(
         {limits_.locks / 2, limits_.most_locks, limits_.max_stall}, [this] {
           return stopped_() ? absl::CancelledError("it was interrupted") : absl::OkStatus();
         });
@@ -263,11 +263,11 @@ class Archiver {
           RETURN_IF_ERROR(transaction.TakeTurn(Turn::kArchive));
           ASSIGN_OR_RETURN(const ControlState control, transaction.store().ReadControlState());
           if (stopped_() || control.paused) return absl::CancelledError("it was stopped");
-          ASSIGN_OR_RETURN(const std::vector<Archive> others, transaction.archives()->Unsettled());
+          ASSIGN_OR_RETURN(const std::vector<Archive> others, transaction.archives().Unsettled());
           std::vector<Oid> oids;
           for (const ArchivedTable& table : tables) oids.push_back(table.id.oid);
           // A second dump would count as use.
-          ASSIGN_OR_RETURN(const auto progress, transaction.archives()->ReadProgress(oids));
+          ASSIGN_OR_RETURN(const auto progress, transaction.archives().ReadProgress(oids));
           const auto is_news = [this](const auto& one) {
             const Archiving* seen = TableOf(one.first).archiving();
             return one.second.complete && !(seen && seen->archive == one.second.archive);
@@ -282,7 +282,7 @@ class Archiver {
                              .instance = database_.context().instance,
                              .keep_for = TermOf(destination),
                              .part_of = part_of};
-          ASSIGN_OR_RETURN(archive.id, transaction.archives()->Begin(archive, tables));
+          ASSIGN_OR_RETURN(archive.id, transaction.archives().Begin(archive, tables));
           return archive;
         });
   }
@@ -358,7 +358,7 @@ class Archiver {
           ASSIGN_OR_RETURN(
               const Archive archive,
               database_.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
-                return transaction.archives()->Get(member.archive);
+                return transaction.archives().Get(member.archive);
               }));
           files[member.archive] = archive.file;
         }
@@ -408,10 +408,10 @@ absl::Status SettleAndArchive(ManagedDatabase& database, absl::FunctionRef<bool(
 absl::Status ArchiveQuarantine(ManagedDatabase& database, absl::FunctionRef<bool()> stopped) {
   const std::shared_ptr<const Policy> policy = database.policy();
   // A sweep writes only the archives that it has asked for itself.
-  const bool idle_guest =
+  const bool idle_sweep =
       policy->is_sweep &&
       std::ranges::all_of(policy->rules, [](const Rule& rule) { return rule.archive_to.empty(); });
-  if (database.dumper() == nullptr || idle_guest) return absl::OkStatus();
+  if (idle_sweep) return absl::OkStatus();
   const absl::Status status = SettleAndArchive(database, stopped);
   return absl::IsCancelled(status) ? absl::OkStatus() : status;
 }

@@ -18,7 +18,8 @@ constexpr absl::Duration kSilenceOfTheDead = absl::Seconds(10);
 std::optional<absl::Duration> KeptFor(const Archive& archive, Policies policies) {
   const Rule* own = policies.own.FindRule(archive.rule);
   if (own == nullptr) return std::nullopt;
-  absl::Duration longest = own->keep_archives_for;
+  // All sweeps have one name, so a sweep must not shorten the term that an earlier sweep has given.
+  absl::Duration longest = policies.own.is_sweep ? archive.keep_for : own->keep_archives_for;
   for (const std::string& schema : archive.schemas) {
     if (!policies.own.Manages(schema)) return std::nullopt;
     policies.ForEach(schema, [&](const Policy& policy) {
@@ -60,7 +61,7 @@ bool IsWrittenByAnother(const Archive& archive, const ManagedDatabase& database,
 absl::Status SaveArchive(ManagedDatabase& database, const Archive& archive, ArchiveState from,
                          TransactionMode mode) {
   return database.Transact(
-      mode, [&](Transaction& transaction) { return transaction.archives()->Save(archive, from); });
+      mode, [&](Transaction& transaction) { return transaction.archives().Save(archive, from); });
 }
 
 absl::StatusOr<bool> SettleArchives(ManagedDatabase& database) {
@@ -70,7 +71,7 @@ absl::StatusOr<bool> SettleArchives(ManagedDatabase& database) {
       std::vector<Archive> archives,
       database.Transact(TransactionMode::kWrite,
                         [&](Transaction& transaction) -> absl::StatusOr<std::vector<Archive>> {
-                          ArchiveRecords& records = *transaction.archives();
+                          ArchiveRecords& records = transaction.archives();
                           RETURN_IF_ERROR(ReadControl(transaction.store(), survey));
                           ASSIGN_OR_RETURN(server,
                                            records.TakeOverFrom(database.archiving_server()));
@@ -89,7 +90,7 @@ absl::StatusOr<bool> SettleArchives(ManagedDatabase& database) {
       ASSIGN_OR_RETURN(const bool expired, HasExpired(database, archive, survey));
       if (!expired) continue;
     }
-    if (const absl::Status removed = RemoveFile(*database.dumper(), archive); !removed.ok()) {
+    if (const absl::Status removed = RemoveFile(database.dumper(), archive); !removed.ok()) {
       Log(LogLevel::kDebug, {.database = database.name()}, "cannot remove {} yet: {}",
           archive.file.place, Message(removed));
       continue;

@@ -67,8 +67,8 @@ absl::StatusOr<Proved> ProveArchives(ManagedDatabase& database, ArchiveSession& 
   }
   const absl::Duration rest = RestAfterFailure(database.context().clock.Now() - began);
   RETURN_IF_ERROR(database.Transact(TransactionMode::kDurable, [&](Transaction& transaction) {
-    RETURN_IF_ERROR(transaction.archives()->SaveProofs(records, rest));
-    return transaction.archives()->Outdate(outdated);
+    RETURN_IF_ERROR(transaction.archives().SaveProofs(records, rest));
+    return transaction.archives().Outdate(outdated);
   }));
   return proved;
 }

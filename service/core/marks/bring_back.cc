@@ -271,7 +271,7 @@ class Returner {
         !too_slow ? error
                   : Refused(
                         "that would keep the users of a live table waiting for longer than "
-                        "limits.max_stall, as when a large default partition has to be scanned");
+                        "max_stall, as when a large default partition has to be scanned");
     if (const Table& own = survey_.Find(part.tables.front())->table;
         part.tables.size() == 1 && own.id != blamed.id) {
       named = {named.code(),

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "common/remedy.h"
 #include "common/text/units.h"
 #include "service/core/judge/judge.h"
 #include "service/core/marks/editing.h"
@@ -19,9 +20,7 @@ absl::Status CheckManaged(const Table& table, const Policy& policy) {
   if (table.quarantine()) {
     return Refused("{} is in quarantine; restore it first", Display(table.known_as()));
   }
-  if (policy.Manages(table.name.schema)) return absl::OkStatus();
-  return Refused("{} is outside managed_schemas ({}), so tablegc leaves it alone",
-                 Display(table.name), Join(policy.managed_schemas));
+  return CheckManaged(table.name, policy);
 }
 
 // A heartbeat must stay cheap, so the owner's tables are only read if some configuration objects.
@@ -59,10 +58,12 @@ bool MayReleaseByOldName(const Quarantine& mark) {
          mark.stage == Stage::kQuarantined;
 }
 
-absl::Status CheckOwnQuarantine(const Table& table, std::string_view command) {
+absl::Status CheckOwnQuarantine(const Table& table) {
   if (table.inherits_quarantine()) {
-    return Refused("{} is in quarantine with its whole schema. To act on that, {} {}",
-                   Display(table.known_as()), command, AsArgument({table.name.schema}));
+    return Refused(
+        "{} is in quarantine with its whole schema. To act on that, name the whole schema {} "
+        "instead",
+        Display(table.known_as()), Display(table.name.schema));
   }
   if (table.quarantine()->moved()) return absl::OkStatus();
   return Refused("{} is on its way into quarantine already", Display(table.name));
@@ -70,18 +71,15 @@ absl::Status CheckOwnQuarantine(const Table& table, std::string_view command) {
 
 ChangedKind ReleaseQuarantine(const Table& table, Marks& marks, const Survey& survey,
                               const Target& target, bool keep_flags) {
-  RETURN_IF_ERROR(CheckOwnQuarantine(table, "release"));
+  RETURN_IF_ERROR(CheckOwnQuarantine(table));
   const bool by_present_name = std::ranges::count(target.names, table.name) > 0;
   const bool lifts_flag = by_present_name && !keep_flags;
-  if (!lifts_flag && FindFlagged(survey, table)) {
-    return Refused(
-        "{} is in quarantine already, and is flagged. To have it dropped all the same, "
-        "release {}",
-        Display(table.known_as()), AsArgument(table.name));
-  }
+  const Remedy release = Remedy::For(RemedyKind::kRelease, table.name);
+  if (!lifts_flag && FindFlagged(survey, table))
+    return WithRemedy(
+        Refused("{} is in quarantine already, and is flagged", Display(table.known_as())), release);
   if (!by_present_name && (target.names.empty() || !MayReleaseByOldName(*table.quarantine()))) {
-    return Refused("{} is in quarantine already. To end that early, release {}",
-                   Display(table.known_as()), AsArgument(table.name));
+    return WithRemedy(Refused("{} is in quarantine already", Display(table.known_as())), release);
   }
   RETURN_IF_ERROR(EndQuarantine(*marks.quarantine, lifts_flag));
   return MarkKind::kQuarantine;
@@ -100,7 +98,7 @@ absl::Status NoteHeldNamesakes(ManagedDatabase& database, const std::vector<Tabl
         continue;
       changed.notes.push_back(
           fmt::format("An earlier {} is in quarantine, and is held. To lift that hold, unhold {}.",
-                      Mention(entry->table), AsArgument(entry->table.name)));
+                      Mention(entry->table), Mention(entry->table.name)));
     }
     return absl::OkStatus();
   });
@@ -111,6 +109,12 @@ absl::Status NoLease(const Table& table) {
 }
 
 }  // namespace
+
+absl::Status CheckManaged(const TableName& name, const Policy& policy) {
+  if (policy.Manages(name.schema)) return absl::OkStatus();
+  return Refused("{} is outside managed_schemas ({}), so tablegc leaves it alone", Display(name),
+                 Join(policy.managed_schemas));
+}
 
 absl::StatusOr<std::vector<Oid>> FindQuarantined(Transaction& transaction, const TableName& name) {
   ASSIGN_OR_RETURN(std::vector<Oid> found, transaction.store().FindMarked({.origin = name}));
@@ -230,7 +234,7 @@ absl::StatusOr<Changed> WaiveArchive(ManagedDatabase& database, const Call& call
   const auto waive = [](const Table& table, Marks& marks, const Survey& survey) -> ChangedKind {
     if (!table.quarantine())
       return Refused("{} is not in quarantine, so no archive of it is pending", Mention(table));
-    RETURN_IF_ERROR(CheckOwnQuarantine(table, "waive-archive"));
+    RETURN_IF_ERROR(CheckOwnQuarantine(table));
     const auto needs_archive = [&](Oid oid) {
       const Table& member = survey.Find(oid)->table;
       return member.quarantine() && !ArchiveOf(member, survey.policies()).to.empty();

@@ -66,6 +66,9 @@ absl::StatusOr<Changed> PutHold(ManagedDatabase& database, const Call& call,
 absl::StatusOr<Changed> LiftHold(ManagedDatabase& database, const Call& call,
                                  const std::vector<TableName>& names);
 
+// FailedPrecondition if the name is outside the policy's managed schemas.
+absl::Status CheckManaged(const TableName& name, const Policy& policy);
+
 // What is in quarantine and bore the name, also as a member of a whole schema.
 absl::StatusOr<std::vector<Oid>> FindQuarantined(Transaction& transaction, const TableName& name);
 

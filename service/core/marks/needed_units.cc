@@ -55,7 +55,7 @@ class NeededUnitFinder {
 
   absl::StatusOr<std::vector<Whereabouts>> Locate(std::span<const TableName> names) {
     return database_.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
-      return transaction.archives()->Locate(names);
+      return transaction.archives().Locate(names);
     });
   }
 

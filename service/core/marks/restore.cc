@@ -1,13 +1,15 @@
 #include "service/core/marks/restore.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "absl/container/flat_hash_set.h"
-#include "common/advice.h"
+#include "common/remedy.h"
 #include "common/text/units.h"
 #include "fmt/ranges.h"
 #include "service/core/marks/bring_back.h"
+#include "service/core/marks/new_names.h"
 #include "service/core/marks/shortfall.h"
 #include "service/core/marks/unarchive.h"
 #include "service/core/survey/explain.h"
@@ -28,13 +30,9 @@ struct Choice {
   std::vector<Oid> tables;  // All that are to return.
   std::vector<Oid> back;    // Those that an earlier restore has brought back, if none is to return.
   std::vector<std::string> notes;
+  std::vector<std::string> failures;
+  std::vector<Remedy> remedies;
 };
-
-// How a command picks it out from others that bore its name.
-std::string Pick(const Survey& survey, Oid oid) {
-  const Entry& entry = *survey.Find(oid);
-  return IsSchema(entry.root) ? AsArgument({entry.table.name.schema}) : advice::ById(Bare(oid));
-}
 
 absl::Status NotInQuarantine(const MarkQuery& which) {
   return NotFound("no {} {} is in quarantine; `tablegc history` shows what was dropped",
@@ -45,15 +43,18 @@ absl::Status NotInQuarantine(const MarkQuery& which) {
 }
 
 absl::Status Ambiguous(const Survey& survey, Oids generations) {
-  std::string choices;
+  std::vector<std::string> times;
+  std::vector<Remedy> choices;
   for (Oid oid : generations) {
     const Quarantine& mark = *survey.Find(oid)->table.quarantine();
-    choices += fmt::format("{}{} (run {}, {})", choices.empty() ? "" : ", ", Pick(survey, oid),
-                           mark.run, FormatUtc(mark.since));
+    times.push_back(fmt::format("run {} at {}", mark.run, FormatUtc(mark.since)));
+    choices.push_back(RemedyFor(survey, oid, RemedyKind::kChooseGeneration));
+    choices.back().run = mark.run;
   }
   const TableName& name = survey.Find(generations.front())->table.known_as();
-  return Refused("{} quarantined {}s were named {}. Choose one: {}", generations.size(),
-                 NounFor(name), Display(name), choices);
+  return WithRemedies(Refused("{} quarantined {}s were named {}: {}", generations.size(),
+                              NounFor(name), Display(name), fmt::join(times, ", ")),
+                      choices);
 }
 
 // Those of the tables that are in quarantine, in order of OID.
@@ -145,10 +146,27 @@ absl::StatusOr<std::vector<Oid>> FindAskedFor(Transaction& transaction, const Ma
   return transaction.catalog().Find(Lookup::kObject, {&*which.origin, 1});
 }
 
+// A unit that is no longer in quarantine is passed over, since another restore may have brought it
+// back.
+absl::StatusOr<Choice> ChooseListed(ManagedDatabase& database, Transaction& transaction,
+                                    std::span<const TableName> names) {
+  Choice choice;
+  ASSIGN_OR_RETURN(const std::vector<Oid> found,
+                   transaction.catalog().Find(Lookup::kObject, names));
+  ASSIGN_OR_RETURN(choice.survey, SurveyUnits(transaction, database.policy(), found));
+  for (size_t i = 0; i < found.size(); ++i) {
+    if (InQuarantine(choice.survey, {found[i]}).empty())
+      choice.failures.push_back(Display(names[i]) + " is no longer in quarantine.");
+  }
+  choice.tables = WithTheirUnits(choice.survey, InQuarantine(choice.survey, found));
+  return choice;
+}
+
 // `loaded` are the roots of units that have just come from their archives. Unless the request is
 // for a whole run, they are all that it means.
 absl::StatusOr<Choice> Choose(ManagedDatabase& database, Transaction& transaction,
                               const RestoreRequest& request, Oids loaded) {
+  if (!request.quarantined.empty()) return ChooseListed(database, transaction, request.quarantined);
   const MarkQuery& which = request.which;
   Choice choice;
   std::vector<Oid> found(loaded.begin(), loaded.end());
@@ -171,10 +189,11 @@ absl::StatusOr<Choice> Choose(ManagedDatabase& database, Transaction& transactio
   const Entry& named = *survey.Find(choice.named);
   const Handling handling = HandlingOf(survey, named);
   if (handling.is_carried() || (!handling.is_root() && !named.table.parents.empty())) {
-    return Refused("{} is a member of {}, and returns with it. Give the new name to that: {} {}",
-                   Display(named.table.known_as()),
-                   Display(survey.Find(named.root)->table.known_as()), Pick(survey, named.root),
-                   advice::kNewName);
+    return WithRemedy(
+        Refused("{} is a member of {}, and returns with it, so only that can get a new name",
+                Display(named.table.known_as()),
+                Display(survey.Find(named.root)->table.known_as())),
+        RemedyFor(survey, named.root, RemedyKind::kRestoreUnderNewName));
   }
   // The table was detached before its parent went into quarantine, so it can return without that
   // parent.
@@ -185,87 +204,34 @@ absl::StatusOr<Choice> Choose(ManagedDatabase& database, Transaction& transactio
   return choice;
 }
 
-// Whether another table has the name that each is to return under, or is to get it first.
-absl::StatusOr<std::vector<bool>> FindTaken(Catalog& catalog, std::span<const MarkedTable> tables) {
-  std::vector<TableName> targets;
-  for (const MarkedTable& table : tables) {
-    const Quarantine& mark = *table.marks.quarantine;
-    targets.push_back(mark.back.new_name.value_or(mark.origin));
+// Takes the units that cannot have their names back out of the choice and out of `marked`.
+void LeaveOut(const std::map<Oid, absl::Status>& units, Choice& choice,
+              std::vector<MarkedTable>& marked) {
+  const auto is_left_out = [&](Oid oid) {
+    return units.contains(choice.survey.UnitOf(*choice.survey.Find(oid)).root());
+  };
+  std::erase_if(choice.tables, is_left_out);
+  std::erase_if(marked, [&](const MarkedTable& table) { return is_left_out(table.id.oid); });
+  for (const auto& [root, error] : units) {
+    choice.failures.push_back(fmt::format("{} is not back: {}.",
+                                          Display(choice.survey.Find(root)->table.known_as()),
+                                          Message(error)));
+    if (choice.failures.size() <= kMaxFailuresNamed)
+      AddRemedies(AdviceIn(error).remedies, choice.remedies);
   }
-  ASSIGN_OR_RETURN(const std::vector<Oid> holders, catalog.Find(Lookup::kNameHolder, targets));
-  std::set<TableName> claimed;
-  std::vector<bool> taken(tables.size());
-  // A tree's own member has a better claim than an older partition that was detached from it.
-  for (const bool detached : {false, true}) {
-    for (size_t i = 0; i < tables.size(); ++i) {
-      if (tables[i].marks.quarantine->attachment.has_value() != detached) continue;
-      const bool twice = !claimed.insert(targets[i]).second;
-      taken[i] = twice || (holders[i] != 0 && holders[i] != tables[i].id.oid);
-    }
-  }
-  return taken;
-}
-
-// The members follow their root into a new schema, and take their names from it where their own
-// are taken: tmp_p_1 of tmp_p becomes saved_1 of saved.
-absl::Status GiveNewNames(Catalog& catalog, const Choice& choice, const std::string& new_name,
-                          std::span<MarkedTable> tables) {
-  const TableName& old_root = choice.survey.Find(choice.named)->table.known_as();
-  ASSIGN_OR_RETURN(const TableName new_root,
-                   ParseNewName(new_name, old_root, *choice.survey.policy));
-  for (MarkedTable& table : tables) {
-    Quarantine& mark = *table.marks.quarantine;
-    mark.back.alone = table.id.oid == choice.named;
-    TableName& name = mark.back.new_name.emplace(mark.back.alone ? new_root : mark.origin);
-    if (mark.moved() && name.schema == old_root.schema) name.schema = new_root.schema;
-  }
-  ASSIGN_OR_RETURN(const std::vector<bool> taken, FindTaken(catalog, tables));
-  for (size_t i = 0; i < tables.size(); ++i) {
-    if (!taken[i] || tables[i].id.oid == choice.named) continue;
-    std::string& name = tables[i].marks.quarantine->back.new_name->table;
-    name = name.starts_with(old_root.table)
-               ? fmt::format("{}{}", new_root.table, name.substr(old_root.table.size()))
-               : fmt::format("{}_{}", new_root.table, name);
-    if (name.size() > kMaxIdentifierBytes || new_root == old_root)
-      name = fmt::format("restored_{}", tables[i].id.oid);
-  }
-  return absl::OkStatus();
-}
-
-// A name that is not free stops the whole request. But a detached partition that has been made anew
-// is only marked as refused, so that the others return.
-absl::Status CheckTargets(Catalog& catalog, const Survey& survey, std::span<MarkedTable> tables) {
-  ASSIGN_OR_RETURN(const std::vector<bool> taken, FindTaken(catalog, tables));
-  ASSIGN_OR_RETURN(const std::vector<Schema> schemas, catalog.Schemas());
-  std::set<std::string_view> existing;
-  for (const Schema& schema : schemas) existing.insert(schema.name);
-
-  for (size_t i = 0; i < tables.size(); ++i) {
-    Quarantine& mark = *tables[i].marks.quarantine;
-    const TableName target = mark.back.new_name.value_or(mark.origin);
-    if (!taken[i] && (target.table.empty() || existing.contains(target.schema))) continue;
-    const Entry& entry = *survey.Find(tables[i].id.oid);
-    const bool among_others =
-        !HandlingOf(survey, entry).is_root() || survey.UnitOf(entry).members.size() < tables.size();
-    if (taken[i] && mark.attachment && among_others) {
-      mark.back.refusal = fmt::format("the name {} is taken", Display(target));
-      continue;
-    }
-    const Oid renamable = entry.table.parents.empty() ? entry.oid() : survey.UnitOf(entry).root();
-    const std::string choice =
-        fmt::format("restore with {} {}", Pick(survey, renamable), advice::kNewName);
-    if (!taken[i])
-      return Refused("schema {} does not exist. Create it, or {}", Display(target.schema), choice);
-    return absl::AlreadyExistsError(fmt::format("the name {} is taken. Rename that {}, or {}",
-                                                Display(target), NounFor(target), choice));
-  }
-  return absl::OkStatus();
 }
 
 void NoteLosses(const Survey& survey, Oids tables, Restored& restored) {
   for (std::string& loss : LossesOf(survey, tables)) {
     restored.notes.push_back(std::move(loss));
     restored.incomplete = true;
+  }
+  for (Oid oid : tables) {
+    const Entry& entry = *survey.Find(oid);
+    if (!entry.has_members() || survey.UnitOf(entry).lost == 0 ||
+        restored.remedies.size() >= kMaxFailuresNamed)
+      continue;
+    restored.remedies.push_back(Remedy::For(RemedyKind::kListMembers, entry.table.known_as()));
   }
 }
 
@@ -297,13 +263,12 @@ absl::StatusOr<Shortfall> FindShortfall(Transaction& transaction, const MarkQuer
 
 // Other archives may refer to these tables by their names in quarantine.
 absl::Status NoteReturning(Transaction& transaction, std::span<const MarkedTable> tables) {
-  if (transaction.archives() == nullptr) return absl::OkStatus();
   std::vector<std::pair<TableName, TableName>> names;
   for (const MarkedTable& table : tables) {
     const Quarantine& mark = *table.marks.quarantine;
     if (mark.moved()) names.emplace_back(table.name, mark.back.new_name.value_or(mark.origin));
   }
-  return transaction.archives()->NoteReturning(names);
+  return transaction.archives().NoteReturning(names);
 }
 
 // This runs in the gate, so that no batch drops any of the tables once it has committed.
@@ -334,9 +299,12 @@ absl::StatusOr<Restored> MarkAsReturning(ManagedDatabase& database, Transaction&
     mark.unit_size = 0;
   }
   if (choice.named != 0) {
-    RETURN_IF_ERROR(GiveNewNames(transaction.catalog(), choice, request.new_name, marked));
+    RETURN_IF_ERROR(
+        GiveNewNames(transaction.catalog(), choice.survey, choice.named, request.new_name, marked));
   }
-  RETURN_IF_ERROR(CheckTargets(transaction.catalog(), choice.survey, marked));
+  ASSIGN_OR_RETURN(const auto nameless, CheckTargets(transaction.catalog(), choice.survey, marked));
+  if (!nameless.empty() && request.quarantined.empty()) return nameless.begin()->second;
+  LeaveOut(nameless, choice, marked);
   RETURN_IF_ERROR(store.Write(record::SaveMarks{MarkKind::kQuarantine, marked}));
   RETURN_IF_ERROR(NoteReturning(transaction, marked));
   if (!call.request_id.empty()) {
@@ -345,7 +313,9 @@ absl::StatusOr<Restored> MarkAsReturning(ManagedDatabase& database, Transaction&
 
   Restored restored = {{std::move(choice.survey), std::move(choice.tables)},
                        std::move(choice.notes),
-                       shortfall.incomplete};
+                       shortfall.incomplete,
+                       std::move(choice.failures),
+                       std::move(choice.remedies)};
   NoteLosses(restored.changed.survey, choice.back, restored);
   return restored;
 }
@@ -357,6 +327,7 @@ absl::StatusOr<Restored> MarkLoaded(ManagedDatabase& database, Transaction& tran
   if (!restored.ok()) return restored;
   restored->notes.insert(restored->notes.end(), loaded.notes.begin(), loaded.notes.end());
   restored->incomplete |= loaded.incomplete;
+  AddRemedies(loaded.remedies, restored->remedies);
   if (loaded.needed.empty()) return restored;
 
   call.request_id.clear();
@@ -381,20 +352,21 @@ absl::StatusOr<Restored> Accept(ManagedDatabase& database, const Call& call,
       return MarkAsReturning(database, transaction, call, request, {});
     });
   }
-  if (!absl::IsNotFound(restored.status())) return restored;
+  if (!absl::IsNotFound(restored.status()) || !request.quarantined.empty()) return restored;
 
   ArchiveQuery query = {
       .names = request.archived, .oid = which.oid, .run = which.run, .unreturned = !one_unit};
   if (which.origin) query.names = {*which.origin};
-  RETURN_IF_ERROR(Unarchive(database, {query, one_unit, request.new_name, request.rows_only},
-                            [&](Transaction& transaction, const Unarchived& loaded) {
-                              if (which.run != 0 || !loaded.roots.empty())
-                                restored = MarkLoaded(database, transaction, call, request, loaded);
-                              const bool all_failed =
-                                  !restored.ok() && loaded.incomplete && loaded.roots.empty();
-                              return all_failed ? Refused("{}", fmt::join(loaded.notes, " "))
-                                                : restored.status();
-                            }));
+  RETURN_IF_ERROR(Unarchive(
+      database, {query, one_unit, request.new_name, request.rows_only},
+      [&](Transaction& transaction, const Unarchived& loaded) {
+        if (which.run != 0 || !loaded.roots.empty())
+          restored = MarkLoaded(database, transaction, call, request, loaded);
+        const bool all_failed = !restored.ok() && loaded.incomplete && loaded.roots.empty();
+        return all_failed
+                   ? WithRemedies(Refused("{}", fmt::join(loaded.notes, " ")), loaded.remedies)
+                   : restored.status();
+      }));
   return restored;
 }
 
@@ -415,24 +387,24 @@ absl::Status Unfinished(const std::vector<BroughtBack::Failure>& failures,
   std::string message = fmt::format("{} restored. {} still in quarantine, and will not expire.",
                                     text::Plural(changed.tables.size() - staying, "table"),
                                     text::Plural(staying, "table"));
+  std::vector<Remedy> remedies;
   for (const auto& failure :
        std::span(failures).first(std::min(failures.size(), kMaxFailuresNamed))) {
     message +=
         fmt::format(" {} cannot return: {}. ", Display(failure.name), Message(failure.error));
-    message +=
-        failure.refused
-            ? fmt::format(
-                  "Remove the cause and restore it again, or bring it back on its own with {} {}.",
-                  changed.survey.Find(failure.table) ? Pick(changed.survey, failure.table) : "",
-                  advice::kNewName)
-            : "Restore it again, or leave that to the next run.";
+    message += failure.refused ? "Remove the cause and restore it again."
+                               : "Restore it again, or leave that to the next run.";
+    if (failure.refused && changed.survey.Find(failure.table))
+      remedies.push_back(
+          RemedyFor(changed.survey, failure.table, RemedyKind::kRestoreUnderNewName));
   }
   if (failures.size() > kMaxFailuresNamed) {
     message +=
         fmt::format(" `tablegc why` explains the other {}.", failures.size() - kMaxFailuresNamed);
   }
   for (const std::string& note : restored.notes) message += " " + note;
-  return {failures.front().error.code(), message};
+  AddRemedies(restored.remedies, remedies);
+  return WithRemedies({failures.front().error.code(), message}, remedies);
 }
 
 }  // namespace
@@ -464,7 +436,14 @@ absl::StatusOr<Restored> Restore(ManagedDatabase& database, const Call& call,
       continue;
     failures.push_back({oid, table.known_as(), absl::FailedPreconditionError(refusal), true});
   }
-  if (!failures.empty()) return Unfinished(failures, restored);
+  if (failures.empty()) return restored;
+  const absl::Status unfinished = Unfinished(failures, restored);
+  if (request.quarantined.empty()) return unfinished;
+  restored.failures.push_back(Message(unfinished));
+  restored.remedies = AdviceIn(unfinished).remedies;
+  restored.notes.clear();  // The message has them.
+  std::erase_if(changed.tables,
+                [&](Oid oid) { return changed.survey.Find(oid)->table.quarantine(); });
   return restored;
 }
 

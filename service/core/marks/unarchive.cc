@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "common/advice.h"
+#include "common/remedy.h"
 #include "common/status.h"
 #include "common/text/units.h"
 #include "service/core/managed/archive_limits.h"
@@ -21,14 +21,14 @@ constexpr absl::Duration kUntilRestored = absl::Hours(24 * 36'500);
 constexpr size_t kMaxNotesOfAKind = 100;
 
 absl::Status Ambiguous(const std::vector<ArchivedUnit>& units) {
-  std::string choices;
+  std::vector<Remedy> choices;
   for (const ArchivedUnit& unit : units) {
-    choices += fmt::format("{}{} (run {})", choices.empty() ? "" : ", ",
-                           AsArgument(unit.root().name), unit.root().run);
+    choices.push_back(Remedy::For(RemedyKind::kChooseGeneration, unit.root().name));
+    choices.back().run = unit.root().run;
   }
-  return Refused(
-      "{} generations of {} are archived. Restore one by the name it had in quarantine: {}",
-      units.size(), Display(units.front().root().origin), choices);
+  return WithRemedies(Refused("{} generations of {} are archived", units.size(),
+                              Display(units.front().root().origin)),
+                      choices);
 }
 
 // Says what keeps each unit from having its old names again. It is OK for a unit that can.
@@ -51,12 +51,14 @@ absl::StatusOr<std::vector<absl::Status>> CheckNames(Catalog& catalog,
     for (const ArchivedTable& table : unit.marked_members()) {
       const bool taken = claimed.emplace(table.origin, &unit).first->second != &unit;
       if (*holder++ != 0 || taken) {
-        status = absl::AlreadyExistsError(fmt::format(
-            "the name {} is taken. Rename what has it, or restore the archived one with {}",
-            Display(table.origin), advice::kNewName));
+        status = WithRemedy(
+            absl::AlreadyExistsError(fmt::format(
+                "the name {} is taken. Rename what has it, and try again", Display(table.origin))),
+            {RemedyKind::kRestoreUnderNewName});
       } else if (!table.origin.table.empty() && !existing.contains(table.origin.schema)) {
-        status = Refused("schema {} does not exist. Create it, or restore {} with {}",
-                         Display(table.origin.schema), Display(table.origin), advice::kNewName);
+        status = WithRemedy(Refused("schema {} does not exist. Create it, and restore {} again",
+                                    Display(table.origin.schema), Display(table.origin)),
+                            {RemedyKind::kRestoreUnderNewName});
       }
     }
   }
@@ -137,6 +139,7 @@ class Unarchiver {
 
   void NoteFailure(const ArchivedUnit& unit, const absl::Status& cause) {
     for (const ArchivedTable& member : unit.members) result_.failed.push_back(member.origin);
+    AddRemedies(AdviceIn(cause).remedies, result_.remedies);
     losses_.push_back(
         fmt::format("{} cannot return: {}.", Display(unit.root().origin), Message(cause)));
   }
@@ -192,7 +195,7 @@ class Unarchiver {
     for (const std::string& place : places)
       notes_.push_back(fmt::format("It came from the archive {}.", place));
     RETURN_IF_ERROR(SaveQuarantines(transaction.store(), marked_));
-    return transaction.archives()->NoteLoaded(roots);
+    return transaction.archives().NoteLoaded(roots);
   }
 
   void NoteNeeded(const ArchivedUnit& unit, Oid root, const absl::Status& name_is_free) {
@@ -264,9 +267,8 @@ class Unarchiver {
 
 absl::StatusOr<std::vector<ArchivedUnit>> FindArchived(ManagedDatabase& database,
                                                        const ArchiveQuery& query) {
-  if (database.dumper() == nullptr) return std::vector<ArchivedUnit>();
   return database.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
-    return transaction.archives()->Find(query);
+    return transaction.archives().Find(query);
   });
 }
 
@@ -290,7 +292,7 @@ absl::Status Unarchive(ManagedDatabase& database, const UnarchiveRequest& reques
                              [&](Transaction& transaction) { return accept(transaction, {}); });
   }
   ASSIGN_OR_RETURN(const ArchiveLimits limits, ReadArchiveLimits(database));
-  const std::unique_ptr<ArchiveSession> session = database.dumper()->Open(limits, [&] {
+  const std::unique_ptr<ArchiveSession> session = database.dumper().Open(limits, [&] {
     return database.retired() ? absl::UnavailableError("the service is stopping")
                               : absl::OkStatus();
   });

@@ -5,6 +5,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "common/remedy.h"
 #include "service/core/managed/managed_database.h"
 
 namespace tablegc {
@@ -22,7 +23,8 @@ struct Unarchived {
       needed;  // The roots of other units that those refer to, and that can return too.
   std::vector<TableName> failed;  // The old names of what could not be loaded.
   std::vector<std::string> notes;
-  bool incomplete = false;  // The notes say what is missing.
+  std::vector<Remedy> remedies;  // For the notes.
+  bool incomplete = false;       // The notes say what is missing.
 };
 
 // Makes dropped units anew from their archives, with any other dropped units that they refer to.

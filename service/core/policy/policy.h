@@ -66,9 +66,15 @@ struct Rule {
   bool allow_extension_tables = false;
   bool allow_references = false;
 
+  // For a rule that a command has made: what messages call it, such as "this sweep", and the note
+  // that the ledger gets.
+  std::string called;
+  std::string note;
+
   std::string preset;
   bool extended = false;  // The rule also selects the preset's additional names and kinds.
 
+  std::string title() const { return called.empty() ? "rule " + name : called; }
   bool has_registry() const { return !unless_in.empty() || !only_in.empty(); }
   bool runs_sql() const { return has_registry() || !on_collect.empty(); }
   bool whole_schemas() const { return kinds.front() == Kind::kSchema; }
@@ -132,6 +138,9 @@ struct Policy {
   // same database, so the sweep leaves the service's leases and quarantines alone. The sweep writes
   // nothing until it runs.
   bool is_sweep = false;
+  // Set together with `is_sweep`, for tables that someone quarantines by name. Such a run drops
+  // nothing.
+  bool by_hand = false;
 
   // True for a single command that runs without a daemon. Lease holders cannot renew through such a
   // command, so it never records that a service is present. It installs the `tablegc` schema only

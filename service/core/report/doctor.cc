@@ -24,6 +24,8 @@ struct Facts {
   Plan plan;
   Health health;
   std::vector<StoredConfiguration> configurations;
+  // The tables that our role may not drop, and that belong to an extension or are managed by one.
+  std::set<Oid> of_extensions;
 
   const Policy& policy() const { return *plan.survey.policy; }
   std::string role() const { return Display(plan.server.role); }
@@ -47,6 +49,13 @@ Finding CheckVersion(const Server& server) {
       "only once in a while.");
 }
 
+bool LacksPrivileges(const Entry& entry) {
+  return entry.is_tracked() &&
+         !(entry.table.may_drop && entry.table.may_reach && entry.table.may_lock);
+}
+
+// Changing the owner of an extension's table would not let tablegc drop it, so that is never
+// advised.
 Finding CheckPrivileges(const Facts& facts) {
   constexpr size_t kMaxGrants = 50;
   std::set<std::string> grants;
@@ -54,7 +63,9 @@ Finding CheckPrivileges(const Facts& facts) {
   bool due = false;
   for (const Entry& entry : facts.plan.survey.entries) {
     const auto& [table, verdict, root] = entry;
-    if (!entry.is_tracked() || (table.may_drop && table.may_reach && table.may_lock)) continue;
+    if (!LacksPrivileges(entry)) continue;
+    if (facts.of_extensions.contains(entry.oid()) && verdict.reason != Reason::kNoPrivilege)
+      continue;
     ++tables;
     due |= verdict.reason == Reason::kNoPrivilege;
     for (std::string& grant : MissingGrants(table, facts.plan.server)) {
@@ -120,7 +131,8 @@ Finding CheckMonitoring(const Facts& facts) {
   if (const Survey& survey = facts.plan.survey;
       survey.unseen_standbys && survey.unseen_standbys->until == absl::InfiniteFuture() &&
       facts.plan.server_load.stalled_by.empty()) {
-    return Warn("standbys", DescribeUnseenStandby(survey), RemedyForUnseenStandby(survey));
+    return Warn("standbys", DescribeUnseenStandby(survey),
+                InWords(Remedy{RemedyKind::kNameStandby}, Reader::kApi));
   }
   if (const std::string& standbys = facts.plan.server_load.stalled_by; !standbys.empty()) {
     return {"standbys", Severity::kError, DescribeStall(standbys),
@@ -270,10 +282,10 @@ void CheckClaims(ManagedDatabase& database, const Facts& facts, std::vector<Find
   const auto expires = [](const Rule& rule) {
     return rule.keep_archives_for != absl::InfiniteDuration();
   };
-  if (database.dumper() == nullptr || std::ranges::none_of(facts.policy().rules, expires)) return;
+  if (std::ranges::none_of(facts.policy().rules, expires)) return;
   const absl::StatusOr<int64_t> unclaimed = database.Transact(
       TransactionMode::kRead,
-      [](Transaction& transaction) { return transaction.archives()->CountUnclaimed(); });
+      [](Transaction& transaction) { return transaction.archives().CountUnclaimed(); });
   if (unclaimed.value_or(0) == 0) return;
   findings.push_back(
       Warn("archives",
@@ -286,9 +298,7 @@ void CheckArchives(ManagedDatabase& database, const Facts& facts, std::vector<Fi
   CheckClaims(database, facts, findings);
   for (const Rule& rule : facts.policy().rules) {
     if (rule.archive_to.empty()) continue;
-    const absl::Status status = database.dumper()
-                                    ? database.dumper()->Check(rule.archive_to)
-                                    : absl::UnimplementedError("test mode writes no archives");
+    const absl::Status status = database.dumper().Check(rule.archive_to);
     findings.push_back(
         status.ok()
             ? Ok("archives", rule.archive_to + " takes archives")
@@ -312,6 +322,15 @@ absl::StatusOr<Facts> Gather(ManagedDatabase& database, Transaction& transaction
   ASSIGN_OR_RETURN(facts.plan, MakePlan(transaction, database.policy(), database.model().Get()));
   ASSIGN_OR_RETURN(facts.health, transaction.catalog().ReadHealth());
   ASSIGN_OR_RETURN(facts.configurations, transaction.store().ReadConfigurations());
+  std::vector<Oid> lacking;
+  for (const Entry& entry : facts.plan.survey.entries) {
+    if (LacksPrivileges(entry)) lacking.push_back(entry.oid());
+  }
+  ASSIGN_OR_RETURN(const Inspection inspection,
+                   transaction.catalog().Inspect(lacking, Depth::kDependents));
+  for (const Tie& tie : inspection.ties) {
+    if (tie.kind == TieKind::kExtension) facts.of_extensions.insert(tie.table);
+  }
   return facts;
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "common/advice.h"
+#include "common/remedy.h"
 #include "common/text/units.h"
 #include "fmt/format.h"
 #include "service/core/report/warnings.h"
@@ -32,7 +32,7 @@ std::vector<std::string> Notes(const Plan& plan) {
   if (schemas_only_seen > 0) {
     notes.push_back(
         fmt::format("The age of {} counts from the first survey or sweep on record, since a schema "
-                    "has no file. A date in the name (age_from: name) can prove more.",
+                    "has no file. A date in the name can prove more.",
                     text::Plural(schemas_only_seen, "schema")));
   }
   if (unknown > 0) {
@@ -52,15 +52,6 @@ std::vector<std::string> Notes(const Plan& plan) {
   }
   if (std::string busy = DescribeBusySessions(survey); !busy.empty())
     notes.push_back(std::move(busy));
-  if (const int64_t flagged = plan.tally.Of(State::kFlagged).tables; flagged > 0) {
-    notes.push_back(fmt::format("{} to look at: `{}`.", text::Plural(flagged, "flagged table"),
-                                advice::kListFlagged));
-  }
-  if (const int64_t others = Sum(plan.tally.OthersIn(State::kFlagged));
-      others > 0 && plan.tally.Of(State::kFlagged).tables == 0) {
-    notes.push_back(fmt::format("{} to look at: `{}`.", text::Plural(others, "flagged object"),
-                                advice::kListFlagged));
-  }
   if (survey.control.paused) notes.emplace_back("Collection is paused: a run would drop nothing.");
   if (!IsOpen(survey.policy->windows, survey.control.now)) {
     notes.emplace_back("No maintenance window is open: a run would drop nothing.");
@@ -75,6 +66,13 @@ Summary Summarize(const Plan& plan) {
   Summary summary = {.notes = Notes(plan),
                      .warnings = ServiceWarnings(*survey.policy, plan.server_load)};
   std::ranges::move(ConfigurationWarnings(survey), std::back_inserter(summary.warnings));
+  const int64_t flagged = plan.tally.Of(State::kFlagged).tables;
+  if (const int64_t others = Sum(plan.tally.OthersIn(State::kFlagged)); flagged + others > 0) {
+    summary.notes.push_back((flagged > 0 ? text::Plural(flagged, "flagged table")
+                                         : text::Plural(others, "flagged object")) +
+                            " to look at.");
+    summary.remedies.push_back({RemedyKind::kListFlagged});
+  }
   for (const Rule& rule : survey.policy->rules) summary.rules.push_back({&rule});
 
   std::map<Oid, Summary::LiveParent> parents;
@@ -104,7 +102,7 @@ std::string HowToGetAgeEvidence(const Server& server) {
   return fmt::format(
       "File times can prove greater ages after `GRANT EXECUTE ON FUNCTION pg_stat_file(text, "
       "boolean) TO {};`. So can track_commit_timestamp, for tables created while it is on, or a "
-      "date in the name (age_from: name).",
+      "date in the name.",
       Display(server.role));
 }
 

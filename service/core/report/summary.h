@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "common/remedy.h"
 #include "service/core/plan/plan.h"
 
 namespace tablegc {
@@ -29,6 +30,7 @@ struct Summary {
   std::vector<LiveParent> live_parents;
   std::vector<std::string> notes;
   std::vector<std::string> warnings;
+  std::vector<Remedy> remedies;  // For the notes.
 };
 
 // The summary points into the plan.

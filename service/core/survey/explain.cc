@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "common/advice.h"
 #include "common/clock.h"
+#include "common/remedy.h"
 #include "common/text/units.h"
 #include "fmt/format.h"
 #include "fmt/ranges.h"
@@ -59,13 +59,12 @@ bool WaitsForStandby(const Entry& entry) {
 
 std::string WhyNotIdle(const Table& table, const Rule& rule) {
   if (rule.idle_for == absl::ZeroDuration()) {
-    return fmt::format(
-        "it was seen in use at {}, and rule {} keeps what was in use within the last {}",
-        FormatUtc(table.sighting.used_at), rule.name,
-        text::SpellDuration(rule.spares_use_within()));
+    return fmt::format("it was seen in use at {}, and {} keeps what was in use within the last {}",
+                       FormatUtc(table.sighting.used_at), rule.title(),
+                       text::SpellDuration(rule.spares_use_within()));
   }
-  return fmt::format("it is known to be idle only since {}, and rule {} waits {}",
-                     FormatUtc(IdleSince(table, rule)), rule.name,
+  return fmt::format("it is known to be idle only since {}, and {} waits {}",
+                     FormatUtc(IdleSince(table, rule)), rule.title(),
                      text::SpellDuration(rule.idle_for));
 }
 
@@ -78,9 +77,9 @@ std::string WhyNotBack(const Table& table) {
 std::string DescribeDoubt(const Rule& rule, const Survey& survey) {
   const auto consulted = survey.registries.find(rule.name);
   if (consulted == survey.registries.end() || consulted->second.doubt.empty()) {
-    return fmt::format("rule {} goes by its SQL, which only plans and runs ask", rule.name);
+    return fmt::format("{} goes by its SQL, which only plans and runs ask", rule.title());
   }
-  return fmt::format("rule {} is in doubt: {}", rule.name, consulted->second.doubt);
+  return fmt::format("{} is in doubt: {}", rule.title(), consulted->second.doubt);
 }
 
 std::string DescribeTotal(const Rule& rule, const Survey& survey) {
@@ -125,24 +124,24 @@ std::string Because(const Entry& entry, const Survey& survey) {
     case Reason::kExcluded:
       return "an exclusion names it";
     case Reason::kTooYoung:
-      return fmt::format("{}, and rule {} waits {}", Dated(verdict.age), verdict.rule->name,
+      return fmt::format("{}, and {} waits {}", Dated(verdict.age), verdict.rule->title(),
                          text::SpellDuration(verdict.rule->older_than));
     case Reason::kNotIdle:
       return WhyNotIdle(table, *verdict.rule);
     case Reason::kNoEvidence:
       return MissingEvidence(verdict, table.kind);
     case Reason::kAmongNewest:
-      return fmt::format("rule {} keeps the last {} of its family", verdict.rule->name,
+      return fmt::format("{} keeps the last {} of its family", verdict.rule->title(),
                          verdict.rule->keep_last);
     case Reason::kRegistered:
       return fmt::format(
-          fmt::runtime(table.findings.named_as_live ? "unless_in of rule {} names it as live"
-                                                    : "only_in of rule {} does not name it"),
-          verdict.rule->name);
+          fmt::runtime(table.findings.named_as_live ? "unless_in of {} names it as live"
+                                                    : "only_in of {} does not name it"),
+          verdict.rule->title());
     case Reason::kRegistryInDoubt:
       return DescribeDoubt(*verdict.rule, survey);
     case Reason::kWithinBudget:
-      return fmt::format("rule {} keeps {} of what was used last{}", verdict.rule->name,
+      return fmt::format("{} keeps {} of what was used last{}", verdict.rule->title(),
                          text::FormatBytes(*verdict.rule->keep_size),
                          DescribeTotal(*verdict.rule, survey));
     case Reason::kNotArchived:
@@ -154,16 +153,16 @@ std::string Because(const Entry& entry, const Survey& survey) {
                                       : "a parent");
     case Reason::kUnregistered:
       return fmt::format(
-          "it meets rule {}, whose {}; {}", verdict.rule->name,
+          "it meets {}, whose {}; {}", verdict.rule->title(),
           verdict.rule->only_in.empty() ? "unless_in does not name it" : "only_in names it",
           Dated(verdict.age));
     case Reason::kOverBudget:
-      return fmt::format("rule {} keeps {}{}; this was last seen in use at {} or before",
-                         verdict.rule->name, text::FormatBytes(*verdict.rule->keep_size),
+      return fmt::format("{} keeps {}{}; this was last seen in use at {} or before",
+                         verdict.rule->title(), text::FormatBytes(*verdict.rule->keep_size),
                          DescribeTotal(*verdict.rule, survey),
                          FormatUtc(table.sighting.idle_since));
     case Reason::kReportOnly:
-      return fmt::format("it meets rule {}, which only reports{}", verdict.rule->name,
+      return fmt::format("it meets {}, which only reports{}", verdict.rule->title(),
                          survey.would_block.contains(entry.oid())
                              ? "; also, " + survey.would_block.at(entry.oid())
                              : "");
@@ -181,7 +180,7 @@ std::string Because(const Entry& entry, const Survey& survey) {
     case Reason::kUnfinished:
       return fmt::format("run {} began to take it away", table.quarantine()->run);
     case Reason::kRule:
-      return fmt::format("it meets rule {}; {}", verdict.rule->name, Dated(verdict.age));
+      return fmt::format("it meets {}; {}", verdict.rule->title(), Dated(verdict.age));
     case Reason::kLeaseEnded:
       return fmt::format("its lease {} at {}", verdict.lease->released ? "was released" : "ended",
                          FormatUtc(verdict.lease->end));
@@ -193,71 +192,68 @@ std::string Because(const Entry& entry, const Survey& survey) {
   }
 }
 
-std::string_view Remedy(const Verdict& verdict) {
+std::optional<RemedyKind> UsualRemedy(const Verdict& verdict) {
   switch (verdict.reason) {
     case Reason::kReportOnly:
-      return "Set the rule's action to quarantine or drop.";
+      return RemedyKind::kSetAction;
     case Reason::kRenamed:
-      return "Unregister it to keep it, or register it again.";
+      return RemedyKind::kRegisterAgain;
     case Reason::kAttached:
-      return "Unregister it to keep it. To have it dropped from its parent, unregister it and then "
-             "register it again.";
+      return RemedyKind::kRegisterAttached;
     case Reason::kRegistered:
-      if (verdict.state != State::kFlagged) return "";
+      if (verdict.state != State::kFlagged) return std::nullopt;
       [[fallthrough]];
     case Reason::kUsedInQuarantine:
-      return "Restore it, or release it by its name in quarantine to have it dropped.";
+      return RemedyKind::kRestoreOrRelease;
     case Reason::kReturning:
-      return "It does not expire. Restore it again.";
+      return RemedyKind::kRestoreAgain;
     case Reason::kDependent:
-
-      return "Remove what depends on it, or hold the table.";
+      return RemedyKind::kRemoveDependents;
     case Reason::kPartitionInUse:
-      return "It goes with its parent, or once its range is over.";
+      return RemedyKind::kWaitForRange;
     case Reason::kExtension:
-      return "Exclude it, or remove it by the extension's own means.";
+      return RemedyKind::kRemoveThroughExtension;
     case Reason::kReplicated:
-      return "Exclude it; or take it out of the publication, and refresh the subscriptions.";
+      return RemedyKind::kUnpublish;
     case Reason::kUnsupported:
-      return "Drop that by hand.";
+      return RemedyKind::kDropByHand;
     case Reason::kNamedInCode:
-      return "Restore it, or remove the reference.";
+      if (verdict.rule == nullptr) return RemedyKind::kRestoreOrRemoveReference;
+      return verdict.rule->name == kByHand ? std::nullopt
+                                           : std::optional(RemedyKind::kAllowReferences);
     case Reason::kNotArchived:
-      return "Archives are written after each survey. To drop it without one, use `tablegc "
-             "waive-archive`.";
+      return RemedyKind::kWaiveArchive;
     case Reason::kUnreadableName:
-      return "Rename or drop it by hand.";
+      return RemedyKind::kRenameByHand;
     case Reason::kBusySession:
-      return "A session reports between two of its transactions, and when it ends.";
+      return RemedyKind::kWaitForSession;
     case Reason::kLocked:
     case Reason::kLiveTableBusy:
     case Reason::kChanged:
     case Reason::kServerError:
-      return "The next run tries again.";
+      return RemedyKind::kWaitForNextRun;
     default:
-      return "";
+      return std::nullopt;
   }
 }
 
-// For a unit that a member keeps, which no rule and no lease makes due.
-std::string RemedyForMember(const Entry& root, const Entry& member, const Policy& policy) {
-  const Reason reason = member.verdict.reason;
-  const bool unselected = reason == Reason::kNoRule || (reason == Reason::kAmongNewest &&
-                                                        member.verdict.rule == root.verdict.rule);
+Remedy RemedyAbout(const Entry& entry, RemedyKind kind) {
+  Remedy remedy = Remedy::For(kind, entry.table.name);
+  if (entry.verdict.rule) remedy.rule = entry.verdict.rule->name;
+  return remedy;
+}
+
+// For a unit that stays because neither a rule nor a lease makes this member due.
+Remedy RemedyForMember(const Entry& root, const Entry& member) {
   const Verdict& verdict = root.verdict;
-  if (unselected && verdict.lease != nullptr && verdict.lease->take_along.empty()) {
-    return fmt::format(
-        "To take all of its partitions, whatever their names, lease {} again with take_along ({}).",
-        Display(root.table.name), advice::kTakePartitions);
-  }
-  if (unselected && verdict.rule != nullptr && verdict.rule->take_along.empty()) {
-    return fmt::format("To take all of its partitions, whatever their names, {}.",
-                       policy.is_sweep
-                           ? fmt::format("add {}", advice::kTakePartitions)
-                           : "set take_along: [partitions] in rule " + verdict.rule->name);
-  }
-  return fmt::format("The tree goes once that table is due or detached. To keep it, hold {}.",
-                     Display(root.table.name));
+  const Reason reason = member.verdict.reason;
+  const bool unselected = reason == Reason::kNoRule ||
+                          (reason == Reason::kAmongNewest && member.verdict.rule == verdict.rule);
+  const bool takes_nothing = (verdict.lease && verdict.lease->take_along.empty()) ||
+                             (verdict.rule && verdict.rule->take_along.empty());
+  const bool could_take_it = ShapeOf(root) == Shape::kTree && unselected && takes_nothing;
+  return RemedyAbout(root,
+                     could_take_it ? RemedyKind::kTakePartitions : RemedyKind::kWaitForMember);
 }
 
 // A tie that keeps the member's whole schema, as a sentence with its remedy.
@@ -305,38 +301,28 @@ std::string ExplainByObstructions(const Survey& survey, const Table& schema,
       shown < links.size() ? fmt::format(" There are {} more.", links.size() - shown) : "");
 }
 
-std::string Remedy(const Entry& entry, const Survey& survey) {
-  const Entry* keeper = survey.Find(entry.verdict.blocker);
+std::vector<Remedy> RemediesFor(const Entry& entry, const Survey& survey) {
+  const auto& [table, verdict, root] = entry;
+  const Entry* keeper = survey.Find(verdict.blocker);
   if (WaitsForStandby(entry) || (keeper && WaitsForStandby(*keeper)))
-    return RemedyForUnseenStandby(survey);
-  if (const Rule* rule = entry.verdict.rule; rule && entry.verdict.reason == Reason::kNamedInCode) {
-    return fmt::format("Remove the reference. If that code makes such tables for itself, {}.",
-                       survey.policy->is_sweep
-                           ? fmt::format("add {}", advice::kAllowReferences)
-                           : "set allow_references: true in rule " + rule->name);
+    return {{RemedyKind::kNameStandby}};
+  const std::optional<RemedyKind> usual = UsualRemedy(verdict);
+  if (!usual && keeper == nullptr) return {};
+  const bool live_and_kept = keeper != nullptr && !table.quarantine();
+  if (live_and_kept && verdict.reason == Reason::kDependent) {
+    if (root != 0 && keeper->root == root && !IsBlocking(keeper->verdict.reason))
+      return {RemedyForMember(*survey.Find(root), *keeper)};
+    if (IsSchema(entry.oid()) && keeper->table.quarantine())
+      return {RemedyAbout(entry, RemedyKind::kWaitForQuarantine)};
   }
-  const bool by_member = entry.verdict.reason == Reason::kDependent && !entry.table.quarantine() &&
-                         entry.root != 0 && keeper && keeper->root == entry.root &&
-                         !IsBlocking(keeper->verdict.reason);
-  if (by_member && IsSchema(entry.root)) {
-    return "The schema goes once that is due, or has been moved out of it.";
+  std::vector<Remedy> remedies;
+  if (usual) remedies.push_back(RemedyAbout(entry, *usual));
+  if (live_and_kept && verdict.rule && !verdict.Takes(TakeAlong::kViews) &&
+      ShapeOf(entry) != Shape::kSchema && keeper->table.kind == Kind::kView &&
+      keeper->verdict.reason == Reason::kNoRule) {
+    remedies.push_back(RemedyAbout(entry, RemedyKind::kTakeViews));
   }
-  if (by_member) return RemedyForMember(*survey.Find(entry.root), *keeper, *survey.policy);
-  if (const Rule* rule = entry.verdict.rule; rule && keeper && keeper->table.kind == Kind::kView &&
-                                             keeper->verdict.reason == Reason::kNoRule &&
-                                             !entry.table.quarantine() && !IsSchema(entry.root) &&
-                                             !entry.verdict.Takes(TakeAlong::kViews)) {
-    return fmt::format("{} To take its views with it, {}.", Remedy(entry.verdict),
-                       survey.policy->is_sweep ? fmt::format("add {}", advice::kTakeViews)
-                                               : "set take_along: [views] in rule " + rule->name);
-  }
-  if (IsSchema(entry.oid()) && entry.verdict.reason == Reason::kDependent) {
-    if (keeper && keeper->table.quarantine() && !entry.table.quarantine()) {
-      return "What keeps it is in quarantine. Restore that, or wait until it is dropped.";
-    }
-    return "Remove what keeps it, or hold the schema.";
-  }
-  return std::string(Remedy(entry.verdict));
+  return remedies;
 }
 
 }  // namespace
@@ -345,18 +331,16 @@ std::string DescribeLoss(const Survey& survey, const Entry& root) {
   const Unit unit = survey.UnitOf(root);
   const bool schema = unit.shape == Shape::kSchema;
   return fmt::format(
-      "{} is incomplete: {} of its {} had been dropped or detached. `{}` lists those that tablegc "
-      "dropped.",
-      Mention(root.table), text::FormatCount(unit.lost),
-      text::Plural(unit.lost + std::ssize(unit.members) - schema, schema ? "object" : "table"),
-      advice::HistoryOfMembers(AsArgument(root.table.known_as())));
+      "{} is incomplete: {} of its {} had been dropped or detached.", Mention(root.table),
+      text::FormatCount(unit.lost),
+      text::Plural(unit.lost + std::ssize(unit.members) - schema, schema ? "object" : "table"));
 }
 
-std::string Explain(const Entry& entry, const Survey& survey) {
+Advice Advise(const Entry& entry, const Survey& survey) {
   constexpr int kMaxLinks = 12;
   const Verdict& verdict = entry.verdict;
   if (const Unit unit = survey.UnitOf(entry); entry.has_members() && !unit.obstructions.empty())
-    return ExplainByObstructions(survey, entry.table, unit.obstructions);
+    return {ExplainByObstructions(survey, entry.table, unit.obstructions)};
   std::string sentence = fmt::format("{} {}: {}", Mention(entry.table),
                                      verdict.due() ? "is due" : "stays", Because(entry, survey));
   if (verdict.due() && Quarantines(verdict.action) && !entry.table.quarantine()) {
@@ -379,11 +363,7 @@ std::string Explain(const Entry& entry, const Survey& survey) {
                     link->verdict.due() ? "has yet to go," : "stays", Because(*link, survey));
   }
   if (!sentence.ends_with(';') && !sentence.ends_with('.')) sentence += '.';
-  // An obstacle may quote another table's explanation, with the same remedy.
-  if (const std::string remedy = Remedy(entry, survey); !sentence.ends_with(remedy)) {
-    sentence += fmt::format(" {}", remedy);
-  }
-  return sentence;
+  return {std::move(sentence), RemediesFor(entry, survey)};
 }
 
 std::string DescribeUnseenStandby(const Survey& survey) {
@@ -396,21 +376,11 @@ std::string DescribeUnseenStandby(const Survey& survey) {
       FormatUtc(until));
 }
 
-std::string RemedyForUnseenStandby(const Survey& survey) {
-  const bool sweep = survey.policy->is_sweep;
-  return fmt::format(
-      "Give its connection string in {}. If nobody reads there, name it in {} instead.",
-      sweep ? advice::kStandby : "`standbys`",
-      sweep ? advice::kUnreadStandby : "`unread_standbys`");
+std::string Mention(const TableName& name) {
+  return (name.table.empty() ? "schema " : "") + Display(name);
 }
 
-std::string Mention(const Table& table) {
-  return (table.kind == Kind::kSchema ? "schema " : "") + Display(table.known_as());
-}
-
-std::string AsArgument(const TableName& name) {
-  return name.table.empty() ? advice::WholeSchema(Display(name)) : Display(name);
-}
+std::string Mention(const Table& table) { return Mention(table.known_as()); }
 
 std::string Describe(const Blocker& blocker) {
   if (blocker.pid == 0) return "a prepared transaction";

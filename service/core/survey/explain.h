@@ -2,24 +2,28 @@
 
 #include <string>
 
+#include "common/remedy.h"
 #include "service/core/database/catalog.h"
 #include "service/core/survey/survey.h"
 
 namespace tablegc {
 
-// The verdict as a sentence or two: the table, the cause and the remedy. For a table that other
-// tables of the survey block, it follows the chain.
-std::string Explain(const Entry& entry, const Survey& survey);
+// The verdict as a sentence about the table and the cause, and the remedies for it. If other
+// tables of the survey block the table, the sentence follows that chain.
+Advice Advise(const Entry& entry, const Survey& survey);
 
-// Why the survey's unseen standby leaves idleness unproven, as a clause, and what to do about that.
+// The same as one text, in the terms of the API.
+inline std::string Explain(const Entry& entry, const Survey& survey) {
+  return InWords(Advise(entry, survey));
+}
+
+// A clause that says why the survey's unseen standby leaves idleness unproven.
 std::string DescribeUnseenStandby(const Survey& survey);
-std::string RemedyForUnseenStandby(const Survey& survey);
 
 // The name that people know it by, for a sentence: "scratch.t", or "schema pr_17".
 std::string Mention(const Table& table);
 
-// How a command names a table or a schema.
-std::string AsArgument(const TableName& name);
+std::string Mention(const TableName& name);
 
 // For the root of a unit that has lost tables.
 std::string DescribeLoss(const Survey& survey, const Entry& root);

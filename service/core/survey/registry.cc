@@ -42,13 +42,13 @@ class Consultant {
   absl::StatusOr<Survey::Consultation> Execute(Thoroughness thoroughness) && {
     // A plan asks even about nothing, so that a query which cannot work is noticed early.
     if (entries_.empty() && thoroughness != Thoroughness::kAlsoStatements) return result_;
-    if (registry_ == nullptr) return Survey::Consultation{"test mode runs no SQL"};
+
     if (!rule_.unless_in.empty()) RETURN_IF_ERROR(AskWhatIsLive());
     if (!rule_.only_in.empty() && thoroughness != Thoroughness::kOnlyUnlessIn)
       RETURN_IF_ERROR(AskWhatIsGarbage());
     if (!rule_.on_collect.empty() && thoroughness == Thoroughness::kAlsoStatements) {
       ASSIGN_OR_RETURN(const std::optional<std::string> error,
-                       registry_->Rehearse(rule_.on_collect));
+                       registry_.Rehearse(rule_.on_collect));
       if (error) result_.doubt = "on_collect would fail: " + *error;
     }
     for (Entry* entry : entries_) entry->table.findings.registry_asked = result_.doubt.empty();
@@ -57,8 +57,8 @@ class Consultant {
 
  private:
   absl::Status AskWhatIsLive() {
-    ASSIGN_OR_RETURN(const Answer answer, registry_->Ask({rule_.unless_in, names_, time_limit_,
-                                                          /*any_spelling=*/true}));
+    ASSIGN_OR_RETURN(const Answer answer, registry_.Ask({rule_.unless_in, names_, time_limit_,
+                                                         /*any_spelling=*/true}));
     if (!answer.doubt.empty()) {
       result_.doubt = "unless_in failed: " + answer.doubt;
       return absl::OkStatus();
@@ -78,7 +78,7 @@ class Consultant {
   }
 
   absl::Status AskWhatIsGarbage() {
-    ASSIGN_OR_RETURN(const Answer answer, registry_->Ask({rule_.only_in, names_, time_limit_}));
+    ASSIGN_OR_RETURN(const Answer answer, registry_.Ask({rule_.only_in, names_, time_limit_}));
     if (!answer.doubt.empty()) {
       result_.doubt = "only_in failed: " + answer.doubt;
       return absl::OkStatus();
@@ -88,7 +88,7 @@ class Consultant {
     return absl::OkStatus();
   }
 
-  Registry* const registry_;
+  Registry& registry_;
   const Rule& rule_;
   const absl::Duration time_limit_;
   const std::vector<Entry*> entries_;

@@ -1,6 +1,7 @@
 #include "service/core/survey/survey.h"
 
 #include <algorithm>
+#include <set>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
@@ -46,6 +47,27 @@ class ById {
   absl::flat_hash_map<std::pair<Oid, Oid>, const Stored*> index_;
 };
 
+// A table in quarantine is also held if the schema that it came from is held.
+absl::StatusOr<std::vector<MarkedTable>> ReadMarks(Store& store, Oids oids) {
+  ASSIGN_OR_RETURN(std::vector<MarkedTable> tables, store.ReadMarks(oids));
+  const auto may_inherit = [](const MarkedTable& table) {
+    return table.marks.quarantine && !table.marks.quarantine->origin.table.empty() &&
+           !table.marks.hold;
+  };
+  if (std::ranges::none_of(tables, may_inherit)) return tables;
+  ASSIGN_OR_RETURN(const std::set<std::string> held, store.ReadHeldSchemas());
+  for (MarkedTable& table : tables) {
+    if (!may_inherit(table)) continue;
+    const Quarantine& mark = *table.marks.quarantine;
+    if (!held.contains(mark.origin.schema)) continue;
+    table.marks.hold = {.since = mark.since,
+                        .caller = "tablegc",
+                        .note = "its old schema " + Display(mark.origin.schema) + " is held",
+                        .inherited = true};
+  }
+  return tables;
+}
+
 void TakeMarks(Table& table, const ById<MarkedTable>& marked) {
   const MarkedTable* found = marked.Find(table.id);
   table.stored_marks = found ? std::make_shared<const Marks>(found->marks) : nullptr;
@@ -60,15 +82,15 @@ absl::Status ReadArchiving(Transaction& transaction, std::span<Table> tables) {
     quarantined[table.id.oid] = &table;
     oids.push_back(table.id.oid);
   }
-  if (oids.empty() || transaction.archives() == nullptr) return absl::OkStatus();
-  ASSIGN_OR_RETURN(auto progress, transaction.archives()->ReadProgress(oids));
+  if (oids.empty()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(auto progress, transaction.archives().ReadProgress(oids));
   for (auto& [oid, archiving] : progress)
     quarantined.at(oid)->uncommon.Ensure().archiving = std::move(archiving);
   return absl::OkStatus();
 }
 
 absl::Status ReadInto(Survey& survey, Transaction& transaction, Oids oids, Wanted wanted) {
-  ASSIGN_OR_RETURN(std::vector<MarkedTable> marks, transaction.store().ReadMarks(oids));
+  ASSIGN_OR_RETURN(std::vector<MarkedTable> marks, ReadMarks(transaction.store(), oids));
   for (const MarkedTable& marked : marks) wanted.usage |= marked.marks.quarantine.has_value();
   // Before the tables, so that no stored sighting is newer than the facts that it is held against.
   ASSIGN_OR_RETURN(std::vector<StoredSighting> sightings, transaction.store().ReadSightings(oids));
@@ -253,7 +275,7 @@ absl::Status Rejudge(Store& store, Survey& survey) {
   std::vector<Oid> oids;
   oids.reserve(survey.entries.size());
   for (const Entry& entry : survey.entries) oids.push_back(entry.oid());
-  ASSIGN_OR_RETURN(std::vector<MarkedTable> marks, store.ReadMarks(oids));
+  ASSIGN_OR_RETURN(std::vector<MarkedTable> marks, ReadMarks(store, oids));
   RETURN_IF_ERROR(ReadControl(store, survey));
   const ById marked(marks);
   for (Entry& entry : survey.entries) TakeMarks(entry.table, marked);

@@ -88,7 +88,7 @@ void AddLive(Table& table, const Survey& survey, Questions& questions) {
     if (rule.unless_in.empty() || std::ranges::count(rule.take_along, TakeAlong::kViews) == 0 ||
         FirstMatch(table, policies.own) == &rule)
       continue;
-    Add(questions, {rule.unless_in, "rule " + rule.name, Purpose::kView}, table.name, table);
+    Add(questions, {rule.unless_in, rule.title(), Purpose::kView}, table.name, table);
   }
   if (policies.others.empty()) return;
   for (const RuleWithRegistry& registry : RegistriesOf(table, Ancestors(survey, table), policies)) {
@@ -96,15 +96,12 @@ void AddLive(Table& table, const Survey& survey, Questions& questions) {
   }
 }
 
-absl::Status Ask(Registry* registry, const Asking& asking, std::span<const Subject> subjects,
+absl::Status Ask(Registry& registry, const Asking& asking, std::span<const Subject> subjects,
                  absl::Duration time_limit) {
   std::vector<TableName> names(subjects.size());
   std::ranges::transform(subjects, names.begin(), &Subject::name);
-  Answer answer = {.doubt = "test mode runs no SQL"};
-  if (registry != nullptr) {
-    ASSIGN_OR_RETURN(answer,
-                     registry->Ask({asking.query, names, time_limit, /*any_spelling=*/true}));
-  }
+  ASSIGN_OR_RETURN(Answer answer,
+                   registry.Ask({asking.query, names, time_limit, /*any_spelling=*/true}));
   if (answer.empty && !asking.may_be_empty)
     answer.doubt = "the registry is empty, and the rule lacks allow_empty_registry";
   for (size_t i = 0; i < subjects.size(); ++i) {

@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "common/stopwatch.h"
 #include "service/embedded/buffer/engine.h"
 #include "service/embedded/buffer/standby.h"
-#include "service/embedded/buffer/stopwatch.h"
 
 namespace tablegc::buffer {
 namespace {
@@ -93,13 +93,13 @@ absl::StatusOr<WorkloadResult> RunWorkload(const Workload& workload) {
   absl::Status dropped =
       DropInBatches(*files, workload.batch_size * workload.files_per_table, primary);
   if (!dropped.ok()) return dropped;
-  const absl::Duration drop_time = dropping.Elapsed();
+  const absl::Duration drop_time = dropping.elapsed();
 
   const Stopwatch replaying;
   const absl::StatusOr<Work> replayed = (*standby)->CatchUp();
   if (!replayed.ok()) return replayed.status();
   return WorkloadResult{.drop_time = drop_time,
-                        .replay_time = replaying.Elapsed(),
+                        .replay_time = replaying.elapsed(),
                         .drop_work = primary.work(),
                         .replay_work = *replayed};
 }

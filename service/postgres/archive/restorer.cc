@@ -5,8 +5,8 @@
 #include <ranges>
 #include <tuple>
 
-#include "common/advice.h"
 #include "common/chunks.h"
+#include "common/remedy.h"
 #include "service/postgres/archive/emptied_tables.h"
 #include "service/postgres/archive/loader.h"
 #include "service/postgres/archive/plain_script.h"
@@ -188,13 +188,14 @@ class Restorer final : public Loader, private RowSink {
     if (!failed_units_.contains(index)) return unit.status;
     std::string message =
         Explain(failed_units_.at(index)) + ". Remove the cause and restore it again";
-    if (!rows_only_) message += fmt::format(", or get its rows with {}", advice::kRowsOnly);
+
     if (unit.archived->is_schema())
       message += fmt::format(
           ". What has been loaded stays in schema {} for the next try. Drop that schema if there "
           "will be none",
           RootOf(index).schema);
-    return absl::FailedPreconditionError(message);
+    const absl::Status error = absl::FailedPreconditionError(message);
+    return rows_only_ ? error : WithRemedy(error, {RemedyKind::kRestoreRowsOnly});
   }
 
   // Drops the relations that were loaded for failed units. They have no marks, so nothing else

@@ -13,10 +13,6 @@ SELECT id, row_type::oid, kind,
        stage, action, reason, schema_name, table_name, moved_to, run_id, date_part('epoch', since),
        date_part('epoch', keep_for), released, source, unit_size, lost, caller, alone, refusal,
        archive_to, archived_by, taken_by,
-       unless_in, flag, flag_lifted, archive_waived, new_schema, new_name, parent::oid, parent_schema, parent_name, parent_bound,
-       -- Whether the table's original schema is held, under its present name or an earlier name.
-       CASE WHEN kind = 'quarantine' AND table_name <> '' THEN schema_name IN (
-         SELECT unnest(ARRAY[h.seen_schema, h.schema_name, (SELECT nspname FROM pg_namespace WHERE oid = h.bound_relid)])
-         FROM tablegc.marks h WHERE h.relid = 0 AND h.kind = 'hold') END
+       unless_in, flag, flag_lifted, archive_waived, new_schema, new_name, parent::oid, parent_schema, parent_name, parent_bound
 FROM marks m
 ORDER BY id, row_type

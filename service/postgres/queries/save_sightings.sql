@@ -1,4 +1,4 @@
--- The condition at the end is MayReplace(), with the prefix of the quarantine schemas in $20.
+-- This is MergeSighting(), with the prefix of the quarantine schemas in $20.
 INSERT INTO tablegc.sightings AS s (relid, row_type, schema_name, table_name, first_seen, idle_since, usage_count,
                                     usage_epoch, usage_dumps, renamed, used, usage_writes, catalog, usage_deletes,
                                     usage_index_scans, usage_rows_read, usage_calls, usage_polls, used_at)

@@ -4,7 +4,7 @@
 
 #include "absl/time/time.h"
 
-namespace tablegc::client {
+namespace tablegc {
 
 // The time since its construction, whatever happens to the wall clock.
 class Stopwatch {
@@ -17,4 +17,4 @@ class Stopwatch {
   Clock::time_point start_ = Clock::now();
 };
 
-}  // namespace tablegc::client
+}  // namespace tablegc

@@ -1,0 +1,72 @@
+#include "service/app/local_service.h"
+
+#include "client/channel.h"
+#include "common/log.h"
+#include "common/status.h"
+#include "service/app/assembly.h"
+
+namespace tablegc {
+namespace {
+
+absl::StatusOr<Config> FromFile(const std::string& path) {
+  ASSIGN_OR_RETURN(Config config, LoadConfig(path, BackEnd::kPostgres));
+  config.listen.clear();
+  config.callers.clear();
+  config.tls = {};
+  if (std::exchange(config.start_paused, false))
+    config.policy.why_runs_are_refused = "the configuration says start_paused";
+  return config;
+}
+
+absl::StatusOr<Config> WithoutRules(const DatabaseOptions& target) {
+  ASSIGN_OR_RETURN(Config config, target.ToConfig());
+  config.policy.managed_schemas = {*Pattern::Glob("*")};
+  return config;
+}
+
+// A configuration also has standbys, windows, limits and a grace for leases, which are not stored
+// in the database. A run without them could drop what they keep.
+absl::Status DeferToConfiguration(ManagedDatabase& database, CurrentPolicy& current) {
+  ASSIGN_OR_RETURN(const ControlState control,
+                   database.Transact(TransactionMode::kRead, [](Transaction& transaction) {
+                     return transaction.store().ReadControlState();
+                   }));
+  if (!control.configured) return absl::OkStatus();
+  Policy policy = *current.Get();
+  policy.why_runs_are_refused =
+      "this database is looked after by a configuration file, so a run needs that file";
+  policy.reload_problem =
+      "This database has rules. Without their configuration file, the verdicts show only what the "
+      "rules protect, and not what they select.";
+  current.Set(std::move(policy));
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+LocalService::LocalService() = default;
+
+LocalService::~LocalService() {
+  if (parts_ == nullptr) return;
+  SetLogLevel(LogLevel::kWarning);
+  parts_->driver().timers().CatchUp();
+}
+
+absl::StatusOr<std::shared_ptr<grpc::Channel>> LocalService::Start(const LocalOptions& options) {
+  const bool has_file = !options.config_path.empty();
+  ASSIGN_OR_RETURN(Config config,
+                   has_file ? FromFile(options.config_path) : WithoutRules(options.target));
+  config.policy.one_off = true;
+  config.policy.only_looks = options.only_looks;
+  config.policy.acknowledge_publications |= options.acknowledge_publications;
+  ASSIGN_OR_RETURN(parts_, Assembly::Create(config, BackEnd::kPostgres));
+  Fleet& fleet = parts_->driver().fleet();
+  fleet.Discover();
+  if (!has_file)
+    RETURN_IF_ERROR(DeferToConfiguration(fleet.members().front()->database, parts_->policy()));
+  ASSIGN_OR_RETURN(const rpc::Server* server,
+                   parts_->Serve(config, client::UserName() + " (tablegc do)"));
+  return server->InProcessChannel();
+}
+
+}  // namespace tablegc

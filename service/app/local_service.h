@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "service/app/target.h"
+
+namespace grpc {
+class Channel;
+}  // namespace grpc
+
+namespace tablegc {
+
+class Assembly;
+
+struct LocalOptions {
+  std::string
+      config_path;  // If this is empty, there are no rules, and `target` names the database.
+  DatabaseOptions target;
+  bool acknowledge_publications = false;
+  bool only_looks = false;
+};
+
+// The service's code inside this process, for one command. It listens on no port.
+class LocalService {
+ public:
+  LocalService();
+  // After a run, this does what a service would do: it surveys, vacuums and archives.
+  ~LocalService();
+
+  absl::StatusOr<std::shared_ptr<grpc::Channel>> Start(const LocalOptions& options);
+
+ private:
+  std::unique_ptr<Assembly> parts_;
+};
+
+}  // namespace tablegc

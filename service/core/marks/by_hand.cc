@@ -1,0 +1,82 @@
+#include "service/core/marks/by_hand.h"
+
+#include <algorithm>
+#include <memory>
+
+#include "common/remedy.h"
+#include "service/core/marks/marks.h"
+
+namespace tablegc {
+namespace {
+
+// A name that only a table in quarantine has had stands for that table, so the command can be
+// repeated.
+absl::StatusOr<std::vector<Oid>> FindNamed(Transaction& transaction,
+                                           std::span<const TableName> names) {
+  ASSIGN_OR_RETURN(std::vector<Oid> oids, transaction.catalog().Find(Lookup::kObject, names));
+  for (size_t i = 0; i < oids.size(); ++i) {
+    if (oids[i] != 0) continue;
+    ASSIGN_OR_RETURN(const std::vector<Oid> quarantined, FindKnownAs(transaction, names[i]));
+    oids[i] = quarantined.front();
+  }
+  return oids;
+}
+
+// The rule has only the kinds of the named tables. A materialized view is then taken along only if
+// the request names one too.
+Rule RuleFor(const QuarantineByHand& request, std::span<const Table> named) {
+  Rule rule = {.name = kByHand,
+               .tables = {*Pattern::Glob("*")},
+               .take_along = request.take_along,
+               .action = Action::kQuarantine,
+               .keep_for = request.keep_for,
+               .called = "this command",
+               .note = request.note};
+  if (request.names.front().table.empty()) rule.kinds = {Kind::kSchema};
+  for (const Table& table : named) {
+    if (TraitsOf(table.kind).relation && std::ranges::count(rule.kinds, table.kind) == 0)
+      rule.kinds.push_back(table.kind);
+  }
+  return rule;
+}
+
+// Without an identity of its own, the policy sees the service's stored configuration as another's.
+std::shared_ptr<const Policy> PolicyFor(Policy policy, Rule rule, std::vector<TableName> names) {
+  if (!policy.from_file) policy.why_runs_are_refused = policy.reload_problem = "";
+  policy.identity = {};
+  policy.from_file = false;
+  policy.is_sweep = policy.by_hand = true;
+  policy.rules = {std::move(rule)};
+  std::ranges::sort(names);
+  policy.only = std::move(names);
+  return std::make_shared<const Policy>(std::move(policy));
+}
+
+}  // namespace
+
+absl::StatusOr<PlanByHand> PlanQuarantine(ManagedDatabase& database,
+                                          const QuarantineByHand& request) {
+  const std::shared_ptr<const Policy> base = database.policy();
+  for (const TableName& name : request.names) RETURN_IF_ERROR(CheckManaged(name, *base));
+  return database.Transact(
+      TransactionMode::kRead, [&](Transaction& transaction) -> absl::StatusOr<PlanByHand> {
+        ASSIGN_OR_RETURN(const std::vector<Oid> oids, FindNamed(transaction, request.names));
+        ASSIGN_OR_RETURN(const std::vector<Table> named, transaction.catalog().Tables(oids, {}));
+        PlanByHand result;
+        ASSIGN_OR_RETURN(
+            result.plan,
+            MakePlan(transaction, PolicyFor(*base, RuleFor(request, named), request.names),
+                     database.model().Get()));
+        for (size_t i = 0; i < oids.size(); ++i) {
+          const Entry* entry = result.plan.survey.Find(oids[i]);
+          if (entry == nullptr)
+            return NotFound("{} is no table, view or schema, or has just been dropped",
+                            Display(request.names[i]));
+          if (!entry->verdict.due() && entry->verdict.state != State::kBlocked)
+            result.staying.push_back(oids[i]);
+        }
+        return result;
+      });
+}
+
+}  // namespace tablegc

@@ -1,0 +1,15 @@
+// Test mode runs no SQL, and its tables have no rows. These stand in for the parts of the seam that
+// need either. A registry is always in doubt and no archive is ever written, so the tables that
+// depend on them stay.
+#pragma once
+
+#include "service/core/database/database.h"
+
+namespace tablegc::embedded {
+
+// The objects have no state, and any thread may use them.
+Registry& NoRegistry();
+ArchiveRecords& NoArchiveRecords();
+Dumper& NoDumper();
+
+}  // namespace tablegc::embedded
