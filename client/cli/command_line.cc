@@ -244,12 +244,12 @@ void CommandLine::AddCredentials() {
     if (const char* preset = std::getenv(variable); preset != nullptr && *preset != '\0')
       value = preset;
     service_options_.push_back(
-        AddText(&app_, name, value, fmt::format("{}; or set {}", help, variable), type));
+        AddText(&app_, name, value, fmt::format("{} (${})", help, variable), type));
   };
   add("--server", server_, "TABLEGC_SERVER",
       fmt::format("The service; {} by default", kDefaultServer), "HOST:PORT");
   add("--token-file", credentials_.token_file, "TABLEGC_TOKEN_FILE",
-      "Holds the token, which may also be in TABLEGC_TOKEN", "FILE");
+      "Holds the token; or put it in TABLEGC_TOKEN", "FILE");
   service_options_.push_back(
       app_.add_flag("--tls", credentials_.tls, "Use TLS, which the next four imply"));
   add("--ca", credentials_.files.ca, "TABLEGC_CA", "Who vouches for the service", "FILE");

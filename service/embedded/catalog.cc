@@ -144,7 +144,11 @@ class EmbeddedCatalog final : public Catalog {
 
   absl::StatusOr<std::vector<Oid>> List(const Listing& listing) override {
     const Session::View view = session_.Look();
-    return std::visit([&](const auto& which) { return Listed(view.relations, which); }, listing);
+    // The contents of a schema that this transaction has renamed follow it only at the commit.
+    const Relations committed(session_.database().relations, session_.node());
+    const Relations& relations =
+        std::holds_alternative<listing::ContentsOf>(listing) ? committed : view.relations;
+    return std::visit([&](const auto& which) { return Listed(relations, which); }, listing);
   }
 
   absl::StatusOr<std::vector<Table>> Tables(Oids oids, Wanted wanted) override {

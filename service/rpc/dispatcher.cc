@@ -58,9 +58,12 @@ std::string Stranger(const grpc::ServerContext& context) {
 // The message and the advice travel in headers, which clients limit to 8 KiB in all after escaping.
 grpc::Status ToGrpc(const absl::Status& status, grpc::ServerContext& context) {
   constexpr size_t kMostRemedies = 10;
+  constexpr size_t kMostBytesOfRemedies = 500;
   Advice advice = AdviceIn(status);
-  advice.cause = std::string(Clip(advice.cause, advice.remedies.empty() ? 2000 : 1400));
+  advice.cause = std::string(Clip(advice.cause, advice.remedies.empty() ? 2000 : 1100));
   if (advice.remedies.size() > kMostRemedies) advice.remedies.resize(kMostRemedies);
+  while (ToProto(Advice{"", advice.remedies}).ByteSizeLong() > kMostBytesOfRemedies)
+    advice.remedies.pop_back();
   if (!advice.remedies.empty())
     context.AddTrailingMetadata("tablegc-advice-bin", ToProto(advice).SerializeAsString());
   return {static_cast<grpc::StatusCode>(status.code()), InWords(advice)};

@@ -15,6 +15,16 @@ using ::testing::ContainsRegex;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
+std::string Printed(JsonWriter& json) {
+  ::testing::internal::CaptureStdout();
+  json.Flush();
+  return ::testing::internal::GetCapturedStdout();
+}
+
+std::string ToJson(const google::protobuf::Message& message) {
+  return Printed(JsonWriter().Object(message));
+}
+
 TEST(Json, CountsAreNumbersAndTextStaysText) {
   v1::Plan plan;
   plan.set_id("123");
@@ -46,8 +56,12 @@ TEST(Json, IsWhatProtobufReadsBack) {
 }
 
 TEST(Json, IsComposedFromParts) {
-  EXPECT_EQ(WithMember(WithMember("{}", "a", JsonArray({"1", "2"})), "b", JsonString("\"")),
-            R"({"a":[1,2],"b":"\""})");
+  v1::KindCount count;
+  JsonWriter json;
+  json.BeginObject().Key("a").BeginArray().Number(1).BeginObject().EndObject().EndArray();
+  EXPECT_EQ(Printed(json), R"({"a":[1,{}])");
+  json.Fields(count).Key("b").String("\"").EndObject();
+  EXPECT_EQ(Printed(json), R"(,"kind":"KIND_UNSPECIFIED","count":0,"b":"\""})");
 }
 
 TEST(Grid, AlignsWhatTheReaderSeesAndOmitsEmptyColumns) {
@@ -67,7 +81,7 @@ TEST(PlanView, FoldsLikeBatchesAndNamesTheirLimit) {
     batch.set_table_count(tables);
     batch.set_limit(tables > 7 ? v1::BATCH_LIMIT_LOCK_BUDGET : v1::BATCH_LIMIT_TABLES);
   }
-  EXPECT_THAT(PlanView(plan, {}, {}),
+  EXPECT_THAT(PlanView(plan, {}, {}, Reader::kCommand),
               AllOf(Contains(ContainsRegex("1-3 +drop +380 to 400 .* lock budget")),
                     Contains(ContainsRegex("4 +drop +7 .* no more tables"))));
 }

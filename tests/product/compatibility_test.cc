@@ -138,7 +138,7 @@ TEST_F(StoredTest, ACommandThatOnlyLooksLeavesAnOlderSchemaAsItIsAndSaysHowToMig
   const Ended preview = Execute({{Tablegcd(), "sweep", "--postgres", server_.Conninfo(), "--schema",
                                   "scratch", "--match", "*", "--older-than", "0s"}});
   EXPECT_EQ(preview.status, 1);
-  EXPECT_THAT(Unwrapped(preview.err), HasSubstr("tablegcd do migrate"));
+  EXPECT_THAT(Unwrapped(preview.err), HasSubstr("tablegc migrate"));
   const Ended report = Execute({{Tablegcd(), "report", "--postgres", server_.Conninfo()}});
   EXPECT_EQ(report.status, 0);
   EXPECT_THAT(report.err, HasSubstr("holds and leases are not shown"));

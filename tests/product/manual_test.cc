@@ -152,7 +152,7 @@ TEST_F(ManualTest, TheReadmeLeadsToAReportAQuarantineAndARestoreInFiveCommands) 
               HasSubstr("sales.*_bak*: 12 backup tables"));
   EXPECT_EQ(admin_.Text("SELECT to_regnamespace('tablegc')"), "");
 
-  EXPECT_THAT(FollowTo(), HasSubstr("tablegcd do restore --run 1"));
+  EXPECT_THAT(FollowTo(), HasSubstr("tablegc do restore --run 1"));
   EXPECT_EQ(Ledger("quarantined"), 12);
   EXPECT_EQ(Ledger("restored"), 12);
   EXPECT_TRUE(Dump() == before);

@@ -31,7 +31,7 @@ const std::string kQuarantine =
 constexpr absl::Duration kMoment = absl::Milliseconds(5);
 
 auto SetAsideAs(Reason reason, const std::string& words = "") {
-  return AllOf(Field(&SetAside::reason, reason), Field(&SetAside::explanation, HasSubstr(words)));
+  return AllOf(Field(&SetAside::reason, reason), ExplainedAs(HasSubstr(words)));
 }
 
 class ContractTest : public ::testing::TestWithParam<std::string> {

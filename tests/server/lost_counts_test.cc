@@ -133,8 +133,8 @@ TEST_F(LostCountsTest, AHiddenPartitionKeepsItsTreeWithOneExplanation) {
 
   const tablegc::Run run = Collect(3);
   EXPECT_EQ(run.dropped, 0);
-  EXPECT_THAT(run.listed, ElementsAre(Field(&SetAside::explanation,
-                                            EndsWith("hides them. The next run tries again."))));
+  EXPECT_THAT(run.listed,
+              ElementsAre(ExplainedAs(EndsWith("hides them. The next run tries again."))));
 }
 
 TEST_F(LostCountsTest, ARewriteOrAResetInQuarantineHidesNoRow) {
@@ -177,8 +177,7 @@ TEST_F(LostCountsTest, TheReadGivesWayToASessionThatWantsTheTable) {
         Eventually([&] { return sql.Int("SELECT count(*) FROM pg_locks WHERE NOT granted") > 0; }));
   });
 
-  EXPECT_THAT(Collect(1).listed,
-              ElementsAre(Field(&SetAside::explanation, HasSubstr("wanted its lock"))));
+  EXPECT_THAT(Collect(1).listed, ElementsAre(ExplainedAs(HasSubstr("wanted its lock"))));
 }
 
 TEST_F(LostCountsTest, APauseEndsTheReadAndNothingIsDropped) {
@@ -215,7 +214,7 @@ TEST_F(LostCountsTest, ATableWhoseRowsAreHiddenStaysUntilItIsReleased) {
 
   const tablegc::Run run = Collect(3);
   EXPECT_EQ(run.dropped, 1);
-  const auto hidden = Field(&SetAside::explanation, HasSubstr("hides them"));
+  const auto hidden = ExplainedAs(HasSubstr("hides them"));
   EXPECT_THAT(run.listed, ElementsAre(hidden, hidden));
 
   const std::vector<TableName> names = {N("tmp_hidden"), N("tmp_revoked")};

@@ -31,9 +31,9 @@ TEST_F(NoDaemonTest, TheLastLineOfASweepUndoesItAndHasNoPassword) {
         "scratch", "--match", "tmp_*", "--older-than", "0s", "--quarantine", "7d", "--yes"}});
   EXPECT_THAT(Tables(), IsEmpty());
   EXPECT_THAT(swept.out, Not(HasSubstr("hunter2")));
-  const Ended restored = PasteLast(swept.out, "tablegcd do");
+  const Ended restored = PasteLast(swept.out, "tablegc --postgres");
   EXPECT_EQ(app_.Int("SELECT a FROM scratch.tmp_2"), 2) << restored.err;
-  EXPECT_THAT(PasteLast(restored.out, "tablegcd do").out,
+  EXPECT_THAT(PasteLast(restored.out, "tablegc --postgres").out,
               HasSubstr("Lifted the hold on 3 tables."));
 }
 
@@ -98,7 +98,7 @@ TEST_F(NoDaemonTest, ACronJobEndsLeasesAndKeepsHolds) {
   EXPECT_EQ(Do("", {"run", "--yes"}).status, 0);
   EXPECT_THAT(Tables(), ElementsAre("tmp_2", "tmp_3"));
   EXPECT_THAT(Daemonless("do", {"history"}).out,
-              AllOf(HasSubstr("run 1 dropped 1"), HasSubstr("(tablegcd do)")));
+              AllOf(HasSubstr("run 1 dropped 1"), HasSubstr("(tablegc do)")));
 }
 
 TEST_F(NoDaemonTest, ALeaseThatRanOutWhileItsServiceWasDownKeepsItsGrace) {

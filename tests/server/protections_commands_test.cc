@@ -61,7 +61,7 @@ TEST_F(CommandsTest, ARestoreAndTheUnholdThatItPrintsLeaveOtherHoldsAsTheyWere) 
   const std::string out = Try({"restore", "--run", "1"}).out;
   MustExecute(
       {{"bash", "-c",
-        fmt::format("PATH={}:$PATH; {}", Programs(), out.substr(out.rfind("tablegcd do ")))}});
+        fmt::format("PATH={}:$PATH; {}", Programs(), out.substr(out.rfind("tablegc --")))}});
   EXPECT_EQ(Told("scratch.tmp_audited", "hold.note"), "audit");
   EXPECT_EQ(Told("scratch.tmp_1", "state"), "TABLE_STATE_DUE");
 }

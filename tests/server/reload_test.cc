@@ -78,7 +78,7 @@ rules:
   - {name: no_undo, tables: "b_*", older_than: 1d, action: drop, keep_for: 7d}
 )";
   const auto warns = AllOf(
-      HasSubstr("That makes it wip*"), HasSubstr(R"(schemas: ["scratch"] and tables: ["tmp_*"])"),
+      HasSubstr("write *, as in wip*"), HasSubstr(R"(schemas: ["scratch"] and tables: ["tmp_*"])"),
       HasSubstr(R"(["*_bak", "*_old"])"), HasSubstr("It is close to scratch"),
       HasSubstr("put it before wide"), HasSubstr("looks like a regular expression"),
       HasSubstr(R"(Write tables: ["copy_*"])"),

@@ -35,7 +35,7 @@ TEST_F(ReportTest, ItShowsEachFamilyOnceOnTwoScreensAndWritesNothing) {
       report.out,
       AllOf(HasSubstr("95 tables"), HasSubstr("in 5 families"), HasSubstr("################"),
             HasSubstr("view public.needs depends on it"), HasSubstr("date_format: '%Y%m%d'")));
-  const Ended swept = PasteLast(report.out, "tablegcd sweep");
+  const Ended swept = PasteLast(report.out, "tablegc sweep");
   EXPECT_THAT(swept.out, HasSubstr("Quarantine  19 tables")) << swept.err;
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/time/clock.h"
+#include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "service/config/config.h"
 #include "service/core/collect/collector.h"
@@ -19,6 +20,11 @@ namespace tablegc::testing {
 inline const absl::Status kOk;
 inline const std::string kDrop =
     "rules: [{name: tmp, tables: 'tmp_*', older_than: 0s, action: drop}]\n";
+
+// Matches a SetAside by its cause and its remedies.
+inline auto ExplainedAs(const ::testing::Matcher<const std::string&>& words) {
+  return ::testing::ResultOf([](const SetAside& table) { return InWords(table.advice); }, words);
+}
 
 inline TableName N(const std::string& name) { return ParseTableName(name, "scratch").value(); }
 

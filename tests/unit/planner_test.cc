@@ -394,7 +394,7 @@ TEST(Progress, TableThatIsNoLongerDueIsNeitherRetriedNorLeftOver) {
 
 TEST(Progress, TableUnderAutovacuumGetsOnePatientTryAlone) {
   const Story story = Play(Crowd(3, 0, "limits: {retry_for: 0s}"), [](const Try& attempt) {
-    return attempt.Has(2) ? Objecting({2, Reason::kLocked, "autovacuum", true}) : Outcome{};
+    return attempt.Has(2) ? Objecting({2, Reason::kLocked, {"autovacuum"}, true}) : Outcome{};
   });
   std::vector<std::vector<Oid>> patient;
   for (const Try& attempt : story.tries) {

@@ -22,7 +22,7 @@ constexpr int64_t kMaxComparisons = 200'000;
 std::optional<std::string> ReviewGlob(const std::string& glob) {
   static constexpr LazyRE2 kRegexLike = {R"(^\^|\$$|\\[dws]|\[.+-.+\]|\||\.\+|\w_\.\*|^\.\*)"};
   if (glob.find('%') != std::string::npos) {
-    return fmt::format("In {}, % is only itself. For any text, write *. That makes it {}", glob,
+    return fmt::format("{} matches a literal percent sign. For any text, write *, as in {}", glob,
                        absl::StrReplaceAll(glob, {{"%", "*"}, {"\\_", "_"}}));
   }
   if (RE2::PartialMatch(glob, *kRegexLike)) {
