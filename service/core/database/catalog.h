@@ -110,9 +110,8 @@ struct Tie {
   // ddl::DropParts can remove that part.
   Oid part = 0;
 
-  // With kDependent: the catalog has no dependency, but code or a setting names the table. `what`
-  // is
-  // then a whole clause.
+  // With kDependent: the catalog has no dependency, but code or a setting names the table. In that
+  // case, `what` is a whole clause.
   bool by_name = false;
 
   // True if the tie does not prevent the drop, but makes the users of `other` wait.
@@ -140,8 +139,7 @@ struct Blocker {
   std::string application;
   absl::Duration age;  // The age of the session's transaction, or zero if our role may not see it.
   bool autovacuum = false;
-  // True for an autovacuum that the server cancels if another session waits long enough for the
-  // lock.
+  // True for an autovacuum that the server cancels once another session has waited long enough.
   bool yields = false;
 };
 
@@ -150,8 +148,8 @@ struct Replica {
   std::string name;
   bool slot = false;
   bool synchronous = false;
-  // This and `flushed` are positions in the write-ahead log. They are empty if our role may not see
-  // them.
+  // `applied` and `flushed` are positions in the write-ahead log. Both are empty if our role may
+  // not see them.
   std::optional<int64_t> applied;
   std::optional<int64_t> flushed;
   absl::Duration reported_lag;
@@ -174,8 +172,8 @@ struct ServerLoad {
   int dump_pid = 0;  // A pg_dump or pg_restore that is connected to this database.
   int64_t log_position = 0;
   bool awaits_standby = false;  // Commits wait for a synchronous standby.
-  std::string
-      stalled_by;  // The synchronous standbys, if a commit of ours has long waited for them.
+  // Names the synchronous standbys if one of our commits has been waiting for them for a long time.
+  std::string stalled_by;
   std::vector<Replica> replicas;
   // The server's error message, if it refuses to show its log position and its replicas.
   std::string replicas_hidden;
@@ -245,8 +243,7 @@ enum class Lookup : uint8_t {
 };
 
 // Reads the server's catalog and statistics, within one Transaction. No call waits for a lock on a
-// user's table, and no call sends one query per table. Tables that do not exist are left out of the
-// results.
+// user's table, and no call sends one query per table. The results omit tables that do not exist.
 class Catalog {
  public:
   virtual ~Catalog() = default;

@@ -6,7 +6,7 @@
 
 namespace tablegc {
 
-// Why a table goes or stays. The ledger and the runs store these by name.
+// Why a table is collected or kept. The ledger and the runs store these reasons by name.
 enum class Reason : uint8_t {
   // Why a table is kept.
   kUnmanaged,
@@ -31,7 +31,7 @@ enum class Reason : uint8_t {
   kWithinBudget,
   kNotArchived,
   kAttached,
-  // Why it is due.
+  // Why a table is due.
   kRule,
   kLeaseEnded,
   kQuarantineEnded,
@@ -71,7 +71,7 @@ constexpr bool IsByRule(Reason reason) {
          reason == Reason::kOverBudget;
 }
 
-// Whether a table that stays for this reason is still garbage.
+// Whether the reason blocks a table that is due, as opposed to keeping a table that is not due.
 constexpr bool IsBlocking(Reason reason) { return reason >= Reason::kDependent; }
 
 }  // namespace tablegc

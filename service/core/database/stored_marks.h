@@ -21,7 +21,8 @@ using RunId = int64_t;
 inline constexpr std::string_view kQuarantinePrefix = "tablegc_quarantine_";
 inline constexpr absl::Duration kDefaultKeepFor = absl::Hours(24);
 
-// What goes with a table that a rule or a lease selects, whatever its own name.
+// The objects that are collected together with a table that a rule or a lease selects, whatever
+// their own names are.
 enum class TakeAlong : uint8_t { kPartitions, kViews };
 constexpr auto NamesOf(TakeAlong) { return Names("partitions", "views"); }
 
@@ -29,39 +30,42 @@ struct Hold {
   absl::Time since;
   std::string caller;
   std::string note;
-  int64_t lost = 0;        // The tables that its tree lacked when it was restored.
-  RunId run = 0;           // The run that this restore undid.
+  int64_t lost = 0;        // How many tables the held table's tree had lost when it was restored.
+  RunId run = 0;           // If a restore set the hold, the run that the restore undid.
   bool inherited = false;  // The hold is derived from another mark, and is never stored.
 };
 
 struct Lease {
-  TableName name;     // Of the table when it was leased; empty if a restore left that in doubt.
+  // The table's name when it was leased. Empty if a restore has left that name in doubt.
+  TableName name;
   std::string owner;  // Empty if the lease covers this table alone.
-  absl::Time end;     // With the owner's heartbeats.
+  absl::Time end;     // When the lease ends, taking the owner's heartbeats into account.
   absl::Duration ttl;
-  std::optional<Action> action;  // These two are empty if nobody has named them: see EndOfLease().
+  // `action` and `keep_for` are empty unless the holder has given them. See EndOfLease().
+  std::optional<Action> action;
   std::optional<absl::Duration> keep_for;
   bool released = false;
-  std::string caller;  // The configured caller that took it; empty if it was taken in SQL, say.
+  // The configured caller that took the lease. Empty if there is none, as for a lease taken in SQL.
+  std::string caller;
   std::vector<TakeAlong> take_along;
-  std::string taken_by;  // Whoever it was, for the record.
+  std::string taken_by;  // Who took the lease, configured or not. This is only for the record.
   Oid parent = 0;        // The table's parent when it was first leased, or 0 if it had none.
 };
 
-// How a table hung under its parent before quarantine detached it. For a view that was taken along,
-// `parent` is the root that it went with.
+// How a table was attached to its parent before quarantine detached it. For a view that was taken
+// along, `parent` is the root of the view's unit.
 struct Attachment {
   Oid parent = 0;
   TableName parent_name;
   std::string bound;  // FOR VALUES ..., or empty for inheritance.
 };
 
-// A unit that is too large for one transaction has its stage on each of its tables, so that any
-// instance can carry on.
+// A unit that is too large for one transaction is moved, dropped or restored in stages. Each of its
+// tables stores the stage, so that any instance can continue the work.
 enum class Stage : uint8_t {
-  kLeaving,  // Its root has been moved, and it has yet to follow.
+  kLeaving,  // The unit's root has been moved into quarantine, but this table has not.
   kQuarantined,
-  kDropping,  // The whole unit has been checked, and its tables may go one by one.
+  kDropping,  // The whole unit has been checked, and its tables may be dropped one by one.
   kReturning,
 };
 constexpr auto NamesOf(Stage) { return Names("leaving", "quarantined", "dropping", "returning"); }
@@ -76,34 +80,40 @@ struct Cause {
 struct Return {
   std::string caller;
   std::optional<TableName> new_name;
-  bool alone = false;   // It is not attached to its old parent again.
-  std::string refusal;  // Why the server would not take it back. Only a new restore tries again.
+  bool alone = false;  // The table is not attached to its old parent again.
+  // Why the server refused to restore the table. Only a new restore request tries again.
+  std::string refusal;
 };
 
 struct Quarantine {
   TableName origin;
-  std::string schema;  // Where it was moved to, or where it still is.
+  // The schema that the table was moved to or, until the move, the schema that it is still in.
+  std::string schema;
   RunId run = 0;
   absl::Time since;
   absl::Duration keep_for;
   bool released = false;
   Stage stage = Stage::kQuarantined;
-  Action action = Action::kQuarantine;  // kDrop if it is here only on its way to being dropped.
+  // kDrop if the table is in quarantine only as a step towards being dropped.
+  Action action = Action::kQuarantine;
   Cause cause;
-  int64_t unit_size = 0;  // The tables that its unit had when it left, or when the dropping began.
-  int64_t lost = 0;       // Those that it had lost before that, or before a restore began.
-  Return back;            // With kReturning.
+  // How many tables the unit had when it entered quarantine, or when its drop began.
+  int64_t unit_size = 0;
+  // How many tables the unit had lost before `unit_size` was counted, or before a restore began.
+  int64_t lost = 0;
+  Return back;  // Set if `stage` is kReturning.
   std::optional<Attachment> attachment;
   std::string archive_to;   // Where the table must be archived before it is dropped.
   std::string archived_by;  // The rule that demands the archive.
-  std::string leased_by;    // Empty unless it had a lease when it left.
+  std::string leased_by;    // Empty unless the table had a lease when it was quarantined.
   std::string unless_in;    // The registry that must be asked again before the table is dropped.
   // The name of the table that was used in quarantine, or empty. The mark of a schema can name any
   // of its members. Unlike the server's counters, the flag survives a dump and a restore.
   std::string flag;
   bool flag_lifted = false;  // An operator has released the table by its name in quarantine.
   bool archive_waived = false;
-  bool inherited = false;  // It is derived from the mark of the table's schema, and never stored.
+  // This mark is derived from the mark of the table's schema, and is never stored.
+  bool inherited = false;
 
   bool moved() const { return schema.starts_with(kQuarantinePrefix); }
 };

@@ -25,10 +25,11 @@ namespace tablegc {
 inline constexpr int64_t kPageBytes = 8192;
 inline constexpr std::string_view kOwnSchema = "tablegc";
 
-// A name can pass to another table, and so in time can an OID; the pair of OIDs hardly can.
+// Identifies a table. A name can pass to another table, and the server can reuse an OID, but it is
+// very unlikely to reuse both the table's OID and that of its row type.
 struct TableId {
   Oid oid = 0;
-  uint32_t row_type = 0;  // 0 for what is no relation.
+  uint32_t row_type = 0;  // 0 if the object is not a relation.
 
   friend bool operator==(TableId, TableId) = default;
 };
@@ -49,8 +50,8 @@ enum class Link : uint8_t {
   kInherits,
   kPartition,       // By a list, or by a range of something other than time.
   kCatchAll,        // A default or hash partition: new rows may always come.
-  kTimeRange,       // Its KeyRange has instants.
-  kLocalTimeRange,  // Its KeyRange has civil times, written as if in UTC.
+  kTimeRange,       // The partition's KeyRange holds absolute times.
+  kLocalTimeRange,  // The KeyRange holds times without a zone, written as if in UTC.
 };
 constexpr auto NamesOf(Link) {
   return Names("none", "inherits", "partition", "catch_all", "time_range", "local_time_range");
@@ -58,12 +59,15 @@ constexpr auto NamesOf(Link) {
 
 // What the bound of a range partition says about the first column of the key.
 struct KeyRange {
-  // For a range of time. No row's key is at or after `to`. A bound that cannot be read, whatever
-  // its type, has `from` in the infinite future.
+  // `from` and `to` apply to a range of time. No row's key is at or after `to`. If the bound cannot
+  // be read, whatever its type, `from` is in the infinite future.
   absl::Time from = absl::InfinitePast();
   absl::Time to = absl::InfiniteFuture();
-  absl::Duration behind_utc;  // Of the database's own time zone, in which civil times may be meant.
-  bool is_column = true;      // An expression says nothing about the rows' own times or order.
+  // How far the database's own time zone is behind UTC. A bound without a time zone may be
+  // meant in that zone.
+  absl::Duration behind_utc;
+  // False if the key is an expression, which says nothing about the rows' own times or order.
+  bool is_column = true;
   std::optional<double> rank;  // Rises with the bound. Empty for keys such as text.
   bool inclusive = false;      // For a number: rows may have the value in `rank` itself.
 };
@@ -78,16 +82,18 @@ struct CheckedRange {
 // How far the latest attempt to archive a table has got.
 struct Archiving {
   bool complete = false;  // The file is written, and the table's columns and grants are unchanged.
-  Usage usage;            // As ArchivedTable::usage.
+  Usage usage;            // Has the same meaning as ArchivedTable::usage.
   std::string error;      // Why the dump or the proof has failed.
   int64_t archive = 0;
-  int64_t attempt = 0;  // The id of the first archive of those that one attempt has written.
+  int64_t attempt = 0;  // The id of the first archive that this attempt has written.
   bool proven = false;
-  std::string fingerprint;  // Of the table at its last proof. Empty if there has been none.
+  // The table's fingerprint at its last proof. Empty if there has been no proof.
+  std::string fingerprint;
   absl::Time retry_at = absl::InfinitePast();  // A proof that has failed is not repeated sooner.
 };
 
-// A registry other than that of the table's own rule names the table as live, or cannot be asked.
+// Prevents a drop because a registry, other than the registry of the table's own rule, names the
+// table as live or cannot be asked.
 struct Veto {
   bool named = false;
   std::string because;  // A clause for the explanation.
@@ -105,9 +111,9 @@ struct UncommonFacts {
 // stored. Until a question has been asked, the default value keeps the table.
 struct Findings {
   bool registry_asked = false;
-  bool named_as_live = false;     // By `unless_in`.
-  bool named_as_garbage = false;  // By `only_in`.
-  bool over_budget = false;       // Of `keep_size`.
+  bool named_as_live = false;     // `unless_in` names the table.
+  bool named_as_garbage = false;  // `only_in` names the table.
+  bool over_budget = false;       // The table does not fit into `keep_size`.
   // This is a schema that a rule with `drop_empty_schemas` has just emptied.
   bool emptied = false;
   Boxed<Veto> veto;
@@ -125,23 +131,25 @@ struct Table {
   bool may_reach : 1 = true;  // Our role may use the table's schema.
   bool may_lock : 1 = true;   // The owner has not revoked the privileges that LOCK needs.
   bool owner_is_superuser : 1 = false;
-  bool has_children : 1 = false;  // The server clears this some time after the last child has gone.
-  bool has_rows : 1 = false;  // It is known to have rows. This is read only if Wanted::rows is set.
+  // The server clears this flag only some time after the last child is dropped or detached.
+  bool has_children : 1 = false;
+  // The table is known to have rows. This is read only if Wanted::rows is set.
+  bool has_rows : 1 = false;
   // The table's counters have risen in quarantine, but perhaps only because a session has now
   // reported work that it did before the move.
   bool counts_may_be_late : 1 = false;
   Kind kind = Kind::kTable;
-  Link link = Link::kNone;  // How it hangs under its parents.
+  Link link = Link::kNone;  // How the table is attached to its parents.
   absl::InlinedVector<Oid, 2> parents;
   Oid schema = 0;  // 0 for a schema itself.
   Boxed<UncommonFacts> uncommon;
-  Boxed<KeyRange> range;  // Empty unless it is a partition by range.
+  Boxed<KeyRange> range;  // Empty unless the table is a range partition.
   int64_t pages = 0;
-  Age created;         // The server's best proof, if that was asked for.
+  Age created;         // The server's best proof of the table's age, if Wanted::created is set.
   Boxed<Usage> usage;  // Empty if not asked for, or unknown.
 
   Boxed<Traces> traces;
-  // What may be missing from `usage`, oldest first. Null if nothing is.
+  // Work that sessions may not have reported to `usage` yet, oldest first. Null if there is none.
   std::shared_ptr<const std::vector<UnreportedWork>> unreported;
   // From the `tablegc` schema.
   Sighting sighting;
@@ -160,26 +168,27 @@ struct Table {
   // What a rule's patterns are matched against.
   const std::string& own_name() const { return kind == Kind::kSchema ? name.schema : name.table; }
 
-  // Null unless it still is where quarantine put it.
+  // Returns the quarantine mark, or null unless the table is still where quarantine put it.
   const Quarantine* quarantine() const;
 
-  // The parent that quarantine detached it from and that a restore would attach it to, or 0.
+  // The parent from which quarantine detached the table, and to which a restore would attach it
+  // again. 0 if there is no such parent.
   Oid former_parent() const;
 
-  // Null unless an archive of it has been begun.
+  // Null unless an archive of the table has been begun.
   const Archiving* archiving() const {
     return uncommon && uncommon->archiving ? &*uncommon->archiving : nullptr;
   }
   const Veto* veto() const { return findings.veto ? &*findings.veto : nullptr; }
   // Whether an archive has the table as it is now.
   bool is_dumped() const;
-  // Whether the restore from that archive has been rehearsed, too.
+  // Whether such an archive exists and a restore from it has been rehearsed.
   bool is_archived() const { return is_dumped() && archiving()->proven; }
 
-  // It is in quarantine only because its schema is.
+  // Whether the table is in quarantine only because its schema is.
   bool inherits_quarantine() const { return quarantine() && quarantine()->inherited; }
 
-  // The name that people know it by.
+  // The name that users know: for a table in quarantine, the name that it had before.
   const TableName& known_as() const { return quarantine() ? quarantine()->origin : name; }
 };
 

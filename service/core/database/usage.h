@@ -13,10 +13,11 @@
 namespace tablegc {
 
 // The server's counters for one object, summed over the primary and the named standbys. Counts are
-// comparable only within one epoch, which a reset of the statistics, a crash, a failover or a
-// rewrite of the table ends. A replaceable kind has an epoch for each of its definitions.
+// comparable only within one epoch. A reset of the statistics, a crash, a failover or a rewrite of
+// the table starts a new epoch. So does each new definition of a replaceable kind of object.
 struct Usage {
-  // A sighting that an earlier version has stored lacks some counts. None can rise above this.
+  // Stands for a count that a stored sighting lacks. No real count can rise above this value, so an
+  // unknown count never looks like use.
   static constexpr int64_t kUnknown = 9'000'000'000'000'000'000;
 
   int64_t count = 0;  // Scans of every kind, and changed rows.
@@ -36,36 +37,40 @@ struct Usage {
 
 // What else the server knows about the use of a table. None of it is stored.
 struct Traces {
-  // The server keeps these three from version 16 on.
+  // The server records the next three times from version 16 on.
   absl::Time last_sequential_scan = absl::InfinitePast();
   absl::Time last_index_scan = absl::InfinitePast();
   absl::Time last_dump = absl::InfinitePast();
-  absl::Time last_autoanalyze = absl::InfinitePast();  // Only recent writes bring that about.
-  absl::Time counted_since = absl::InfinitePast();     // When the counters last started from zero.
+  // Only recent writes make autovacuum analyze a table.
+  absl::Time last_autoanalyze = absl::InfinitePast();
+  absl::Time counted_since = absl::InfinitePast();  // When the counters last started from zero.
   // The server's own records prove that the table has been neither read nor written since then.
   absl::Time quiet_since = absl::InfiniteFuture();
-  // Until then, it could be read on a standby that we cannot see. InfiniteFuture() if it still can.
+  // Until this time, the table could be read on a standby whose counters tablegc cannot see.
+  // InfiniteFuture() if such a standby is still connected.
   absl::Time unseen_until = absl::InfinitePast();
-  // A scan of the whole table returns between this many and that many rows.
+  // A scan of the whole table returns between `least_rows` and `most_rows` rows.
   double least_rows = 0;
   double most_rows = std::numeric_limits<double>::max();
   bool may_be_dumped = true;   // pg_dump never scans a materialized view, for example.
-  bool always_dumped = false;  // Any dump of its whole schema scans it.
+  bool always_dumped = false;  // Every dump of the whole schema scans this table.
 
   absl::Time last_scan() const { return std::max(last_sequential_scan, last_index_scan); }
 };
 
-// A session reports its counts only between two transactions, so until then it may hide use of a
-// table.
+// Work whose use of a table the counters may not show yet. A session reports its counts only
+// between two transactions.
 struct UnreportedWork {
   enum class Reach : uint8_t {
-    kBefore,   // It has not used the table after `since`, or it would have it locked.
-    kSince,    // It may have used the table at any time.
-    kOngoing,  // It has the table locked, or it is a procedure that commits as it goes.
+    // The session has not used the table after `since`, or it would still hold a lock on the table.
+    kBefore,
+    kSince,  // The session may have used the table at any time.
+    // The session holds a lock on the table, or runs a procedure that commits as it goes.
+    kOngoing,
   };
 
   Reach reach = Reach::kSince;
-  absl::Time since;     // InfinitePast if we may not see that.
+  absl::Time since;     // When the work began. InfinitePast if our role may not see that time.
   std::string session;  // Such as "process 4711 (psql, role etl)".
 };
 
@@ -76,7 +81,7 @@ struct Sighting {
   absl::Time first_seen;
   absl::Time idle_since;  // When `usage` was last seen to show use, or to start again.
   Boxed<Usage> usage;
-  bool renamed = false;  // It may have been live data under another name until `first_seen`.
+  bool renamed = false;  // The table may have been live data under another name until `first_seen`.
   bool used = false;     // `usage` has shown use.
   absl::Time used_at = absl::InfinitePast();  // The last use that no backup could explain.
 
