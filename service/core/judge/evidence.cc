@@ -8,7 +8,7 @@ namespace {
 bool IsOfTime(Link link) { return link == Link::kTimeRange || link == Link::kLocalTimeRange; }
 bool IsTimeRange(const Table& table) { return IsOfTime(table.link); }
 
-// When one of the ends of a range of time is reached in this zone.
+// Returns the instant at which `end`, a bound of a range of time, is reached in `zone`.
 absl::Time InZone(Link link, absl::Time end, absl::TimeZone zone) {
   const bool finite = end != absl::InfinitePast() && end != absl::InfiniteFuture();
   if (link == Link::kTimeRange || !finite) return end;
@@ -18,12 +18,14 @@ absl::Time InZone(Link link, absl::Time end, absl::TimeZone zone) {
       zone);
 }
 
-// The same in the database's zone, if that is later: its sessions make civil times by that.
+// Like InZone(), but uses the database's time zone if the bound is reached later there. The
+// database's sessions write their local times in that zone.
 absl::Time InEitherZone(const Table& table, absl::Time end, absl::TimeZone zone) {
   return std::max(InZone(table.link, end, zone), end + table.range->behind_utc);
 }
 
-// For a range of numbers such as 202403, which the rule's format must read whole.
+// Dates a range whose bound is a number such as 202403. The rule's `bound_format` must match
+// the whole number.
 Age AgeByNumber(const KeyRange& range, const Rule& rule) {
   if (!rule.bound_format || !range.rank || !(*range.rank >= 1 && *range.rank < 1e15)) return {};
   const auto read = [&](int64_t number) {
@@ -46,7 +48,8 @@ Age AgeByRange(Link link, const KeyRange& range, const Rule& rule) {
   return AgeByNumber(range, rule);
 }
 
-// Every CHECK holds for every row, so the earliest counts.
+// Dates a partition by its bound, and an inheritance child by its CHECK constraints. Every row
+// satisfies every CHECK, so the earliest upper limit counts.
 Age AgeByBound(const Table& table, const Rule& rule) {
   if (table.range) return AgeByRange(table.link, *table.range, rule);
   Age oldest;
@@ -122,7 +125,7 @@ absl::Time LastUse(const Table& table) {
 
 const UnreportedWork* FindHiddenUse(const Table& table, Quiet quiet, absl::Time now) {
   if (table.unreported == nullptr) return nullptr;
-  const UnreportedWork* latest = nullptr;  // That has made the stretch begin later.
+  const UnreportedWork* latest = nullptr;  // The last work that has moved `quiet.since` forward.
   for (const UnreportedWork& work : *table.unreported) {
     if (work.reach == UnreportedWork::Reach::kOngoing) return &work;
     if (work.since >= quiet.since + quiet.needed) continue;

@@ -12,7 +12,8 @@
 namespace tablegc {
 namespace {
 
-// What precedes it, its year, month and day, and what follows it.
+// Matches the last date in a name. The groups are the character before the date, the year, the
+// month, the day, and the text after the date.
 constexpr LazyRE2 kLastDate = {
     R"((?s)(^|\D)((?:19|20)\d\d)[-_]?([01]\d)(?:[-_Tt]?(\d\d))?(?:[-_Tt]?\d\d)*(\D*)$)"};
 
@@ -33,8 +34,8 @@ Oid ByCreation(const Entry* entry) { return entry->oid(); }
 
 auto ByBound(const Entry* entry) { return std::tuple(RankOf(entry), ByName(entry)); }
 
-// When the period in the table's name begins. Without a date_format that is a guess, which is good
-// enough for keeping a table.
+// Returns the start of the period that the table's name gives. Without a `date_format` the result
+// is a guess, which is safe because it can only make the rule keep more tables.
 std::optional<absl::Time> StartByName(const std::string& name, const Rule& rule) {
   if (rule.date_format) return rule.date_format->Find(name, rule.zone).value().start;
   int year = 0;
@@ -44,7 +45,7 @@ std::optional<absl::Time> StartByName(const std::string& name, const Rule& rule)
   return absl::FromCivil(absl::CivilDay(year, month, day.empty() ? 1 : std::stoi(day)), rule.zone);
 }
 
-// Which tables of its family are known to have rows.
+// Which tables of a family are known to have rows, relative to the table that is being judged.
 enum class Rows : uint8_t { kNone, kOnlyOlder, kAlsoNewer };
 
 // Empty if the table counts towards `keep_last`.
@@ -66,7 +67,8 @@ std::string_view WhyNotCounted(const Entry& entry, Rows rows, absl::Time now) {
   return "it is not known to have rows, so it may have been made ahead of time";
 }
 
-// The family is in order, newest first.
+// Keeps tables from the front of `family`, which is sorted newest first, until `keep_last` of them
+// have counted. Appends the tables that have counted to `counted`.
 void Spare(std::span<Entry* const> family, absl::Time now, std::vector<Oid>& counted) {
   const Rule& rule = *family.front()->verdict.rule;
   const auto first_with_rows = std::ranges::find_if(family, [](const Entry* entry) {
@@ -131,7 +133,8 @@ std::vector<Oid> SpareNewest(std::vector<Entry*>& family, absl::Time now) {
   std::ranges::sort(family, std::greater(), ByBound);
   Spare(family, now, counted);
 
-  // If the rule reads dates from names, or some bounds give no order, the names have their say too.
+  // If the rule reads dates from names, or some bounds cannot be ordered, the tables that are
+  // newest by name are kept as well.
   const auto is_ranked = [](const Entry* entry) {
     return RankOf(entry) || entry->table.link == Link::kCatchAll;
   };
@@ -140,7 +143,8 @@ std::vector<Oid> SpareNewest(std::vector<Entry*>& family, absl::Time now) {
     std::ranges::sort(family, std::greater(), ByName);
     Spare(family, now, counted);
   }
-  // Without bounds, only the names claim which table is the newest, and names can mislead.
+  // Without bounds, only the names say which table is the newest, and names can mislead. So the
+  // most recently created tables are kept as well.
   if (std::ranges::none_of(family, [](const Entry* entry) { return RankOf(entry).has_value(); })) {
     std::ranges::sort(family, std::greater(), ByCreation);
     Spare(family, now, counted);

@@ -30,7 +30,7 @@ std::optional<Verdict> JudgeFlag(const Table& table, const Quarantine& mark) {
                      mark.flag + " has been read, written or renamed in quarantine");
 }
 
-// Returns whether it has kept the table.
+// Keeps the table if a session may have used it without reporting that yet. Returns true if so.
 bool KeepIfUseMayBeHidden(const Table& table, const Quiet& quiet, absl::Time now,
                           Verdict& verdict) {
   const UnreportedWork* work = FindHiddenUse(table, quiet, now);
@@ -44,7 +44,8 @@ bool KeepIfUseMayBeHidden(const Table& table, const Quiet& quiet, absl::Time now
   return true;
 }
 
-// A run has begun to take the table's unit away, and the decision stands.
+// Judges a table whose unit an earlier run has begun to move or drop. That run's decision stands,
+// unless the rule requires idleness and the table has been used while it waited to be moved.
 Verdict JudgeUnfinished(const Table& table, const Quarantine& mark, const Policy& policy) {
   const Rule* rule = IsByRule(mark.cause.reason) ? policy.FindRule(mark.cause.source) : nullptr;
   const bool needs_idleness = rule != nullptr && rule->idle_for > absl::ZeroDuration();
@@ -59,14 +60,16 @@ Verdict JudgeUnfinished(const Table& table, const Quarantine& mark, const Policy
           .due_at = mark.since};
 }
 
-// Whether the quarantine's time is over, and the table is proven to have been unused during it.
+// Makes the table due if it has been released, or if its quarantine is over and the table is proven
+// to have been unused throughout.
 Verdict JudgeTerm(const Table& table, const Quarantine& mark, Policies policies, absl::Time now) {
   Verdict verdict = {.state = State::kQuarantined,
                      .reason = Reason::kQuarantined,
                      .action = Action::kDrop,
                      .due_at = mark.since};
   if (!mark.released) {
-    // After a reset of the counters nothing shows that it was unused, so its time starts again.
+    // After a reset of the counters, nothing proves that the table was unused, so its
+    // quarantine starts again.
     const Quiet quiet = {.since = std::max(mark.since, table.sighting.idle_since),
                          .needed = TermOf(table, policies),
                          .may_begin_later = false};
@@ -120,9 +123,10 @@ bool IsInCharge(const Table& table, const Policy& policy) {
          (Destroys(mark->action) || only_for_archive || Quarantines(rule->action));
 }
 
-// Without a daemon, holders renew in SQL, and only the server's own absence counts. But where a
-// service has been, it may be down just now. Leases that ended since its last report wait a day for
-// it.
+// Returns the latest period in which holders could not renew their leases. Without a service,
+// holders renew in SQL, so only the server's own downtime counts. But if a service has ever worked
+// on this database, that service may be down just now. So a lease that has ended since the
+// service's last report waits up to a day for the service to return.
 Absence LatestAbsence(const Policy& policy, const ControlState& control) {
   if (!policy.one_off) return control.LatestAbsence(policy.lease_grace);
   if (!control.served) return {.until = control.server_started};
@@ -150,8 +154,8 @@ Verdict JudgeLease(const Table& table, Policies policies, const ControlState& co
   return verdict;
 }
 
-// What the rule's registry and budget have against a table that meets its other conditions. Only a
-// root has to be named as garbage.
+// Returns the reason why the rule's registry or budget keeps a table that meets the rule's other
+// conditions. `only_in` has to name only the root of a unit, and not the other members.
 std::optional<Reason> AskedToStay(const Table& table, const Rule& rule, bool is_root) {
   if (rule.runs_sql() && is_root && !table.findings.registry_asked) return Reason::kRegistryInDoubt;
   if (table.findings.named_as_live ||
@@ -171,8 +175,9 @@ Verdict JudgeByRule(const Table& table, const Rule& rule, const Age& age, absl::
   Verdict verdict = {
       .reason = Reason::kNoEvidence, .action = rule.action, .rule = &rule, .age = age};
   const bool needs_idleness = rule.idle_for > absl::ZeroDuration();
-  // What has no counters is idle while it stays the same: in a whole schema, whose tables do the
-  // rest, and for a preset, whose producer makes its views anew each time.
+  // An object without counters, such as a view, counts as idle while its definition is unchanged,
+  // but only in two cases. In a whole schema, the tables' counters supply the real evidence. Under
+  // a preset, the producer creates its views anew each time that it runs.
   const bool shows_use =
       TraitsOf(table.kind).counts_use ? bool{table.usage} : rule.whole_schemas() || rule.extended;
   const bool needs_use = needs_idleness || (rule.keep_size && TraitsOf(table.kind).counts_use);
@@ -208,7 +213,8 @@ Verdict JudgeByRule(const Table& table, const Rule& rule, const Age& age, absl::
   return verdict;
 }
 
-// For what a rule reaches by way of another table. Empty if the rule may take it.
+// Applies the rule's `exclude` and `owners` to a table that the rule takes along with another table
+// or a schema. Returns the verdict that keeps the table, or nothing if the rule may take it.
 std::optional<Verdict> Spare(const Table& table, const Rule& rule) {
   if (NamesIt(rule.exclude, table)) return Keep(Reason::kExcluded);
   if (rule.owners.empty() || AnyMatches(rule.owners, std::string(table.owner))) return std::nullopt;
@@ -219,9 +225,9 @@ std::optional<Verdict> Spare(const Table& table, const Rule& rule) {
 
 bool WasUsedInQuarantine(const Table& quarantined) {
   const Quarantine& mark = *quarantined.quarantine();
-  // A table that is only on its way to being dropped may get late counts of older work, so those
-  // stop nothing. The sighting of a schema is only marked as used when a row or an object proves
-  // it.
+  // A table that is in quarantine only as a step towards its drop may receive late counts of older
+  // work, so its counts do not prevent the drop. A schema is different: its sighting is marked as
+  // used only when a row or an object proves the use.
   const bool counts_tell = mark.stage != Stage::kLeaving && Quarantines(mark.action);
   return quarantined.sighting.used && (counts_tell || quarantined.kind == Kind::kSchema);
 }
@@ -258,8 +264,9 @@ bool ClaimsDescendants(const Entry& entry) {
   if (table.quarantine()) return false;
   if (verdict.rule == nullptr) return verdict.reason == Reason::kLeaseEnded;
   if (verdict.age.evidence == Evidence::kNone) return false;
-  // `events` is the only one of its family, and so is kept for good while its partitions come and
-  // go. `events_7` is one generation of many.
+  // Under `keep_last`, a parent named `events` is the only table of its family and is never
+  // dropped, so its partitions are judged separately. A parent named `events_7` is one generation
+  // of many, and is collected together with its partitions.
   return verdict.rule->keep_last == 0 || NamesAGeneration(entry);
 }
 
@@ -273,7 +280,7 @@ std::optional<Verdict> JudgeTakenAlong(const Entry& entry, const Entry& taker, a
     return std::nullopt;
   }
   const Rule* rule = taker.verdict.rule;
-  if (rule == nullptr) {  // Whoever leases a table gives up no other role's tables with it.
+  if (rule == nullptr) {  // A lease never takes along a table that another role owns.
     const bool decided = own.rule != nullptr && Acts(own.rule->action);
     if (decided || table.owner != taker.table.owner) return std::nullopt;
     return taker.verdict;
@@ -304,7 +311,8 @@ bool MayTakeView(const Entry& entry, const Entry& taker) {
   if (!unclaimed || root != 0 || view.quarantine()) return false;
   const bool comes_first = own.rule && (!taker.verdict.rule || own.rule < taker.verdict.rule);
   if (comes_first && !Acts(own.rule->action)) return false;
-  // A materialized view has rows of its own, which nothing could compute again.
+  // A materialized view stores rows that cannot be computed again once the table is dropped. So it
+  // is taken along only by a rule that lists its kind.
   if (const Rule* rule = taker.verdict.rule) {
     return !Spare(view, *rule) &&
            (view.kind == Kind::kView || std::ranges::count(rule->kinds, view.kind) > 0);

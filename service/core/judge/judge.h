@@ -11,8 +11,8 @@
 
 namespace tablegc {
 
-// Decides one table by its own facts. JudgeAll() adds what depends on its family and its unit, and
-// BlockByTies() what depends on the rest of the catalog. Nothing is dropped without their verdict.
+// Judges one table by its own facts. JudgeAll() then considers the table's family and unit, and
+// BlockByTies() considers the rest of the catalog. No table is dropped until both have agreed.
 Verdict Judge(const Table& table, Policies policies, const ControlState& control);
 
 // Whether the table's counters or its name show that someone has used it in quarantine.
@@ -22,17 +22,21 @@ bool WasUsedInQuarantine(const Table& quarantined);
 // parent stays, and each child under it is judged alone.
 bool ClaimsDescendants(const Entry& entry);
 
-// Whether that rule or lease also takes the descendants whose names it does not select.
+// Whether the table claims its descendants, and its rule or lease also takes along the descendants
+// that it does not select by name.
 bool TakesPartitions(const Entry& entry);
 
-// The verdict for a descendant of such a table. Empty if the descendant's own verdict stands.
+// The verdict for a descendant of `taker`, which is a table that takes its partitions along. Empty
+// if the descendant's own verdict stands.
 std::optional<Verdict> JudgeTakenAlong(const Entry& entry, const Entry& taker, absl::Time now);
 
-// The verdict for something in a schema that a rule or an ended lease selects. Empty if its own
-// stands: it has a mark or an exclusion, or an earlier rule selects it.
+// The verdict for an object in a schema that a rule or an ended lease selects. Empty if the
+// object's own verdict stands, because it has a mark or an exclusion, or because an earlier
+// rule selects it.
 std::optional<Verdict> JudgeInSchema(const Entry& entry, const Entry& schema, absl::Time now);
 
-// Whether a due table that takes its views along may take this one, which is not due by itself.
+// Whether `taker`, a due table that takes its views along, may take the view in `entry`. The view
+// is not due by itself.
 bool MayTakeView(const Entry& entry, const Entry& taker);
 
 }  // namespace tablegc

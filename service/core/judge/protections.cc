@@ -53,8 +53,8 @@ const Rule* RuleNamedInMark(const Table& quarantined, const Policy& policy) {
   return IsByRule(cause.reason) ? policy.FindRule(cause.source) : nullptr;
 }
 
-// The first rule that would take the table away. A rule that only reports counts if it has
-// `archive_to`, and is passed over otherwise.
+// The first rule that would drop or quarantine the table. A rule that only reports counts if it has
+// `archive_to`, and is skipped otherwise.
 const Rule* RuleThatTakes(const Table& table, std::span<const Table* const> ancestors,
                           const Policy& policy) {
   for (const Rule& rule : policy.rules) {
@@ -74,8 +74,8 @@ std::string NameUnlessOwn(const Policy& policy, Policies policies) {
 
 bool ExcludesAsAnother(const Policy& policy, const Table& table) {
   const bool manages = policy.Manages(table.name.schema);
-  // An exclusion of the form schema.name applies even if the configuration does not manage the
-  // schema.
+  // An exclusion of the form schema.name applies even in a schema that the configuration
+  // does not manage.
   const std::string qualified = table.name.schema + "." + table.name.table;
   const auto names_it_in_full = [&](const Pattern& pattern) {
     return pattern.text().find('.') != std::string::npos && pattern.Matches(qualified);
@@ -83,7 +83,7 @@ bool ExcludesAsAnother(const Policy& policy, const Table& table) {
   if (!manages) return std::ranges::any_of(policy.exclude, names_it_in_full);
   return NamesIt(policy.exclude, table) || std::ranges::any_of(policy.rules, [&](const Rule& rule) {
            if (NamesIt(rule.exclude, table) && MayReach(rule, table)) return true;
-           // Whoever excludes a whole schema means its tables.
+           // An exclusion of a whole schema also protects the tables in that schema.
            return SelectsItsSchema(rule, table) && (NamesIt(rule.exclude, SchemaOf(table)) ||
                                                     NamesIt(policy.exclude, SchemaOf(table)));
          });
@@ -204,7 +204,8 @@ Fate EndOfLease(const Table& table, Policies policies) {
     by_rules = std::max(by_rules, std::optional(rule->keep_for));
     archived |= !rule->archive_to.empty();
   });
-  // No job can spare its tables the archive that the operator has asked for.
+  // A lease with `action: drop` cannot bypass an archive that a rule demands. The table is
+  // quarantined just long enough to be archived.
   if (archived && lease.action == Action::kDrop) return {Action::kQuarantine, absl::ZeroDuration()};
   return {lease.action.value_or(by_rules ? Action::kQuarantine : Action::kDrop),
           lease.keep_for.value_or(by_rules.value_or(kDefaultKeepFor))};

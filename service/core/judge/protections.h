@@ -1,5 +1,6 @@
-// What keeps a table whichever way in is used: the exclusions, archives, terms and bounds of this
-// process's own policy, and of every configuration that is stored in the database.
+// The protections that apply to a table however it is collected: exclusions, archives, lengths of
+// quarantine and limits on leases. They come from this process's own policy, and from every
+// configuration that is stored in the database.
 #pragma once
 
 #include <optional>
@@ -37,7 +38,7 @@ const Rule* FirstMatch(const Table& table, const Policy& policy);
 bool NamesIt(std::span<const Pattern> exclusions, const Table& table);
 
 // If an exclusion names the table, returns a clause that says whose exclusion it is. A table in
-// quarantine goes by the name that it had.
+// quarantine is matched by its original name.
 std::optional<std::string> FindExclusion(const Table& table, Policies policies);
 
 // Where a table has to be archived before it is dropped. `to` is empty if it needs no archive.
@@ -75,7 +76,8 @@ absl::Status CheckLeaseBounds(absl::Duration ttl, const std::string& schema, Pol
 struct RuleWithRegistry {
   const Rule* rule;
   const Policy* policy;
-  TableName name;  // The table's own, or that of a schema or an ancestor that would take it along.
+  // The name of the table, or of a schema or an ancestor that would take the table along.
+  TableName name;
 };
 
 // `ancestors` are the tables above a live table. The rules of `policies.own` count only for the

@@ -30,17 +30,19 @@ struct Verdict {
   State state = State::kKept;
   Reason reason = Reason::kNoRule;
   Action action = Action::kReport;
-  Oid blocker = 0;               // The table behind `obstacle`, if there is one.
-  const Rule* rule = nullptr;    // Into the policy that it was judged by.
-  const Lease* lease = nullptr;  // The one that decides: its own, or one that takes it along.
+  Oid blocker = 0;             // The table that causes `obstacle`, or 0.
+  const Rule* rule = nullptr;  // Points into the policy by which the table was judged.
+  // The lease that decides: the table's own lease, or that of a table or schema that
+  // takes it along.
+  const Lease* lease = nullptr;
   absl::Time due_at = absl::InfiniteFuture();
   Age age;
-  absl::Cord obstacle;  // What stands in its way, as a clause.
+  absl::Cord obstacle;  // What prevents the table's removal, as a clause.
 
   bool due() const { return state == State::kDue; }
   bool wanted() const { return state == State::kHeld || state == State::kLeased; }
 
-  // Whether the rule or the lease that decides has this in its `take_along`.
+  // Whether the deciding rule or lease lists `more` in its `take_along`.
   bool Takes(TakeAlong more) const {
     return (rule || lease) &&
            std::ranges::count(rule ? rule->take_along : lease->take_along, more) > 0;
@@ -57,14 +59,15 @@ struct Verdict {
 struct Entry {
   Table table;
   Verdict verdict;
-  Oid root = 0;  // Of its unit; 0 for a table on its own.
+  Oid root = 0;  // The root of the table's unit. 0 for a table on its own.
 
   Oid oid() const { return table.id.oid; }
 
   // Whether other entries have this one as their root.
   bool has_members() const { return root == oid(); }
 
-  // Lists and counts have every managed table, but other kinds only once something concerns them.
+  // Whether lists and counts include this entry. They include every managed table. They include
+  // other kinds of object only if the object belongs to a unit, has a rule or has a mark.
   bool is_tracked() const {
     return verdict.reason != Reason::kUnmanaged &&
            (table.kind == Kind::kTable || root != 0 || verdict.rule || table.stored_marks);
