@@ -16,7 +16,8 @@ enum class Precedence : uint8_t {
   kDue,  // The member has no reason to stay.
   kWaitsInQuarantine,
   kOtherReason,
-  kMayFallDueLater,  // An obstacle is no news while the unit is not even due.
+  // This outranks an obstacle, because an obstacle does not matter until the unit is due.
+  kMayFallDueLater,
   kRootIsHeld,
   kReturning,
 };
@@ -34,7 +35,8 @@ std::tuple<Precedence, absl::Time> PrecedenceOf(const Entry& entry) {
   return {verdict.due() ? Precedence::kDue : Precedence::kOtherReason, {}};
 }
 
-// A table without a mark has either come back already, or was attached to the unit in quarantine.
+// Judges the members of a quarantined unit that have no quarantine mark. Such a table has either
+// been restored already, or was attached to the unit while the unit was in quarantine.
 void JudgeUnmarkedMembers(Survey& survey, const Unit& unit) {
   const Entry& root = *survey.Find(unit.members.front());
   const bool returning = std::ranges::any_of(unit.members, [&](Oid oid) {
@@ -56,8 +58,9 @@ void JudgeUnmarkedMembers(Survey& survey, const Unit& unit) {
   }
 }
 
-// While some members have yet to be moved, the others do not expire. Nor do they stop that move, by
-// their use or by their need for an archive, which is written only once the whole unit has arrived.
+// While some members have yet to be moved into quarantine, the members that are already there do
+// not expire. Nor do they prevent the remaining moves by having been used or by lacking an archive.
+// The archive is written only once the whole unit has been moved.
 void WaitForLeavingMembers(Survey& survey, const Unit& unit) {
   const auto leaving = std::ranges::find_if(unit.members, [&](Oid oid) {
     const auto& [table, verdict, root] = *survey.Find(oid);
@@ -97,8 +100,8 @@ void AgreeToGo(Survey& survey, const Unit& unit) {
 }
 
 // The state and the reason that the other members get when `keeper` keeps their unit. If the keeper
-// only waits or is blocked, they share its verdict. Otherwise the keeper blocks a live unit, and in
-// quarantine the others wait with it.
+// is only waiting or is blocked, the other members share its verdict. Otherwise they are blocked if
+// the unit is live, and stay in quarantine with the keeper if the unit is quarantined.
 std::pair<State, Reason> VerdictForOtherMembers(const Entry& keeper, bool in_quarantine) {
   const Verdict& verdict = keeper.verdict;
   const bool waits = std::get<Precedence>(PrecedenceOf(keeper)) == Precedence::kMayFallDueLater;
@@ -159,7 +162,7 @@ void KeepUnitOf(Survey& survey, const Entry& keeper) {
     verdict.state = state;
     verdict.reason = reason;
     if (state != State::kBlocked) verdict.due_at = kept.due_at;
-    if (IsWaitingInQuarantine(kept)) continue;  // The time says it all.
+    if (IsWaitingInQuarantine(kept)) continue;  // `due_at` explains the wait.
     verdict.obstacle = obstacle;
     verdict.blocker = keeper.oid();
   }

@@ -10,14 +10,14 @@ namespace tablegc {
 // newest of its family, or its rule's registry or budget keeps it.
 bool MayFallDueLater(const Verdict& verdict);
 
-// Whether a member with this verdict has no reason of its own to stay, other than the time of its
-// quarantine.
+// Whether a member with this verdict is due, or only waits for the end of its quarantine.
 bool YieldsToOtherMembers(const Verdict& verdict);
 
-// Afterwards either all members are due, with one action, or none is.
+// Gives the unit one verdict: afterwards either all members are due, with the same action, or no
+// member is due.
 void Agree(Survey& survey, const Unit& unit);
 
-// The `keeper` stays, so this makes the other members of its unit stay too.
+// Keeps all other members of the unit of `keeper`, which is a member that is not due.
 void KeepUnitOf(Survey& survey, const Entry& keeper);
 
 }  // namespace tablegc

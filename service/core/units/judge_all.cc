@@ -14,7 +14,7 @@
 namespace tablegc {
 namespace {
 
-// Applies `keep_last`. A partition that its parent takes along is no generation of any family.
+// Applies `keep_last`. A partition that its parent takes along does not belong to any family.
 void SpareNewestOfEachFamily(Survey& survey, const absl::flat_hash_set<Oid>& taken_along) {
   std::map<std::string, Entries> families;
   for (Entry& entry : survey.entries) {
@@ -84,7 +84,7 @@ void FindUnits(Survey& survey, Entries& top_down) {
   }
 }
 
-// Only what is in quarantine can be archived. So a unit that is due to be dropped is quarantined
+// Only a table in quarantine can be archived. So a unit that is due to be dropped is quarantined
 // instead, if any configuration demands an archive of one of its tables.
 void QuarantineForArchives(Survey& survey) {
   for (const Entry& entry : survey.entries) {
@@ -98,8 +98,8 @@ void QuarantineForArchives(Survey& survey) {
   }
 }
 
-// Views join only a unit that is due, so they come after the agreement. An archive that is demanded
-// for such a view counts too, so archives come last.
+// Views join only a unit that is due, so they are added after Agree(). A configuration may demand
+// an archive of such a view too, so archives are checked last.
 void JudgeUnits(Survey& survey, const Entries& top_down) {
   for (Entry* entry : top_down) StopIfShared(survey, *entry);
   for (const auto& [root, record] : survey.units) Agree(survey, survey.UnitOf(*survey.Find(root)));

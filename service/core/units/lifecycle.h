@@ -1,4 +1,5 @@
-// The way of a unit from live to dropped or restored. docs/contributing/architecture.md draws it.
+// The phases that a unit passes through, from live to dropped or restored.
+// docs/contributing/architecture.md has a diagram.
 #pragma once
 
 #include <cstdint>
@@ -9,8 +10,8 @@
 
 namespace tablegc {
 
-// Each member has a phase of its own, because a large unit changes its phase over many
-// transactions.
+// Each member has a phase of its own, because a large unit takes many transactions to pass from one
+// phase to the next.
 enum class Phase : uint8_t {
   kLive,
   kLeaving,  // The member is marked for quarantine, and has not been moved yet.
@@ -25,7 +26,7 @@ enum class Transition : uint8_t {
   kBeginLeaving,
   kMove,
   kArchive,
-  kDropAtOnce,  // With all other members, in one transaction.
+  kDropAtOnce,  // The member is dropped with all other members, in one transaction.
   kBeginDrop,
   kFinishDrop,
   kBeginRestore,
@@ -33,7 +34,7 @@ enum class Transition : uint8_t {
   kRelease,  // Ends the time of the quarantine, and calls off a restore that has not finished.
 };
 
-// The lifecycle. The result is empty if a member in this phase cannot make the transition.
+// Defines the lifecycle. The result is empty if a member in this phase cannot make the transition.
 std::optional<Phase> PhaseAfter(Phase phase, Transition transition);
 
 Phase PhaseOf(const Table& table);

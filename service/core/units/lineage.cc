@@ -57,7 +57,7 @@ std::vector<Oid> Descendants(Survey& survey, Oids tables) {
 }
 
 std::vector<Oid> LinksBetweenRoots(const Survey& survey, Oids tables) {
-  absl::btree_map<Oid, Oid> joined;  // From a top to one that it has been connected with.
+  absl::btree_map<Oid, Oid> joined;  // Maps a root to another root that it has been connected with.
   const auto top_of = [&](Oid oid) {
     for (const Entry* up = survey.Find(oid); up; up = survey.Find(up->table.parent()))
       oid = up->oid();

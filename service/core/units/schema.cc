@@ -13,7 +13,8 @@
 namespace tablegc {
 namespace {
 
-// The rename gave the schema, and all that was checked with it, the same time of first sight.
+// Whether the member appeared after its schema was quarantined. The rename gave the schema, and
+// every object that was checked with it, the same `first_seen`.
 bool IsNewcomer(const Table& member, const Table& schema) {
   return member.sighting.first_seen > schema.sighting.first_seen;
 }
@@ -56,7 +57,8 @@ void Cover(const Entry& schema, std::span<Entry* const> contents) {
   }
 }
 
-// A member that still shows its use explains the flag better than the schema's mark does.
+// If a member's own counters still show use, the schema's verdict names that member, which explains
+// the flag better than the schema's mark does.
 void PointAtFlaggedMember(Verdict& of_schema, std::span<Entry* const> contents) {
   const auto flagged = std::ranges::find(contents, State::kFlagged,
                                          [](const Entry* entry) { return entry->verdict.state; });
@@ -111,7 +113,7 @@ void WaitFor(const Entry& content, Verdict& of_schema) {
   of_schema.due_at = content.verdict.due_at;
 }
 
-// From each table that has a child in another schema, to one such child.
+// Maps each table that has children in other schemas to one of those children.
 absl::flat_hash_map<Oid, Oid> ChildrenElsewhere(const Survey& survey) {
   absl::flat_hash_map<Oid, Oid> children;
   for (const Entry& entry : survey.entries) {
@@ -123,8 +125,10 @@ absl::flat_hash_map<Oid, Oid> ChildrenElsewhere(const Survey& survey) {
   return children;
 }
 
-// What is decided apart goes with the schema only if all can go now. A tree that is half way into
-// quarantine, or reaches into another schema, has to go as a tree first.
+// An object with its own rule, lease or quarantine is removed with its schema only if the whole
+// schema can be removed now. Otherwise this function takes such objects out of the unit. A tree
+// that is half way into quarantine, or that reaches into another schema, must first be removed
+// as a tree.
 void LeaveOutOthers(Survey& survey, Entries& unit, const absl::flat_hash_map<Oid, Oid>& elsewhere) {
   Entry& schema = *unit.front();
   const auto is_apart = [&](const Entry* entry) { return IsDecidedApart(*entry, schema.verdict); };

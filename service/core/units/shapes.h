@@ -13,7 +13,8 @@ Handling HandlingOf(const Survey& survey, const Entry& entry);
 // Whether a survey has to look for other members before it can judge this live table or schema.
 bool MayHaveMembers(const Table& table, const Policy& policy);
 
-// Where the catalog and the marks have the next generation of the members of some units.
+// Collects the objects under which a survey has to look, in the catalog and in the marks, to find
+// the next level of members of some units.
 struct MemberSearch {
   void Add(const Table& table);
 
@@ -22,7 +23,8 @@ struct MemberSearch {
   std::vector<Oid> detached_from;
 };
 
-// Everything in the survey that leases on these tables and schemas would cover, besides themselves.
+// Returns the surveyed objects that leases on these tables and schemas would cover, other than the
+// leased objects themselves.
 std::vector<Oid> CoveredByLeases(Survey& survey, std::span<const MarkedTable> leased);
 
 }  // namespace tablegc

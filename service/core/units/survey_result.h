@@ -27,19 +27,20 @@ struct UnitRecord {
   std::vector<Obstruction> obstructions;
 };
 
-// A parent or a schema that is selected, but does not take all of its descendants as members.
+// A parent or a schema that is selected, but whose unit leaves out some of its
+// descendants or contents.
 struct PartedTree {
-  std::vector<Oid> witnesses;  // The descendants that show why.
-  bool due = false;            // By its own facts.
+  std::vector<Oid> witnesses;  // The descendants that caused the split.
+  bool due = false;            // The parent is due by its own facts.
 };
 
-// Some tables at one moment, with their verdicts. It includes the ancestors and the schema of each,
-// managed or not.
+// Some tables at one moment, with their verdicts. A survey also includes the ancestors and the
+// schema of each table, even if they are not managed.
 struct Survey {
   std::shared_ptr<const Policy> policy;
   std::shared_ptr<const Configurations> configurations;  // Null if none is stored.
   ControlState control;
-  std::vector<Schema> schemas;  // All that there are, after SurveySchemas().
+  std::vector<Schema> schemas;  // Every schema of the database. SurveySchemas() sets this.
   std::vector<Entry> entries;   // In order of OID.
 
   absl::btree_map<Oid, UnitRecord> units;   // By root.
@@ -47,31 +48,35 @@ struct Survey {
   // For each family under `keep_last`, the tables whose existence makes the others due.
   std::map<std::string, std::vector<Oid>> newest;
 
-  // For each rule with a registry or `on_collect` that has been consulted, by its name.
+  // The result of consulting a rule's registry or rehearsing its `on_collect`. `registries` has one
+  // for each rule that has been consulted, by the rule's name.
   struct Consultation {
-    std::string doubt;      // Why the rule takes nothing. Empty if all is well.
-    std::vector<Oid> live;  // A few that `unless_in` names, which show that it is not empty.
+    std::string doubt;  // Why the rule takes nothing. Empty if all is well.
+    // A few tables that `unless_in` names. They prove that the registry is not empty.
+    std::vector<Oid> live;
   };
   std::map<std::string, Consultation> registries;
   // The standbys whose reads no configured connection can count. Set if a rule has `idle_for`.
   struct UnseenStandbys {
-    std::vector<std::string>
-        streaming;       // Those that are connected now, also if nobody reads there.
-    std::string latest;  // Of those where someone may read, the one that was seen last,
-    absl::Time until = absl::InfinitePast();  // and when. InfiniteFuture() if it is connected now.
+    // The standbys that are connected now, including those that nobody reads from.
+    std::vector<std::string> streaming;
+    std::string latest;  // The most recently seen of the standbys that someone may read from.
+    // When `latest` was last seen. InfiniteFuture() if it is connected now.
+    absl::Time until = absl::InfinitePast();
   };
   std::optional<UnseenStandbys> unseen_standbys;
-  std::optional<Mentions> mentions;  // They are read when they are first needed.
+  std::optional<Mentions> mentions;  // Read on first use, by ReadMentions().
   bool asked_for_vetoes = false;  // A registry has been asked about tables that it does not select.
 
-  std::map<std::string, int64_t> budgeted_bytes;  // What each rule with `keep_size` selects.
-  std::map<Oid, std::string> would_block;         // Obstacles of tables whose rule only reports.
+  // The total size of the tables that each rule with `keep_size` selects.
+  std::map<std::string, int64_t> budgeted_bytes;
+  std::map<Oid, std::string> would_block;  // Obstacles of tables whose rule only reports.
 
   Policies policies() const {
     return configurations ? Policies(*policy, configurations->others) : Policies(*policy);
   }
   bool asked_registries() const { return asked_for_vetoes || !registries.empty(); }
-  // Null if it is not among them.
+  // Returns null if the survey has no such entry.
   const Entry* Find(Oid oid) const;
   Entry* Find(Oid oid);
 

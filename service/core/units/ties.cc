@@ -32,8 +32,8 @@ std::string AsObstacle(const Tie& tie) {
   return needs && !tie.by_name ? tie.what + " depends on it" : tie.what;
 }
 
-// Starts from the hope that all candidates go, and withdraws it until nothing changes. That lets
-// tables which only need each other go together.
+// Assumes at first that all candidates will be removed, and then blocks candidates until nothing
+// changes. Tables that depend only on each other can therefore be removed together.
 class TieResolver {
  public:
   TieResolver(Survey& survey, Oids candidates, std::span<const Tie> ties, const Server& server)
@@ -48,7 +48,8 @@ class TieResolver {
       ties_[tie.table].push_back(&tie);
       if (tie.other != 0) needs_[tie.other].push_back(&tie);
     }
-    // Children come last, since anything else that needs a parent explains more.
+    // Ties to children come last, since any other dependent explains better why a
+    // parent is blocked.
     for (auto& [oid, own] : ties_) {
       std::stable_partition(own.begin(), own.end(),
                             [](const Tie* tie) { return tie->kind != TieKind::kChild; });
@@ -57,7 +58,8 @@ class TieResolver {
   }
 
   void Settle() {
-    for (Oid oid : unsettled_) {  // The caller may have stopped single tables.
+    // The caller may have blocked single members, which must then keep their whole units.
+    for (Oid oid : unsettled_) {
       const Entry* entry = survey_.Find(oid);
       if (entry && entry->root != 0 && !entry->verdict.due() && entry->verdict.blocker == 0 &&
           entry->verdict.state != State::kQuarantined && stopped_.insert(entry->root).second) {
@@ -98,8 +100,9 @@ class TieResolver {
                                (tie.kind == TieKind::kReplicated && rule->allow_replicated));
   }
 
-  // Keeping a due parent for the sake of a view, say, would be pointless if its rows went. One that
-  // stays only for its younger partitions shelters none: that is ordinary retention.
+  // Whether the parent prevents the removal of its partitions. If a due parent is kept because a
+  // view depends on it, say, removing the parent's rows would defeat the purpose. A parent that is
+  // kept only for its younger partitions protects no partition, since that is ordinary retention.
   bool Shelters(const Entry& parent) const {
     if (parent.verdict.state == State::kFlagged) return true;
     const auto parted = survey_.parted.find(parent.oid());
@@ -112,13 +115,15 @@ class TieResolver {
     return false;
   }
 
-  // Whether what the tie leads to is out of the way by the time that `entry` goes.
+  // Whether `tie.other` will have been removed by the time that `entry` is dropped or quarantined,
+  // so that the tie is no obstacle.
   bool GivesWay(const Tie& tie, const Entry& entry, bool dropping) const {
     // A type is tied to itself by its casts, which the drop of a whole schema removes first.
     if (tie.other == entry.oid()) return HandlingOf(survey_, entry).role == MemberRole::kContent;
     const Entry* other = survey_.Find(tie.other);
     if (other == nullptr) return false;
-    // Rows that a schema shares with a tree outside it go only if another whole schema has those.
+    // If a schema has a part of a tree whose other part is outside, the schema can be removed only
+    // if the other part belongs to a schema that is also collected whole.
     const bool shares = tie.kind == TieKind::kShared || tie.kind == TieKind::kChild;
     if (shares && ShapeOf(entry) == Shape::kSchema && ShapeOf(*other) != Shape::kSchema &&
         !other->table.inherits_quarantine())
@@ -148,7 +153,9 @@ class TieResolver {
     return false;
   }
 
-  // In quarantine the table would still be written, under a name that stops every subscriber.
+  // Prevents the quarantine of a table with a cascading foreign key under a FOR ALL TABLES
+  // publication. The cascade would still write to the table in quarantine, and the changes would be
+  // published under a name that the subscribers lack, which stops their replication.
   bool BlockByPublishedCascade(Entry& entry) const {
     const auto keys = published_cascades_.find(entry.oid());
     if (keys == published_cascades_.end() || IsDropping(entry.verdict) || entry.table.quarantine())
@@ -191,7 +198,8 @@ class TieResolver {
     }
   }
 
-  // Looks at all that is above the entry's unit, by every path.
+  // Blocks the root of a unit if an ancestor, by any path, protects the root's rows or may still
+  // route new rows to the root.
   bool BlockByAncestor(Entry& entry) const {
     if (entry.table.parents.empty() || !HandlingOf(survey_, entry).is_root()) return false;
     std::vector<const Entry*> line = {&entry};
@@ -216,7 +224,8 @@ class TieResolver {
     return false;
   }
 
-  // No statement could name it, and no exclusion that was meant for it would match.
+  // Blocks a table whose name is not valid text. No statement could name such a table, and an
+  // exclusion that was meant for it would not match.
   bool BlockByName(Entry& entry) const {
     const TableName& name = entry.table.name;
     const bool own = IsUnreadable(name.schema) || IsUnreadable(name.table);
@@ -244,8 +253,10 @@ class TieResolver {
   absl::flat_hash_map<Oid, std::vector<const Tie*>> ties_;
   absl::flat_hash_map<Oid, std::vector<const Tie*>> needs_;
   absl::flat_hash_map<Oid, std::vector<const Tie*>> published_cascades_;
-  absl::flat_hash_set<Oid> unreadable_;  // By what they hang under or refer to.
-  absl::flat_hash_set<Oid> stopped_;     // The roots of the units that stay.
+  // Tables whose partition bound, or the name of a table that their removal locks, is
+  // not valid text.
+  absl::flat_hash_set<Oid> unreadable_;
+  absl::flat_hash_set<Oid> stopped_;  // The roots of the units that stay.
   std::vector<Oid> unsettled_;
 };
 
@@ -267,12 +278,14 @@ std::map<Oid, std::string> WouldBlock(Oids going, std::span<const Tie> ties) {
 std::vector<std::string> MissingGrants(const Table& table, const Server& server) {
   const std::string role = Display(server.role);
   std::vector<std::string> grants;
-  if (!table.may_drop && table.owner_is_superuser) {  // Its members could become it.
+  // Do not suggest granting a superuser's role, because its members could become that superuser.
+  if (!table.may_drop && table.owner_is_superuser) {
     grants.push_back(fmt::format("ALTER {} {} OWNER TO {};",
                                  table.kind == Kind::kOther ? "..." : TraitsOf(table.kind).keyword,
                                  Display(table.name), role));
   } else if (!table.may_drop) {
-    // From version 16 on each grant says whether it is inherited, and before that the role does.
+    // From version 16 on, each grant says whether it is inherited. In earlier versions, the INHERIT
+    // attribute of the member role decides.
     const bool by_grant = server.major >= 16;
     grants.push_back(fmt::format("GRANT {} TO {}{};", Display(std::string(table.owner)), role,
                                  by_grant ? " WITH INHERIT TRUE" : ""));

@@ -10,13 +10,13 @@
 
 namespace tablegc {
 
-// Blocks those of the due `candidates` that may not go, with their units, and then those that the
-// blocked ones need, and so on. A table that is not a candidate counts as staying. Also flags the
-// candidates in quarantine that have gained a dependent.
+// Blocks each due candidate that may not be removed, together with its unit. Then blocks the
+// candidates that a blocked table depends on, and so on. A table that is not among `candidates` is
+// assumed to stay. Also flags each quarantined candidate that has gained a dependent.
 void BlockByTies(Survey& survey, Oids candidates, std::span<const Tie> ties, const Server& server);
 
-// For tables that nothing makes due yet: the first obstacle that each would meet if all of them
-// were. `going` is sorted.
+// For tables that are not due yet, returns the first obstacle that each would meet if all tables in
+// `going` were due. `going` must be sorted.
 std::map<Oid, std::string> WouldBlock(Oids going, std::span<const Tie> ties);
 
 // The statements that would let our role drop the table; none if it may.

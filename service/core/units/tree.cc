@@ -96,7 +96,8 @@ class TreeFinder {
            (ClaimsDescendants(entry) && !live_parents_.contains(entry.oid()));
   }
 
-  // What was detached from a table is a part of it again once that table is in quarantine too.
+  // Returns the parents whose tree the entry joins. A table that quarantine has detached rejoins
+  // its former parent once that parent is in quarantine too.
   absl::InlinedVector<Oid, 2> JoinsWith(const Entry& entry) const {
     if (on_their_own_.contains(entry.oid())) return {};
     const Entry* former = survey_.Find(entry.table.former_parent());
@@ -131,7 +132,9 @@ class TreeFinder {
     return trees;
   }
 
-  // A rule for old partitions often matches their parent as well. That must not stop retention.
+  // Splits a tree that is not due as a whole, so that its due members can be collected on their
+  // own. A rule for old partitions often matches their parent as well, and that match must not stop
+  // retention. Returns whether the tree has been split.
   bool Part(const Entries& tree) {
     const Entry& root = *tree.front();
     if (!ClaimsDescendants(root) || TakesPartitions(root)) return false;
@@ -155,7 +158,8 @@ class TreeFinder {
     }
 
     if (root.verdict.rule == nullptr || !SetApartOthers(tree)) return false;
-    // Any parent in it may shelter those that are set apart, and the root need not be above them.
+    // Any parent in the tree may protect the members that were set apart, and the root need not be
+    // their ancestor. So each such parent is recorded, and not only the root.
     for (const Entry* member : tree) {
       for (Oid up : member->table.parents) {
         const Entry* parent = survey_.Find(up);
@@ -167,7 +171,8 @@ class TreeFinder {
     return true;
   }
 
-  // Finds the due members that a lease or another rule decides. What is below them stays with them.
+  // Sets apart the due members that a lease or another rule decides. Their descendants remain in
+  // their units. Returns whether any further member has been set apart.
   bool SetApartOthers(const Entries& tree) {
     const size_t before = on_their_own_.size();
     absl::flat_hash_set<Oid> others;
@@ -192,13 +197,14 @@ class TreeFinder {
 
   Survey& survey_;
   const Entries& top_down_;
-  absl::flat_hash_set<Oid> live_parents_;  // They still get partitions for the present.
-  absl::flat_hash_set<Oid>
-      on_their_own_;  // A lease or a rule other than the root's makes them due.
+  // Parents that still have a partition for the present time.
+  absl::flat_hash_set<Oid> live_parents_;
+  // Members that are due by a lease, or by a rule other than the root's.
+  absl::flat_hash_set<Oid> on_their_own_;
 };
 
-// Whether the table has no parent within its tree. A view that is taken along never counts as a
-// root.
+// Whether the table has no parent within its tree. A view that is taken along by a table never
+// counts as a root.
 bool IsRootOfTree(const Survey& survey, const Entry& entry) {
   if (IsView(entry.table.kind)) return entry.has_members();
   return std::ranges::none_of(Above(entry.table), [&](Oid up) {
@@ -229,7 +235,8 @@ void StopIfShared(const Survey& survey, Entry& entry) {
   }
 }
 
-// A root leaves as a single table would. The other members stay attached to their parents.
+// A root is quarantined as a single table would be. The other members stay attached
+// to their parents.
 Handling HandlingInTree(const Survey& survey, const Entry& entry) {
   Handling handling = HandlingOfSingle(entry.table);
   if (IsRootOfTree(survey, entry)) {

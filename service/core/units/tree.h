@@ -11,17 +11,17 @@ namespace tablegc {
 
 // In these functions, `top_down` is the result of TopDown().
 
-// Whoever attaches a leased table to a parent has published its rows, and the lease was not meant
-// for that. So the table is flagged when its lease ends. The lease still counts if the parent has
-// one too, as when a job builds a tree. A rule that goes by the partition's bound is meant for
-// published partitions, so such a rule takes over.
+// Flags a table whose lease has ended if the table was attached to a parent after it was leased,
+// because its rows may be live data now. There are two exceptions. If an ancestor is leased too, as
+// when a job builds a tree, the lease still decides. If a rule with `age_from: partition_bound`
+// selects the table, that rule decides, since it is meant for live partitions.
 void FlagAttachedLeases(Survey& survey);
 
-// Judges the descendants of each table that takes its partitions along by that table's rule or
-// lease. Returns those descendants.
+// For each table that takes its partitions along, judges the descendants by that table's rule or
+// lease. Returns the descendants that were judged in this way.
 absl::flat_hash_set<Oid> TakePartitionsAlong(const Entries& top_down, absl::Time now);
 
-// Extends each hold and each live lease to all that is below its table, by every path.
+// Extends each hold and each live lease to all descendants of its table, by every path.
 void CoverDescendants(const Entries& top_down);
 
 // Returns the members of each tree, parents first. It also fills Survey::parted.

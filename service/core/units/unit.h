@@ -12,8 +12,8 @@
 
 namespace tablegc {
 
-// Each shape has a file of its own in this folder, and docs/trees.md and docs/schemas.md have their
-// rules.
+// Each shape has a file of its own in this folder. docs/trees.md and docs/schemas.md have the rules
+// for trees and schemas.
 enum class Shape : uint8_t {
   kSingle,  // One table or view.
   kTree,  // A table with its partitions or inheritance children, and the views that it takes along.
@@ -29,8 +29,9 @@ inline Shape ShapeOf(const Entry& entry) {
 // One of the things that prevent the removal of a whole schema.
 struct Obstruction {
   Oid member = 0;
-  std::optional<Tie>
-      tie;  // If there is none, `role` lacks the privileges that `grants` would give.
+  // If `tie` is empty, the obstruction is that `role` lacks the privileges that
+  // `grants` would give.
+  std::optional<Tie> tie;
   std::string role;
   std::vector<std::string> grants;
 };
@@ -39,7 +40,7 @@ struct Obstruction {
 // the verdict of the unit.
 struct Unit {
   Shape shape = Shape::kSingle;
-  Oids members;  // Each comes after its parents, so the root is the first.
+  Oids members;  // Each member comes after its parents, so the root is first.
   // How many members have been dropped already. This is exact if the survey has all the others.
   int64_t lost = 0;
   std::span<const Obstruction> obstructions;  // Only a blocked schema has any.
@@ -49,8 +50,9 @@ struct Unit {
 
 // What a member is to its unit.
 enum class MemberRole : uint8_t {
-  kAlone,  // It is the only member.
-  kRoot,   // It has no parent in the unit. Under multiple inheritance, a tree has several roots.
+  kAlone,  // The unit has no other member.
+  // The member has no parent in the unit. Under multiple inheritance, a tree has several roots.
+  kRoot,
   kDescendant,
   kView,     // A view that a table takes along.
   kContent,  // An object in a whole schema.
@@ -59,9 +61,9 @@ enum class MemberRole : uint8_t {
 // How a member gets into quarantine. A restore undoes that in the same way.
 enum class Transport : uint8_t {
   kMoved,             // ALTER ... SET SCHEMA.
-  kDetachedAndMoved,  // It is first detached from its live parent.
+  kDetachedAndMoved,  // The member is detached from its live parent, and then moved.
   kRenamed,           // ALTER SCHEMA ... RENAME.
-  kCarried,           // No statement names it. It is in quarantine because its schema is renamed.
+  kCarried,  // No statement names the member. It enters quarantine when its schema is renamed.
 };
 
 // When a batch drops a member.

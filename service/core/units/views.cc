@@ -37,7 +37,7 @@ void TakeViewsAlong(Survey& survey) {
     Entry* taker = survey.Find(oid);
     if (taker == nullptr || !TakesViews(*taker)) continue;
     if (IsView(taker->table.kind) && taker->root != 0 && taker->root != oid)
-      continue;  // Itself taken.
+      continue;  // This view was itself taken along by another table.
     std::vector<Entry*> reached = views;
     absl::flat_hash_set<Oid> seen = {oid};
     for (size_t i = 0; i < reached.size(); ++i) {

@@ -4,8 +4,9 @@
 
 namespace tablegc {
 
-// `take_along: [views]`. Adds to each due unit that asks for it the views that read its tables, and
-// the views on those. A view that it may not take stays out, and its tie then blocks the unit.
+// Implements `take_along: [views]`. Each due unit with that setting gains the views that read its
+// tables, and the views that read those views. A view that the unit may not take stays outside, and
+// its dependency then blocks the unit.
 void TakeViewsAlong(Survey& survey);
 
 }  // namespace tablegc
