@@ -256,7 +256,8 @@ Remedy RemedyForMember(const Entry& root, const Entry& member) {
                      could_take_it ? RemedyKind::kTakePartitions : RemedyKind::kWaitForMember);
 }
 
-// A tie that keeps the member's whole schema, as a sentence with its remedy.
+// Describes a tie that prevents the removal of the member's whole schema, as a sentence
+// with a remedy.
 std::string DescribeLink(const Tie& tie, const Table& member) {
   const std::string name = Mention(member);
   if (tie.by_name) return fmt::format("For {}, {}: remove that reference.", name, tie.what);

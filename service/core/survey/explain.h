@@ -12,7 +12,7 @@ namespace tablegc {
 // tables of the survey block the table, the sentence follows that chain.
 Advice Advise(const Entry& entry, const Survey& survey);
 
-// The same as one text, in the terms of the API.
+// Returns the result of Advise() as one text, in the terms of the API.
 inline std::string Explain(const Entry& entry, const Survey& survey) {
   return InWords(Advise(entry, survey));
 }
@@ -20,21 +20,22 @@ inline std::string Explain(const Entry& entry, const Survey& survey) {
 // A clause that says why the survey's unseen standby leaves idleness unproven.
 std::string DescribeUnseenStandby(const Survey& survey);
 
-// The name that people know it by, for a sentence: "scratch.t", or "schema pr_17".
+// The name that users know the object by, for use in a sentence: "scratch.t", or "schema pr_17".
 std::string Mention(const Table& table);
 
 std::string Mention(const TableName& name);
 
-// For the root of a unit that has lost tables.
+// Returns a sentence that says how many members the unit of `root` has lost.
 std::string DescribeLoss(const Survey& survey, const Entry& root);
 
 // Such as "process 4711 (psql, in a transaction for 12 s)".
 std::string Describe(const Blocker& blocker);
 
-// The obstacle of the table or schema that it has locked.
+// A clause that says that `blocker` holds a lock on a table, or is at work in a schema.
 std::string Obstacle(const Blocker& blocker);
 
-// The obstacle of a table whose removal needs a busy live table, and what may be said of that.
+// A clause that says that removing a table would lock the table `live`. `which` completes the
+// clause by saying why `live` is busy, and HeldBy() returns one such completion.
 std::string LocksLiveTable(const TableName& live, const std::string& which);
 std::string HeldBy(const Blocker& blocker);
 

@@ -57,7 +57,8 @@ absl::Status ObserveAll(Store& store, const Survey& survey, std::span<Table> tab
     since = std::min(since, earlier->first_seen);
   }
   if (any_news) RETURN_IF_ERROR(AddLastSurveys(store, tables, schemas));
-  // This comes after the counters, so any reading of ours that they show is on record by now.
+  // This query runs after the counters were read, so if the counters show one of tablegc's own
+  // reads, that read is on record by now.
   if (!read.empty()) {
     ASSIGN_OR_RETURN(read, store.FindReadByUs(read));
   }

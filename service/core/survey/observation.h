@@ -7,9 +7,9 @@
 
 namespace tablegc {
 
-// Gives each table its sighting. `stored` has the stored sighting of each table at the same place,
-// or null. The tables are in order of OID, and those of one schema help to judge each other's
-// scans.
+// Gives each table its sighting. `stored[i]` is the stored sighting of `tables[i]`, or null. The
+// tables are in order of OID. The scans of the other tables in a schema help to decide whether a
+// table's scan came from a backup.
 absl::Status ObserveAll(Store& store, const Survey& survey, std::span<Table> tables,
                         std::span<const StoredSighting* const> stored);
 

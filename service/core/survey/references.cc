@@ -24,7 +24,8 @@ bool HeedsReferences(const Entry& entry, const Policy& policy) {
   return rule && !rule->allow_references && !entry.table.name.table.empty();
 }
 
-// Once a live table has the name again, code that uses the name means that table.
+// Removes each quarantined entry whose original name is in use again. Code that uses the name now
+// means the new table.
 absl::Status LeaveOutSucceeded(Catalog& catalog, std::vector<const Entry*>& entries) {
   const auto quarantined = std::ranges::partition(
       entries, [](const Entry* entry) { return !entry->table.quarantine(); });
@@ -49,7 +50,7 @@ Tie TieTo(const Entry& entry, const MentionIndex::Source& source) {
 }
 
 // Returns the functions that use `name` without a schema, and whose own schema has no such
-// relation. The others are taken to mean the table in their own schema. Otherwise one tenant's
+// relation. Any other function is taken to mean the table in its own schema. Otherwise one tenant's
 // functions would block every other tenant's schema.
 absl::StatusOr<std::vector<size_t>> FindOutwardSources(Catalog& catalog, const MentionIndex& index,
                                                        const std::string& name) {
@@ -80,7 +81,7 @@ absl::Status AddTiesOf(Catalog& catalog, const Survey& survey, const MentionInde
     for (const auto& [schema, place] : mentions->second) {
       const MentionIndex::Source& source = index.sources[place];
       if (goes_with_its_schema && source.schema == entry->table.name.schema)
-        continue;  // The function goes with it.
+        continue;  // The function is removed with the same schema.
       if (schema == name.schema || (schema.empty() && !goes_with_its_schema))
         ties.push_back(TieTo(*entry, source));
     }

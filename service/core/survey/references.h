@@ -7,7 +7,7 @@
 
 namespace tablegc {
 
-// Reads `survey.mentions`, unless it has them already or no rule would need them.
+// Reads `survey.mentions`, unless they have been read already or every rule has `allow_references`.
 absl::Status ReadMentions(Catalog& catalog, Survey& survey);
 
 // Adds a tie for each function, job or setting that names one of the candidates. Only a table that

@@ -13,7 +13,8 @@ namespace {
 
 constexpr size_t kWitnesses = 20;
 
-// Held and leased tables are among them: that the registry names those shows that it works.
+// Returns the live tables that the rule's registry is asked about. Held and leased tables are
+// included, because a registry that names one of them is shown to work.
 std::vector<Entry*> DecidedBy(const Rule& rule, Survey& survey) {
   std::vector<Entry*> entries;
   for (Entry& entry : survey.entries) {
@@ -40,7 +41,8 @@ class Consultant {
   }
 
   absl::StatusOr<Survey::Consultation> Execute(Thoroughness thoroughness) && {
-    // A plan asks even about nothing, so that a query which cannot work is noticed early.
+    // A plan runs the queries even if the rule selects no table, so that a broken query
+    // is noticed early.
     if (entries_.empty() && thoroughness != Thoroughness::kAlsoStatements) return result_;
 
     if (!rule_.unless_in.empty()) RETURN_IF_ERROR(AskWhatIsLive());

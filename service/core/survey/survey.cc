@@ -30,7 +30,7 @@ Wanted WantedBy(const Policy& policy, Wanted wanted) {
   return wanted;
 }
 
-// Finds records by the whole identity: one of an earlier table with the same OID does not count.
+// Finds records by the whole TableId, so a record of an earlier table with the same OID is ignored.
 template <typename Stored>
 class ById {
  public:
@@ -73,7 +73,8 @@ void TakeMarks(Table& table, const ById<MarkedTable>& marked) {
   table.stored_marks = found ? std::make_shared<const Marks>(found->marks) : nullptr;
 }
 
-// After the counters, so that the scan of any dump that they show is known to be ours.
+// Call this after reading the counters. If the counters show the scan of one of our own dumps, that
+// dump is then on record, and the scan is not mistaken for use.
 absl::Status ReadArchiving(Transaction& transaction, std::span<Table> tables) {
   absl::flat_hash_map<Oid, Table*> quarantined;
   std::vector<Oid> oids;
@@ -92,7 +93,8 @@ absl::Status ReadArchiving(Transaction& transaction, std::span<Table> tables) {
 absl::Status ReadInto(Survey& survey, Transaction& transaction, Oids oids, Wanted wanted) {
   ASSIGN_OR_RETURN(std::vector<MarkedTable> marks, ReadMarks(transaction.store(), oids));
   for (const MarkedTable& marked : marks) wanted.usage |= marked.marks.quarantine.has_value();
-  // Before the tables, so that no stored sighting is newer than the facts that it is held against.
+  // Read the sightings before the tables, so that no stored sighting is newer than the counters
+  // that it is compared with.
   ASSIGN_OR_RETURN(std::vector<StoredSighting> sightings, transaction.store().ReadSightings(oids));
   ASSIGN_OR_RETURN(std::vector<Table> tables, transaction.catalog().Tables(oids, wanted));
   RETURN_IF_ERROR(ReadArchiving(transaction, tables));
@@ -145,14 +147,16 @@ absl::Status SortAndJudge(Survey& survey, Store& store) {
   if (!std::is_sorted(survey.entries.begin(), survey.entries.end(), ByOid)) {
     std::sort(survey.entries.begin(), survey.entries.end(), ByOid);
   }
-  // Read again, so that no sighting that others wrote meanwhile lies in its future.
+  // Read the time again, so that no sighting that another instance has stored meanwhile is later
+  // than the survey's `now`.
   RETURN_IF_ERROR(ReadControl(store, survey));
   JudgeAll(survey);
   return absl::OkStatus();
 }
 
-// The children or contents of those entries that are `wanted` or in quarantine, and what was
-// detached from the latter. Each entry is looked at once.
+// Returns the children or contents of the entries that are `wanted` or in quarantine, and
+// the tables that were detached from the quarantined entries. `done` ensures that each
+// entry is searched once.
 absl::StatusOr<std::vector<Oid>> NextGeneration(Transaction& transaction, const Survey& survey,
                                                 const absl::flat_hash_set<Oid>& wanted,
                                                 absl::flat_hash_set<Oid>& done) {

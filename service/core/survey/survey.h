@@ -15,36 +15,37 @@ namespace tablegc {
 // Reads the time and the stored configurations into the survey, and judges nothing.
 absl::Status ReadControl(Store& store, Survey& survey);
 
-// Reads and judges the given tables. It reads the evidence that the policy needs, and `extra`.
+// Reads and judges the given tables. Reads the evidence that the policy requires, and also the
+// evidence that `extra` asks for.
 absl::StatusOr<Survey> SurveyTables(Transaction& transaction, std::shared_ptr<const Policy> policy,
                                     Oids tables, Wanted extra = {});
 
 // Adds tables to a survey, and judges all anew.
 absl::Status SurveyMore(Transaction& transaction, Survey& survey, Oids tables, Wanted extra = {});
 
-// Like SurveyTables(), with the tables' descendants, the contents of those schemas that may be
-// units, and the whole of any unit in quarantine.
+// Like SurveyTables(), but also reads the tables' descendants, the contents of each schema that may
+// be a unit, and all members of any unit in quarantine.
 absl::StatusOr<Survey> SurveyUnits(Transaction& transaction, std::shared_ptr<const Policy> policy,
                                    Oids tables, Wanted extra = {});
 
-// The same for every table in the schemas whose name `wanted` accepts.
+// Like SurveyUnits(), for every table in the schemas whose names `wanted` accepts.
 absl::StatusOr<Survey> SurveySchemas(Transaction& transaction, std::shared_ptr<const Policy> policy,
                                      absl::FunctionRef<bool(std::string_view)> wanted,
                                      Wanted extra = {});
 
-// The same for the managed schemas and the quarantine.
+// Like SurveySchemas(), for the managed schemas and the quarantine schemas.
 absl::StatusOr<Survey> SurveyManaged(Transaction& transaction,
                                      const std::shared_ptr<const Policy>& policy,
                                      Wanted extra = {});
 
-// Adds the tables that need the surveyed ones, since their verdicts matter too. No verdict
-// changes, and none of the added tables is due.
+// Adds the objects that depend on the surveyed tables, since their verdicts matter too. No existing
+// verdict changes, and no added object is due.
 absl::Status SurveyDependents(Transaction& transaction, Survey& survey, std::span<const Tie> ties);
 
-// The objects in those of `objects` that are schemas.
+// Returns the contents of each schema among `objects`.
 absl::StatusOr<std::vector<Oid>> ListContents(Catalog& catalog, Oids objects);
 
-// Reads the marks and the time again, and judges anew on the catalog facts that it already has.
+// Reads the marks and the time again, and judges the survey anew without reading the catalog.
 absl::Status Rejudge(Store& store, Survey& survey);
 
 // Stores the sightings that are new or have changed.

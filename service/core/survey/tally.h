@@ -14,7 +14,7 @@ struct Tally {
   struct Count {
     int64_t tables = 0;
     int64_t bytes = 0;
-    int64_t trees = 0;  // The roots among the tables.
+    int64_t trees = 0;  // How many of the tables are roots of partition or inheritance trees.
   };
 
   Tally() = default;
@@ -27,8 +27,9 @@ struct Tally {
   absl::Time at;
   absl::Duration oldest_overdue;
   int64_t rules_in_doubt = 0;
-  std::map<std::string, int64_t> budgeted_bytes;     // By rule.
-  std::map<std::pair<State, Reason>, Count> counts;  // Of tables.
+  std::map<std::string, int64_t> budgeted_bytes;  // By rule.
+  // Counts only tables. `others` counts the other kinds of object.
+  std::map<std::pair<State, Reason>, Count> counts;
   std::map<std::tuple<Kind, State, Reason>, Count> others;
 };
 

@@ -18,10 +18,12 @@ namespace {
 enum class Purpose : uint8_t {
   kRule,  // A present rule has the query. If it fails, the table stays.
   // The table's mark has a query that its rule has since replaced, perhaps because the registry
-  // has moved. The new query is asked as well, so a failure of the old query does not keep the
-  // table.
+  // has moved. The new query is asked as well, so a failure of the old query does not prevent
+  // the table's drop.
   kReplacedQuery,
-  kView,  // If the query fails, its rule takes nothing, and so takes no view along.
+  // The query's rule could take this view along. If the query fails, the rule takes no table and so
+  // no view, and the failure causes no veto.
+  kView,
 };
 
 struct Asking {

@@ -6,10 +6,10 @@
 
 namespace tablegc {
 
-// A name that `unless_in` gives protects more than the live tables of its own rule. It also
-// protects a table in quarantine, a view that the rule would take along, and a table that another
-// configuration or a sweep selects. This function asks those questions and sets Table::veto().
-// It does not judge anew. A veto lasts for as long as the survey does.
+// `unless_in` protects more than the live tables of its own rule. It also protects a table in
+// quarantine, a view that the rule would take along, and a table that another configuration or a
+// sweep selects. This function asks the registries about such objects and sets Table::veto(), but
+// does not judge anew. A veto lasts for as long as the survey does.
 absl::Status AskForVetoes(Transaction& transaction, Survey& survey);
 
 }  // namespace tablegc
