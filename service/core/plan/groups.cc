@@ -17,9 +17,10 @@
 namespace tablegc {
 namespace {
 
-constexpr int64_t kLocksOfAMove = 16;  // Besides one for each file, and generously.
+// A generous estimate of the locks that moving a table takes, besides one for each of its files.
+constexpr int64_t kLocksOfAMove = 16;
 
-// What it takes to quarantine a member, given what it takes to drop it.
+// Returns the footprint of quarantining a member, given `own`, the footprint of dropping it.
 Footprint FootprintOfLeaving(const Handling& handling, Footprint own) {
   if (!handling.is_moved()) {  // A rename takes no longer for large tables.
     return {.tables = own.tables,
@@ -27,7 +28,8 @@ Footprint FootprintOfLeaving(const Handling& handling, Footprint own) {
             .pages = own.pages,
             .renamed = own.tables};
   }
-  // Dropping a parent locks what each partition has from it. Moving the parent locks none of that.
+  // Dropping a parent also locks the objects, such as indexes, that each partition derives from the
+  // parent. Moving the parent locks none of those objects.
   if (handling.role != MemberRole::kAlone)
     own.objects = std::min(own.objects, own.files + kLocksOfAMove);
   return own;
@@ -77,7 +79,7 @@ class Grouper {
     return found != due_.end() && *found == oid ? static_cast<int>(found - due_.begin()) : -1;
   }
 
-  // The due tables that must be out of the way before this one is dropped, as nodes.
+  // Returns the nodes of the due tables that depend on this table, and so must be removed first.
   std::vector<int> Needers(Oid oid) const {
     std::vector<int> needers;
     for (const Tie* tie : TiesOf(oid)) {
@@ -160,7 +162,9 @@ class Grouper {
     AddDrops(whole.tables, chain, Add(std::move(begin)));
   }
 
-  // The tops and whole schemas first, unless they have gone already, and then each other table.
+  // Adds the groups that move a chain into quarantine, and returns their indexes. The first group
+  // has the roots and the whole schemas, unless an earlier run has moved them. Each other table
+  // follows in a group of its own.
   std::vector<int> AddMoves(const Group& whole, Step step, int chain) {
     std::vector<Oid> tops;
     std::vector<Oid> members;
@@ -187,9 +191,10 @@ class Grouper {
     return added;
   }
 
-  // Each table after those that need it, and after any that were detached from it. What holds
-  // several tops together goes with them, so that the rest of a unit is always one unit. Schemas
-  // go last, since one may contain a part of a table in another.
+  // Adds the groups that drop a chain. Each table is dropped after its dependents, and after any
+  // tables that were detached from it. A table that joins several roots is dropped together with
+  // those roots, so that the rest of a unit never falls apart. Schemas are dropped last, since one
+  // schema may contain a part of a table that is in another schema.
   void AddDrops(Oids tables, int chain, int begin) {
     const auto place = [tables](Oid oid) {
       const auto found = std::ranges::lower_bound(tables, oid);
@@ -244,7 +249,8 @@ class Grouper {
     return HandlingOf(survey_, *survey_.Find(oid)).drop_turn == DropTurn::kLast;
   }
 
-  // The views on the table's ancestors, which show its rows too. `known` has those of each parent.
+  // Returns the views on the table's ancestors, since those views show the table's rows too.
+  // `known` caches the result for each parent.
   std::vector<Oid> ViewsAbove(Oid oid, ViewsByTable& known) const {
     std::vector<Oid> views;
     for (Oid up : survey_.Find(oid)->table.parents) {
@@ -299,7 +305,7 @@ class Grouper {
       if (Moves(step)) own = FootprintOfLeaving(handling, own);
       if (Moves(step) && entry.table.is_partition() && handling.is_detached()) {
         own.siblings = partitions_[entry.table.parent()];
-        // Detaching a partition locks all that is below it.
+        // Detaching a partition locks all of its descendants.
         if (chain != 0) own.objects += std::ssize(survey_.UnitOf(entry).members) - 1;
       }
       group.footprint += own;
@@ -309,7 +315,7 @@ class Grouper {
   }
 
   void FindLocked(Group& group) {
-    // Parents come first, as they do for the application: it locks a parent, then its partitions.
+    // Parents are locked first, because the application also locks a parent before its partitions.
     std::map<std::pair<bool, Oid>, LiveTable> live;
     for (Oid oid : group.tables) {
       for (const Tie* tie : TiesOf(oid)) {
@@ -350,8 +356,8 @@ class Grouper {
 
   bool IsTooLarge(const Group& group) const {
     const int64_t locks = Locks(group);
-    // A small group is never blocked as too large: if it does not fit, others hold the locks for
-    // now, so it waits.
+    // A small group is never blocked as too large. If such a group exceeds the budget, other
+    // sessions are holding many locks for the moment, so the group waits.
     const double small = server_.lock_capacity * survey_.policy->limits.lock_share / 8;
     return locks > sizer_.lock_budget() && locks > small;
   }
@@ -377,9 +383,11 @@ class Grouper {
   const Server& server_;
   const bool keeps_groups_;
   absl::flat_hash_map<Oid, std::vector<const Tie*>> ties_;
-  std::vector<Oid> due_;                          // Sorted.
-  std::vector<int> last_group_of_;                // For each of those; -1 while it has none.
-  absl::flat_hash_map<Oid, int64_t> partitions_;  // That each parent has left, as far as we know.
+  std::vector<Oid> due_;  // Sorted.
+  // For each table in `due_`, the index of its latest group, or -1 while it has no group.
+  std::vector<int> last_group_of_;
+  // How many partitions each parent has left, as far as the survey knows.
+  absl::flat_hash_map<Oid, int64_t> partitions_;
   Groups groups_;
   std::vector<Group> too_large_;
   std::map<LiveSetKey, int> live_set_ids_;
@@ -396,7 +404,7 @@ bool Stalls(const Survey& survey, const Entry& entry, const Tie& tie, Step step,
       return detaches;
     case Step::kBeginDrop:
       return false;
-    case Step::kDrop:  // In a chain, the first move has detached it.
+    case Step::kDrop:  // In a chain, the first move has already detached the table from its parent.
       return !(in_chain && detaches && tie.kind == TieKind::kParent);
   }
   return true;

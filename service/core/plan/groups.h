@@ -16,33 +16,36 @@ struct LiveTable {
   Oid oid = 0;
   TableName name;
   bool lockable = false;
-  // Nothing locks it. Its writers wait all the same, to check the foreign keys that refer to it.
+  // The batch does not lock this table. Its writers wait all the same, because they have to check
+  // the foreign keys that refer to it.
   bool untouched = false;
 };
 
-// Due tables that go in one transaction or not at all: mostly a single one.
+// Due tables that are moved or dropped in one transaction, or not at all. Most groups have
+// a single table.
 struct Group {
   absl::InlinedVector<Oid, 1> tables;  // Sorted.
   Footprint footprint;
   Step step = Step::kDrop;
-  bool opens = false;        // It checks and marks its whole chain, and has a batch to itself.
-  int chain = 0;             // Index into Groups::chains.
-  int live_set = 0;          // Index into Groups::live_sets.
-  std::vector<Oid> touched;  // Due tables of other groups that dropping it locks.
-  std::vector<int> after;    // Groups that go first.
+  bool opens = false;  // This group checks and marks its whole chain, and has a batch to itself.
+  int chain = 0;       // Index into Groups::chains.
+  int live_set = 0;    // Index into Groups::live_sets.
+  std::vector<Oid> touched;  // Due tables of other groups that this group's step locks.
+  std::vector<int> after;    // The groups that must run before this group.
 
-  // Towards a run's limit on tables. A group without any, such as a view, counts as one.
+  // How much the group counts towards a run's limit on tables. A group without any table, such as a
+  // view, counts as one.
   int64_t counted() const { return IsFinal(step) ? std::max<int64_t>(footprint.tables, 1) : 0; }
   int64_t freed_pages() const { return step == Step::kDrop ? footprint.pages : 0; }
 };
 
 struct Groups {
-  // In the order to take them in.
+  // The groups, in the order in which batches take them.
   std::vector<Group> all;
-  // Each in the order to lock it in. The first is empty.
+  // The sets of live tables that groups lock, each in locking order. The first set is empty.
   std::vector<std::vector<LiveTable>> live_sets = {{}};
-  // The tables of a unit that takes several groups, with any units that it needs in a ring. Each is
-  // sorted. The first is empty, for the groups that are whole.
+  // A chain has the sorted tables of a unit that takes several groups, and of any units that form a
+  // dependency cycle with that unit. The first chain is empty, and stands for "no chain".
   std::vector<std::vector<Oid>> chains = {{}};
 
   Footprint dropping;
@@ -51,15 +54,16 @@ struct Groups {
   KindCounts others_quarantining;
 };
 
-// A plan that nobody will run needs only what its groups do to the verdicts, and their sums.
+// A plan that will not be run uses kVerdicts: it computes the verdicts and the totals, but does not
+// store the groups.
 enum class Extent : uint8_t { kVerdicts, kBatches };
 
 // Whether taking this step on the entry makes even the readers of `tie.other` wait.
 bool Stalls(const Survey& survey, const Entry& entry, const Tie& tie, Step step, bool in_chain);
 
 // Groups the survey's due tables. A unit is one group if it fits a batch, and otherwise a chain of
-// them. Tables that need each other and exceed the lock budget are blocked, with their units and
-// all that they need.
+// groups. Tables that depend on each other and together exceed the lock budget are blocked, and so
+// are their units and all tables that they depend on.
 Groups FormGroups(Survey& survey, const Inspection& inspection, const Sizer& sizer,
                   const Server& server, Extent extent = Extent::kBatches);
 
