@@ -18,7 +18,8 @@
 namespace tablegc {
 namespace {
 
-// To restore one table, the whole file is fetched and its checksum checked.
+// Limits the size of a file that several units share, because restoring one table fetches the whole
+// file and verifies its checksum.
 constexpr int64_t kMaxSharedBytes = int64_t{1} << 30;
 
 using Units = std::vector<Oids>;
@@ -29,8 +30,8 @@ bool IsAtRest(const Entry& entry) {
          entry.verdict.reason != Reason::kUnmanaged;
 }
 
-// No name of a table is in the result, and nothing of the database's name that could lead
-// elsewhere.
+// Returns the path of a new archive in `folder`. The path contains no table name, and only the
+// letters and digits of the database's name, so no name can make it lead out of the folder.
 std::string PlaceIn(std::string folder, std::string database, absl::Time now) {
   std::ranges::replace_if(database, [](char c) { return !absl::ascii_isalnum(c); }, '_');
   if (!folder.ends_with('/') && !folder.ends_with(':')) folder += '/';
@@ -92,8 +93,8 @@ class Archiver {
   const Table& TableOf(Oid oid) const { return survey_.Find(oid)->table; }
 
   // Chooses among the members' rules the one that keeps archives longest. The result is empty if no
-  // member waits for an archive, or if only other configurations demand one: they know their
-  // places.
+  // member waits for an archive. It is also empty if only other configurations demand an archive,
+  // because each configuration writes to its own destinations.
   Destination DestinationOf(Oids unit) const {
     Destination chosen;
     bool waits = false;
@@ -126,8 +127,8 @@ class Archiver {
     return waiting;
   }
 
-  // Whether one attempt has dumped the whole unit as it is now. That is not so if a parent has
-  // joined partitions that were archived before it came.
+  // Whether a single attempt has dumped all of the unit's present members. This is false if a
+  // parent has arrived in quarantine after its partitions were archived.
   bool IsDumped(Oids unit) const {
     return std::ranges::all_of(unit, [&](Oid oid) {
       return TableOf(oid).is_dumped() &&
@@ -137,7 +138,7 @@ class Archiver {
 
   absl::Status Serve(const Destination& destination, const Units& units) {
     Units undumped;
-    std::map<int64_t, Units> unproven;  // By the archive that has the root.
+    std::map<int64_t, Units> unproven;  // Keyed by the archive that contains the unit's root.
     for (Oids unit : units) {
       const Archiving* last = TableOf(unit.front()).archiving();
       if (!IsDumped(unit)) {
@@ -248,7 +249,8 @@ class Archiver {
     return parts;
   }
 
-  // A proof runs beside the next dump, so its transactions take only a part of what that dump may.
+  // A proof runs at the same time as the next dump, so each of the proof's transactions may take
+  // only half as many locks as a dump may.
   std::unique_ptr<ArchiveSession> OpenSession() {
     return database_.dumper().Open(
         {limits_.locks / 2, limits_.most_locks, limits_.max_stall}, [this] {
@@ -266,7 +268,8 @@ class Archiver {
           ASSIGN_OR_RETURN(const std::vector<Archive> others, transaction.archives().Unsettled());
           std::vector<Oid> oids;
           for (const ArchivedTable& table : tables) oids.push_back(table.id.oid);
-          // A second dump would count as use.
+          // Give up if another instance has dumped these tables since our survey, or is dumping
+          // now. The scan of a second dump would count as use of the tables.
           ASSIGN_OR_RETURN(const auto progress, transaction.archives().ReadProgress(oids));
           const auto is_news = [this](const auto& one) {
             const Archiving* seen = TableOf(one.first).archiving();
@@ -287,8 +290,9 @@ class Archiver {
         });
   }
 
-  // Writes the units' files, and tells each unit which are its own. The outer status says whether
-  // the records could be kept, and `failure` whether the dump has worked.
+  // Writes the units' files, and notes in each unit which files contain it. The returned
+  // status says whether the archive records could be stored. An error of the dump itself is
+  // put in `failure`.
   absl::Status Dump(ArchiveSession& session, const Destination& destination,
                     std::vector<ArchivedUnit>& units, absl::Status& failure) {
     int64_t first = 0;
@@ -322,7 +326,8 @@ class Archiver {
     return absl::OkStatus();
   }
 
-  // Returns false if the fault is not that of any table, so that other dumps would fail too.
+  // Returns false if the dump failed for a cause that lies in no table, since other dumps to this
+  // destination would then fail too.
   absl::StatusOr<bool> DumpAndProve(const Destination& destination, std::span<const Oids> share) {
     std::vector<ArchivedUnit> units;
     for (Oids unit : share) units.push_back(Describe(unit));
@@ -368,7 +373,7 @@ class Archiver {
     return StartProof(std::move(units), /*just_dumped=*/false);
   }
 
-  // One proof at a time runs, on a thread of its own.
+  // Waits for the previous proof to end, and then starts this proof on a thread of its own.
   absl::Status StartProof(std::vector<ArchivedUnit> units, bool just_dumped) {
     RETURN_IF_ERROR(AwaitProof());
     proof_ = std::async(std::launch::async, [this, units = std::move(units), just_dumped] {
@@ -389,11 +394,14 @@ class Archiver {
   const absl::FunctionRef<bool()> stopped_;
   Survey survey_;
   ArchiveLimits limits_;
-  absl::flat_hash_map<Oid, int64_t> locks_;     // What pg_dump takes for each waiting object.
-  absl::flat_hash_map<Oid, int64_t> attempts_;  // Each attempt may have scanned the table.
+  // How many locks pg_dump takes for each waiting object.
+  absl::flat_hash_map<Oid, int64_t> locks_;
+  // How often this round has tried to dump each table. Each attempt may have scanned the table.
+  absl::flat_hash_map<Oid, int64_t> attempts_;
   bool failed_ = false;
   bool outdated_ = false;
-  std::future<absl::StatusOr<Proved>> proof_;  // It comes last, so that it ends before the rest.
+  // Declared last, so that the proof's thread ends before the members that it uses are destroyed.
+  std::future<absl::StatusOr<Proved>> proof_;
 };
 
 absl::Status SettleAndArchive(ManagedDatabase& database, absl::FunctionRef<bool()> stopped) {

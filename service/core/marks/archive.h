@@ -6,10 +6,10 @@
 
 namespace tablegc {
 
-// Dumps the units in quarantine that need an archive, and proves their archives. It first clears
-// away what failed attempts have left, and removes archives whose time is up. One instance at a
-// time writes; for the others this does nothing. Failures go on record and to the observer. It ends
-// early once `stopped`.
+// Dumps the units in quarantine that need an archive, and proves their archives. First it removes
+// the files of failed attempts, and the archives that have expired. Only one instance writes
+// archives at a time, so this function does nothing while another instance is writing. Failures are
+// stored in the database and reported to the observer. Returns early once `stopped` returns true.
 absl::Status ArchiveQuarantine(ManagedDatabase& database, absl::FunctionRef<bool()> stopped);
 
 }  // namespace tablegc

@@ -11,14 +11,15 @@ namespace {
 
 constexpr absl::Duration kSilenceOfTheDead = absl::Seconds(10);
 
-// How long an archive outlasts its tables. Rules of different configurations can have the same
-// name. So the result is empty unless this configuration manages all of the archive's schemas. The
-// archive also stands in for any that another configuration demands, so the longest of their terms
-// counts.
+// Returns how long an archive is kept after its tables are dropped. Rules of different
+// configurations can have the same name, so the result is empty unless this configuration manages
+// all of the archive's schemas. The archive also serves any other configuration that demands an
+// archive of those schemas, so the longest term of all applies.
 std::optional<absl::Duration> KeptFor(const Archive& archive, Policies policies) {
   const Rule* own = policies.own.FindRule(archive.rule);
   if (own == nullptr) return std::nullopt;
-  // All sweeps have one name, so a sweep must not shorten the term that an earlier sweep has given.
+  // All sweeps use the same rule name, so a sweep takes the term that is stored with the archive.
+  // Otherwise it could shorten the term that an earlier sweep has set.
   absl::Duration longest = policies.own.is_sweep ? archive.keep_for : own->keep_archives_for;
   for (const std::string& schema : archive.schemas) {
     if (!policies.own.Manages(schema)) return std::nullopt;
@@ -32,8 +33,8 @@ std::optional<absl::Duration> KeptFor(const Archive& archive, Policies policies)
   return longest;
 }
 
-// A successor may be a physical copy with a shorter term of its own. So it removes a file only once
-// the owner would have removed it too.
+// A database with Claim::kSuccessor may be a physical copy whose rule has a shorter term. So a
+// successor lets a file expire only once the term that the owner stored has run out too.
 absl::StatusOr<bool> HasExpired(ManagedDatabase& database, Archive& archive, const Survey& survey) {
   const std::optional<absl::Duration> term = KeptFor(archive, survey.policies());
   if (!term || archive.claim == Claim::kNone) return false;
@@ -42,7 +43,8 @@ absl::StatusOr<bool> HasExpired(ManagedDatabase& database, Archive& archive, con
   return survey.control.now >= archive.unneeded_since + std::max(*term, archive.keep_for);
 }
 
-// If this database was copied during an attempt, the original may have completed the file since.
+// If this database was copied during an attempt, the original may have completed the file since. So
+// for an incomplete archive, a database that is not the owner removes only the draft.
 absl::Status RemoveFile(Dumper& dumper, const Archive& archive) {
   if (archive.claim == Claim::kNone) return absl::OkStatus();
   const bool only_draft =

@@ -8,7 +8,8 @@
 namespace tablegc {
 namespace {
 
-// So that proofs that keep failing cost the server a tenth of one connection's time at most.
+// Returns how long to wait before a failed proof is tried again. The wait limits proofs that keep
+// failing to a tenth of one connection's time.
 absl::Duration RestAfterFailure(absl::Duration took) {
   return took < absl::Seconds(1) ? absl::ZeroDuration() : 10 * took;
 }
@@ -45,8 +46,9 @@ absl::StatusOr<Proved> ProveArchives(ManagedDatabase& database, ArchiveSession& 
     const Proof proof = proofs.ok()
                             ? (*proofs)[i]
                             : Proof{"the proof could not be finished: " + Message(proofs.status())};
-    // A new dump cannot mend a failure unless the file is bad, or the unit has changed since the
-    // dump began. Only two proofs in a row that find the same unit rule that out.
+    // A new dump can mend a failed proof only if the file is bad, or if the unit has changed
+    // since the dump began. A change is ruled out only when two proofs in a row find the
+    // same fingerprints.
     const bool dump_again = proofs.ok() && !proof.failure.empty() &&
                             (proof.file_at_fault || HasChangedSinceLastProof(survey, unit, proof));
     for (size_t m = 0; m < unit.members.size(); ++m) {

@@ -10,7 +10,7 @@ namespace tablegc {
 
 struct Proved {
   bool some_failed = false;
-  bool some_outdated = false;  // A new dump of these units may pass.
+  bool some_outdated = false;  // Some units failed their proof, but may pass after a new dump.
 };
 
 // Proves the archives of units that are in quarantine, and records the outcome. `just_dumped` says

@@ -15,7 +15,7 @@
 namespace tablegc {
 namespace {
 
-// Of a transaction that keeps a live table's users waiting.
+// The most parts in one transaction, if that transaction makes the users of a live table wait.
 constexpr size_t kMaxStallingParts = 25;
 constexpr int kTries = 3;
 
@@ -38,12 +38,14 @@ class Returner {
   }
 
  private:
-  // Tables that share a transaction, and may share it with others.
+  // Tables that must return in the same transaction. Several parts may share a transaction.
   struct Part {
     std::vector<Oid> tables;
     Oid unit = 0;
-    Oid blamed = 0;         // If it is refused, this table stays with all that is below it.
-    bool attaches = false;  // `blamed`, to the parent that it was detached from.
+    // If the server refuses the part, this table and its descendants stay in quarantine.
+    Oid blamed = 0;
+    // True if the part attaches `blamed` to the parent that it was detached from.
+    bool attaches = false;
   };
 
   absl::Status Read(Transaction& transaction, Oids tables) {
@@ -63,14 +65,15 @@ class Returner {
     server_ = *database_.condition().Get().server;
     ASSIGN_OR_RETURN(const ServerLoad server_load, transaction.catalog().ReadServerLoad());
     const CostModel model = database_.model().Get();
-    // Half, since a run may be using its own budget meanwhile.
+    // A restore takes only half of the lock budget, since a run may be using its own
+    // budget meanwhile.
     budget_ = Sizer(model, survey_.policy->limits, server_, server_load).lock_budget() / 2;
     return absl::OkStatus();
   }
 
-  // The unit's tables that are to return, each after its parents. A refusal keeps all that is below
-  // the refused table in quarantine. It also keeps the other parents of those tables, since a query
-  // on such a parent would read a table in quarantine.
+  // Returns the unit's tables that are to return, each after its parents. If a table is refused,
+  // its descendants stay in quarantine with it. So do the other parents of those descendants, since
+  // a query on such a parent would read a table in quarantine.
   std::vector<const Entry*> Returning(Oids unit) {
     std::vector<const Entry*> entries;
     for (Oid oid : unit) {
@@ -90,8 +93,9 @@ class Returner {
     return entries;
   }
 
-  // Parents first, since attaching a table locks all that is below it. Default partitions last,
-  // since attaching any other would scan them.
+  // Returns a part for each detached table whose former parent is returning too. Parents come
+  // first, since attaching a table locks all of its descendants. Default partitions come last,
+  // since attaching any other partition would scan the default partition.
   std::vector<Part> Pieces() {
     std::vector<Part> parts;
     for (Oids unit : units_) {
@@ -107,7 +111,8 @@ class Returner {
     return parts;
   }
 
-  // Each table before its parents, so that whoever reads one by its name finds it whole.
+  // Returns the parts that move tables out of quarantine. Each table moves before its parents, so
+  // that a query which finds a parent under its old name also finds all of the parent's rows.
   std::vector<Part> Moves() {
     std::vector<Part> parts;
     for (Oids unit : units_) {
@@ -149,7 +154,8 @@ class Returner {
     return JoinsLiveParent(part, step) || RefersToLive(part.tables);
   }
 
-  // A part that joins a live parent goes alone, so that the application waits for one at most.
+  // Groups the parts into transactions, and runs them. A part that is attached to a live parent has
+  // a transaction to itself, so that the application waits for one such part at most.
   absl::Status InBatches(const std::vector<Part>& parts, ReturnStep step) {
     std::vector<const Part*> batch;
     int64_t locks = 0;
@@ -170,7 +176,8 @@ class Returner {
     return Try(std::move(batch), step);
   }
 
-  // Halves a batch that fails, to find the part that is to blame. Fails only if the server is away.
+  // Runs one batch. If the batch fails, each half is tried in turn, to find the part that is to
+  // blame. A part's failure goes into `result_`; an error is returned only if the server is away.
   absl::Status Try(std::vector<const Part*> batch, ReturnStep step, int tries = 1) {
     std::erase_if(batch, [this](const Part* part) { return stopped_.contains(part->unit); });
     if (batch.empty()) return absl::OkStatus();
@@ -179,7 +186,8 @@ class Returner {
       tables.insert(tables.end(), part->tables.begin(), part->tables.end());
     const Part& first = *batch.front();
     const bool stalls = Stalls(first, step);
-    // Not durable: a commit that waits for a standby keeps its locks meanwhile.
+    // The transaction is not durable, because a commit that waits for a standby keeps its
+    // locks meanwhile.
     const auto take = [&] {
       return database_.Transact(TransactionMode::kWrite, [&](Transaction& transaction) {
         return LockAndTake(transaction, tables, step, stalls);
@@ -191,25 +199,29 @@ class Returner {
       return absl::OkStatus();
     }
     const absl::Status& error = notes.status();
-    // An event trigger can raise any error, and max_stall can end the session.
+    // Unavailable need not mean that the server is away: an event trigger can raise any error, and
+    // max_stall can end the session. Reattaching shows whether the server still answers.
     if (absl::IsUnavailable(error)) RETURN_IF_ERROR(database_.Reattach());
     if (batch.size() > 1) {
       const auto middle = batch.begin() + std::ssize(batch) / 2;
       RETURN_IF_ERROR(Try({batch.begin(), middle}, step));
       return Try({middle, batch.end()}, step);
     }
-    // A refusal is kept until a person acts, so it has to come twice.
+    // A refusal is stored, and stands until a person acts. So an error counts as a refusal only if
+    // a second try fails too.
     const bool again = MayPass(error) ? stalls || absl::IsUnavailable(error) : tries == 1;
     if (tries == kTries || !again) return Fail(first, error, step);
-    // If this fails too, the next try says why the table cannot return.
+    // The attach may have timed out while it scanned the partition, so prove the bound beforehand.
+    // If that fails too, the next try says why the table cannot return.
     if (first.attaches && absl::IsDeadlineExceeded(error)) {
       AfterRest([&] { return ProveBound(first.blamed); }).IgnoreError();
     }
     return Try(std::move(batch), step, tries + 1);
   }
 
-  // Whoever has waited for one transaction gets as long to finish before the next begins. Their
-  // waits would otherwise add up, as they reach one returning table after another.
+  // Runs `stall`, a transaction that makes the application wait, after a rest as long as the
+  // previous such transaction took, up to RestBetweenBatches(). The rest lets the waiting queries
+  // finish. Their waits would otherwise add up, as they reach one returning table after another.
   template <typename Stall>
   std::invoke_result_t<Stall> AfterRest(Stall stall) {
     const Clock& clock = database_.context().clock;
@@ -221,7 +233,8 @@ class Returner {
     return result;
   }
 
-  // Scans a partition now, while nobody waits for that, so that attaching it need not.
+  // Adds and validates a constraint that proves the partition's bound. The scan happens here, where
+  // nobody waits for it, so that attaching the partition needs no scan.
   absl::Status ProveBound(Oid oid) const {
     const Limits& limits = survey_.policy->limits;
     RETURN_IF_ERROR(database_.Transact(TransactionMode::kWrite, [&](Transaction& transaction) {
@@ -245,7 +258,8 @@ class Returner {
     ASSIGN_OR_RETURN(const std::vector<Table> unlocked, transaction.catalog().Tables(tables, {}));
     std::vector<TableName> names;
     for (const Table& table : unlocked) {
-      // Any other has been brought back meanwhile, and may have users again.
+      // A table whose name has changed has been restored meanwhile. It may have users again, so we
+      // must not lock it.
       const bool unchanged = table.name == survey_.Find(table.id.oid)->table.name;
       if (unchanged && TraitsOf(table.kind).lockable) names.push_back(table.name);
     }
@@ -291,12 +305,14 @@ class Returner {
   ManagedDatabase& database_;
   Survey survey_;
   Inspection inspection_;
-  std::vector<Oids> units_;                  // Into `survey_`.
-  absl::flat_hash_set<Oid> refers_to_live_;  // By a foreign key.
+  std::vector<Oids> units_;  // These spans point into `survey_`.
+  // Returning tables that have a foreign key to a table which is not returning.
+  absl::flat_hash_set<Oid> refers_to_live_;
   Server server_;
   int64_t budget_ = 0;
   absl::Time rested_at_ = absl::InfinitePast();
-  absl::flat_hash_set<Oid> stopped_;  // Units, by their first table.
+  // The units that this restore has given up on, each identified by its first table.
+  absl::flat_hash_set<Oid> stopped_;
   absl::flat_hash_set<Oid> refused_;
   BroughtBack result_;
 };

@@ -21,14 +21,14 @@ struct BroughtBack {
   std::vector<std::string> notes;
 };
 
-// Brings back what is marked as returning in the units of these tables. It attaches the pieces of a
-// tree to each other, moves the members, and gives each root its name and a hold last. That takes
-// as many transactions as the lock budget needs. One unit's failure stops no other. Any number of
-// instances may do this at once. The transactions are not durable, but the marks let any instance
-// repeat them.
+// Brings back the tables that are marked as returning, in the units of `tables`. It first attaches
+// the detached pieces of each tree to each other, then moves the members, and finally gives each
+// root its name and a hold. It uses as many transactions as the lock budget requires. If one unit
+// fails, the others still return. Any number of instances may call this at once. The transactions
+// are not durable, but if a failover loses one, the marks let any instance repeat it.
 absl::StatusOr<BroughtBack> BringBack(ManagedDatabase& database, Oids tables);
 
-// The same for every restore that was interrupted. It logs what it cannot finish.
+// Calls BringBack() for every restore that was interrupted, and logs what it cannot finish.
 void FinishRestores(ManagedDatabase& database);
 
 // Waits until no other restore is in a transaction.

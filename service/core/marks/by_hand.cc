@@ -9,8 +9,8 @@
 namespace tablegc {
 namespace {
 
-// A name that only a table in quarantine has had stands for that table, so the command can be
-// repeated.
+// If no live table has a name, the name stands for the newest table in quarantine that once had it.
+// This lets the user repeat the command.
 absl::StatusOr<std::vector<Oid>> FindNamed(Transaction& transaction,
                                            std::span<const TableName> names) {
   ASSIGN_OR_RETURN(std::vector<Oid> oids, transaction.catalog().Find(Lookup::kObject, names));
@@ -22,8 +22,8 @@ absl::StatusOr<std::vector<Oid>> FindNamed(Transaction& transaction,
   return oids;
 }
 
-// The rule has only the kinds of the named tables. A materialized view is then taken along only if
-// the request names one too.
+// The rule selects only the kinds of object that the request names. So a materialized view is taken
+// along only if the request names a materialized view too.
 Rule RuleFor(const QuarantineByHand& request, std::span<const Table> named) {
   Rule rule = {.name = kByHand,
                .tables = {*Pattern::Glob("*")},
@@ -40,7 +40,8 @@ Rule RuleFor(const QuarantineByHand& request, std::span<const Table> named) {
   return rule;
 }
 
-// Without an identity of its own, the policy sees the service's stored configuration as another's.
+// The new policy has no identity, so it treats the service's stored configuration as another
+// configuration, and respects its protections.
 std::shared_ptr<const Policy> PolicyFor(Policy policy, Rule rule, std::vector<TableName> names) {
   if (!policy.from_file) policy.why_runs_are_refused = policy.reload_problem = "";
   policy.identity = {};

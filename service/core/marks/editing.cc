@@ -37,11 +37,13 @@ absl::StatusOr<std::vector<Oid>> Resolve(Transaction& transaction, const Target&
   return oids;
 }
 
-using Edits = std::map<MarkKind, std::map<Oid, MarkedTable>>;  // In one order for all callers.
+// The maps are ordered, so all callers write their marks in the same order.
+using Edits = std::map<MarkKind, std::map<Oid, MarkedTable>>;
 
-// A lease on a schema, or one that takes partitions along, needs access to all that it covers.
-// Ending the quarantine of a root ends that of its members. A unit has one archive, so waiving it
-// for any table waives it for all.
+// Applies the edits to the other tables that they affect. A caller who leases a schema, or takes
+// partitions along, must have access to every table that the lease covers. Ending the quarantine of
+// a root ends the quarantine of its members. A unit has one archive, so waiving the archive for any
+// member waives it for all.
 absl::Status ExtendToMembers(const Call& call, Survey& survey, bool waiving, Edits& edits) {
   std::vector<MarkedTable> leased;
   std::map<Oid, Quarantine> leaders;  // For each member, the edited mark that it follows.
@@ -72,8 +74,9 @@ absl::Status ExtendToMembers(const Call& call, Survey& survey, bool waiving, Edi
   return absl::OkStatus();
 }
 
-// Null if the change is no news. Leases come and go by the thousand, and their drops name their
-// takers.
+// Returns the ledger event for a change to a hold or a lease, if the change gets one. Taking or
+// renewing a lease gets none: leases come and go by the thousand, and the row for a drop names who
+// took the lease.
 std::optional<Event> EventOf(MarkKind kind, const Marks& before, const Marks& after) {
   if (kind == MarkKind::kHold && after.hold) return Event::kHeld;
   if (kind == MarkKind::kHold && before.hold) return Event::kUnheld;
@@ -123,7 +126,8 @@ absl::Status Apply(Store& store, const Call& call, Changed& changed, const Editi
   return ledger.empty() ? absl::OkStatus() : store.Write(record::Append{ledger});
 }
 
-// If another transaction has marks locked, it fails and leaves their tables in `busy`.
+// If another transaction has locked any of the marks, this function fails and puts the call's
+// tables in `busy`, so that the caller can wait for them outside the gate.
 absl::StatusOr<Changed> EditInGate(ManagedDatabase& database, Transaction& transaction,
                                    const Call& call, const Editing& edit, std::vector<Oid>& busy) {
   const Target& target = edit.target;
@@ -148,8 +152,8 @@ absl::StatusOr<Changed> EditInGate(ManagedDatabase& database, Transaction& trans
     transaction.SetBounds({});
   }
   std::vector<Oid> covered = changed.tables;
-  // A schema is no unit until it has its lease, but the caller's access to its contents is checked
-  // now.
+  // A schema becomes a unit only once it has its lease, so SurveyUnits() would leave out its
+  // contents. We add them, because the caller's access to them has to be checked now.
   if (call.scope) {
     ASSIGN_OR_RETURN(const std::vector<Oid> contents,
                      ListContents(transaction.catalog(), changed.tables));
@@ -186,8 +190,8 @@ absl::StatusOr<Changed> EditInGate(ManagedDatabase& database, Transaction& trans
 absl::Status AddNamesakes(Transaction& transaction, std::span<const TableName> names,
                           std::vector<Oid>& oids) {
   std::set<Oid> known(oids.begin(), oids.end());
-  std::map<std::string, bool>
-      has_quarantine;  // By schema. Most have none, and then cost one query.
+  // Keyed by schema. Most schemas have no table in quarantine, and then cost only one query.
+  std::map<std::string, bool> has_quarantine;
   for (const TableName& name : names) {
     const auto [schema, added] = has_quarantine.try_emplace(name.schema);
     if (added) {
@@ -203,8 +207,8 @@ absl::Status AddNamesakes(Transaction& transaction, std::span<const TableName> n
   return absl::OkStatus();
 }
 
-// A job's id is its worker's as long as one of the leases under it is. So nobody can lock a job out
-// of its heartbeat by adding a table to it.
+// A worker may use a job's id if it has access to at least one table that is leased under that id.
+// So nobody can lock a job out of its heartbeat by leasing another table under the job's id.
 absl::Status CheckOwnerAccess(ManagedDatabase& database, Transaction& transaction, const Call& call,
                               const std::string& owner) {
   if (!call.scope || owner.empty()) return absl::OkStatus();

@@ -9,7 +9,7 @@
 
 namespace tablegc {
 
-// Edits a copy of one table's marks, and says which kind it changed, if any.
+// A Change edits a copy of one table's marks, and returns the kind of mark that it changed, if any.
 using ChangedKind = absl::StatusOr<std::optional<MarkKind>>;
 using Change = absl::FunctionRef<ChangedKind(const Table&, Marks&, const Survey&)>;
 
@@ -17,11 +17,11 @@ struct Editing {
   Target target;
   Change change;
   const Terms* heartbeat = nullptr;
-  // A hold is written whatever it was before, so it need not wait for a job that has the lease's
-  // row locked.
+  // True if the change affects only holds. A hold is written regardless of the earlier marks, so
+  // the call need not wait for a job that has locked the lease's row.
   bool only_holds = false;
   bool asks_registries = false;  // The change looks at Table::veto() of tables in quarantine.
-  // The ledger gets this note, and this event for a change to a quarantine.
+  // The note for the ledger's rows, and the event to record when the change affects a quarantine.
   std::string note;
   Event quarantine_event = Event::kReleased;
 };
@@ -32,11 +32,11 @@ absl::StatusOr<Changed> Edit(ManagedDatabase& database, const Call& call, const 
 absl::Status AddNamesakes(Transaction& transaction, std::span<const TableName> names,
                           std::vector<Oid>& oids);
 
-// PermissionDenied if a worker names the id of a job that is not its own.
+// Returns PermissionDenied if a worker names the id of a job that is not its own.
 absl::Status CheckOwnerAccess(ManagedDatabase& database, Transaction& transaction, const Call& call,
                               const std::string& owner);
 
-// Ends the quarantine's time. That also calls off a restore that has not finished.
+// Ends the quarantine's waiting time now, and calls off any restore that has not finished.
 absl::Status EndQuarantine(Quarantine& mark, bool lift_flag);
 
 }  // namespace tablegc

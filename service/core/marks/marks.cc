@@ -23,7 +23,8 @@ absl::Status CheckManaged(const Table& table, const Policy& policy) {
   return CheckManaged(table.name, policy);
 }
 
-// A heartbeat must stay cheap, so the owner's tables are only read if some configuration objects.
+// Checks `ttl` against the lease bounds of every configuration. A heartbeat must stay cheap, so the
+// owner's tables are read only if the bounds of another configuration forbid this `ttl`.
 absl::Status CheckBoundsOfOwner(ManagedDatabase& database, Transaction& transaction,
                                 const std::string& owner, absl::Duration ttl) {
   Survey survey = {.policy = database.policy()};
@@ -39,8 +40,9 @@ absl::Status CheckBoundsOfOwner(ManagedDatabase& database, Transaction& transact
   return absl::OkStatus();
 }
 
-// The first table of the unit that was used in quarantine or is registered again, or null. It goes
-// by the facts, since a hold or an exclusion takes the place of a flag in a verdict.
+// Returns the first table of the unit that was used in quarantine or that a registry names again,
+// or null. It examines the facts and not the verdicts, since a verdict that shows a hold or an
+// exclusion hides the flag.
 const Table* FindFlagged(const Survey& survey, const Table& table) {
   for (Oid oid : survey.UnitOf(*survey.Find(table.id.oid)).members) {
     const Table& member = survey.Find(oid)->table;
@@ -52,7 +54,8 @@ const Table* FindFlagged(const Survey& survey, const Table& table) {
   return nullptr;
 }
 
-// A job that releases its table late must not destroy the only way back.
+// Only a table that a rule quarantined, and that had no lease, may be released by its old name.
+// Otherwise a job that ends its lease too late would have the table dropped for good.
 bool MayReleaseByOldName(const Quarantine& mark) {
   return IsByRule(mark.cause.reason) && !mark.cause.source.empty() && mark.leased_by.empty() &&
          mark.stage == Stage::kQuarantined;
@@ -85,7 +88,7 @@ ChangedKind ReleaseQuarantine(const Table& table, Marks& marks, const Survey& su
   return MarkKind::kQuarantine;
 }
 
-// Says which tables in quarantine once had one of the names, and are held.
+// Adds a note to `changed` for each held table in quarantine that once had one of the names.
 absl::Status NoteHeldNamesakes(ManagedDatabase& database, const std::vector<TableName>& names,
                                Changed& changed) {
   return database.Transact(TransactionMode::kRead, [&](Transaction& transaction) -> absl::Status {

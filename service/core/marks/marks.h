@@ -14,25 +14,28 @@
 
 namespace tablegc {
 
-// Tables and schemas by name, or else those under an owner's lease that the caller has access to.
+// The objects that a call acts on: the tables and schemas in `names`. If `names` is empty, they are
+// the objects that are leased to `owner` and that the caller has access to.
 struct Target {
   std::vector<TableName> names;
   std::string owner;
-  // A name also stands for each table in quarantine that once had it.
+  // If true, a name also stands for each table in quarantine that once had that name.
   bool with_namesakes = false;
 };
 
-// The tables of a call, as it left them. The survey also has their members.
+// The tables that a call acted on, in their state after the call. The survey also contains the
+// other members of their units.
 struct Changed {
   Survey survey;
   std::vector<Oid> tables;
   std::vector<std::string> notes;
 };
 
-// A sentence for each unit of these tables that has lost tables.
+// Returns a sentence for each unit of these tables that has lost members to a drop.
 std::vector<std::string> LossesOf(const Survey& survey, Oids tables);
 
-// What a caller has named. The rest of an existing lease stays as it is.
+// The terms of a lease, as a caller gave them. A term that the caller left out stays as it is in an
+// existing lease.
 struct Terms {
   absl::Duration ttl;
   std::string owner;
@@ -44,15 +47,15 @@ struct Terms {
 absl::StatusOr<Changed> Register(ManagedDatabase& database, const Call& call,
                                  const std::vector<TableName>& names, const Terms& terms);
 
-// Without a `ttl`, by each lease's own.
+// Without a `ttl`, each lease is renewed for the `ttl` that it already has.
 absl::StatusOr<Changed> Renew(ManagedDatabase& database, const Call& call,
                               const std::vector<TableName>& names,
                               std::optional<absl::Duration> ttl);
 absl::StatusOr<Renewal> RenewOwner(ManagedDatabase& database, const Call& call,
                                    const std::string& owner, std::optional<absl::Duration> ttl);
 
-// Ends leases and quarantines. Only a table's name in quarantine lifts a flag, and with
-// `keep_flags` not even that name does.
+// Ends leases and quarantines. A table's flag is lifted only if the target gives the name that the
+// table has in quarantine, and `keep_flags` is false.
 absl::StatusOr<Changed> Release(ManagedDatabase& database, const Call& call, const Target& target,
                                 bool keep_flags = false);
 // Lets tables in quarantine, and the rest of their units, be dropped without an archive.
@@ -66,17 +69,19 @@ absl::StatusOr<Changed> PutHold(ManagedDatabase& database, const Call& call,
 absl::StatusOr<Changed> LiftHold(ManagedDatabase& database, const Call& call,
                                  const std::vector<TableName>& names);
 
-// FailedPrecondition if the name is outside the policy's managed schemas.
+// Returns FailedPrecondition if the name is outside the policy's managed schemas.
 absl::Status CheckManaged(const TableName& name, const Policy& policy);
 
-// What is in quarantine and bore the name, also as a member of a whole schema.
+// Returns the objects in quarantine that once had this name, including members of a schema that was
+// quarantined whole.
 absl::StatusOr<std::vector<Oid>> FindQuarantined(Transaction& transaction, const TableName& name);
 
 inline std::string_view NounFor(const TableName& name) {
   return name.table.empty() ? "schema" : "table";
 }
 
-// The table that bears the name, or else the quarantined ones that bore it, newest first.
+// Returns the table that has this name now. If there is none, returns the tables in quarantine that
+// once had the name, newest first.
 absl::StatusOr<std::vector<Oid>> FindKnownAs(Transaction& transaction, const TableName& name);
 
 }  // namespace tablegc

@@ -39,7 +39,8 @@ class NeededUnitFinder {
   }
 
  private:
-  // A file that cannot be read has no references. Loading its unit then reports the error.
+  // Collects in `references` the names that the unit refers to. A file that cannot be read adds
+  // none; the error is reported later, when the unit is loaded.
   absl::Status Read(const ArchivedUnit& unit, bool to_parents, std::set<TableName>& references) {
     roots_.insert(unit.root().name);
     for (const auto& [old, now] : unit.displaced) {
@@ -65,7 +66,8 @@ class NeededUnitFinder {
     if (!InQuarantine(name) && now.exists) return name;
     if (!InQuarantine(name) && now.moved) return now.moved;
 
-    // What exists under a name in quarantine may be the remains of an interrupted load.
+    // An object that exists under a name in quarantine may be the remains of an interrupted load,
+    // so we look for an archive first.
     std::optional<ArchivedUnit> unit;
     std::optional<TableName> in_unit;
     if (now.may_be_archived) {
@@ -100,8 +102,9 @@ class NeededUnitFinder {
   ArchiveSession& session_;
   std::vector<ArchivedUnit>& units_;
   std::map<TableName, TableName> aliases_;
-  std::set<TableName> roots_;    // Of `units_`.
-  std::set<TableName> settled_;  // Names that need no looking for, and whole schemas of such names.
+  std::set<TableName> roots_;  // The names of the roots of `units_`.
+  // Names that need no further lookup. A schema's name here covers every name in that schema.
+  std::set<TableName> settled_;
 };
 
 }  // namespace

@@ -10,8 +10,8 @@
 namespace tablegc {
 namespace {
 
-// For each table, whether another table has the name that it is to return under, or is to get that
-// name first.
+// Says for each table whether the name that it is to return under is taken, either by an existing
+// object or by another of `tables` that has the better claim.
 absl::StatusOr<std::vector<bool>> FindTaken(Catalog& catalog, std::span<const MarkedTable> tables) {
   std::vector<TableName> targets;
   for (const MarkedTable& table : tables) {

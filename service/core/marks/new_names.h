@@ -11,7 +11,7 @@
 
 namespace tablegc {
 
-// A remedy that tells this table in quarantine from any other that had the same name.
+// Returns a remedy that identifies this table in quarantine, even if others had the same name.
 Remedy RemedyFor(const Survey& survey, Oid table, RemedyKind kind);
 
 // Writes the new name of `root` into its mark among `tables`. The members follow their root into a
@@ -20,9 +20,9 @@ Remedy RemedyFor(const Survey& survey, Oid table, RemedyKind kind);
 absl::Status GiveNewNames(Catalog& catalog, const Survey& survey, Oid root,
                           const std::string& new_name, std::span<MarkedTable> tables);
 
-// Returns the units, by their roots, that cannot return because a name is taken or a schema is
-// missing. A detached partition that has been made anew is no such case. It is only marked as
-// refused, so that the other tables return.
+// Returns an error for each unit, keyed by its root, that cannot return because a name is taken or
+// a schema is missing. A detached partition whose name is taken causes no error if it is restored
+// among other tables. Its mark records a refusal instead, so that the other tables return.
 absl::StatusOr<std::map<Oid, absl::Status>> CheckTargets(Catalog& catalog, const Survey& survey,
                                                          std::span<MarkedTable> tables);
 

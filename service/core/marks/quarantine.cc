@@ -16,7 +16,7 @@ namespace {
 
 constexpr size_t kMovesPerCall = 25;
 
-// The longest that any table of the entry's unit is to be kept.
+// Returns the longest quarantine that a rule or a lease demands for any table of the entry's unit.
 std::optional<absl::Duration> KeepFor(const Survey& survey, const Entry& entry) {
   std::optional<absl::Duration> longest;
   for (Oid oid : survey.UnitOf(entry).members) {
@@ -44,7 +44,8 @@ Destination ArchiveOfUnit(const Survey& survey, const Entry& entry) {
   return {};
 }
 
-// A lease that names no term leaves it to the table's rule, also if that is raised later.
+// Returns the cause to store in a quarantine's mark. If a lease has no `keep_for`, the cause is the
+// table's rule, so that the rule's `keep_for` applies even if it is raised later.
 Cause CauseOfTerm(const Entry& entry, const Policy& policy) {
   const std::optional<Lease>& lease = entry.table.marks().lease;
   if (entry.verdict.lease != nullptr && lease && !lease->keep_for &&
@@ -102,7 +103,7 @@ std::vector<MarkedTable> MarkAsLeaving(const Survey& survey, Oids tables, RunId 
     int64_t size = 0;
     Destination archive;
   };
-  std::map<Oid, OfUnit> units;  // By each one's first table.
+  std::map<Oid, OfUnit> units;  // Keyed by each unit's root.
   for (Oid oid : tables) {
     const Entry& entry = *survey.Find(oid);
     if (entry.table.quarantine()) continue;
@@ -130,8 +131,9 @@ std::vector<MarkedTable> MarkAsLeaving(const Survey& survey, Oids tables, RunId 
     }
     marked.push_back({entry.table.id, entry.table.name, {.quarantine = std::move(mark)}});
   }
-  // A unit with no term of its own is quarantined either for the sake of its archive, or because
-  // it is in a ring with other units. In the second case it waits for as long as they do.
+  // A unit with no term of its own is quarantined either for the sake of its archive, or because it
+  // and other units depend on each other in a ring. In the second case it gets the longest term of
+  // these units.
   absl::Duration longest;
   for (const auto& [first, unit] : units)
     longest = std::max(longest, unit.keep_for.value_or(longest));

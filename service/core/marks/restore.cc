@@ -21,14 +21,16 @@ namespace tablegc {
 namespace {
 
 constexpr size_t kMaxFailuresNamed = 10;
-constexpr int kMaxLookedAt = 100;  // Of a run's entries in the ledger.
+constexpr int kMaxLookedAt = 100;  // How many of a run's entries in the ledger are examined.
 
-// What a request means.
+// The tables that a restore request resolves to, and what to tell the caller about them.
 struct Choice {
   Survey survey;
-  Oid named = 0;            // The table in quarantine that it names, if it names one.
-  std::vector<Oid> tables;  // All that are to return.
-  std::vector<Oid> back;    // Those that an earlier restore has brought back, if none is to return.
+  // The table in quarantine that is to get the request's new name, if there is a new name.
+  Oid named = 0;
+  std::vector<Oid> tables;  // All tables that are to return.
+  // If no table is to return: the tables that an earlier restore has already brought back.
+  std::vector<Oid> back;
   std::vector<std::string> notes;
   std::vector<std::string> failures;
   std::vector<Remedy> remedies;
@@ -76,8 +78,9 @@ std::vector<Oid> WithTheirUnits(const Survey& survey, Oids tables) {
   return InQuarantine(survey, std::move(all));
 }
 
-// Nothing that the request names is in quarantine. That is no error if a restore has brought it
-// back, and it is still held: the caller may be repeating one that was interrupted.
+// Handles a request that names nothing in quarantine. This is no error if an earlier restore has
+// brought the table back and the table is still held, since the caller may be repeating a restore
+// that was interrupted.
 absl::StatusOr<Choice> AlreadyBack(ManagedDatabase& database, Transaction& transaction,
                                    const MarkQuery& which) {
   Store& store = transaction.store();
@@ -89,7 +92,8 @@ absl::StatusOr<Choice> AlreadyBack(ManagedDatabase& database, Transaction& trans
                                                        .fold = true}));
     for (const LedgerEntry& entry : latest) candidates.push_back(entry.oid);
   }
-  if (which.run != 0) {  // What has come back from an archive has another OID than the run knew.
+  if (which.run != 0) {
+    // A table that has come back from an archive has another OID than the run recorded.
     ASSIGN_OR_RETURN(const auto back,
                      store.History({.limit = kMaxLookedAt, .fold = true, .undone_run = which.run}));
     for (const LedgerEntry& entry : back) candidates.push_back(entry.oid);
@@ -116,8 +120,8 @@ absl::StatusOr<Choice> AlreadyBack(ManagedDatabase& database, Transaction& trans
   return NotFound("no table of run {} is in quarantine. {}", which.run, shortfall.notes.front());
 }
 
-// The request names a table that is not in quarantine. The rest of its tree may be: an earlier
-// restore was interrupted, or partitions were taken from it.
+// Handles a request that names a table which is not in quarantine. Other tables of its tree may be
+// in quarantine, because an earlier restore was interrupted or partitions were detached from it.
 absl::StatusOr<Choice> ChooseAround(ManagedDatabase& database, Transaction& transaction,
                                     const MarkQuery& which) {
   std::vector<Oid> tree = {which.oid};
@@ -146,8 +150,8 @@ absl::StatusOr<std::vector<Oid>> FindAskedFor(Transaction& transaction, const Ma
   return transaction.catalog().Find(Lookup::kObject, {&*which.origin, 1});
 }
 
-// A unit that is no longer in quarantine is passed over, since another restore may have brought it
-// back.
+// A listed unit that is no longer in quarantine is skipped and noted as a failure. It causes no
+// error, since another restore may have brought the unit back.
 absl::StatusOr<Choice> ChooseListed(ManagedDatabase& database, Transaction& transaction,
                                     std::span<const TableName> names) {
   Choice choice;
@@ -162,8 +166,8 @@ absl::StatusOr<Choice> ChooseListed(ManagedDatabase& database, Transaction& tran
   return choice;
 }
 
-// `loaded` are the roots of units that have just come from their archives. Unless the request is
-// for a whole run, they are all that it means.
+// `loaded` has the roots of the units that have just been loaded from their archives. If there are
+// any, only those units are chosen, unless the request is for a whole run.
 absl::StatusOr<Choice> Choose(ManagedDatabase& database, Transaction& transaction,
                               const RestoreRequest& request, Oids loaded) {
   if (!request.quarantined.empty()) return ChooseListed(database, transaction, request.quarantined);
@@ -195,8 +199,7 @@ absl::StatusOr<Choice> Choose(ManagedDatabase& database, Transaction& transactio
                 Display(survey.Find(named.root)->table.known_as())),
         RemedyFor(survey, named.root, RemedyKind::kRestoreUnderNewName));
   }
-  // The table was detached before its parent went into quarantine, so it can return without that
-  // parent.
+  // The table was detached before its parent went into quarantine, so it can return alone.
   if (!handling.is_root()) {
     choice.tables = InQuarantine(survey, Descendants(survey, found));
     choice.tables.push_back(choice.named);
@@ -204,7 +207,8 @@ absl::StatusOr<Choice> Choose(ManagedDatabase& database, Transaction& transactio
   return choice;
 }
 
-// Takes the units that cannot have their names back out of the choice and out of `marked`.
+// Removes `units`, which cannot have their old names back, from `choice` and from `marked`, and
+// records a failure for each unit.
 void LeaveOut(const std::map<Oid, absl::Status>& units, Choice& choice,
               std::vector<MarkedTable>& marked) {
   const auto is_left_out = [&](Oid oid) {
@@ -249,7 +253,8 @@ absl::StatusOr<Restored> Repeat(ManagedDatabase& database, Transaction& transact
   return Restored{{.tables = {tables.begin(), tables.end()}}};
 }
 
-// `returning` has the names that the restore accounts for in another way.
+// `returning` has the names of tables that must not be reported as lost, because the restore
+// reports on them in another way.
 absl::StatusOr<Shortfall> FindShortfall(Transaction& transaction, const MarkQuery& asked,
                                         const Choice& choice, std::vector<TableName> returning) {
   for (Oid oid : choice.tables) {
@@ -261,7 +266,8 @@ absl::StatusOr<Shortfall> FindShortfall(Transaction& transaction, const MarkQuer
   return asked.run == 0 ? Shortfall{} : FindLostOfRun(transaction, asked.run, returning);
 }
 
-// Other archives may refer to these tables by their names in quarantine.
+// Records the names that these tables are returning under, because the archives of other tables may
+// refer to them by their names in quarantine.
 absl::Status NoteReturning(Transaction& transaction, std::span<const MarkedTable> tables) {
   std::vector<std::pair<TableName, TableName>> names;
   for (const MarkedTable& table : tables) {
@@ -271,7 +277,8 @@ absl::Status NoteReturning(Transaction& transaction, std::span<const MarkedTable
   return transaction.archives().NoteReturning(names);
 }
 
-// This runs in the gate, so that no batch drops any of the tables once it has committed.
+// Marks the chosen tables as returning. This happens inside the gate, so that no batch can drop any
+// of the tables once this transaction has committed.
 absl::StatusOr<Restored> MarkAsReturning(ManagedDatabase& database, Transaction& transaction,
                                          const Call& call, const RestoreRequest& request,
                                          const Unarchived& loaded) {
@@ -294,7 +301,8 @@ absl::StatusOr<Restored> MarkAsReturning(ManagedDatabase& database, Transaction&
         *marked.emplace_back(MarkedTable{table.id, table.name, table.marks()}).marks.quarantine;
     RETURN_IF_ERROR(Advance(mark, Transition::kBeginRestore));
     mark.back = {.caller = call.caller};
-    // From here on its tables leave quarantine one by one, and counting them shows no loss.
+    // From here on the unit's tables leave quarantine one by one, so counting them no longer shows
+    // how many were dropped. The mark stores that number instead.
     mark.lost = choice.survey.UnitOf(*choice.survey.Find(oid)).lost;
     mark.unit_size = 0;
   }
@@ -320,7 +328,8 @@ absl::StatusOr<Restored> MarkAsReturning(ManagedDatabase& database, Transaction&
   return restored;
 }
 
-// Marks as returning what has just been loaded, and for a whole run what was still in quarantine.
+// Marks the units that have just been loaded as returning. If the request is for a whole run, it
+// also marks the run's tables that were still in quarantine.
 absl::StatusOr<Restored> MarkLoaded(ManagedDatabase& database, Transaction& transaction, Call call,
                                     const RestoreRequest& request, const Unarchived& loaded) {
   absl::StatusOr<Restored> restored = MarkAsReturning(database, transaction, call, request, loaded);
@@ -340,8 +349,9 @@ absl::StatusOr<Restored> MarkLoaded(ManagedDatabase& database, Transaction& tran
   return restored;
 }
 
-// What has been dropped comes back from its archive into quarantine first. A run may have tables of
-// both sorts. A name means the one in quarantine, if there is one.
+// Marks the requested tables as returning. A table that has been dropped is first loaded from its
+// archive into quarantine. A run may have both dropped and quarantined tables. If a name matches
+// both sorts, it means the table in quarantine.
 absl::StatusOr<Restored> Accept(ManagedDatabase& database, const Call& call,
                                 const RestoreRequest& request) {
   const MarkQuery& which = request.which;
@@ -441,7 +451,7 @@ absl::StatusOr<Restored> Restore(ManagedDatabase& database, const Call& call,
   if (request.quarantined.empty()) return unfinished;
   restored.failures.push_back(Message(unfinished));
   restored.remedies = AdviceIn(unfinished).remedies;
-  restored.notes.clear();  // The message has them.
+  restored.notes.clear();  // The message of `unfinished` includes the notes.
   std::erase_if(changed.tables,
                 [&](Oid oid) { return changed.survey.Find(oid)->table.quarantine(); });
   return restored;

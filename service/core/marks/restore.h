@@ -11,9 +11,10 @@
 namespace tablegc {
 
 struct RestoreRequest {
-  MarkQuery which;       // One field of it.
-  std::string new_name;  // As in SQL; the schema may be left out.
-  // Either list takes the place of `which`, and has units by their names in quarantine.
+  MarkQuery which;       // Only one of its fields is set.
+  std::string new_name;  // Spelled as in SQL. The schema may be left out.
+  // Either of these lists can be given instead of `which`. Both identify units by their names
+  // in quarantine.
   std::vector<TableName> archived;
   std::vector<TableName> quarantined;
   bool rows_only = false;
@@ -28,9 +29,9 @@ struct Restored {
 };
 
 // Brings the chosen tables back from quarantine with their whole units, and holds their roots. All
-// names are checked before anything changes. From then on the units never expire: if one cannot
-// return, the others do, and the error names it and the way out. For a list of quarantined units,
-// no single unit causes an error: it is named in Restored::failures instead.
+// names are checked before anything changes. From then on the units' quarantines never expire. If
+// one unit cannot return, the others still do, and the error names that unit and a remedy. With
+// RestoreRequest::quarantined, such a unit is named in Restored::failures and causes no error.
 absl::StatusOr<Restored> Restore(ManagedDatabase& database, const Call& call,
                                  const RestoreRequest& request);
 

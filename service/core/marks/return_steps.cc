@@ -16,7 +16,8 @@ const TableName& TargetOf(const Quarantine& mark) {
   return mark.back.new_name ? *mark.back.new_name : mark.origin;
 }
 
-// Then a hold on its root will cover it.
+// A table with a parent in quarantine needs no hold of its own, since the hold on its root will
+// cover it.
 bool HasParentInQuarantine(const Survey& survey, const Table& table) {
   return std::ranges::any_of(IsView(table.kind) ? Above(table) : table.parents, [&](Oid up) {
     const Entry* parent = survey.Find(up);
@@ -24,7 +25,7 @@ bool HasParentInQuarantine(const Survey& survey, const Table& table) {
   });
 }
 
-// By the parent's present name.
+// Attaches `child` under the parent's present name, which may differ from the name in the mark.
 absl::Status Attach(Transaction& transaction, const TableName& child, const Quarantine& mark,
                     const Table& parent) {
   const Attachment to = {parent.id.oid, parent.name, mark.attachment->bound};
@@ -54,7 +55,8 @@ absl::Status GiveNamesBack(Transaction& transaction, const std::vector<const Tab
     const Quarantine& mark = *table->quarantine();
     const TableName& target = TargetOf(mark);
 
-    if (table->name == target) continue;  // It had not followed its root yet.
+    // The table was still waiting to follow its root into quarantine, so it has its name already.
+    if (table->name == target) continue;
     if (mark.back.new_name || table->name.table != target.table) {
       RETURN_IF_ERROR(transaction.Apply(ddl::Rename{*table, target}));
     }
@@ -113,7 +115,8 @@ absl::StatusOr<Notes> MoveBack(Transaction& transaction, const Survey& fresh, co
     if (HasParentInQuarantine(fresh, table)) continue;
     Hold hold = {fresh.control.now, mark->back.caller, "restored from quarantine", mark->lost,
                  mark->run};
-    // A hold that the table has already stays as it is, so lifting the restore's holds leaves it.
+    // If the table has a hold of its own already, that hold stays and only its count of lost tables
+    // is updated. Lifting the holds of this restore then does not lift the earlier hold.
     if (const std::optional<Hold>& earlier = table.marks().hold; earlier && !earlier->inherited) {
       if (mark->lost == earlier->lost) continue;
       hold = *earlier;

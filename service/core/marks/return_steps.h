@@ -7,9 +7,9 @@
 #include "absl/status/statusor.h"
 #include "service/core/survey/survey.h"
 
-// What one transaction of a restore does to tables that it has locked. `fresh` was taken under
-// those locks, and `whole` has their whole units, from before the first transaction. A table that
-// is no longer marked as returning is passed over.
+// The steps that one transaction of a restore applies to tables that it has locked. `fresh` is a
+// survey that was taken under those locks. `whole` is a survey of the tables' whole units, taken
+// before the first transaction. A step skips any table that is no longer marked as returning.
 
 namespace tablegc {
 
@@ -28,7 +28,8 @@ absl::StatusOr<Notes> MoveBack(Transaction& transaction, const Survey& fresh, co
 absl::Status RecordRefusal(Transaction& transaction, std::shared_ptr<const Policy> policy,
                            Oid table, const std::string& refusal);
 
-// Null unless there is such an entry, and it has a mark of its own that says it is returning.
+// Returns the entry's quarantine mark, if that mark is its own and says that the table is
+// returning. Otherwise, or if `entry` is null, returns null.
 const Quarantine* ReturningMark(const Entry* entry);
 
 }  // namespace tablegc

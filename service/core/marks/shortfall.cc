@@ -35,7 +35,8 @@ absl::StatusOr<Shortfall> FindLostOfRun(Transaction& transaction, RunId run,
   ASSIGN_OR_RETURN(std::vector<LedgerEntry> taken, store.History({.run = run, .limit = kAll}));
   ASSIGN_OR_RETURN(const std::vector<LedgerEntry> back,
                    store.History({.limit = kAll, .undone_run = run}));
-  // An archive or a dump gives a table another OID, and a restore can give it another name.
+  // We match tables by both name and OID, because an archive or a dump gives a table another OID,
+  // and a restore can give it another name.
   std::set<TableName> safe_names(returning.begin(), returning.end());
   std::set<Oid> safe_oids;
   for (const LedgerEntry& entry : back) {
@@ -85,8 +86,8 @@ absl::StatusOr<Shortfall> FindLaterGeneration(Store& store, const TableName& nam
   ASSIGN_OR_RETURN(std::vector<LedgerEntry> history,
                    store.History({.table = name, .limit = kMaxLookedAt, .fold = true}));
   std::erase_if(history, [&](const LedgerEntry& entry) { return entry.name != name; });
-  std::map<Oid, RunId>
-      left_in;  // For each generation, the last run that moved it out of its schema.
+  // For each table that has had this name, the last run that moved it out of its schema.
+  std::map<Oid, RunId> left_in;
   for (const LedgerEntry& entry : history) {
     if (entry.event == Event::kQuarantined || entry.event == Event::kMovedAside)
       left_in.try_emplace(entry.oid, entry.run);
@@ -94,7 +95,8 @@ absl::StatusOr<Shortfall> FindLaterGeneration(Store& store, const TableName& nam
   }
   for (const LedgerEntry& entry : history) {
     if (entry.event != Event::kDropped) continue;
-    // If its quarantine began before the ledger does, it is not the later generation.
+    // If the ledger no longer has the start of a table's quarantine, that table is older than the
+    // restored table.
     const RunId unrecorded = entry.reason == Reason::kQuarantineEnded ? 0 : entry.run;
     const RunId left = left_in.contains(entry.oid) ? left_in.at(entry.oid) : unrecorded;
     if ((left == kCameBack ? entry.run : left) <= restored_run) continue;

@@ -14,11 +14,13 @@ struct Shortfall {
   bool incomplete = false;
 };
 
-// Names the tables that the run took away, and that are neither `returning` nor back already.
+// Names the tables that the run dropped or quarantined and that are gone for good, which means that
+// they are neither in `returning` nor restored already.
 absl::StatusOr<Shortfall> FindLostOfRun(Transaction& transaction, RunId run,
                                         const std::vector<TableName>& returning);
 
-// Says so if a later table of the same name has been dropped since `restored_run` took this one.
+// Reports a shortfall if a later table of the same name has been dropped since `restored_run` took
+// away the table that is being restored.
 absl::StatusOr<Shortfall> FindLaterGeneration(Store& store, const TableName& name,
                                               RunId restored_run);
 

@@ -31,7 +31,8 @@ absl::Status Ambiguous(const std::vector<ArchivedUnit>& units) {
                       choices);
 }
 
-// Says what keeps each unit from having its old names again. It is OK for a unit that can.
+// Returns a status for each unit: OK if the unit can have its old names again, and otherwise an
+// error that says why it cannot.
 absl::StatusOr<std::vector<absl::Status>> CheckNames(Catalog& catalog,
                                                      std::span<const ArchivedUnit> units) {
   std::vector<TableName> names;
@@ -75,7 +76,8 @@ class Unarchiver {
     // Whoever had the turn before us may have loaded some of the units.
     ASSIGN_OR_RETURN(units_, FindArchived(database_, request_.which));
     if (request_.one_unit && units_.size() > 1) return Ambiguous(units_);
-    // Loading can take hours, so what would stop the restore afterwards stops it now.
+    // Loading can take hours, so we check now for name conflicts that would stop the
+    // restore afterwards.
     RETURN_IF_ERROR(request_.new_name.empty() ? LeaveOutTheNameless() : CheckNewName());
     asked_for_ = units_.size();
     if (!request_.rows_only) {
@@ -111,7 +113,7 @@ class Unarchiver {
     return absl::OkStatus();
   }
 
-  // Names what makes the loaded unit differ from the one that was dropped.
+  // Adds a note for each way in which the loaded unit may differ from the unit that was dropped.
   void NoteDoubts(const ArchivedUnit& unit) {
     const std::string name = Display(unit.root().origin);
     if (!unit.doubt.empty())
@@ -211,7 +213,7 @@ class Unarchiver {
         Display(table.origin), Display(table.name), Message(name_is_free)));
   }
 
-  // `oids` are those that the unit's markable members have now. A member that is missing has 0.
+  // `oids` has the present OID of each of unit.marked_members(), or 0 for a member that is missing.
   absl::Status Mark(Catalog& catalog, const ArchivedUnit& unit, Oids oids) {
     const std::span<const ArchivedTable> tables = unit.marked_members();
     std::map<Oid, Oid> successors;
@@ -254,7 +256,9 @@ class Unarchiver {
   ArchiveSession& session_;
   const UnarchiveRequest& request_;
   std::vector<ArchivedUnit> units_;
-  size_t asked_for_ = 0;  // The units after this many are there because others need them.
+  // The first this many of `units_` were requested. The rest were added because the requested units
+  // depend on them.
+  size_t asked_for_ = 0;
   std::map<TableName, TableName> aliases_;
   Survey survey_;
   std::vector<MarkedTable> marked_;

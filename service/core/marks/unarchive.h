@@ -12,25 +12,26 @@ namespace tablegc {
 
 struct UnarchiveRequest {
   ArchiveQuery which;
-  bool one_unit = false;  // It is an error if several generations match.
+  bool one_unit = false;  // If true, it is an error for several generations of a table to match.
   std::string new_name;   // As in RestoreRequest.
   bool rows_only = false;
 };
 
 struct Unarchived {
-  std::vector<Oid> roots;  // Of the units that were asked for. Empty if no archive has such a unit.
-  std::vector<Oid>
-      needed;  // The roots of other units that those refer to, and that can return too.
+  // The roots of the requested units. Empty if no archive contains such a unit.
+  std::vector<Oid> roots;
+  // The roots of other units that the requested units refer to, and that can return too.
+  std::vector<Oid> needed;
   std::vector<TableName> failed;  // The old names of what could not be loaded.
   std::vector<std::string> notes;
   std::vector<Remedy> remedies;  // For the notes.
   bool incomplete = false;       // The notes say what is missing.
 };
 
-// Makes dropped units anew from their archives, with any other dropped units that they refer to.
-// They arrive in quarantine, and `accept` is called in the transaction that marks them there. So it
-// can begin an ordinary restore with no gap. Repeating the call finishes what an interruption has
-// left.
+// Recreates dropped units from their archives, together with any other dropped units that they
+// refer to. The units arrive in quarantine. `accept` is called in the transaction that marks them
+// as quarantined, so it can begin an ordinary restore with no gap. If the call is interrupted,
+// repeating it finishes the work.
 absl::Status Unarchive(ManagedDatabase& database, const UnarchiveRequest& request,
                        absl::FunctionRef<absl::Status(Transaction&, const Unarchived&)> accept);
 
