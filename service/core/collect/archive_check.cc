@@ -6,7 +6,8 @@
 namespace tablegc {
 namespace {
 
-// Many batches can share one file, and reading it for each of them would take too long.
+// How long a verified checksum is trusted. Many batches can share one file, and reading the file
+// for each batch would take too long.
 constexpr absl::Duration kChecksumLasts = absl::Minutes(10);
 
 }  // namespace
@@ -20,7 +21,9 @@ std::vector<Objection> ArchiveCheck::Check(const Batch& batch) {
   const bool later_step = plan_.groups.all[batch.groups.front()].chain != 0 &&
                           !plan_.groups.all[batch.groups.front()].opens;
   std::map<int64_t, std::vector<Oid>> by_archive;
-  std::vector<Oid> intact;  // Once a unit is partly dropped, its definitions have to differ.
+  // The tables whose definitions are compared with the archive. A unit that is partly dropped is
+  // left out, because its definitions are bound to differ.
+  std::vector<Oid> intact;
   for (Oid oid : SubjectsOf(batch, plan_)) {
     const Entry& entry = *plan_.survey.Find(oid);
     if (!ReliesOnArchive(entry, plan_.survey)) continue;
@@ -49,7 +52,7 @@ std::vector<Objection> ArchiveCheck::Check(const Batch& batch) {
                                                         "sequence has changed since the dump"))
                  : object(intact, absl::UnknownError(changed.status().message()));
   }
-  // If this fails, the next run finds the same and tries again.
+  // If this write fails, the next run finds the same fault and marks the archive as outdated.
   if (!outdated.empty()) {
     database_
         .Transact(

@@ -24,7 +24,8 @@ namespace {
 
 class Attempter {
  public:
-  // `last_question` says what the registries are asked once the batch has removed its tables.
+  // `last_question` says which of the registries' queries are run again after the batch has removed
+  // its tables.
   Attempter(ManagedDatabase& database, const Plan& plan, const Batch& batch, const Run& run,
             Thoroughness last_question)
       : database_(database),
@@ -57,10 +58,11 @@ class Attempter {
             .configurations = same_policy ? plan_.survey.configurations : nullptr};
   }
 
-  // Of a transaction that the server or a lost connection has ended.
+  // Classifies the failure of a transaction that the server, or a lost connection, has ended.
   Ending EndingOf(const absl::Status& error) {
-    // While a live table's users wait, the server ends a session that pauses for too long. That
-    // cannot happen in the first third of the allowance.
+    // While the users of a live table wait, the server ends our session if it is idle for too long.
+    // That cannot happen in the first third of the stall allowance, so a connection that is lost so
+    // early has another cause.
     const bool cut_off = absl::IsUnavailable(error) && !IsDiskFull(error) && !committing_ &&
                          deadline_ - clock_.Now() < StallAllowance(policy_->limits) * 2 / 3;
     if (absl::IsUnavailable(error) && !cut_off) return Ending::kInDoubt;
@@ -78,7 +80,7 @@ class Attempter {
     return absl::IsAborted(error) ? Ending::kLockNotFree : Ending::kFailed;
   }
 
-  // Rolls the batch back for a cause that it has found itself.
+  // Returns an error that rolls the batch back, for a cause that the batch's own checks have found.
   absl::Status GiveUp(Ending ending, const std::string& why) {
     outcome_.ending = ending;
     return absl::AbortedError(why);
@@ -124,8 +126,8 @@ class Attempter {
     return absl::OkStatus();
   }
 
-  // Reads the facts that no table lock would protect anyway, so that nobody waits while they are
-  // read.
+  // Reads the facts that no table lock would protect anyway. Reading them before the locks are
+  // taken means that nobody has to wait for these queries.
   absl::Status ReadBeforeLocking(Transaction& transaction, Survey& fresh, Inspection& inspection) {
     RETURN_IF_ERROR(FindNames(transaction.catalog()));
     RETURN_IF_ERROR(ReadMentions(transaction.catalog(), fresh));
@@ -135,7 +137,7 @@ class Attempter {
     return SurveyMore(transaction, fresh, SchemasAmong(WitnessesOf(batch_, plan_)));
   }
 
-  // `schemas` is what FindSchemas() gave before the tables were removed.
+  // `schemas` is what FindSchemas() returned before the tables were removed.
   absl::Status CheckInGate(Transaction& transaction, Survey& fresh, const Inspection& inspection,
                            const std::vector<Oid>& schemas) {
     RETURN_IF_ERROR(transaction.EnterGate(GateSide::kBatch));
@@ -156,7 +158,7 @@ class Attempter {
     RETURN_IF_ERROR(RemoveSchemas(transaction, fresh, moved));
     RETURN_IF_ERROR(AskRegistriesAgain(transaction, fresh, inspection));
     RETURN_IF_ERROR(NotifyRegistries(transaction, fresh));
-    // A dump that has listed these tables would fail to lock them.
+    // A pg_dump that has already listed these tables would fail when it tries to lock them.
     ASSIGN_OR_RETURN(const int dump, transaction.catalog().DumpPid());
     return dump == 0 ? absl::OkStatus() : GiveUp(Ending::kPutOff, "pg_dump has started");
   }
@@ -170,7 +172,8 @@ class Attempter {
     return absl::OkStatus();
   }
 
-  // An earlier step may have moved the tables of a chain since the plan was made.
+  // Finds the present name of each table, and sorts the tables by whether LOCK can take them. An
+  // earlier step may have moved the tables of a chain since the plan was made.
   absl::Status FindNames(Catalog& catalog) {
     absl::flat_hash_map<Oid, TableName> present;
     const auto in_chain = [this](int group) { return plan_.groups.all[group].chain != 0; };
@@ -194,14 +197,16 @@ class Attempter {
     return absl::OkStatus();
   }
 
-  // What would stop the chain's last table stops it now, before the first one goes.
+  // Checks every table of the chain that this batch opens. Anything that would prevent the removal
+  // of the last table then stops the chain before its first table is removed.
   absl::Status CheckChain(Transaction& transaction, Survey& fresh, Inspection& inspection) {
     ASSIGN_OR_RETURN(inspection, Resurvey(transaction, Depth::kDependents, fresh));
     RETURN_IF_ERROR(Check(fresh, inspection));
     ASSIGN_OR_RETURN(const std::vector<Blocker> blockers,
                      transaction.catalog().Blockers(subjects_));
     for (const Blocker& blocker : blockers) {
-      // Autovacuum gives way, and a short transaction will be over by the time of its table's turn.
+      // Autovacuum gives way, and a short transaction will have ended before the chain reaches the
+      // table that it has locked.
       if (blocker.autovacuum || blocker.age < policy_->limits.max_stall) continue;
       outcome_.objections = {MakeObjection(plan_, blocker)};
       break;
@@ -214,8 +219,9 @@ class Attempter {
   }
 
   absl::Status CheckUnderLock(Transaction& transaction, Survey& fresh, Inspection& inspection) {
-    // RESTRICT refuses for the other dependents itself; moving a table does not. And where kinds
-    // mix, the dependents give the order.
+    // A plain drop inspects only the dependents that RESTRICT ignores, since RESTRICT itself
+    // refuses for the others. A move has no such guard, so it inspects all dependents. So does a
+    // drop of mixed kinds of object, where the dependencies decide the order of the statements.
     const bool plain = !Moves(batch_.step) && std::ranges::all_of(tables_, [this](Oid oid) {
       return DropTurnOf(oid) == DropTurn::kAsPlanned;
     });
@@ -244,18 +250,20 @@ class Attempter {
     RETURN_IF_ERROR(LockLiveTables(transaction));
     RETURN_IF_ERROR(Bound(transaction, brief_));
     RETURN_IF_ERROR(transaction.Lock(lockable_, LockMode::kExclusiveNoWait));
-    // LOCK on a view would take the live tables that it reads. Its DROP or its move is its lock,
-    // and must not queue behind a reader.
+    // LOCK on a view would also lock the live tables that the view reads. So the DROP or the move
+    // itself locks the view. That statement must not queue behind a reader, so we give up now if
+    // anyone has the view locked.
     std::vector<Oid> relations;
     std::ranges::copy_if(unlockable_, std::back_inserter(relations), IsRelation);
     return GiveUpIfLocked(transaction.catalog(), relations);
   }
 
-  // One by one, so that a failure shows which is busy. Once that is known, the busy one comes first
-  // and the others follow in the same statement: between two statements, the application would
-  // take the next table and then queue behind us for the first.
+  // Locks the live tables one by one, so that a failure shows which table is busy. Once a busy
+  // table is known, we lock it first and the others in the same statement. Between two statements,
+  // the application would lock the next table and then queue behind us for the first.
   absl::Status LockLiveTables(Transaction& transaction) {
-    std::vector<LiveTable> tables;  // DROP locks the others, under the same bounds.
+    // The live tables that LOCK can take. DROP locks the others, under the same timeouts.
+    std::vector<LiveTable> tables;
     std::ranges::copy_if(live_, std::back_inserter(tables), &LiveTable::lockable);
     const auto busy = std::ranges::find(tables, batch_.lock_first, &LiveTable::oid);
     const size_t at_once = busy == tables.end() ? 1 : tables.size();
@@ -271,8 +279,9 @@ class Attempter {
     return absl::OkStatus();
   }
 
-  // Autovacuum is no user. The statement that meets it fails, and the batch then gets a patient
-  // try.
+  // Gives up if another session has locked any of the objects. A lock of autovacuum does not count
+  // here: the statement that meets that lock fails, and the batch is then retried with a wait that
+  // is long enough for autovacuum to give way.
   absl::Status GiveUpIfLocked(Catalog& catalog, Oids objects) {
     if (objects.empty()) return absl::OkStatus();
     ASSIGN_OR_RETURN(const std::vector<Blocker> blockers, catalog.Blockers(objects));
@@ -282,14 +291,16 @@ class Attempter {
     return GiveUpIfObjected();
   }
 
-  // A table's lock does that already, for the tables that the batch has locked.
+  // Prevents anyone from leasing the batch's objects in SQL until the batch ends. For a table that
+  // the batch has locked, the table's lock does this already.
   absl::Status StopLeasesInSql(Transaction& transaction, const Survey& fresh) const {
     if (!unlockable_.empty()) RETURN_IF_ERROR(transaction.ShutOutLeases(unlockable_));
     if (!opens_ && lockable_.size() == tables_.size()) return absl::OkStatus();
     return transaction.store().LockMarks(LeasedAmong(fresh, subjects_));
   }
 
-  // For what had no lock when they were asked: schemas, views, and the later steps of a chain.
+  // Asks the registries again if the batch decides on objects that were not locked when it first
+  // asked: schemas, views, and the tables in the later steps of a chain.
   absl::Status AskRegistriesAgain(Transaction& transaction, Survey& fresh,
                                   const Inspection& inspection) {
     if (!fresh.asked_registries() || (!opens_ && unlockable_.empty())) return absl::OkStatus();
@@ -299,8 +310,8 @@ class Attempter {
     return status;
   }
 
-  // Runs each rule's `on_collect`. The application waits for the rows that it locks until the
-  // commit.
+  // Runs each rule's `on_collect`. The rows that this SQL locks stay locked until the commit, and
+  // the application may wait for them, so max_stall applies from here on.
   absl::Status NotifyRegistries(Transaction& transaction, const Survey& fresh) {
     for (const auto& [rule, names] : NamesTakenAway(fresh, subjects_)) {
       deadline_ = std::min(deadline_, clock_.Now() + StallAllowance(policy_->limits));
@@ -313,7 +324,8 @@ class Attempter {
     return absl::OkStatus();
   }
 
-  // This comes last, since from here on it can keep others waiting who create something there.
+  // Drops or renames the batch's whole schemas. This is the batch's last DDL, because from here on
+  // the batch can block a session that creates an object in one of those schemas.
   absl::Status RemoveSchemas(Transaction& transaction, const Survey& fresh,
                              std::span<const MarkedTable> moved) {
     std::vector<Schema> schemas;
@@ -327,13 +339,15 @@ class Attempter {
     RETURN_IF_ERROR(Bound(transaction, brief_));
     if (batch_.step == Step::kDrop) return DropSchemas(transaction, schemas);
     RETURN_IF_ERROR(RenameSchemas(transaction, fresh, moved));
-    // No lock has kept others from creating or dropping a member since the schemas were checked.
+    // No lock has prevented other sessions from creating or dropping a member since the schemas
+    // were checked.
     ASSIGN_OR_RETURN(std::vector<Oid> contents, ListContents(transaction.catalog(), subjects_));
     std::ranges::sort(contents);
     if (contents != contents_)
       return absl::AbortedError(
           "a schema's contents changed under the batch, so it was rolled back");
-    // A transaction that is inside would go on, and could commit rows afterwards.
+    // A transaction that is already working in a schema would continue after the rename, and could
+    // commit rows afterwards.
     return GiveUpIfLocked(transaction.catalog(), oids);
   }
 
@@ -370,7 +384,8 @@ class Attempter {
 
   absl::StatusOr<std::vector<MarkedTable>> Remove(Transaction& transaction, const Survey& fresh,
                                                   std::span<const Tie> ties) {
-    // An autovacuum of its TOAST table is met only here.
+    // An autovacuum of a table's TOAST table blocks only these statements, and not the earlier
+    // LOCK. So a patient batch has to wait here too.
     const absl::Duration lock_wait =
         batch_.patient && live_.empty() ? PatientWait(plan_.server) : brief_;
     const auto checkpoint = [&] { return Bound(transaction, lock_wait); };
@@ -390,7 +405,8 @@ class Attempter {
     return std::vector<MarkedTable>();
   }
 
-  // Blames a live table that a transaction of at least this age holds.
+  // Blames a live table for the batch's failure, if a transaction of at least this age has
+  // locked it.
   absl::Status FindBusy(Catalog& catalog, absl::Duration age,
                         absl::FunctionRef<bool(const LiveTable&)> among) {
     std::vector<Oid> oids;
@@ -411,7 +427,7 @@ class Attempter {
     outcome_.busy_because = LocksLiveTable(table->name, how);
   }
 
-  // Looks for the tables behind a failure, after the rollback.
+  // Runs after the rollback, and looks for the tables that caused the failure.
   absl::Status Diagnose(Transaction& transaction) {
     Survey fresh = EmptySurvey();
     ASSIGN_OR_RETURN(const Inspection inspection, Resurvey(transaction, Depth::kDependents, fresh));
@@ -433,7 +449,8 @@ class Attempter {
   }
 
   absl::Status FindLocked(Catalog& catalog) {
-    absl::flat_hash_map<Oid, std::vector<Oid>> needed_by;  // For each due table that we lock.
+    // Maps each due table that the batch locks to the batch's tables whose removal needs that lock.
+    absl::flat_hash_map<Oid, std::vector<Oid>> needed_by;
     for (int index : batch_.groups) {
       const Group& group = plan_.groups.all[index];
       for (Oid oid : group.tables) needed_by[oid].push_back(oid);
@@ -460,8 +477,8 @@ class Attempter {
 
   ManagedDatabase& database_;
   const Clock& clock_;
-  const std::shared_ptr<const Policy>
-      policy_;  // The one in force, which may be newer than the plan.
+  // The policy in force, which may be newer than the plan's policy.
+  const std::shared_ptr<const Policy> policy_;
   const Plan& plan_;
   const Batch& batch_;
   const Run& run_;
@@ -472,12 +489,13 @@ class Attempter {
   const std::vector<LiveTable>& live_;
   const absl::Duration brief_;
 
-  std::vector<TableName> names_;  // Of `tables_`, as it expects them.
+  std::vector<TableName> names_;  // The name that the batch expects each of `tables_` to have.
   std::vector<TableName> lockable_;
   // Objects in this batch that LOCK cannot take, such as views. Someone can still lease them in
   // SQL, so the batch shuts leases out separately.
   std::vector<Oid> unlockable_;
-  std::vector<Oid> contents_;  // Of the batch's whole schemas when they were last checked. Sorted.
+  // The sorted contents of the batch's whole schemas, as they were at the last check.
+  std::vector<Oid> contents_;
   absl::Time deadline_ = absl::InfiniteFuture();
   Oid suspect_ = 0;  // The live table that we were locking.
 
@@ -491,9 +509,10 @@ Outcome Attempt(ManagedDatabase& database, const Plan& plan, const Batch& batch,
                 Handover handover) {
   Outcome outcome = Attempter(database, plan, batch, run, Thoroughness::kQueries).Execute(handover);
   if (!outcome.registry_changed) return outcome;
-  // An `only_in` that reads the catalog stops naming a schema as soon as the batch has removed it.
-  // The rollback has undone that. So a second attempt gets past its first question only if the
-  // batch itself changed the answer, and it then need not ask `only_in` again.
+  // An `only_in` query that reads the catalog stops naming a schema as soon as the batch has
+  // removed that schema. The rollback has undone the removal. So if a second attempt passes its
+  // first check of the registries, it was the batch itself that changed the answer, and that
+  // attempt need not run `only_in` again after the removal.
   return Attempter(database, plan, batch, run, Thoroughness::kOnlyUnlessIn)
       .Execute({handover.still_wanted, [] {}});
 }

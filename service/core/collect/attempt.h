@@ -23,8 +23,10 @@ inline std::shared_ptr<const Policy> PolicyInForce(const ManagedDatabase& databa
 
 // How a batch keeps in step with the rest of its run.
 struct Handover {
-  absl::FunctionRef<bool()> still_wanted;  // Asked once it has the turn, which may have taken time.
-  absl::FunctionRef<void()> finishing;  // The tables are removed, so the next batch may get ready.
+  // Called once the batch has the turn, since the run may have been stopped during that wait.
+  absl::FunctionRef<bool()> still_wanted;
+  // Called once the tables are removed, so that the next batch may get ready.
+  absl::FunctionRef<void()> finishing;
 };
 
 // Tries to drop or quarantine one batch, all or nothing, in one transaction:
@@ -34,15 +36,14 @@ struct Handover {
 //  3. Confirm each table's identity, verdict and ties.
 //  4. Drop or move the tables, and confirm that the statements hit exactly those OIDs.
 //  5. Write the ledger.
-//  6. Enter the gate, and confirm the schemas and the verdicts once more. A hold or a renewal that
-//  was
-//     acknowledged before this step wins, and none is acknowledged between this step and the
-//     commit.
+//  6. Enter the gate, and confirm the schemas and the verdicts once more. A hold or a renewal
+//     that was acknowledged before this step prevents the drop, and none is acknowledged between
+//     this step and the commit.
 //  7. Drop or rename whole schemas, ask the registries a last time, and commit.
 //
 // A batch that opens a chain confirms all tables of the chain, although it locks only its own. It
-// does that before step 2, so that no user of a live table waits for it. Each later batch checks
-// its own tables again under their locks.
+// confirms them before step 2, so that no user of a live table waits for that check. Each later
+// batch checks its own tables again under their locks.
 Outcome Attempt(ManagedDatabase& database, const Plan& plan, const Batch& batch, const Run& run,
                 Handover handover);
 

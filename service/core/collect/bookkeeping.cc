@@ -13,7 +13,8 @@
 namespace tablegc {
 namespace {
 
-// The batch has locked these tables or their leases, so nobody is renewing one in SQL just now.
+// Removes the leases and quarantine marks of these tables. The batch has locked the tables or their
+// leases, so nobody can be renewing a lease in SQL just now.
 absl::Status ClearMarks(Store& store, const Survey& fresh, Oids tables) {
   std::vector<MarkedTable> cleared;
   for (Oid oid : tables) {
@@ -143,7 +144,8 @@ absl::Status WriteMarks(Store& store, const Plan& plan, const Batch& batch, RunI
 
   RETURN_IF_ERROR(ClearMarks(store, fresh, TablesOf(batch, plan)));
   if (first.opens) {
-    // An ended lease that stayed on a member would take it again after a restore.
+    // Remove the members' leases. An ended lease that stayed on a member would make that member due
+    // again after a restore.
     std::vector<MarkedTable> unleased;
     for (Oid oid : LeasedAmong(fresh, chain)) unleased.push_back({fresh.Find(oid)->table.id});
     RETURN_IF_ERROR(store.Write(record::SaveMarks{MarkKind::kLease, unleased}));

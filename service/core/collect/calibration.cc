@@ -13,7 +13,8 @@ namespace {
 constexpr std::string_view kProbePrefix = "probe_";
 constexpr absl::Duration kTimeBudget = absl::Milliseconds(1500);  // Checked between probes.
 
-// Each differs from the others in one cost. The most telling come first, in case time runs out.
+// Each probe differs from the others in one cost. The most informative probes come first, in case
+// time runs out.
 constexpr std::array<ProbeShape, 10> kProbes = {{
     {.tables = 1},  // Only warms the connection up: a backend's first scan is slower.
     {.tables = 1},
@@ -27,8 +28,8 @@ constexpr std::array<ProbeShape, 10> kProbes = {{
     {.tables = 400},
 }};
 
-// Goes through the motions of a batch, so as to cost the same. No marks can exist on a probe, and
-// it has no place in the ledger.
+// Drops the probes with the same steps as a real batch, so that the cost is the same. A probe can
+// have no marks, and its drop is not written to the ledger.
 absl::StatusOr<Sample> DropProbes(ManagedDatabase& database, const std::vector<TableName>& names) {
   const Clock& clock = database.context().clock;
   ASSIGN_OR_RETURN(const std::unique_ptr<Transaction> transaction,

@@ -39,7 +39,8 @@ absl::Status PutOnRecord(ManagedDatabase& database, Run& run) {
         return absl::OkStatus();
       });
   if (status.ok() || run.id == 0) return status;
-  // If only the commit's answer was lost, a repeated request would find a run that nobody drives.
+  // The commit may have succeeded although its answer was lost. We must then go on with the run, or
+  // a repeated request would find a stored run that nobody executes.
   const auto stored = database.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
     return transaction.store().Runs({.id = run.id});
   });
@@ -77,7 +78,8 @@ absl::StatusOr<std::unique_ptr<Collector>> Collector::Start(ManagedDatabase& dat
   const absl::Status tripped =
       WithRemedy(Refused("the breaker tripped: {}", breaker), {RemedyKind::kApprove});
   if (!breaker.empty()) {
-    // On record, so that a scheduled run which trips it is seen; but the request may come again.
+    // The failed run is stored, so that operators see when a scheduled run trips the breaker. Its
+    // request id is left out, so that the same request can be made again.
     run.request_id.clear();
     collector->Stop(RunState::kFailed, InWords(AdviceIn(tripped)));
   }
@@ -212,7 +214,8 @@ void Collector::Report(const Batch& batch, const Outcome& outcome, const CostMod
   }
   const Timing predicted = model.Predict(batch.load);
   database_.observer().Committed(batch.load, predicted, outcome.timing);
-  // The model prices neither waiting for autovacuum nor checking a whole chain.
+  // The model learns nothing from a batch that waited for autovacuum or checked a whole chain,
+  // since it predicts neither cost.
   if (!batch.patient && !plan_->groups.all[batch.groups.front()].opens) {
     database_.model().Change(
         [&](CostModel& learner) { learner.Learn({batch.load, outcome.timing}); });
@@ -282,7 +285,8 @@ absl::Time Collector::Wait(const Pace& pace, const Limits& limits, absl::Time no
         pace.why);
   }
   run.message = "waiting: " + pace.why;
-  // A pause suspends a run that is under way, but nobody should have to wait for a new one.
+  // A pause suspends a run that is under way. A run that has not started a batch yet is stopped
+  // instead, so that its caller does not have to wait.
   const bool unstarted = run.batches == 0 && progress_.schedule().batches_out() == 0;
   if (pace.throttle == Throttle::kWindow || (pace.throttle == Throttle::kPaused && unstarted)) {
     StopLocked(RunState::kStopped, pace.why);
@@ -297,7 +301,8 @@ absl::Time Collector::Wait(const Pace& pace, const Limits& limits, absl::Time no
   return now + kPollInterval;
 }
 
-// No batch could start.
+// Called when the schedule offers no batch. Stops the run if its limit on tables is the cause, and
+// returns when to try again.
 absl::Time Collector::Idle(const Limits& limits, int64_t allowance, absl::Time now) {
   Schedule& schedule = progress_.schedule();
   if (schedule.batches_out() > 0) return std::min(schedule.NextChange(now), now + kPollInterval);
@@ -345,7 +350,8 @@ absl::Status Collector::ResolveDoubt(int slot) {
   const auto doubt = in_doubt_.find(slot);
   if (doubt == in_doubt_.end()) return absl::OkStatus();
   const std::vector<Oid> tables = TablesOf(doubt->second.batch, *plan_);
-  // A step that leaves no row in the ledger does no harm when it is taken again.
+  // If a step writes no row to the ledger, we cannot tell whether it committed. Such a step is safe
+  // to repeat.
   const Event event = EventOf(doubt->second.batch.step).value_or(Event::kNone);
   lock.unlock();
   ASSIGN_OR_RETURN(
@@ -357,6 +363,7 @@ absl::Status Collector::ResolveDoubt(int slot) {
                            if (server_load.standby)
                              return absl::UnavailableError("the server is a standby");
                            // The lost session keeps the turn until it has committed or rolled back.
+                           // So once we have the turn, the ledger shows the outcome.
                            RETURN_IF_ERROR(transaction.TakeTurn(Turn::kBatch));
                            return transaction.store().CollectedBy(heading_.id, event, tables);
                          }));
@@ -382,9 +389,11 @@ absl::Status Collector::Finish() {
     StopLocked(RunState::kSucceeded, "");
     std::tie(run.state, run.message) = *ending_;
   }
-  // Watchers learn of the end only once it is on record.
+  // Watchers learn that the run has ended only after the end is stored.
   absl::Status saved = database_.Transact(TransactionMode::kWrite, [&](Transaction& transaction) {
-    RETURN_IF_ERROR(resolved);  // The next report will take its counts from the ledger.
+    // If a batch is still in doubt, our counts may be wrong, so we do not store them. This
+    // process's next report closes the run with the counts from the ledger.
+    RETURN_IF_ERROR(resolved);
     RETURN_IF_ERROR(transaction.store().Write(record::SaveRun{run}));
     return transaction.store().Write(record::SaveModel{database_.model().Get().ToStored()});
   });

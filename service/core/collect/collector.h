@@ -32,15 +32,17 @@ struct RunRequest {
   }
 };
 
-// Executes one plan, a step at a time. It never sleeps and has no thread: its driver calls Step()
-// for each slot, from one thread a slot or from a simulation, and then Finish(). Thread-safe.
+// Executes one plan, a step at a time. A Collector never sleeps and has no thread of its own. Its
+// driver calls Step() for each slot, from one thread per slot or from a simulation, and then calls
+// Finish(). Thread-safe.
 //
-// The slots run a relay. One of them at a time leads: it reads the server's condition, cuts a batch
-// and removes its tables. Then the next leads, and is ready for the turn when that batch commits.
+// The slots run a relay. One slot at a time leads: it reads the server's condition, cuts a batch
+// and removes the batch's tables. Then the next slot leads, and is ready to take the turn when the
+// first batch commits.
 class Collector {
  public:
-  // Puts the run on record. FailedPrecondition if the breaker trips; AlreadyExists if the request
-  // id has been used. Borrows the database.
+  // Stores the run in the database. Returns FailedPrecondition if the breaker trips, and
+  // AlreadyExists if the request id has been used. Borrows the database.
   static absl::StatusOr<std::unique_ptr<Collector>> Start(ManagedDatabase& database,
                                                           std::shared_ptr<const Plan> plan,
                                                           const RunRequest& request);
@@ -52,11 +54,11 @@ class Collector {
   // has called `on_handover`.
   std::optional<absl::Time> Step(int slot, absl::FunctionRef<void()> on_handover = [] {});
 
-  // No further batch starts. The first reason given stands.
+  // Prevents any further batch from starting. If Stop() is called again, the first reason stands.
   void Stop(RunState state, const std::string& why);
 
-  // Once every slot is done: removes emptied schemas, finishes interrupted restores, and records
-  // the end and what the model has learned. The run has ended even if that fails.
+  // Must be called once every slot is done. Drops emptied schemas, finishes interrupted restores,
+  // and stores the run's end and what the model has learned. The run has ended even if this fails.
   absl::Status Finish();
 
   Run Snapshot() const;
@@ -83,7 +85,7 @@ class Collector {
                          absl::FunctionRef<void()> finishing);
   bool IsWanted();
 
-  // These need `mutex_`.
+  // The caller of these functions must hold `mutex_`.
   void StopLocked(RunState state, const std::string& why);
   bool IsOver(absl::Time now);
   Allowance Left(const Limits& limits) const;
@@ -105,12 +107,15 @@ class Collector {
   Pacer pacer_;
   std::optional<std::pair<RunState, std::string>> ending_;
   std::optional<int> leader_;
-  bool without_turn_ = false;  // The latest batch did not get it.
+  bool without_turn_ = false;  // True if the latest batch did not get the turn.
   absl::Time waiting_since_ = absl::InfiniteFuture();
   absl::Time saved_at_;
-  int64_t tables_out_ = 0;  // This and the next are of the batches under way.
+  // The tables and the bytes in the batches that are under way.
+  int64_t tables_out_ = 0;
   int64_t bytes_out_ = 0;
-  std::map<int, Doubt> in_doubt_;  // By slot. Each may have committed, and stays out until we know.
+  // The batches whose commit may or may not have happened, keyed by slot. Each counts as under way
+  // until the ledger shows its outcome.
+  std::map<int, Doubt> in_doubt_;
 };
 
 }  // namespace tablegc

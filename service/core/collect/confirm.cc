@@ -18,13 +18,15 @@
 namespace tablegc {
 namespace {
 
-// Whatever its age, a schema that is being written has a user.
+// A write since the plan to any table of a whole schema shows that the schema is in use, however
+// old the schema is.
 bool WasWrittenInSchema(const Survey& survey, const Entry& fresh, const Table& planned) {
   return HandlingOf(survey, fresh).is_carried() && planned.usage && fresh.table.usage &&
          fresh.table.usage->writes > planned.usage->writes;
 }
 
-// Before a table's first survey, the plan's own counts are the only ones to compare with.
+// Compares the table's counters with the plan's. Until a survey has recorded the table, there are
+// no stored counters to compare with.
 bool WasUsedSincePlan(const Entry& fresh, const Table& planned) {
   const Rule* rule = fresh.verdict.rule;
   if (rule == nullptr || rule->spares_use_within() == absl::ZeroDuration() || !planned.usage ||
@@ -52,14 +54,15 @@ void BlockIfChanged(const Survey& survey, Entry& fresh, const Entry& planned) {
   }
 }
 
-// The earlier steps of a chain change its tables' names and parents. The marks say how far they
-// are.
+// Blocks a table of a chain unless it is ready for this step. The earlier steps of a chain
+// change the names and parents of its tables, so we check the table's mark instead of comparing
+// with the plan.
 void BlockUnlessAtStep(Entry& fresh, const Entry& planned, Step step) {
   Verdict& verdict = fresh.verdict;
   const Quarantine* mark = fresh.table.quarantine();
   if (mark != nullptr && Moves(step) && mark->moved()) {
     verdict = {.reason = Reason::kGone, .obstacle = absl::Cord("another run has moved it")};
-    fresh.root = 0;  // That is no reason for the rest of its unit to stay.
+    fresh.root = 0;  // Take the table out of its unit, so that it does not block the other members.
     return;
   }
   const bool ready = CanMake(fresh.table, Moves(step)                ? Transition::kMove
@@ -70,7 +73,8 @@ void BlockUnlessAtStep(Entry& fresh, const Entry& planned, Step step) {
   }
 }
 
-// A batch that was not sized for a live table must not lock one.
+// Blocks any table whose removal would lock a live table that the plan did not expect. The batch
+// was not sized to keep that table's users within max_stall.
 void BlockIfLockingUnplanned(const Batch& batch, const Plan& plan, Survey& fresh,
                              std::span<const Tie> ties) {
   const std::vector<Oid> tables = TablesOf(batch, plan);
@@ -109,7 +113,8 @@ std::vector<Oid> SubjectsOf(const Batch& batch, const Plan& plan) {
 
 std::vector<Oid> WitnessesOf(const Batch& batch, const Plan& plan) {
   const Survey& survey = plan.survey;
-  std::vector<Oid> line = SubjectsOf(batch, plan);  // And then their ancestors.
+  // The loop below appends the ancestors and the schemas of these tables.
+  std::vector<Oid> line = SubjectsOf(batch, plan);
   line.insert(line.end(), batch.touched.begin(), batch.touched.end());
   absl::flat_hash_set<Oid> seen(line.begin(), line.end());
   absl::flat_hash_set<Oid> others;
@@ -138,7 +143,7 @@ std::vector<Oid> WitnessesOf(const Batch& batch, const Plan& plan) {
 
 std::vector<Objection> Confirm(const Batch& batch, const Plan& plan, Survey& fresh,
                                std::span<const Tie> ties) {
-  absl::flat_hash_set<Oid> under_way;  // An earlier step of their chain has marked them.
+  absl::flat_hash_set<Oid> under_way;  // The tables that an earlier step of their chain has marked.
   for (int index : batch.groups) {
     const Group& group = plan.groups.all[index];
     if (group.chain == 0 || (group.opens && Moves(group.step))) continue;
@@ -168,11 +173,13 @@ std::vector<Objection> Confirm(const Batch& batch, const Plan& plan, Survey& fre
   }
   BlockSchemasThatGrew(fresh, present);
   BlockIfLockingUnplanned(batch, plan, fresh, ties);
-  // What needs a member was looked at when its root left. Moving it now takes nothing from anyone.
+  // The dependents of a chain's member were checked when its root was moved. Moving the member now
+  // breaks nothing more, so its ties do not prevent the move.
   std::vector<Tie> binding;
   std::ranges::copy_if(ties, std::back_inserter(binding), [&](const Tie& tie) {
     if (!under_way.contains(tie.table)) return true;
-    // What two schemas share binds them only until the first drop: one of the two ends goes first.
+    // Something that two schemas share binds them only until the first drop, since one of the two
+    // ends has to be dropped first.
     return !Moves(batch.step) && (batch.step != Step::kDrop || tie.kind != TieKind::kShared);
   });
   BlockByTies(fresh, present, binding, plan.server);
@@ -186,7 +193,7 @@ std::vector<Objection> Confirm(const Batch& batch, const Plan& plan, Survey& fre
 
 absl::StatusOr<std::vector<Objection>> ConfirmChainsNotHeld(Store& store, const Batch& batch,
                                                             const Plan& plan) {
-  std::map<int, Oid> chains;  // With one of the batch's tables from each.
+  std::map<int, Oid> chains;  // Maps each chain to one of the batch's tables in that chain.
   for (int index : batch.groups) {
     const Group& group = plan.groups.all[index];
     if (group.chain != 0 && group.step == Step::kDrop)

@@ -7,9 +7,10 @@
 
 namespace tablegc {
 
-// `drop_empty_schemas`. Drops each of the schemas if nothing is left in it and the judge lets it
-// go. `vacated` has the schemas that the run has dropped tables from, with the rule that asks for
-// this. Like a batch, each drop takes the turn and the gate, and gives way to a pause or a dump.
+// Implements `drop_empty_schemas`. `vacated` has the schemas that the run has dropped tables from,
+// each with the rule that has this setting. Each schema is dropped if it is empty and nothing
+// protects it. Like a batch, each drop takes the turn, enters the gate, and gives way to a pause or
+// a dump.
 void DropEmptiedSchemas(ManagedDatabase& database, const Run& run,
                         const std::map<std::string, const Rule*>& vacated);
 

@@ -10,26 +10,28 @@
 
 namespace tablegc {
 
-// Why one table of a batch cannot go.
+// Why one table of a batch cannot be dropped or moved.
 struct Objection {
   Oid table = 0;
   Reason reason = Reason::kServerError;
   Advice advice;
-  bool vacuum_yields = false;  // With kLocked: only an autovacuum holds it, and it would give way.
+  // Set with Reason::kLocked if only an autovacuum has locked the table, and would give way.
+  bool vacuum_yields = false;
 };
 
-// How a batch's transaction ended. After any but the first two it has changed nothing.
+// How a batch's transaction ended. Except after kCommitted and kInDoubt, the batch has
+// changed nothing.
 enum class Ending : uint8_t {
   kCommitted,
   kInDoubt,   // The server went away, perhaps after the commit. Only the ledger can tell.
   kUnwanted,  // The run was paused or stopped.
-  kPutOff,    // A dump has started, or its tables had to be read.
-  kNoTurn,    // Another instance's batch, or a lost one of ours, has kept the turn.
+  kPutOff,    // A dump has started, or the batch's tables are still being read for new rows.
+  kNoTurn,    // Another instance's batch, or a lost session of ours, still has the turn.
   kObjected,
   kLiveTableBusy,
   kLockTableFull,
-  kStalledTooLong,  // It would have kept a live table locked for longer than max_stall.
-  kLockNotFree,     // And no table could be blamed for it.
+  kStalledTooLong,  // The batch would have kept a live table locked for longer than max_stall.
+  kLockNotFree,     // A lock was not available, and no table could be blamed.
   kFailed,
 };
 
@@ -42,7 +44,8 @@ struct Outcome {
   Timing timing;                      // With kCommitted.
   std::vector<Objection> objections;  // With kObjected.
   bool registry_changed = false;      // A registry objected only after the tables had been removed.
-  Oid busy_live_table = 0;            // With kLiveTableBusy, as is the next.
+  // With kLiveTableBusy: the table that was busy, and why.
+  Oid busy_live_table = 0;
   std::string busy_because;
 };
 

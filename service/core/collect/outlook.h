@@ -6,8 +6,9 @@
 
 namespace tablegc {
 
-// Stores the verdicts where owners can read them in SQL. If they are those that this process stored
-// last, it does so only once an hour, in case another has stored its own.
+// Stores the verdicts where owners can read them in SQL. If the verdicts have not changed since
+// this process last stored them, they are stored again only once an hour, in case another process
+// has overwritten them.
 absl::Status PublishOutlook(ManagedDatabase& database, const Survey& survey);
 
 }  // namespace tablegc

@@ -30,7 +30,8 @@ Pace Pacer::Decide(const ServerLoad& server_load, const ControlState& control, c
   bool confirming = !server_load.awaits_standby || !server_load.replicas_hidden.empty();
   int64_t needed = server_load.log_position;
   for (const Replica& replica : server_load.replicas) {
-    // What we may not see, we cannot pace by; `doctor` says so.
+    // If our role may not see a standby's position, we assume that the standby is confirming
+    // commits. `doctor` warns of the missing privilege.
     confirming |= !replica.slot &&
                   (!replica.flushed ||
                    (replica.synchronous && Lag(*replica.flushed, now) < kSynchronousPatience));

@@ -11,9 +11,10 @@
 
 namespace tablegc {
 
-// Decides from the server's condition whether the next batch may start. It measures lag itself, as
-// the age of the oldest log position that it has seen and a replica has not reached. The server's
-// own figure stands still while a replica does, and there is none for slots. Not thread-safe.
+// Decides from the server's condition whether the next batch may start. The pacer measures lag
+// itself, as the age of the oldest WAL position that it has seen and a replica has not reached. It
+// does so because the server's own lag figure stops growing while a replica is stuck, and because
+// slots have no such figure. Not thread-safe.
 class Pacer {
  public:
   Pace Decide(const ServerLoad& server_load, const ControlState& control, const Policy& policy,
@@ -26,7 +27,7 @@ class Pacer {
     int64_t position;
     absl::Time first_seen;
   };
-  std::deque<Position> positions_;  // Rising.
+  std::deque<Position> positions_;  // In ascending order.
 };
 
 }  // namespace tablegc

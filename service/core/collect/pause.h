@@ -7,7 +7,7 @@
 
 namespace tablegc {
 
-// Durable, and binds every instance that serves the database.
+// Pauses or resumes collection, durably, for every instance that serves the database.
 absl::Status SetPaused(ManagedDatabase& database, bool paused, const std::string& note);
 
 // Asks the database whether it answers, and whether it is paused.

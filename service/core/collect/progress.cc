@@ -17,7 +17,8 @@ bool IsListedWithItsRoot(const Entry& entry, const Survey& survey) {
 
 Reason ReasonFor(const absl::Status& refusal, Step step) {
   if (absl::IsPermissionDenied(refusal)) return Reason::kNoPrivilege;
-  // Only detaching a partition shows whether a key to its parent refers to any of its rows.
+  // A foreign key to a partition's parent may refer to rows of the partition. Only the attempt to
+  // detach the partition shows this, so such a failure of a move means a dependent object.
   if (Moves(step) && absl::IsFailedPrecondition(refusal)) return Reason::kDependent;
   return Reason::kServerError;
 }
@@ -108,7 +109,7 @@ void Progress::SetAsideGroup(int index, std::span<const Objection> objections) {
   const Group& group = plan_.groups.all[index];
   const Objection& first = objections.front();
   if (group.chain != 0) {
-    // If another run has got to this table first, the rest of the chain can still go.
+    // If another run has removed this table first, the rest of the chain can still be removed.
     GiveUp(index, first.reason);
     if (first.reason == Reason::kGone && !group.opens) return;
     const Entry& entry = *plan_.survey.Find(first.table);
@@ -159,7 +160,8 @@ void Progress::Settle(const Batch& batch, const Outcome& outcome, const Limits& 
       ++run_.batches;
       for (int group : batch.groups) Collect(group);
       for (const LiveTable& table : live) live_backoff_.erase(table.oid);
-      // Slowly back to full size: whatever made us cautious may pass.
+      // Let batches grow slowly back to full size, since whatever made us shrink them may
+      // have passed.
       caution_.locks = std::min(1.0, caution_.locks * 1.02);
       if (!live.empty()) caution_.stall = std::min(1.0, caution_.stall * 1.1);
       break;
@@ -190,7 +192,7 @@ void Progress::Settle(const Batch& batch, const Outcome& outcome, const Limits& 
             limits, now);
       break;
     case Ending::kLockNotFree:
-      // No lock shows whose fault it is, as with an uncommitted GRANT.
+      // pg_locks does not show which table is at fault, as happens with an uncommitted GRANT.
       RetryInHalves(batch.groups, Reason::kLocked, Message(outcome.error), limits, now);
       break;
     case Ending::kFailed:
@@ -220,7 +222,8 @@ void Progress::SettleObjections(const Batch& batch, const Outcome& outcome, cons
     const bool vacuum =
         std::all_of(objections.begin(), objections.end(),
                     [](const Objection& objection) { return objection.vacuum_yields; });
-    if (vacuum && (next || !batch.patient)) {  // It gets its patient try, however late.
+    if (vacuum && (next || !batch.patient)) {
+      // A group that only autovacuum blocks gets one patient try, even if retry_for has run out.
       schedule_.Isolate({&index, 1}, next.value_or(now), /*patient=*/true);
     } else if (next) {
       locked.push_back(index);
@@ -267,11 +270,12 @@ void Progress::Retry(std::span<const int> groups, Reason reason, const std::stri
   schedule_.Isolate(again, retry_at);
 }
 
-// One table may be to blame, and halving finds it.
+// Retries each half of the groups separately. A single table may be to blame, and repeated halving
+// finds that table.
 void Progress::RetryInHalves(std::span<const int> groups, Reason reason,
                              const std::string& obstacle, const Limits& limits, absl::Time now) {
   for (const std::span<const int> half : Chunks<int>(groups, (groups.size() + 1) / 2)) {
-    // Long pauses would use up the patience before the halves are single tables.
+    // Keep the pauses short, or retry_for would run out before the halves are single tables.
     if (groups.size() > 1) {
       for (int group : half) group_backoff_[group].Hurry();
     }
@@ -279,8 +283,9 @@ void Progress::RetryInHalves(std::span<const int> groups, Reason reason,
   }
 }
 
-// The server answers between two attempts. If it seems to go away whenever these tables come up,
-// one of them is the cause: an event trigger can raise any error, or end the session.
+// Counts a lost connection against each of the groups. The server has answered between any two
+// attempts. So if it seems to go away whenever these tables are attempted, one of the tables is the
+// cause: an event trigger can raise any error, or end the session.
 void Progress::SuspectIfRepeated(std::span<const int> groups, const absl::Status& error,
                                  absl::Time now) {
   constexpr int kBeforeHalving = 2;

@@ -14,8 +14,8 @@
 
 namespace tablegc {
 
-// The books of one run: what has gone, what waits for another try, and what is set aside. It talks
-// to no database. Borrows the plan and the observer; not thread-safe.
+// Tracks one run: which groups have been collected, which wait for another try, and which are set
+// aside. It does not access the database. Borrows the plan and the observer; not thread-safe.
 class Progress {
  public:
   Progress(const Plan& plan, Run run, Observer& observer);
@@ -25,11 +25,12 @@ class Progress {
   Schedule& schedule() { return schedule_; }
   Sizer::Caution caution() const { return caution_; }
 
-  // The live table that was in the way last. Its users may take it before another live table, and
-  // would then be in the way again and again unless batches do the same.
+  // The live table that most recently blocked a batch. The application may lock this table
+  // before another live table. Batches therefore lock it first too, or they would be blocked
+  // again and again.
   Oid last_busy() const { return last_busy_; }
 
-  // Group::counted() of all that it has collected.
+  // The sum of Group::counted() over the groups that the run has collected.
   int64_t counted() const { return counted_; }
 
   // Takes the batch back, and decides what becomes of each of its groups.
@@ -41,7 +42,8 @@ class Progress {
   // Why the run failed, if it collected nothing for want of privileges or because of errors.
   std::optional<std::string> Failure() const;
 
-  // The schemas that it took tables from under a rule that removes empty ones, with that rule.
+  // The schemas that the run has dropped tables from under a rule with `drop_empty_schemas`, each
+  // with that rule.
   const std::map<std::string, const Rule*>& vacated() const { return vacated_; }
 
  private:
@@ -82,7 +84,8 @@ class Progress {
   int64_t counted_ = 0;
   absl::flat_hash_map<int, Backoff> group_backoff_;
   absl::flat_hash_map<Oid, Backoff> live_backoff_;
-  absl::flat_hash_map<int, int> outages_;  // How many attempts on each group have met one.
+  // For each group, how many attempts have ended with the server unavailable.
+  absl::flat_hash_map<int, int> outages_;
   std::string last_obstacle_;
   Oid last_busy_ = 0;
   std::optional<std::string> first_error_;

@@ -11,10 +11,12 @@
 namespace tablegc {
 namespace {
 
-// One statement is quadratic in its objects, and each walks all of the transaction's locks.
+// The cost of one DROP grows with the square of its number of objects, which favours small
+// statements. But each statement walks all of the transaction's locks, which favours large ones.
 constexpr int64_t kObjectsPerStatement = 150;
 
-// Gathers clumps, which must not be split, into statements of a good size.
+// Gathers objects into DROP statements of about kObjectsPerStatement. A clump is a set of objects
+// that must be dropped in the same statement.
 class Dropper {
  public:
   Dropper(Transaction& transaction, const Survey& survey, Oids all, Checkpoint checkpoint)
@@ -24,8 +26,9 @@ class Dropper {
         checkpoint_(checkpoint) {}
 
   absl::Status Add(Oids clump, int64_t objects) {
-    // A partition that goes with its parent is not named. So N names must account for N tables,
-    // and if one of them hit a stranger, its own table is left over to show that.
+    // A partition that is dropped with its parent is left out of the statement. Each name then has
+    // to account for a table of its own. If a name leads to a table that we did not plan to drop,
+    // the planned table survives, and ConfirmGone() notices.
     for (Oid oid : clump) {
       const Table& table = survey_.Find(oid)->table;
       if (table.is_partition() && all_.contains(table.parent())) continue;
@@ -57,7 +60,8 @@ class Dropper {
   const absl::flat_hash_set<Oid> all_;
   const Checkpoint checkpoint_;
 
-  const Table* first_ = nullptr;  // This and the rest are of the next statement.
+  // The first object of the next statement. The members below also describe that statement.
+  const Table* first_ = nullptr;
   std::vector<Oid> oids_;
   std::vector<TableName> names_;
   int64_t objects_ = 0;

@@ -10,14 +10,14 @@
 
 namespace tablegc {
 
-// Drops the confirmed contents of the groups, except for schemas. The tables are locked. For any
-// other kind the DROP is the lock, and `ties` must be all that they have. SchemaRenamed() unless
-// exactly those went.
+// Drops the confirmed contents of the groups, except for schemas. The caller must have locked the
+// tables. Objects of any other kind are locked by the DROP itself, and `ties` must include all of
+// their ties. Returns SchemaRenamed() if any of the intended objects still exists afterwards.
 absl::Status DropGroups(Transaction& transaction, const Survey& survey,
                         const std::vector<const Group*>& groups, std::span<const Tie> ties,
                         Checkpoint checkpoint);
 
-// Only if they are empty, and still bear their names.
+// Drops the schemas. Fails unless each schema is empty and still has the given name.
 absl::Status DropSchemas(Transaction& transaction, std::span<const Schema> schemas);
 
 }  // namespace tablegc

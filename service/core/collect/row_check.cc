@@ -31,7 +31,8 @@ bool LostCountersInQuarantine(const Table& table) {
 }
 
 Reason ReasonFor(const absl::Status& error) {
-  if (absl::IsAborted(error) || absl::IsNotFound(error)) return Reason::kLocked;  // It may pass.
+  // The error may be temporary, and a locked table is retried.
+  if (absl::IsAborted(error) || absl::IsNotFound(error)) return Reason::kLocked;
   return Reason::kServerError;
 }
 
@@ -39,8 +40,9 @@ Outcome Objected(std::vector<Objection> objections) {
   return {.ending = Ending::kObjected, .objections = std::move(objections)};
 }
 
-// In a schema that is only on its way to being dropped, a table's own counts stop nothing, since
-// they may be late reports of older work. The schema's sighting says that a row came afterwards.
+// Records that the table has just been used. In a schema that is only on its way to being dropped,
+// a table's own counters do not prevent the drop, since they may be late reports of older work. So
+// the use is recorded for the schema too, which shows that a row really was written afterwards.
 absl::Status RecordUse(Store& store, const Survey& survey, const Entry& entry) {
   std::vector<Oid> used = {entry.oid()};
   if (HandlingOf(survey, entry).is_carried()) used.push_back(entry.root);
@@ -57,7 +59,8 @@ absl::Status RecordUse(Store& store, const Survey& survey, const Entry& entry) {
 
 std::optional<Outcome> RowCheck::Check(const Batch& batch) {
   if (std::optional<Outcome> outcome = CheckRows(batch)) return outcome;
-  // This comes last, so that little time passes between reading a sequence and dropping it.
+  // The archives are checked last, so that little time passes between reading a sequence's value
+  // and dropping the sequence.
   std::vector<Objection> objections = archives_.Check(batch);
   return objections.empty() ? std::nullopt : std::optional(Objected(std::move(objections)));
 }
@@ -113,14 +116,16 @@ void RowCheck::Forget(std::span<const Objection> objections) {
   for (const Objection& objection : objections) read_.erase(objection.table);
 }
 
-// The step that opens a chain decides for all of its tables. The later steps find theirs unread if
-// an earlier run has opened it.
+// Returns the batch's subjects whose rows have to be read, and that this run has not read yet. The
+// batch that opens a chain reads all of the chain's tables. A later batch has to read its own
+// tables only if an earlier run opened the chain.
 std::vector<Oid> RowCheck::Unread(const Batch& batch) const {
   std::vector<Oid> tables = SubjectsOf(batch, plan_);
   const std::lock_guard lock(mutex_);
   std::erase_if(tables, [this](Oid oid) {
     const Entry& entry = *plan_.survey.Find(oid);
-    // An archive promises every row, even after a release, and counts can be seconds late.
+    // An archived table is always read, even after a release: its archive must contain every row,
+    // and the counters can be seconds late.
     const bool in_doubt = IsArchived(entry) ? TraitsOf(entry.table.kind).counts_use
                                             : (plan_.server.loses_counts() ||
                                                LostCountersInQuarantine(entry.table)) &&
@@ -135,9 +140,10 @@ bool RowCheck::IsRenamed(const Entry& member, const Batch& batch) const {
          (!Moves(batch.step) && plan_.groups.all[batch.groups.front()].chain != 0);
 }
 
-// The tables of the schemas that the batch destroys, or begins to, that no reading has covered:
-// those whose counters show writes, and the small ones, since counts may come ten seconds late.
-// What was added to a renamed schema is recorded as use on the way.
+// Returns the tables to read in the schemas that the batch drops or begins to drop. These are the
+// tables whose counters show writes, and the small tables, since counters may be ten seconds late.
+// A table is left out if it has been read since its Seen last changed. This function also records
+// anything that was added to a renamed schema as use of that schema.
 absl::StatusOr<std::vector<Oid>> RowCheck::MaybeWrittenInSchemas(const Batch& batch) {
   std::vector<Oid> tables;
   if (batch.step == Step::kQuarantine) return tables;
@@ -176,7 +182,8 @@ absl::StatusOr<std::vector<Oid>> RowCheck::MaybeWrittenInSchemas(const Batch& ba
   return tables;
 }
 
-// A long or prepared transaction may have rows that no read sees yet, and commit before the batch.
+// Objects to each table that a long or prepared transaction has locked. Such a transaction may have
+// written rows that our read cannot see yet, and may commit them before the batch starts.
 absl::StatusOr<std::vector<Objection>> RowCheck::FindLocked(Oids tables) {
   ASSIGN_OR_RETURN(const std::vector<Blocker> blockers,
                    database_.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
@@ -192,7 +199,8 @@ absl::StatusOr<std::vector<Objection>> RowCheck::FindLocked(Oids tables) {
 }
 
 absl::StatusOr<bool> RowCheck::Read(Oid table) {
-  // This transaction is never committed, but the store may change things in it that it then undoes.
+  // This transaction is never committed. It is writable only because the store may make temporary
+  // changes in it.
   ASSIGN_OR_RETURN(std::unique_ptr<Transaction> reader, database_.Begin(TransactionMode::kWrite));
   reader->SetBounds({.lock_wait = BriefWait(database_.policy()->limits, plan_.server),
                      .idle = kIdleWithoutLiveTables});

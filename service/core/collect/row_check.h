@@ -14,24 +14,27 @@
 
 namespace tablegc {
 
-// Reads the tables of one run whose counters leave a doubt: on a server that loses counts, those
-// that are due for having been unused; those that have been archived; and those that may have
-// writes in a schema that is being dropped. It records a row that was written meanwhile as use, and
-// the batch's own checks then keep the table. Borrows the database and the plan. Thread-safe.
+// Reads the rows of a run's tables where the counters cannot prove that a table is unused. That
+// applies to tables that are due as unused on a server that loses counts, to archived tables, and
+// to tables that may have been written in a schema that is being dropped. A newly written row is
+// recorded as use, and the batch's own checks then prevent the drop. Borrows the database and the
+// plan. Thread-safe.
 class RowCheck {
  public:
   RowCheck(ManagedDatabase& database, const Plan& plan, std::function<bool()> run_is_over)
       : database_(database), plan_(plan), run_is_over_(std::move(run_is_over)) {}
 
-  // Empty once the batch may be attempted. Otherwise the batch goes back with this outcome, and the
-  // tables that have been read so far are not read again.
+  // Returns nothing once the batch may be attempted. Otherwise the batch returns to the schedule
+  // with the given outcome, and the tables that have been read so far are not read again.
   std::optional<Outcome> Check(const Batch& batch);
 
-  // Whoever has these tables locked may be writing to them, so they will be read again.
+  // Makes the next Check() read these tables again, since a session that has locked them may be
+  // writing to them.
   void Forget(std::span<const Objection> objections);
 
  private:
-  // Of a table in a schema that is being dropped. When it changes, the table is read again.
+  // What we last saw of a table in a schema that is being dropped. When either field changes, the
+  // table is read again.
   struct Seen {
     int64_t writes = 0;
     bool about_to_go = false;

@@ -10,8 +10,8 @@
 namespace tablegc {
 namespace {
 
-// The last time that nothing was due, or that a run of any instance did its work. It comes from the
-// database, so that no restart hides a long silence.
+// Returns the last time at which nothing was due, or at which a run of any instance did its work.
+// The time comes from the database, so that a restart cannot hide a long period without collection.
 absl::StatusOr<absl::Time> KeptUpUntil(Store& store, const Plan& plan) {
   constexpr int kLookedAt = 100;
   const absl::Time clean = plan.survey.control.now - plan.tally.oldest_overdue;
@@ -31,10 +31,12 @@ absl::Status SurveyAndTidy(ManagedDatabase& database) {
   const absl::Time begun = plan.survey.control.now - (clock.Now() - started);
   RETURN_IF_ERROR(database.Transact(TransactionMode::kWrite, [&](Transaction& transaction) {
     RETURN_IF_ERROR(RecordSightings(transaction.store(), plan.survey));
-    if (policy.only) return absl::OkStatus();  // Its schemas are no globs.
+    // A sweep of listed tables may have regexes for its schemas, and SaveSurvey takes only globs.
+    if (policy.only) return absl::OkStatus();
     return transaction.store().Write(record::SaveSurvey{policy.ManagedGlobs(), begun});
   }));
-  // It fails on a full disk, and the next survey tries again.
+  // Set disk space aside for use when the disk is full. If the disk is full already, this fails,
+  // and the next survey tries again.
   database
       .Transact(
           TransactionMode::kWrite,

@@ -5,8 +5,8 @@
 
 namespace tablegc {
 
-// The background survey: reports in, finishes interrupted restores, records sightings, tidies, and
-// tells the observer.
+// Does the background survey. It records that this process is alive, finishes interrupted restores,
+// stores sightings, prunes old records, and reports the results to the observer.
 absl::Status Refresh(ManagedDatabase& database);
 
 }  // namespace tablegc
