@@ -7,7 +7,7 @@
 
 namespace tablegc {
 
-// What work on archives may take from the server just now.
+// Returns how many locks the work on archives may take just now, and how long it may stall others.
 inline absl::StatusOr<ArchiveLimits> ReadArchiveLimits(ManagedDatabase& database) {
   ASSIGN_OR_RETURN(const ServerLoad load,
                    database.Transact(TransactionMode::kRead, [](Transaction& transaction) {

@@ -56,7 +56,8 @@ absl::Status ConditionTracker::Note(Availability availability, const std::string
     observer_.Reached(availability);
     Log(refused ? LogLevel::kError : LogLevel::kWarning, {.database = database_}, "{}", message);
   }
-  // Our callers would take PermissionDenied and the like to be about themselves.
+  // We do not pass on the error's own code, because an API caller would take PermissionDenied and
+  // the like to be about its own request.
   const std::string located = fmt::format("database {}: {}", database_, message);
   return refused ? absl::FailedPreconditionError(located) : absl::UnavailableError(located);
 }

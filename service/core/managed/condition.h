@@ -31,7 +31,8 @@ class ConditionTracker {
   void NoteReady(const Server& server);
   void NoteSurvey(const Tally& tally);
   void NotePaused(bool paused);
-  // Both return the error to give our own caller: Unavailable if waiting may help.
+  // Both functions return the error to pass to our caller, which is Unavailable if waiting
+  // may help.
   absl::Status NoteStandby();
   absl::Status NoteFailure(const absl::Status& error);
 

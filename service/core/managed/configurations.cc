@@ -16,9 +16,8 @@ absl::Status StoreConfiguration(Transaction& transaction, const Policy& policy, 
   if (found != stored.end() && found->protections == own.protections) {
     RETURN_IF_ERROR(store.Write(record::TouchConfiguration{own.name}));
   } else {
-    // This enters the gate as a hold does, so no batch commits after this transaction without
-    // having
-    // seen the new protections.
+    // We enter the gate as a hold does, so every batch that commits after this transaction has seen
+    // the new protections.
     RETURN_IF_ERROR(transaction.EnterGate(GateSide::kCaller));
     RETURN_IF_ERROR(store.Write(record::SaveConfiguration{own}));
   }

@@ -12,7 +12,8 @@ namespace tablegc {
 struct Context {
   const Clock& clock;
   const CurrentPolicy& policy;
-  std::string instance;  // Its host and address, which no two processes have at once.
+  // Identifies this process by its host and address, which no two processes have at once.
+  std::string instance;
   bool start_paused = false;
   mutable LockGate lock_gate;
 };

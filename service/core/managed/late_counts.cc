@@ -58,9 +58,10 @@ absl::Status AsOwnReading(ManagedDatabase& database, Oids tables, absl::Function
       return transaction.store().Write(record::NoteOwnReading{tables, lasting});
     });
   };
-  RETURN_IF_ERROR(note(absl::Hours(24)));  // In case this process dies before it is done.
+  // The first note lasts a day, in case this process dies before it has finished reading.
+  RETURN_IF_ERROR(note(absl::Hours(24)));
   read();
-  return note(absl::Seconds(15));  // By then the server has the counts.
+  return note(absl::Seconds(15));  // Within 15 seconds the server will have counted our reads.
 }
 
 }  // namespace tablegc

@@ -12,8 +12,8 @@ namespace tablegc {
 // whether it has done that for any table, in which case the survey is out of date.
 bool DiscountLateCounts(ManagedDatabase& database, const Survey& survey);
 
-// Runs `read`, which reads rows of these tables. The server counts those rows as read, so this
-// function puts on record that they are no use of the tables.
+// Runs `read`, which reads rows of these tables. The server counts those reads, so this function
+// records that they are tablegc's own and do not count as use of the tables.
 absl::Status AsOwnReading(ManagedDatabase& database, Oids tables, absl::FunctionRef<void()> read);
 
 }  // namespace tablegc

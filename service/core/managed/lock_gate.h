@@ -12,9 +12,9 @@
 
 namespace tablegc {
 
-// Keeps the batches of different databases within the server's one lock budget, in order of
-// arrival. Those of one database take turns at their locks, so only its largest counts.
-// Thread-safe.
+// Keeps the batches of different databases within the server's one lock budget, and admits them in
+// order of arrival. The batches of one database take their locks in turn, so only the largest batch
+// of each database counts. Thread-safe.
 class LockGate {
  public:
   struct Need {
@@ -22,10 +22,11 @@ class LockGate {
     int64_t budget = 0;
   };
 
-  // The locks count until it is destroyed.
+  // A batch's locks count against the budget until its Pass is destroyed.
   using Pass = std::shared_ptr<void>;
 
-  // Waits until the batch fits, or is the only database's. Empty if it stops being wanted.
+  // Waits until the batch fits the budget, or until no other database has a batch ahead of it.
+  // Returns nothing if `wanted` returns false meanwhile.
   std::optional<Pass> Enter(const std::string& database, Need need,
                             absl::FunctionRef<bool()> wanted);
 
@@ -36,7 +37,8 @@ class LockGate {
   };
   using Place = std::list<Claim>::const_iterator;
 
-  bool Fits(Place place) const;  // Beside all that came before it. Needs `mutex_`.
+  // Whether the claim fits the budget together with all earlier claims. The caller holds `mutex_`.
+  bool Fits(Place place) const;
 
   std::mutex mutex_;
   std::condition_variable left_;

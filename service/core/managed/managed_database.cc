@@ -41,7 +41,9 @@ absl::StatusOr<std::unique_ptr<Transaction>> ManagedDatabase::Begin(TransactionM
   if (!attached && mode != TransactionMode::kRead) {
     const absl::Status status = Attach(install);
     RETURN_IF_ERROR(absl::IsAborted(status) ? absl::UnavailableError(status.message()) : status);
-  } else if (!attached) {  // A reader does not wait for the report, which can be written later.
+  } else if (!attached) {
+    // A reader waits only briefly to record that this process is alive. That report can be
+    // written later.
     const absl::Status status = Attach(install, absl::Milliseconds(100));
     RETURN_IF_ERROR(StopsOnlyWrites(status) ? Attach(/*install=*/false) : status);
   }
@@ -67,7 +69,8 @@ bool ManagedDatabase::UseReserveIfFull(const absl::Status& error) {
          (*transaction)->Commit().ok();
 }
 
-// Several threads may attach at once: installing makes them take turns, and the rest is idempotent.
+// Several threads may attach at once. They take turns to install the schema, and the other steps
+// are idempotent.
 absl::Status ManagedDatabase::Attach(bool install, absl::Duration lock_wait) {
   auto transaction = database_->Begin(install ? TransactionMode::kWrite : TransactionMode::kRead);
   const absl::StatusOr<Server> server =
@@ -99,7 +102,8 @@ absl::Status ManagedDatabase::OpenStore(Transaction& transaction, const Server& 
   const bool first = !installed_;
   lock.unlock();
 
-  // A schema that vanishes later took the holds with it. It is never replaced by an empty one.
+  // Only the first attach may install the tablegc schema. If the schema vanishes later, the holds
+  // have vanished with it, so it must never be replaced by an empty schema.
   const Opening installing =
       current->acknowledge_publications ? Opening::kInstallThoughPublished : Opening::kInstall;
   RETURN_IF_ERROR(store.Open(install && first ? installing : Opening::kAsItIs));
@@ -119,7 +123,8 @@ absl::Status ManagedDatabase::OpenStore(Transaction& transaction, const Server& 
   lock.lock();
   installed_ |= install;
   if (install) stored_policy_ = current;
-  // An absence that is not on record yet must still get there.
+  // If a service has attached without writing its report, it stays overdue. The next transaction
+  // then attaches again, and records the absence.
   overdue_ = report || current->is_sweep || current->one_off ? absl::InfiniteFuture()
                                                              : absl::InfinitePast();
   return absl::OkStatus();

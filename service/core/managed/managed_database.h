@@ -27,14 +27,15 @@ class ManagedDatabase {
 
   const std::string& name() const { return name_; }
   const Context& context() const { return context_; }
-  std::shared_ptr<const Policy> policy() const;  // With only its own rules.
+  // Returns the present policy, without the rules that apply only to other databases.
+  std::shared_ptr<const Policy> policy() const;
   Observer& observer() const { return observer_; }
   Reporter& reporter() { return reporter_; }
   ConditionTracker& condition() { return condition_; }
-  // It has a model once a Begin() has succeeded.
+  // The model is available once a Begin() has succeeded.
   SharedModel& model() { return model_; }
 
-  // Unavailable while the server is away or a standby.
+  // Returns Unavailable while the server cannot be reached or is a standby.
   absl::StatusOr<std::unique_ptr<Transaction>> Begin(TransactionMode mode);
 
   // Runs `body(transaction)`, which returns a Status or a StatusOr, and commits if that is OK.
@@ -47,30 +48,36 @@ class ManagedDatabase {
   }
 
   absl::Status VacuumCatalogs() { return database_->VacuumCatalogs(); }
-  Dumper& dumper() { return database_->dumper(); }  // May be null.
+  Dumper& dumper() { return database_->dumper(); }
 
-  // The server may have been replaced, restored or upgraded without any call having failed.
+  // Attaches again, since the server may have been replaced, restored or upgraded without any call
+  // having failed.
   absl::Status Reattach() { return Attach(/*install=*/!policy()->only_looks); }
-  // Whoever drives the service calls this often. If the next call is later than that, this process
-  // was frozen, and holders could not renew. A slow survey is no such absence.
+  // The service's driver calls this often. If the next call comes later than `time`, this process
+  // was frozen and jobs could not renew their leases, which counts as an absence. A slow survey
+  // does not count as an absence.
   void ExpectTickBy(absl::Time time);
 
-  // If the error is a full disk, gives up the space that is kept for this. Returns whether it has.
+  // If the error is a full disk, frees the disk space that tablegc has set aside for that case.
+  // Returns whether it has freed the space.
   bool UseReserveIfFull(const absl::Status& error);
 
-  // Returns whether the verdicts that owners see have another digest than at the last call.
+  // Remembers the digest of the verdicts that owners see, and returns whether the digest
+  // has changed.
   bool ReplaceOutlook(size_t digest) { return outlook_.exchange(digest) != digest; }
 
   // The server on which this process last settled its archives. Only the archiver's thread uses it.
   std::string& archiving_server() { return archiving_server_; }
 
-  // It is gone, or a reload has taken it out of the configuration, so nothing new may start in it.
+  // True if the database has been dropped, or a reload has taken it out of the configuration. No
+  // new work may start in a retired database.
   bool retired() const { return retired_; }
   void Retire() { retired_ = true; }
 
  private:
-  bool IsPresent() const;  // Needs `mutex_`.
-  // Aborted, or a full disk, leaves the condition as it is: the server answers, and can be read.
+  bool IsPresent() const;  // The caller must hold `mutex_`.
+  // If attaching fails with Aborted or a full disk, the database's condition stays as it is, since
+  // the server still answers and can be read.
   absl::Status Attach(bool install, absl::Duration lock_wait = Bounds{}.lock_wait);
   absl::Status OpenStore(Transaction& transaction, const Server& server, bool install,
                          absl::Duration lock_wait);
@@ -86,13 +93,13 @@ class ManagedDatabase {
   std::atomic<size_t> outlook_ = 0;
   std::string archiving_server_;
 
-  mutable std::mutex policy_mutex_;  // Guards these two.
+  mutable std::mutex policy_mutex_;  // Guards `shared_policy_` and `own_policy_`.
   mutable std::shared_ptr<const Policy> shared_policy_;
-  mutable std::shared_ptr<const Policy> own_policy_;  // Made from that.
+  mutable std::shared_ptr<const Policy> own_policy_;  // Derived from `shared_policy_`.
 
   mutable std::mutex mutex_;  // Guards what follows.
   absl::Time overdue_ = absl::InfiniteFuture();
-  bool installed_ = false;                       // At least once, by this process.
+  bool installed_ = false;  // True once this process has attached with `install`.
   std::shared_ptr<const Policy> stored_policy_;  // The last policy whose protections were stored.
 };
 

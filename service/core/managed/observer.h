@@ -15,8 +15,8 @@ namespace tablegc {
 enum class Availability : uint8_t { kReady, kStandby, kUnavailable, kRefused };
 constexpr auto NamesOf(Availability) { return Names("ready", "standby", "unavailable", "refused"); }
 
-// Hears what happens in one database, for the metrics. Calls come from any thread, and must not
-// block. As it stands, it ignores them all.
+// Is told what happens in one database, for the metrics. Calls come from any thread, and must not
+// block. This base class ignores all calls.
 class Observer {
  public:
   virtual ~Observer() = default;
@@ -46,7 +46,7 @@ class ApiObserver {
  public:
   virtual ~ApiObserver() = default;
 
-  // Comes for each method before any is called.
+  // Called once for each API method, before any request is served.
   virtual void Offered(const std::string& method, bool streams) = 0;
   virtual void Answered(const std::string& method, absl::StatusCode code, absl::Duration took) = 0;
 };

@@ -9,9 +9,9 @@
 
 namespace tablegc {
 
-// Runs `look` in a transaction that only reads. Its result has a survey, which `survey_of` returns.
-// If that survey has counted use that came before a quarantine began, it looks again. Then it
-// stores the flags and terms that the survey has found.
+// Runs `look` in a read-only transaction. `survey_of` returns the survey in the result of `look`.
+// If that survey has mistaken late counts for use in quarantine, this function corrects the
+// baselines and runs `look` again. Finally it stores the flags and terms that the survey has found.
 template <typename Look, typename SurveyOf>
 auto SurveyAndSettle(ManagedDatabase& database, Look look, SurveyOf survey_of) {
   constexpr int kMaxLooks = 3;
@@ -36,7 +36,8 @@ inline absl::StatusOr<Plan> MakePlan(ManagedDatabase& database, Depth depth = De
       &Plan::survey);
 }
 
-// In a run that may end early it matters which tables are the largest.
+// Plans a run. If a limit may end the run early, the plan measures the tables more thoroughly,
+// since it then matters which tables are the largest.
 inline absl::StatusOr<Plan> PlanRun(ManagedDatabase& database, bool limited) {
   const std::shared_ptr<const Policy> policy = database.policy();
   limited |=

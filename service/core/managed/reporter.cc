@@ -19,8 +19,9 @@ constexpr std::string_view kRewound =
 absl::StatusOr<absl::Time> Reporter::Report(Store& store, bool returning) const {
   std::unique_lock lock(mutex_);
   const absl::Time expected = context_.start_paused ? reports_.recent : reports_.settled;
-  // A run may start while the report is on its way, and must not be taken for a dead one. A run
-  // from still further ahead is an earlier process's, whose clock was fast.
+  // A run may start while this report is being written, and must not be marked as interrupted. But
+  // a run whose start is more than kRunSilence ahead belongs to an earlier process, whose clock
+  // was fast.
   const absl::Time now = context_.clock.Now();
   const LiveRuns live = {context_.instance, run_started_.value_or(now), now + kRunSilence};
   lock.unlock();

@@ -11,8 +11,9 @@
 
 namespace tablegc {
 
-// When this process reported in. The database should remember at least the settled report, which is
-// a minute older than the recent one: a clean failover never loses that much.
+// The times of two reports in which this process told the database that it is alive. `settled` is
+// at least a minute older than `recent`. A clean failover never loses that much, so a database that
+// has forgotten the settled report has gone back in time.
 struct Reports {
   absl::Time recent = absl::InfinitePast();
   absl::Time settled = absl::InfinitePast();
@@ -29,15 +30,15 @@ class Reporter {
   Reporter(std::string database, const Context& context)
       : database_(std::move(database)), context_(context) {}
 
-  // Writes a report and returns its time. `returning` says that holders could not renew until now.
-  // Pauses a database that lacks an earlier report: it has gone back in time, and lost the holds
-  // and renewals that came after.
+  // Writes a report and returns its time. `returning` says that jobs could not renew their leases
+  // until now. If the database lacks an earlier report of this process, collection is paused: the
+  // database has gone back in time, and has lost the later holds and renewals.
   absl::StatusOr<absl::Time> Report(Store& store, bool returning) const;
-  // That report has committed.
+  // Must be called with the result of Report(), once the report's transaction has committed.
   void NoteCommitted(absl::Time report);
 
-  // Between these calls this process has a run here, which started at the time returned. A report
-  // marks any other run in its name as interrupted.
+  // Between BeginRun() and EndRun(), this process has a run in the database, which started at the
+  // time that BeginRun() returns. A report marks any other run of this instance as interrupted.
   absl::Time BeginRun();
   void EndRun();
 
