@@ -20,7 +20,7 @@ namespace tablegc {
 namespace {
 
 struct Facts {
-  std::string database;  // For a statement.
+  std::string database;  // Quoted for use in an SQL statement.
   Plan plan;
   Health health;
   std::vector<StoredConfiguration> configurations;
@@ -54,8 +54,8 @@ bool LacksPrivileges(const Entry& entry) {
          !(entry.table.may_drop && entry.table.may_reach && entry.table.may_lock);
 }
 
-// Changing the owner of an extension's table would not let tablegc drop it, so that is never
-// advised.
+// Changing the owner of an extension's table would not let tablegc drop the table, so this check
+// never advises such a change.
 Finding CheckPrivileges(const Facts& facts) {
   constexpr size_t kMaxGrants = 50;
   std::set<std::string> grants;
@@ -230,7 +230,8 @@ Finding CheckCatalogs(const Facts& facts) {
           ": VACUUM (SKIP_LOCKED, TRUNCATE false) pg_class, pg_attribute, pg_type, pg_depend;");
 }
 
-// No vacuum freezes them, so they hold back the database's oldest transaction id.
+// Autovacuum cannot freeze temporary tables, so they hold back the database's oldest
+// transaction id.
 Finding CheckTemporaryTables(const Health& health) {
   constexpr int64_t kMany = 500;
   constexpr int64_t kOld = 100'000'000;

@@ -18,7 +18,7 @@ struct Finding {
   std::string fix;
 };
 
-// Checks all that it can reach. What it cannot is a finding too.
+// Runs every check that it can. If the database cannot be reached, that is a finding too.
 std::vector<Finding> Diagnose(ManagedDatabase& database);
 
 }  // namespace tablegc

@@ -69,7 +69,8 @@ class Sorter {
     bool throwaway;
   };
 
-  // One numbered table is no family, and nor is `address1` in each of many tenants' schemas.
+  // Numbered tables form a family only if their names differ. So a single numbered table is no
+  // family, and nor is a table `address1` that exists in the schemas of many tenants.
   static bool IsFamily(const Group& group) {
     return group.family.look != Look::kNumbered || group.several_names;
   }
@@ -117,8 +118,8 @@ class Sorter {
     return Guess{.look = Look::kNumbered, .glob = outline.Glob(), .outline = outline};
   }
 
-  // Names that differ only in their digits get the same guess, which spares most of them the
-  // regexes.
+  // Names that differ only in their digits share one cached guess, so the regexes run for only the
+  // first of those names.
   void AddByName(const Entry& entry) {
     std::string shape = entry.table.name.table;
     std::ranges::replace_if(shape, absl::ascii_isdigit, '0');
@@ -138,7 +139,8 @@ class Sorter {
     if (family.date_format && family.look == Look::kNumbered) family.look = Look::kDated;
   }
 
-  // `pr_*` would also take pr_reviews.
+  // Chooses the schemas for the family's rule. If the family's glob would also match unrelated
+  // schemas, as `pr_*` matches pr_reviews, the rule lists each schema by name.
   void NameSchemas(Family& family) const {
     const absl::StatusOr<Pattern> glob = Pattern::Glob(family.schema);
     const bool too_wide =
@@ -183,13 +185,15 @@ class Sorter {
 
   const Survey& survey_;
   std::vector<Rule> presets_;
-  std::set<std::string> near_live_data_;  // Globs of schemas.
+  // Globs of the schemas that contain a table whose name is known to mean live data.
+  std::set<std::string> near_live_data_;
   std::map<std::string, OfSchema> schemas_;
   absl::flat_hash_map<std::string, std::optional<Guess>> guesses_;
   std::map<std::tuple<std::string, std::string, std::string, Look>, Group> groups_;
 };
 
-// A telling name, a proven age and no reads each add to it.
+// Three things raise the confidence that a family is garbage: a name that suggests garbage, a
+// proven age, and the absence of recent reads.
 Confidence ConfidenceOf(const Family& family, const Garbage::Totals& totals, absl::Time now) {
   const bool telling = family.look <= Look::kCopies ||
                        (family.look != Look::kPartitions && SoundsTemporary(family.glob));
@@ -200,7 +204,7 @@ Confidence ConfidenceOf(const Family& family, const Garbage::Totals& totals, abs
   return old && quiet && family.look != Look::kNumbered ? Confidence::kMedium : Confidence::kLow;
 }
 
-// The members, and all else that would go with them.
+// Returns the members, and the contents of the members that are schemas, in order of OID.
 absl::StatusOr<std::vector<Oid>> AllThatGoes(Catalog& catalog, const std::vector<Oid>& members) {
   std::vector<Oid> schemas;
   std::ranges::copy_if(members, std::back_inserter(schemas), IsSchema);

@@ -11,7 +11,8 @@
 
 namespace tablegc {
 
-// A table is of the first that applies, and a partition is of its root's family if that has one.
+// Why a table looks like garbage. A table gets the first Look that applies, but a partition joins
+// its root's family if the root has one.
 enum class Look : uint8_t { kSchemas, kLeftovers, kCopies, kDated, kNumbered, kPartitions };
 constexpr auto NamesOf(Look) {
   return Names("schemas", "leftovers", "copies", "dated", "numbered", "partitions");
@@ -20,13 +21,15 @@ constexpr auto NamesOf(Look) {
 enum class Confidence : uint8_t { kLow, kMedium, kHigh };
 constexpr auto NamesOf(Confidence) { return Names("low", "medium", "high"); }
 
-// What one rule would select.
+// A set of similar tables or schemas that one rule would select.
 struct Family {
   Look look = Look::kNumbered;
-  std::string schema;             // A glob, for people.
-  std::set<std::string> schemas;  // That glob, or else each name if it would match strangers too.
-  bool near_live_data = false;    // Its rule must exclude kKnownLive.
-  std::string glob;               // For people. The regexes are narrower.
+  std::string schema;  // A glob of the family's schemas, for display.
+  // The schemas for the family's rule: the glob in `schema`, or each name if that glob would also
+  // match unrelated schemas.
+  std::set<std::string> schemas;
+  bool near_live_data = false;  // If true, the family's rule must exclude kKnownLive.
+  std::string glob;             // A glob of the table names, for display. The regexes are narrower.
   std::set<std::string> regexes;
   std::string preset;
   std::optional<DateFormat> date_format;
@@ -35,7 +38,9 @@ struct Family {
   std::vector<Oid> members;  // Tables, and with Look::kSchemas the schemas.
 
   absl::Duration older_than() const;
-  Age AgeOf(const Table& member) const;  // Evidence::kNone if only this very look would date it.
+  // The result has Evidence::kNone if the only evidence is that this survey has just seen
+  // the table.
+  Age AgeOf(const Table& member) const;
 };
 
 std::vector<Family> FindFamilies(const Survey& survey);
@@ -64,7 +69,8 @@ struct Garbage {
   std::set<Oid> estimated;
 };
 
-// Writes nothing, and needs no `tablegc` schema. An empty `schemas` means all.
+// Writes nothing, and works without a `tablegc` schema. If `schemas` is empty, all schemas
+// are searched.
 absl::StatusOr<Garbage> FindGarbage(Transaction& transaction, std::shared_ptr<const Policy> policy,
                                     std::span<const Pattern> schemas = {});
 

@@ -12,7 +12,8 @@
 namespace tablegc {
 namespace {
 
-// Of the hash that starts here, or 0. It is a whole word, with digits and letters.
+// Returns the length of the hash that starts at `at`, or 0. A hash is a whole word of at least
+// eight hexadecimal characters, with both digits and letters.
 size_t HashLength(std::string_view name, size_t at) {
   if (at > 0 && absl::ascii_isalnum(name[at - 1])) return 0;
   const std::string_view word =

@@ -53,7 +53,8 @@ Finding Check(const StoredConfiguration& stored, absl::Time now) {
           unused ? forget : ""};
 }
 
-// A sweep ends its own quarantines, so those need no configuration.
+// Warns of tables in quarantine whose old schema no configuration manages. The tables that a sweep
+// has quarantined are left out, because a later sweep drops them without any configuration.
 void CheckOrphans(const Survey& survey, std::vector<Finding>& findings) {
   std::set<std::string> schemas;
   for (const auto& [table, verdict, root] : survey.entries) {

@@ -12,7 +12,8 @@
 namespace tablegc {
 namespace {
 
-// Only double quotes have escapes, but they would double each backslash of a regex.
+// Quotes text for YAML. Single quotes are preferred, because double quotes would double each
+// backslash of a regex. But only double quotes can escape an unprintable character.
 std::string Yaml(const std::string& text) {
   if (text::Printable(text) == text) return "'" + absl::StrReplaceAll(text, {{"'", "''"}}) + "'";
   std::string quoted = absl::Utf8SafeCHexEscape(text);
@@ -20,7 +21,8 @@ std::string Yaml(const std::string& text) {
   return '"' + quoted + '"';
 }
 
-// In lines that fit a terminal, as far as the items do.
+// Appends the items to `line`, with commas between them and `end` after the last. Lines are broken
+// between items to fit a terminal.
 std::string Flow(std::string line, const std::vector<std::string>& items, char end) {
   constexpr size_t kWidth = 96;
   std::string lines;

@@ -7,7 +7,7 @@
 
 namespace tablegc {
 
-// A configuration fragment with a rule for each family. Each only reports.
+// Returns a configuration fragment with a rule for each family. Each rule has `action: report`.
 std::string SuggestRules(std::span<const Family> families);
 
 }  // namespace tablegc

@@ -12,7 +12,8 @@
 namespace tablegc {
 namespace {
 
-constexpr size_t kMaxChecked = 100;  // Of each kind of pattern, since each check reads all names.
+// The most patterns of each kind that are checked, since each check reads all names.
+constexpr size_t kMaxChecked = 100;
 
 void AddMissingSchemas(const Survey& survey, std::vector<std::string>& warnings) {
   std::vector<std::string_view> names;
@@ -25,14 +26,16 @@ void AddMissingSchemas(const Survey& survey, std::vector<std::string>& warnings)
     wanted.insert(wanted.end(), rule.schemas.begin(), rule.schemas.end());
   std::set<std::string> missing;
   for (const Pattern& schema : std::span(wanted).first(std::min(wanted.size(), kMaxChecked))) {
-    // A glob may well wait for schemas that are yet to come.
+    // Only literal names get a warning, since a glob may be meant for schemas that do not
+    // exist yet.
     if (schema.is_literal() && policy.Manages(schema.text()) &&
         std::ranges::count(names, schema.text()) == 0) {
       missing.insert(schema.text());
     }
   }
   for (const std::string& schema : missing) {
-    // Any two short names are close, and so are numbered ones. The other may well be live data.
+    // We suggest a similar name only for a long name without digits. Any two short or numbered
+    // names are similar, and the suggested schema may well contain live data.
     const bool telling = schema.size() > 5 && std::ranges::none_of(schema, absl::ascii_isdigit);
     const auto nearest = telling ? text::Nearest(schema, names) : std::nullopt;
     warnings.push_back(fmt::format("There is no schema {}.{}", schema,

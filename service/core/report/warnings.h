@@ -9,16 +9,18 @@ namespace tablegc {
 
 // What someone who is about to act should know, as sentences.
 
-// Rules in force that differ from the file, and a standby that stalls our writes.
+// Warns if the rules in force differ from the file, or if a standby stalls our writes.
 std::vector<std::string> ServiceWarnings(const Policy& policy, const ServerLoad& server_load);
 
-// Warns a command that only looks if the database lacks its configuration's protections.
+// Warns the user of a read-only command if the protections of the command's configuration are not
+// stored in the database yet.
 void AddUnstoredProtections(const Survey& survey, std::vector<std::string>& warnings);
 
-// What is valid in the configuration but can hardly be meant, also in view of this database.
+// Warns of settings that are valid but are probably mistakes, in themselves or for this database.
 std::vector<std::string> ConfigurationWarnings(const Survey& survey);
 
-// How many tables busy sessions keep, and who keeps the first. Empty if they keep none.
+// Says how many tables cannot be proven idle because of busy sessions, and names the obstacle for
+// one of them. The result is empty if there is no such table.
 std::string DescribeBusySessions(const Survey& survey);
 
 }  // namespace tablegc

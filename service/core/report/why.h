@@ -8,12 +8,12 @@ namespace tablegc {
 
 struct Explained {
   Survey survey;
-  Oid table = 0;  // Is in the survey.
+  Oid table = 0;  // The table that was asked about. `survey` always has an entry for it.
   std::vector<std::string> warnings;
 };
 
 // Judges any table, managed or not, as a plan would. A due table also shows as blocked while
-// another session locks it, or has long held a live table that its drop needs.
+// another session has locked it, or has long held a lock on a live table that the drop must lock.
 absl::StatusOr<Explained> Why(ManagedDatabase& database, const TableName& name);
 
 }  // namespace tablegc
