@@ -56,7 +56,7 @@ constexpr auto NamesOf(RemedyKind) {
                "restore_under_new_name", "choose_generation", "restore_rows_only", "release");
 }
 
-// The name of the rule behind a quarantine by hand. No configuration has that rule.
+// The name of the rule that stands for a manual quarantine. No configuration has that rule.
 inline constexpr char kByHand[] = "by hand";
 
 struct Remedy {
@@ -89,7 +89,7 @@ struct Advice {
 // The cause, followed by a sentence for each remedy.
 std::string InWords(const Advice& advice, Reader reader = Reader::kApi);
 
-// Adds to `all` the remedies that it lacks.
+// Appends each remedy of `more` that is not in `all` yet.
 void AddRemedies(std::span<const Remedy> more, std::vector<Remedy>& all);
 
 // Attaches remedies to an error. The error's message remains the cause alone.
