@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # gc_job.sh HOST:PORT TOKEN_FILE [DATABASE [CA_FILE]]: collects what is due, with grpcurl and jq.
-# Exits with 0 if all went. CA_FILE turns TLS on.
+# Exits with 0 if the run succeeded and no table is still due. CA_FILE turns TLS on.
 set -euo pipefail
 address=$1 database=${3:-} transport=(-plaintext)
 [[ -z ${4:-} ]] || transport=(-cacert "$4")
