@@ -1,4 +1,4 @@
-// Says the API's remedies in the terms of the command line.
+// Turns the API's remedies into sentences that use the terms of the command line.
 #pragma once
 
 #include <string>

@@ -69,7 +69,8 @@ Counts CountOf(const Response& response) {
   return counts;
 }
 
-// A tree that has lost members is no plain success.
+// Presents the response to a change. If a tree has already lost members, the result is not reported
+// as a plain success.
 template <typename Response>
 Result PresentChange(const Invocation& invocation, const absl::StatusOr<Response>& response,
                      std::string_view deed) {
@@ -103,7 +104,8 @@ Result PresentRestore(const Invocation& invocation,
   std::vector<const v1::Table*> held;
   std::set<std::string> commands;
   for (const v1::Table& table : response->tables()) {
-    if (table.hold().run_id() == 0) continue;  // Any hold that it has is somebody else's.
+    // If the table has a hold, the restore did not put it there.
+    if (table.hold().run_id() == 0) continue;
     held.push_back(&table);
     commands.insert(invocation.Command(
         fmt::format("unhold --run {} --restored {}--yes", table.hold().run_id(), filters)));
@@ -147,7 +149,8 @@ absl::StatusOr<std::vector<std::string>> NamesIn(const ChangeOptions& options) {
   if (options.from.empty()) return options.tables;
   absl::StatusOr<std::vector<std::string>> names = text::ReadNameList(options.from);
   if (!names.ok()) return names;
-  // That is what a failed export leaves, and its author must not believe the tables held.
+  // A failed export leaves an empty list. Success would let the user believe that the tables had
+  // been held.
   if (names->empty() && !options.allow_empty)
     return absl::InvalidArgumentError(
         "the list names no table, so nothing was done. If it may be empty, add --allow-empty.");
@@ -186,7 +189,7 @@ Result Change(const Invocation& invocation, const ChangeOptions& options,
   return PresentChange<Response>(invocation, std::move(all), deed);
 }
 
-// What a command can do in bulk.
+// Describes how a command acts on the tables that filters select.
 struct Bulk {
   std::string_view verb;
   bool (*applies)(const v1::Table&);
@@ -196,7 +199,7 @@ struct Bulk {
   bool archived = false;  // Also select what has been dropped and has an archive.
 };
 
-// Hands the selected tables to `act`, if the user has agreed. Otherwise it shows them.
+// Passes the selected tables to `act` if the user gave --yes. Otherwise only shows the tables.
 Result InBulk(const Invocation& invocation, const Selection& selection, const Bulk& bulk,
               absl::FunctionRef<Result(const Tables&)> act) {
   v1::ListTablesRequest request = ToRequest(invocation, selection.filter);
@@ -213,7 +216,7 @@ Result InBulk(const Invocation& invocation, const Selection& selection, const Bu
                tables.end());
   list.set_total_size(tables.size());
   invocation.WarnOfOldRules();
-  // A slip in a filter must not look like success.
+  // A typo in a filter must not look like success.
   if (tables.empty())
     return NotFound("there is nothing to {} among the tables that match.", bulk.verb);
   if (selection.yes) return act(tables);
@@ -253,15 +256,16 @@ Result ByNames(const Invocation& invocation, const ChangeOptions& options, const
   });
 }
 
-// A job's own id acts at once, where the API takes one.
+// Whether the command must first list the tables that its filters select. If the only filter is a
+// job, and the API accepts a job (`takes_job`), the command acts at once instead.
 bool Selects(const Selection& selection, bool takes_job) {
   return selection.narrowed() || selection.filter.run_id != 0 ||
          (!selection.filter.owner.empty() && (selection.preview || !takes_job));
 }
 
-// The units return in a few calls: first those in quarantine, and then the archived ones. A name
-// that several generations have had gets a call of its own, so that the service restores the one in
-// quarantine or lists the choices. One call that fails stops no other.
+// Restores the units in a few calls: first the units in quarantine, and then the archived units. A
+// name that several units have had gets a call of its own, so that the service restores the unit in
+// quarantine or lists the choices. A call that fails does not stop the other calls.
 Result RestoreSelected(const Invocation& invocation, const Tables& tables,
                        const RestoreOptions& options) {
   v1::RestoreTablesResponse all;
@@ -311,7 +315,7 @@ Result RestoreSelected(const Invocation& invocation, const Tables& tables,
   return PresentRestore(invocation, all, options.selection.filter);
 }
 
-// For a change that leaves tables to the rules.
+// After a change that leaves tables to the rules, warns if the rules in force are out of date.
 Result WithWarnings(const Invocation& invocation, Result result) {
   if (result.ok()) invocation.WarnOfOldRules();
   return result;
@@ -342,7 +346,7 @@ Result Renew(const Invocation& invocation, const ChangeOptions& options) {
 }
 
 Result Release(const Invocation& invocation, const ChangeOptions& options) {
-  // What has been flagged needs a person to look at it, and so goes only by name.
+  // Filters never select a flagged table. A person must look at it and release it by name.
   const auto waits = [](const v1::Table& table) {
     if (table.has_quarantine())
       return table.state() == v1::TABLE_STATE_QUARANTINED && table.reason() != v1::REASON_RETURNING;
@@ -373,7 +377,8 @@ Result Unregister(const Invocation& invocation, const ChangeOptions& options) {
 }
 
 Result Hold(const Invocation& invocation, const ChangeOptions& options) {
-  // Also what is held already, since an owner could lift a hold of their own.
+  // Tables that are already held are selected too, since their owner could lift a hold taken
+  // in SQL.
   const auto markable = [](const v1::Table& table) { return table.kind() != v1::KIND_OTHER; };
   if (Selects(options.selection, /*takes_job=*/false))
     return ByNames(invocation, options, {.verb = "hold", .applies = markable, .all_kinds = true},

@@ -9,11 +9,13 @@
 
 namespace tablegc::cli {
 
-// Tables by what they have in common. A change to them is shown first, and needs a yes.
+// Tables that are selected by filters instead of by name. The command shows the selected tables,
+// and changes them only with --yes.
 struct Selection {
   ListOptions filter;
   bool yes = false;
-  bool preview = false;  // Also for the filters that act at once.
+  // Only show the tables, even for a filter that normally acts without --yes.
+  bool preview = false;
 
   // Whether it has a filter other than the job and the run.
   bool narrowed() const {
@@ -21,7 +23,7 @@ struct Selection {
   }
 };
 
-// Each command reads the fields that its request has.
+// The options of all these commands. Each command reads only the fields that apply to it.
 struct ChangeOptions {
   std::vector<std::string> tables;
   std::vector<std::string> whole_schemas;
@@ -39,7 +41,8 @@ struct ChangeOptions {
   bool approve = false;
 };
 
-// Each 10,000 names change together or not at all, and an error says how many have changed.
+// These commands change each group of 10,000 names together or not at all. An error says how many
+// tables have already changed.
 Result Register(const Invocation& invocation, const ChangeOptions& options);
 Result Renew(const Invocation& invocation, const ChangeOptions& options);
 Result Release(const Invocation& invocation, const ChangeOptions& options);

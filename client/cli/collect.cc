@@ -42,7 +42,8 @@ v1::ListTablesRequest TablesOf(const v1::Plan& plan, v1::TableState state) {
   return request;
 }
 
-// With a sample of its tables. A run leaves the blocked ones for its end.
+// Formats the plan with a sample of its tables. `tablegc run` omits the blocked tables here,
+// because it reports them when the run ends.
 Result PlanAsText(const Invocation& invocation, const v1::Plan& plan, bool with_blocked) {
   const Client& client = invocation.client();
   v1::ListTablesRequest largest = TablesOf(plan, v1::TABLE_STATE_DUE);
@@ -55,7 +56,7 @@ Result PlanAsText(const Invocation& invocation, const v1::Plan& plan, bool with_
   return Report{.text = PlanView(plan, *due, *blocked, invocation.reader())};
 }
 
-// With all of its tables.
+// Formats the plan with all of its due and blocked tables.
 Result PlanAsJson(const Client& client, const v1::Plan& plan) {
   auto due = TableStream::Open(client, TablesOf(plan, v1::TABLE_STATE_DUE), Client::kNoLimit);
   if (!due.ok()) return due.status();
@@ -70,8 +71,8 @@ Result PlanAsJson(const Client& client, const v1::Plan& plan) {
                 }}};
 }
 
-// Shows the plan and asks where that is called for. True if a person agreed to it, false if nobody
-// had to; an error if it must not run.
+// Shows the plan, and asks for confirmation if that is required. Returns true if a person
+// confirmed, false if no confirmation was required, and an error if the plan must not run.
 absl::StatusOr<bool> ShowAndAsk(const Invocation& invocation, const v1::Plan& plan, bool yes) {
   const bool must_ask = !yes && Acts(plan);
   if (!invocation.json() || (must_ask && CanAsk())) {
@@ -116,7 +117,8 @@ Result ReportEnd(const Invocation& invocation, const absl::StatusOr<v1::Run>& ru
   return result;
 }
 
-// Empty for a run that has the terminal to itself. Otherwise it is called once the run has to wait.
+// Called when the run has to wait, so that another database's run can start. The function is empty
+// for a run that has the terminal to itself.
 using GiveWay = std::function<void()>;
 
 // Starts a run and waits for its end. Ctrl-C cancels it.
@@ -133,7 +135,7 @@ Result Execute(const Invocation& invocation, const v1::StartRunRequest& request,
       v1::CancelRunRequest cancel;
       cancel.set_database(run.database());
       cancel.set_run_id(run.id());
-      // If this fails, the next news of the run brings another attempt.
+      // If the call fails, it is tried again when the next state of the run arrives.
       cancelled = invocation.client().CancelRun(cancel).ok();
     }
     ShowProgress(bar, run, cancelled ? "cancelling after the batches under way" : run.message());
@@ -150,7 +152,7 @@ absl::Status AwaitActiveRun(const Client& client, const std::string& database) {
   const absl::StatusOr<v1::GetStatusResponse> status = client.GetStatus(request);
   if (!status.ok()) return status.status();
   if (!status->has_active_run()) {
-    // It has just ended, or is only just starting.
+    // The other run has just ended, or is only just starting.
     absl::SleepFor(absl::Milliseconds(200));
     return absl::OkStatus();
   }

@@ -20,9 +20,9 @@ class Run;
 namespace tablegc::cli {
 
 struct RunOptions {
-  // Do not ask.
+  // Do not ask for confirmation.
   bool yes = false;
-  // Go ahead even if the breaker trips. An answer on a terminal implies it; `yes` does not.
+  // Go ahead even if the breaker trips. Confirming on a terminal implies this, but `yes` does not.
   bool approve = false;
   // 0 for no limit.
   int64_t max_tables = 0;

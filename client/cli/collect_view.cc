@@ -174,7 +174,8 @@ Lines SetAside(const v1::Run& run, Reader reader) {
   Causes causes;
   for (const v1::SetAside& table : run.set_aside())
     causes.Add(table.table(), ExplanationOf(table, reader));
-  // The count is of tables, and the list has one entry for a tree.
+  // The run's counts are of tables, but the list has one entry for a whole tree. So only the list's
+  // length shows whether it was cut short.
   const bool cut = run.set_aside_size() >= kMaxListed;
   return causes.Render(
       cut ? std::max(run.set_aside_count(), run.remaining_count()) - kMaxListed : 0,

@@ -20,7 +20,7 @@ std::string Question(const v1::Plan& plan);
 Lines RunView(const v1::Run& run, Reader reader);
 Lines RunListView(const v1::ListRunsResponse& list);
 
-// Whether a run of it would do anything.
+// Whether a run of `plan` would do anything.
 bool Acts(const v1::Plan& plan);
 
 }  // namespace tablegc::cli

@@ -99,7 +99,8 @@ CLI::Option* AddJob(CLI::App* app, ListOptions& filter) {
   return AddText(app, "--owner", filter.owner, "Only tables under this job's lease", "JOB");
 }
 
-// They exclude the options that name tables, and come after those in the result.
+// Adds the filter options, which cannot be combined with the options in `naming`. Returns `naming`
+// followed by the filters.
 std::vector<const CLI::Option*> AddSelection(CLI::App* app, Selection& selection,
                                              const std::vector<CLI::Option*>& naming, bool by_job) {
   std::vector<CLI::Option*> filters = AddFilters(app, selection.filter);
@@ -131,7 +132,7 @@ class CommandLine {
   int Execute(std::span<const char* const> arguments);
 
  private:
-  // How else a command may be told its tables.
+  // How a command can select tables other than by name: not at all, by job, or by any filter.
   enum class Bulk : uint8_t { kNone, kByJob, kSelected };
 
   // A command, and the options of which it needs at least one.
@@ -180,7 +181,7 @@ class CommandLine {
   std::vector<Command> commands_;
   std::string group_;  // The heading in --help for the commands that are being added.
 
-  std::vector<const CLI::Option*> service_options_;  // They say how to reach a service.
+  std::vector<const CLI::Option*> service_options_;  // These options say how to reach a service.
   std::string server_ = kDefaultServer;
   client::Credentials credentials_;
   GlobalOptions global_;
@@ -238,7 +239,8 @@ void CommandLine::NeedOneOf(std::vector<const CLI::Option*> options) {
 
 // No option takes a token itself: other users can see a command's arguments.
 void CommandLine::AddCredentials() {
-  // The variables only supply defaults, so that a command on the database itself can ignore them.
+  // The environment variables only supply defaults, so that a command that works directly on the
+  // database can ignore them.
   const auto add = [this](const char* name, std::string& value, const char* variable,
                           const std::string& help, const char* type) {
     if (const char* preset = std::getenv(variable); preset != nullptr && *preset != '\0')
@@ -472,8 +474,8 @@ void CommandLine::AddOperating() {
   Add(&app_, "migrate",
       "Install or migrate the tablegc schema, and store the configuration's protections",
       {"tablegc migrate --config tablegc.yaml"}, Migrate);
-  // This is for --help. Execute() takes the word off if it comes first, and refuses it anywhere
-  // else.
+  // This subcommand exists for --help. Execute() removes the word `do` if it comes first, and
+  // refuses it anywhere else.
   app_.add_subcommand("do", "Run the next command on the database that the PG* variables name")
       ->group(group_)
       ->allow_extras();
@@ -601,8 +603,8 @@ absl::StatusOr<client::Client> CommandLine::Connect() {
   return client::Client::Connect(server_, credentials_);
 }
 
-// An option for the other way of working must not be ignored, or the command would act on the wrong
-// database.
+// A command either calls a service or works directly on a database. An option that belongs to the
+// other mode is refused, because ignoring it could make the command act on the wrong database.
 std::optional<std::string> CommandLine::FindMisplaced() const {
   if (app_.got_subcommand("do")) return "do comes first, as in: tablegc do --json status";
   if (!WorksOnDatabase()) {

@@ -46,7 +46,7 @@ class Host {
   virtual std::optional<int> RunOwnCommand(const GlobalOptions& options) = 0;
   // With `only_looks`, the command that will use the channel changes nothing.
   virtual absl::StatusOr<std::shared_ptr<grpc::Channel>> Start(bool only_looks) = 0;
-  // How to type the program again, so that it reaches the same database.
+  // The program's name and options, as a user would type them to reach the same database again.
   virtual std::string Spelling() const = 0;
 };
 

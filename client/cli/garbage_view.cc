@@ -104,7 +104,8 @@ Lines FirstRules(const std::string& yaml) {
   return lines;
 }
 
-// A name has its schema and SQL's quotes, so it never looks like a number or a formula.
+// Escapes a CSV cell so that a spreadsheet cannot take it for a formula. A table's name has its
+// schema and SQL's quotes, so it never looks like a number or a formula.
 std::string Cell(const std::string& raw) {
   std::string cell = text::Printable(raw);
   if (cell.find_first_of("=+-@ ") == 0) cell.insert(0, "'");
@@ -157,7 +158,8 @@ Lines GarbageView(const v1::SuggestRulesResponse& garbage, const std::string& sw
       {"# A rule for each, in the same order. They only report, until you change their action."});
   Append(lines, FirstRules(garbage.rules_yaml()));
 
-  // A sweep dates a schema by its name or by first sight, and not by its tables.
+  // A sweep takes a schema's age from its name or from when tablegc first saw it, and not from its
+  // tables. So a family of schemas without dates in their names is the last choice.
   const v1::Family& surest = *std::ranges::max_element(shown, {}, [](const v1::Family& family) {
     return std::pair(family.look() != v1::LOOK_SCHEMAS || !family.date_format().empty(),
                      family.confidence());

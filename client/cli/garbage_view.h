@@ -11,10 +11,11 @@ class SuggestRulesResponse;
 
 namespace tablegc::cli {
 
-// `sweep` is that command with the options that reach the database.
+// `sweep` is the text of a `tablegc sweep` command, with the options that reach the database.
 Lines GarbageView(const v1::SuggestRulesResponse& garbage, const std::string& sweep);
 
-// A header, and a line for each member. A spreadsheet takes no cell for a formula.
+// Returns a header, and a line for each member. Cells are escaped so that a spreadsheet cannot take
+// them for formulas.
 Lines GarbageAsCsv(const v1::SuggestRulesResponse& garbage);
 
 Result Suggest(const Invocation& invocation);

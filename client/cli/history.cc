@@ -10,7 +10,7 @@
 namespace tablegc::cli {
 namespace {
 
-// The entries that one deed has made, for one cause.
+// The ledger entries that one action wrote for the same cause.
 using Deed = std::vector<const v1::LedgerEntry*>;
 
 std::vector<Deed> DeedsOf(const v1::ListHistoryResponse& history) {
@@ -19,7 +19,7 @@ std::vector<Deed> DeedsOf(const v1::ListHistoryResponse& history) {
   std::map<Key, size_t> places;
   std::vector<Deed> deeds;
   for (const v1::LedgerEntry& entry : history.entries()) {
-    // What no run has done stays in its order, since a hold may be lifted and put back.
+    // Entries that no run wrote stay in their order, since a hold may be lifted and put back.
     const bool by_run = entry.run_id() != 0;
     const Key key = {
         entry.run_id(),    entry.event(),

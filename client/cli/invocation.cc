@@ -91,7 +91,7 @@ void Invocation::Say(const Lines& lines) const {
 
 void Invocation::WarnOfOldRules() const {
   const auto status = client_->GetStatus(NewRequest<v1::GetStatusRequest>());
-  if (!status.ok()) return;  // The command itself has been answered, and that is what counts.
+  if (!status.ok()) return;  // The command itself has succeeded, so this error is ignored.
   for (const std::string& warning : status->warnings()) Write(stderr, {"tablegc: " + warning});
 }
 

@@ -34,18 +34,18 @@ JsonMembers FieldsOf(Message message) {
   };
 }
 
-// What a command has to say. It need fill in only the form that the invocation asks for.
+// A command's output. The command need fill in only `text` or `json`, whichever was asked for.
 struct Report {
   Lines text;
-  // In the result for one of several databases, each of these is an object in the list. Otherwise
-  // they are all a part of the document's own object.
+  // If the command runs on each of several databases, each element becomes an object in the list of
+  // results. Otherwise all elements write into the document's top-level object.
   std::vector<JsonMembers> json;
   ExitStatus exit_status = kDone;
 };
 
 using Result = absl::StatusOr<Report>;
 
-// An error that ends in kWrongUsage. Any other ends in kFailed.
+// Makes an error whose exit status is kWrongUsage. Any other error exits with kFailed.
 absl::Status UsageError(const std::string& message);
 
 // One use of the command line. Not thread-safe.
@@ -81,8 +81,8 @@ class Invocation {
   // Prints text ahead of the report, unless the output is JSON.
   void Say(const Lines& lines) const;
 
-  // For a command that can make tables due: prints on standard error if the service's rules are not
-  // those of its file.
+  // Warns on standard error if the rules in force are not those in the service's configuration
+  // file. Commands that can make tables due call this.
   void WarnOfOldRules() const;
 
   // Runs `command` on the database that the user named, or else on each in turn, printing text and
@@ -91,14 +91,15 @@ class Invocation {
   Report ForEachDatabase(std::string_view key,
                          absl::FunctionRef<Result(const std::string& database)> command) const;
 
-  // The same, with a few commands at once, each on a thread of its own. They must print nothing.
-  // One that calls `give_way` stops counting among the few. Results are printed in order.
+  // SideBySide is like ForEachDatabase, but runs a few commands at once, each on its own thread.
+  // The commands must print nothing. A command that calls `give_way` frees its slot, so that the
+  // next command can start. Results are printed in order.
   using Concurrent =
       std::function<Result(const std::string& database, const std::function<void()>& give_way)>;
   Report SideBySide(std::string_view key, const absl::StatusOr<std::vector<std::string>>& named,
                     const Concurrent& command) const;
 
-  // The one that the user named, or else all.
+  // The database that the user named, or else all databases.
   absl::StatusOr<std::vector<std::string>> Databases() const;
 
   // Prints the result, as one document if the output is JSON.
@@ -111,9 +112,9 @@ class Invocation {
   std::unique_ptr<const client::Client> client_;
   std::string database_;
   bool json_;
-  std::string program_;  // With its options.
+  std::string program_;  // The program's name with its options.
   Reader reader_;
-  mutable JsonWriter document_;  // Its object is open until Finish().
+  mutable JsonWriter document_;  // The top-level object stays open until Finish().
 };
 
 }  // namespace tablegc::cli

@@ -16,7 +16,7 @@
 namespace tablegc::cli {
 namespace {
 
-// A quote that is never closed is no quote.
+// Splits prose at spaces outside quotes. A quote that is never closed is an ordinary character.
 std::vector<std::string> WordsOf(const std::string& prose) {
   static constexpr LazyRE2 kWord = {R"re( *((?:"[^"]*"|`[^`]*`|[^ ])+))re"};
   std::vector<std::string> words;
@@ -25,7 +25,7 @@ std::vector<std::string> WordsOf(const std::string& prose) {
   return words;
 }
 
-// The columns that `text` takes on a terminal. fmt knows, and shows it in the padding that it adds.
+// The number of columns that `text` takes on a terminal, worked out from the padding that fmt adds.
 size_t Width(const std::string& text) {
   if (text.empty()) return 0;
   const size_t padding = fmt::formatted_size("{:{}}", text, text.size()) - text.size();

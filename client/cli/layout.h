@@ -11,8 +11,8 @@
 
 namespace tablegc::cli {
 
-// Output is kept as lines until it is printed, so that a line break in a table's name can be told
-// from one of the layout, and escaped.
+// Output is kept as separate lines until it is printed. A line break in a table's name can then be
+// told apart from the layout's own line breaks, and escaped.
 using Lines = std::vector<std::string>;
 
 // Adds `section` after a blank line, indented under `heading` if there is one. An empty section
@@ -25,7 +25,7 @@ Lines WithRest(Lines section, int64_t shown, int64_t total, std::string_view hin
 // For text from the service that is meant to have several lines.
 Lines SplitLines(const std::string& text);
 
-// With its indent, a section then fits 100 columns.
+// A section of this width fits 100 columns after it is indented.
 inline constexpr size_t kSectionWidth = 98;
 
 // Breaks prose between words, but not within quotes. Further lines start with `indent`.
@@ -42,17 +42,19 @@ Lines Paragraphs(const Sentences& sentences) {
 
 void Append(Lines& lines, const Lines& more, std::string_view indent = "");
 
-// Says each cause once. An explanation begins with its table, as in "s.t stays: ...".
+// Groups tables by cause, so that each cause is printed once. An explanation must begin with its
+// table's name, as in "s.t stays: ...".
 class Causes {
  public:
   void Add(const std::string& table, const std::string& explanation);
 
-  // The commonest first. `unseen` counts tables that were not added; `hint` says how to see all.
+  // Lists the commonest cause first. `unseen` counts tables that were not added, and `hint` says
+  // how to see all tables.
   Lines Render(int64_t unseen = 0, std::string_view hint = "") const;
 
  private:
   struct Cause {
-    std::string explanation;  // Of the first.
+    std::string explanation;  // The explanation of the first table.
     std::vector<std::string> tables;
   };
   std::map<std::string, Cause> causes_;
@@ -64,7 +66,7 @@ std::string Sample(const std::vector<std::string>& names);
 // Quoted for a shell, if it needs that.
 std::string ShellWord(const std::string& text);
 
-// Aligned columns. One whose cells are all empty is left out.
+// Aligned columns. A column whose cells are all empty is left out.
 class Grid {
  public:
   // A heading that starts with '>' aligns its column to the right. The last may start with '*' if

@@ -13,9 +13,10 @@
 
 namespace tablegc::cli {
 
-// An empty value is most often a shell variable that was not set. Taken for an absent option, it
-// would widen the command to every database or table. This looks at the arguments before CLI11
-// does, which would take the next argument for the value of "--exclude=", and drop a lone comma.
+// An empty value is most often a shell variable that was not set. If it were treated as an absent
+// option, it would widen the command to every database or table. This check runs before CLI11
+// parses, because CLI11 would take the next argument for the value of "--exclude=", and would
+// discard a lone comma.
 inline void RefuseEmptyValues(std::span<const char* const> arguments) {
   std::string_view option = "an argument";
   for (std::string_view value : arguments.subspan(1)) {
@@ -31,7 +32,8 @@ inline void RefuseEmptyValues(std::span<const char* const> arguments) {
   }
 }
 
-// A variable that is neither set nor quoted vanishes, and the next option becomes the value.
+// Adds a text option that refuses a value starting with "--". An unset, unquoted shell variable
+// vanishes from the arguments, and the next option would otherwise become the value.
 CLI::Option* AddText(CLI::App* app, const std::string& name, auto& value, const std::string& help,
                      const std::string& type = "") {
   return app->add_option(name, value, help)->type_name(type)->check([](const std::string& text) {

@@ -11,7 +11,7 @@
 
 namespace tablegc::cli::sandbox {
 
-// Each command reads the fields that its request has.
+// The options of all sandbox commands. Each command reads only the fields that apply to it.
 struct Options {
   std::vector<std::string> tables;
   std::vector<std::string> whole_schemas;

@@ -14,7 +14,8 @@ Result Model(const Invocation& invocation);
 Result Pause(const Invocation& invocation, const std::string& note);
 Result Resume(const Invocation& invocation);
 Result ForgetConfiguration(const Invocation& invocation, const std::string& name);
-// For `tablegc do`, which migrates a database when it first reaches it for a command that changes.
+// Implements `tablegc migrate`. The service inside this process migrates a database when it first
+// reaches that database for a command that can write.
 Result Migrate(const Invocation& invocation);
 
 }  // namespace tablegc::cli

@@ -51,7 +51,7 @@ Lines ListView(const v1::ListTablesResponse& list, const ListOptions& options) {
   return lines;
 }
 
-// Every name is there, since its reader has to find their own.
+// Lists every name rather than a sample, because each owner has to find their own tables.
 Lines UpcomingView(const v1::ListTablesResponse& list, absl::Duration within) {
   if (list.tables().empty())
     return {fmt::format("Nothing falls due within {}.", text::SpellDuration(within))};

@@ -30,7 +30,7 @@ struct ListOptions {
   Paging paging;
 };
 
-// One of the two, or for `history` neither.
+// Exactly one of the two fields is set, except that `history` may leave both empty.
 struct Subject {
   std::string table;
   std::string whole_schema;
@@ -47,7 +47,7 @@ struct HistoryOptions {
 Result List(const Invocation& invocation, const ListOptions& options);
 Result Why(const Invocation& invocation, const Subject& subject);
 Result History(const Invocation& invocation, const HistoryOptions& options);
-// What falls due within that time, by owner, in a form to mail.
+// Lists by owner the tables that fall due within `within`, in a form that can be mailed.
 Result Upcoming(const Invocation& invocation, const ListOptions& options, absl::Duration within);
 
 v1::ListTablesRequest ToRequest(const Invocation& invocation, const ListOptions& options);

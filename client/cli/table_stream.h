@@ -19,7 +19,7 @@ class TableStream {
   // After an error the array is closed, with some tables missing.
   absl::Status Print(JsonWriter& json);
 
-  // The last that was fetched.
+  // The page that was fetched last.
   const v1::ListTablesResponse& page() const { return page_; }
 
  private:

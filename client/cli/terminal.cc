@@ -17,7 +17,7 @@ namespace {
 
 std::atomic<bool> interrupted;
 
-// Wrapping is off meanwhile, since a line that had wrapped could not be erased.
+// Turns the terminal's line wrapping off while drawing, since a wrapped line could not be erased.
 void Redraw(std::string_view line) {
   std::cerr << fmt::format("\r\x1b[K\x1b[?7l{}\x1b[?7h", text::Printable(line));
 }

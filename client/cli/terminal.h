@@ -24,8 +24,8 @@ bool CanAsk();
 // Asks on standard error. Only "y" or "yes" agrees.
 bool Confirm(std::string_view question);
 
-// A line on standard error that is redrawn in place, and erased at the end of its scope. It draws
-// nothing unless that is a terminal.
+// A line on standard error that is redrawn in place, and erased at the end of its scope. Nothing is
+// drawn unless standard error is a terminal.
 class ProgressBar {
  public:
   explicit ProgressBar(bool wanted = true);

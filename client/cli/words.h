@@ -48,7 +48,7 @@ inline std::string When(const google::protobuf::Timestamp& time) {
   return absl::FormatTime("%Y-%m-%d %H:%M:%S %Z", client::FromProto(time), absl::LocalTimeZone());
 }
 
-// For a column.
+// The local time to the minute, which is short enough for a column.
 inline std::string Minute(const google::protobuf::Timestamp& time) {
   return When(time).substr(0, 16);
 }
@@ -95,15 +95,17 @@ inline std::string Things(int64_t tables, const KindCounts& others) {
 
 inline bool Any(int64_t tables, const KindCounts& others) { return tables > 0 || !others.empty(); }
 
-// For a column of its own, which a list of nothing but tables then lacks.
+// The cell for a column of kinds. The cell is empty for a table, so a list of nothing but tables
+// omits the column.
 inline std::string UnlessTable(v1::Kind kind) { return If(kind != v1::KIND_TABLE, Word(kind)); }
 
-// From the last vacuum or analysis, of which there may have been none.
+// Formats a size from the last VACUUM or ANALYZE. Zero is shown as "?", because neither may have
+// run yet.
 inline std::string EstimatedSize(int64_t bytes) {
   return bytes == 0 ? "?" : "~" + text::FormatBytes(bytes);
 }
 
-// A survey measures only the tables that may go.
+// Formats a size as exact or as estimated. A survey measures only tables that may be dropped.
 inline std::string SizeIn(v1::TableState state, int64_t bytes) {
   const bool measured = state == v1::TABLE_STATE_DUE || state == v1::TABLE_STATE_BLOCKED ||
                         state == v1::TABLE_STATE_QUARANTINED || state == v1::TABLE_STATE_REPORTED;
