@@ -1,4 +1,4 @@
-// The library's own part: opens channels, and gives calls their token.
+// Internal to the client library. Opens channels, and adds the token to calls.
 #pragma once
 
 #include <memory>
@@ -14,14 +14,14 @@ class ClientContext;
 
 namespace tablegc::client {
 
-// Fails only for the sake of the TLS files.
+// Fails only if a TLS file is missing or unusable.
 absl::StatusOr<std::shared_ptr<grpc::Channel>> OpenChannel(const std::string& address,
                                                            const Credentials& credentials);
 
-// Of this process's user, or its number.
+// The name of the system user that runs this process, or the uid if the user has no name.
 std::string UserName();
 
-// Adds the present token to a call, or else the user's name.
+// Adds the current token to a call. If there is no token, adds the user's name instead.
 absl::Status Authorize(grpc::ClientContext& context, const Credentials& credentials);
 
 }  // namespace tablegc::client

@@ -74,7 +74,8 @@ struct Client::Connection {
   explicit Connection(const std::shared_ptr<grpc::Channel>& to)
       : channel(to), collector(to), tables(to), sandbox(to) {}
 
-  // The service's own errors pass unchanged. gRPC's get words that a person can act on.
+  // Returns the service's own errors unchanged, and rewords gRPC's errors so that a person can act
+  // on them.
   absl::Status Explain(const grpc::Status& status, absl::Duration waited) const {
     const auto code = static_cast<absl::StatusCode>(status.error_code());
     // An in-process channel has no state to ask for.
@@ -103,8 +104,8 @@ struct Client::Connection {
     return away;
   }
 
-  // Between calls nothing drives gRPC's attempts to connect, so it would miss a service that is
-  // back.
+  // Waits for the channel to connect. Between calls nothing drives gRPC's attempts to connect, so
+  // without this wait gRPC would not notice that the service is back.
   void Await(absl::Duration at_most) const {
     if (!address.empty()) channel->WaitForConnected(After(at_most));
   }

@@ -26,8 +26,8 @@ class Status;
 namespace tablegc::client {
 
 struct Timeouts {
-  // How long a call is tried again while the service or its database is away, and how long a watch
-  // goes on without news of its run.
+  // How long a call is retried while the service or its database is unavailable, and how long a
+  // watch continues without a message about its run.
   absl::Duration patience = absl::Seconds(10);
   // How long one attempt may wait for its answer.
   absl::Duration attempt = absl::Minutes(10);
@@ -35,8 +35,9 @@ struct Timeouts {
 
 // Calls a tablegc service. Thread-safe and cheap to copy; copies share the connection.
 //
-// Calls block. One that takes a request id gets a fresh one unless it has its own, so trying it
-// again never repeats its effect. After Unavailable or DeadlineExceeded it may have taken effect.
+// Calls block. A request that has a `request_id` field gets a fresh id unless the caller has set
+// one, so a retry never repeats the effect. A call that fails with Unavailable or DeadlineExceeded
+// may still have taken effect.
 class Client {
  public:
   // Sees each state of a run, on the calling thread.
@@ -46,7 +47,7 @@ class Client {
 
   // Connects in plain text, on the first call. A loopback address never goes through a proxy.
   explicit Client(const std::string& address, Timeouts timeouts = {});
-  // The same with a token or TLS. Fails if a TLS file is missing or bad.
+  // Like the constructor, but with a token or TLS. Fails if a TLS file is missing or bad.
   static absl::StatusOr<Client> Connect(const std::string& address, const Credentials& credentials,
                                         Timeouts timeouts = {});
   // `channel` should accept messages over gRPC's default of 4 MiB.
@@ -122,7 +123,7 @@ class Client {
   Timeouts timeouts_;
 };
 
-// True if a call failed for want of the service itself, rather than of its database.
+// True if a call failed because the service itself was unavailable, rather than its database.
 bool ServiceIsAway(const absl::Status& status);
 
 // The cause and the remedies of a failed call, if the service has named any remedy.

@@ -28,7 +28,7 @@ absl::Status CheckTlsFiles(const TlsFiles& files) {
   }
   const std::unique_ptr<SSL_CTX, decltype(&SSL_CTX_free)> context(SSL_CTX_new(TLS_method()),
                                                                   SSL_CTX_free);
-  // Or OpenSSL would ask on the terminal.
+  // Without this callback, OpenSSL would ask on the terminal for an encrypted key's passphrase.
   SSL_CTX_set_default_passwd_cb(context.get(), [](char*, int, int, void*) { return 0; });
   constexpr const char* kNoCertificate = "it holds no usable certificate in PEM form";
   if (!ca.empty() && SSL_CTX_load_verify_locations(context.get(), ca.c_str(), nullptr) != 1) {

@@ -16,12 +16,13 @@ using ::tablegc::TlsFiles;
 absl::Status CheckTlsFiles(const TlsFiles& files);
 
 struct Credentials {
-  // It is read for each call, so it can be replaced at any time. Its first token is used.
+  // The file is read for each call, so it can be replaced at any time. Its first token is used.
   std::string token_file;
-  // Used if there is no file.
+  // Used if `token_file` is empty.
   std::string token;
 
-  // Implied by what follows. Without `files.ca`, the system's authorities are trusted.
+  // Setting `files` or `server_name` also turns TLS on. Without `files.ca`, the system's
+  // certificate authorities are trusted.
   bool tls = false;
   TlsFiles files;
   // The name in the service's certificate, if that is not the host in its address.

@@ -10,7 +10,7 @@
 namespace tablegc::client {
 namespace {
 
-// It also bounds how long Release waits for a renewal.
+// The timeout of one renewal, which also bounds how long Release waits for a renewal under way.
 constexpr absl::Duration kLongestRenewal = absl::Seconds(10);
 constexpr absl::Duration kLongestPause = absl::Seconds(1);
 
@@ -128,8 +128,9 @@ absl::Status Lease::Renew(absl::Duration timeout) const {
 
 bool Lease::Expired() const { return end_ && stopwatch_.elapsed() >= *end_; }
 
-// The ttl counts from the sending, which precedes the service's own count. An answer that comes too
-// late revives nothing: the holder may have seen the loss already.
+// Counts the ttl from when the request was sent, which is no later than when the service starts
+// counting. An answer that arrives after the lease has expired is ignored, because the holder may
+// already have seen the lease as lost.
 void Lease::Acknowledge(absl::Duration sent) {
   if (Expired() || end_ > sent + options_.ttl) return;
   end_ = sent + options_.ttl;

@@ -16,7 +16,7 @@
 namespace tablegc::client {
 
 struct LeaseOptions {
-  // May be empty when the service has only one.
+  // May be empty when the service has only one database.
   std::string database;
   // The job that holds the lease. If empty, a unique name is made up.
   std::string owner;
@@ -24,10 +24,10 @@ struct LeaseOptions {
   absl::Duration ttl = absl::Minutes(10);
   // If set, the tables are quarantined for this long when the lease ends, rather than dropped.
   std::optional<absl::Duration> keep_for;
-  // Called at most once, on the lease's own thread, with the cause. It must not release or destroy
-  // the lease.
+  // Called with the cause if the lease is lost: at most once, on the lease's own thread. The
+  // callback must not release or destroy the lease.
   std::function<void(const absl::Status&)> on_lost;
-  // What goes with each table, whatever its name: v1::TAKE_ALONG_PARTITIONS.
+  // What is collected together with each table, such as v1::TAKE_ALONG_PARTITIONS.
   std::vector<v1::TakeAlong> take_along;
 };
 
@@ -35,28 +35,28 @@ struct LeaseOptions {
 // every third of the ttl. Add and lost are thread-safe; Release must not overlap another call.
 class Lease {
  public:
-  // Calls nothing until the first Add.
+  // Does not contact the service until the first Add.
   Lease(Client client, LeaseOptions options);
-  // Releases. If that fails, the tables fall due when the ttl has passed.
+  // Releases the lease. If the release fails, the tables fall due when the ttl has passed.
   ~Lease();
 
   Lease(const Lease&) = delete;
   Lease& operator=(const Lease&) = delete;
 
-  // Puts tables, named as in SQL, under the lease. Each 10,000 are added together or not at all.
-  // FailedPrecondition once the lease is lost or released.
+  // Puts tables, named as in SQL, under the lease. Each group of 10,000 is added together or not at
+  // all. Fails with FailedPrecondition once the lease is lost or released.
   absl::Status Add(const std::vector<std::string>& tables);
 
   // The same for whole schemas, each with all that is in it.
   absl::Status AddSchemas(const std::vector<std::string>& schemas);
 
-  // True from when the service no longer knows the lease, or a whole ttl has passed with no
-  // acknowledged renewal. The tables may then go at any time.
+  // True once the service no longer knows the lease, or a whole ttl has passed with no acknowledged
+  // renewal. The tables may then be dropped at any time.
   bool lost() const;
 
-  // Ends the lease, so that its tables are due. A lost lease is left alone, since another process
-  // may have taken over its owner's name. Waits for a renewal under way; does nothing a second
-  // time.
+  // Ends the lease, so that its tables are due. A lost lease is left alone, since another
+  // process may have taken over its owner's name. Waits for a renewal under way. A second call
+  // does nothing.
   absl::Status Release();
 
   const std::string& owner() const { return options_.owner; }
@@ -68,13 +68,13 @@ class Lease {
   absl::Status KeepAlive();
   absl::Status Renew(absl::Duration timeout) const;
 
-  // These need `mutex_`.
+  // The caller of these two methods must hold `mutex_`.
   bool Expired() const;
   void Acknowledge(absl::Duration sent);
 
   const Client client_;
   LeaseOptions options_;
-  // Times below are readings of this.
+  // `end_` and `next_renewal_` are readings of this stopwatch.
   const Stopwatch stopwatch_;
 
   // Never held across a call or the callback.

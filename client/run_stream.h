@@ -1,4 +1,4 @@
-// The library's own part: reads a run's news.
+// Internal to the client library. Reads the stream of a run's states.
 #pragma once
 
 #include <memory>
@@ -19,7 +19,7 @@ class RunStream {
         reader_(stub.AsyncWatchRun(&context_, request, &queue_, this)),
         open_(Await(timeout)) {}
 
-  // Nothing once the stream has ended or timed out.
+  // Returns the run's next state, or nothing once the stream has ended or timed out.
   std::optional<v1::Run> Next(absl::Duration timeout) {
     if (!open_) return std::nullopt;
     v1::WatchRunResponse response;

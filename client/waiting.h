@@ -1,4 +1,4 @@
-// The library's own part: deadlines and retries.
+// Internal to the client library. Deadlines and retries.
 #pragma once
 
 #include <algorithm>
@@ -14,7 +14,8 @@ inline std::chrono::system_clock::time_point After(absl::Duration duration) {
   return absl::ToChronoTime(absl::Now() + duration);
 }
 
-// A wait that ran out on this side. Unlike a timeout that the service reports, it has no message.
+// The status of a wait that timed out in the client. Unlike a timeout that the service reports,
+// this status has no message.
 inline grpc::Status Silence() { return {grpc::DEADLINE_EXCEEDED, ""}; }
 
 // Paces the attempts at one call.
