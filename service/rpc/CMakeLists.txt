@@ -1,4 +1,4 @@
-# On its own, so that the fuzzer needs no gRPC.
+# page.cc is a library of its own, so that the fuzzer can link it without gRPC.
 tablegc_library(page SOURCES page.cc PUBLIC tablegc_core)
 
 tablegc_library(rpc

@@ -14,7 +14,7 @@
 namespace tablegc::rpc {
 namespace {
 
-// Its time tells nothing of where they differ.
+// Compares in constant time, so that the time does not reveal where two secrets differ.
 bool SameSecret(const std::string& a, const std::string& b) {
   return a.size() == b.size() && CRYPTO_memcmp(a.data(), b.data(), a.size()) == 0;
 }

@@ -12,10 +12,11 @@
 
 namespace tablegc::rpc {
 
-// What a call has to show for itself.
+// The credentials that a call presents.
 struct Proof {
-  std::optional<std::string> authorization;    // Its header.
-  std::vector<std::string> certificate_names;  // Of a certificate that the handshake has verified.
+  std::optional<std::string> authorization;  // The value of the authorization header.
+  // The names in a client certificate that the TLS handshake has verified.
+  std::vector<std::string> certificate_names;
 };
 
 // Tells which of the configured callers is calling. It reads the token files for each call, so that
@@ -25,10 +26,10 @@ class Authenticator {
   // Changes nothing unless each token file is good, and no token is in two of them.
   absl::Status Set(std::vector<Caller> callers);
 
-  // Whether any are configured.
+  // Whether any callers are configured.
   bool required() { return !callers()->empty(); }
 
-  // Nothing if no callers are configured. Unauthenticated if it is none of them.
+  // Returns nothing if no callers are configured, and Unauthenticated if `proof` fits no caller.
   absl::StatusOr<std::optional<Caller>> Identify(const Proof& proof);
 
  private:

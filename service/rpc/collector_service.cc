@@ -19,7 +19,8 @@ namespace {
 using grpc::ServerContext;
 
 constexpr absl::Duration kWatchInterval = absl::Milliseconds(200);
-constexpr int kMaxWatchers = 256;  // So that they leave threads for other calls.
+// Each watcher occupies a thread. The limit leaves threads for other calls.
+constexpr int kMaxWatchers = 256;
 
 absl::StatusOr<RunRequest> ParseRunRequest(const v1::StartRunRequest& request, std::string caller) {
   RETURN_IF_ERROR(CheckText("request_id", request.request_id()));
@@ -128,7 +129,7 @@ class CollectorService final : public v1::CollectorService::Service {
         });
   }
 
-  // It only reads the run's state, so a slow watcher delays nobody but itself.
+  // A watch only reads the run's state, so a slow watcher delays nobody else.
   grpc::Status WatchRun(ServerContext* context, const v1::WatchRunRequest* request,
                         grpc::ServerWriter<v1::WatchRunResponse>* writer) override {
     return dispatcher_.WithMember(

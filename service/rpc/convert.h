@@ -48,7 +48,7 @@ using TableCounts = google::protobuf::RepeatedPtrField<v1::TableCount>;
 void AddCounts(const Tally& tally, TableCounts& of_tables, TableCounts& of_others);
 void AddCounts(const KindCounts& counts, google::protobuf::RepeatedPtrField<v1::KindCount>& out);
 
-// A Timestamp runs from the year 1 to 9999.
+// Whether a Timestamp can represent `time`. Its range is from the year 1 to 9999.
 bool Fits(absl::Time time);
 
 template <typename Proto>

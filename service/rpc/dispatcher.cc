@@ -13,7 +13,7 @@
 namespace tablegc::rpc {
 namespace {
 
-// An operator may call every method, and alone may call one that is not listed here.
+// An operator may call every method. A method that is not listed here is for operators only.
 constexpr auto kForReaders =
     Names("GetStatus", "CreatePlan", "GetRun", "ListRuns", "WatchRun", "GetModel", "Diagnose",
           "ListTables", "ExplainTable", "SuggestRules", "ListHistory");
@@ -47,7 +47,8 @@ std::string AddressOf(const grpc::ServerContext& context) {
                              {{"ipv4:", ""}, {"ipv6:", ""}, {"%5B", "["}, {"%5D", "]"}});
 }
 
-// With nobody to vouch for it, the user's name that it gives is still of more use than a port.
+// Names a caller that has not authenticated. The user name that the caller sends cannot be
+// verified, but is still more useful than an address alone.
 std::string Stranger(const grpc::ServerContext& context) {
   const auto user = context.client_metadata().find("tablegc-user-bin");
   if (user == context.client_metadata().end()) return AddressOf(context);
@@ -69,7 +70,8 @@ grpc::Status ToGrpc(const absl::Status& status, grpc::ServerContext& context) {
   return {static_cast<grpc::StatusCode>(status.code()), InWords(advice)};
 }
 
-// The database's word on our role would read, to a client, as if it were about the client.
+// If PostgreSQL refuses tablegc's own role, a client would take the status code to be about the
+// client's credentials. So such an error becomes FailedPrecondition.
 absl::Status AboutTheCaller(const absl::Status& status) {
   const bool denied = absl::IsPermissionDenied(status) || absl::IsUnauthenticated(status);
   return denied && !IsForbidden(status) ? absl::FailedPreconditionError(status.message()) : status;

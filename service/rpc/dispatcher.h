@@ -23,14 +23,15 @@ class Dispatcher {
 
   const Backing& backing() const { return backing_; }
 
-  // Call this once, when the ports are known. Until then, calls that need them wait.
+  // Call this once, when the ports are known. Until then, API calls that depend on the ports wait.
   void SetListeners(const std::vector<std::string>& addresses, const std::vector<int>& ports);
 
-  // The request's type tells the method. The call has no request id yet.
+  // Admits the call and runs `body`. The method is derived from the request's type. The Call that
+  // `body` receives has no request id yet.
   grpc::Status Handle(grpc::ServerContext& context, const google::protobuf::Message& request,
                       absl::FunctionRef<absl::Status(const Call&)> body) const;
 
-  // Runs `body(member, call)` on the request's database, if the caller may see that.
+  // Runs `body(member, call)` on the request's database, if the caller may see that database.
   template <typename Request, typename Body>
   grpc::Status WithMember(grpc::ServerContext& context, const Request& request, Body body) const {
     return Handle(context, request, [&](const Call& call) -> absl::Status {

@@ -34,8 +34,8 @@ struct Page {
   absl::Status Bind(const std::string& asked);
 };
 
-// For lists by falling id, read with one item more than the page holds: removes that item, and
-// returns the token of the next page, if there is one.
+// For a list in descending order of id, which was read with one item more than the page holds.
+// Removes the extra item, and returns the token of the next page, or "" if this page is the last.
 template <typename Item>
 std::string CutToPage(std::vector<Item>& items, const Page& page) {
   if (std::ssize(items) <= page.size) return "";

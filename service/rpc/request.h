@@ -18,11 +18,11 @@ namespace tablegc::rpc {
 inline constexpr int kMaxNames = 10'000;
 inline constexpr size_t kMaxNoteBytes = 1000;
 
-// From one to kMaxNames.
+// ParseNames accepts at least one name, and at most kMaxNames.
 using Texts = google::protobuf::RepeatedPtrField<std::string>;
 absl::StatusOr<std::vector<TableName>> ParseNames(const Texts& tables, const Texts& schemas = {});
 
-// One of the two must be empty.
+// Either `table` or `schema` must be empty.
 absl::StatusOr<TableName> ParseName(const std::string& table, const std::string& schema);
 
 // The numbers are those of v1::TakeAlong.
@@ -33,7 +33,7 @@ absl::StatusOr<std::vector<TakeAlong>> ParseTakeAlong(
 absl::StatusOr<absl::Duration> ParseDuration(std::string_view field,
                                              const google::protobuf::Duration& proto);
 
-// An id, an owner or a note, which the database will store.
+// Checks an id, an owner or a note that the database will store.
 absl::Status CheckText(std::string_view field, std::string_view text, size_t max_bytes = 256);
 
 }  // namespace tablegc::rpc

@@ -22,10 +22,10 @@ namespace tablegc::rpc {
 namespace {
 
 constexpr int kMaxRequestBytes = 4 << 20;
-constexpr int kMaxCalls = 1024;  // Each has a thread.
+constexpr int kMaxCalls = 1024;  // Each call occupies a thread.
 constexpr std::string_view kUnixPrefix = "unix:";
 
-// Newer versions of gRPC have replaced the calls that Debian's has.
+// Newer versions of gRPC have replaced the TLS functions of Debian's version. This supports both.
 template <typename Options = grpc::experimental::TlsServerCredentialsOptions>
 Options TlsOptions(const auto& provider, bool mutual) {
   if constexpr (requires { Options::Create(provider); }) {
@@ -63,7 +63,8 @@ bool IsServed(std::string_view path) {
 }
 
 void SetLimits(grpc::ServerBuilder& builder) {
-  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);  // Or two services would share a port.
+  // With SO_REUSEPORT, two services could listen on the same port.
+  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   // Pings find the watchers that have vanished.
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 30'000);
   builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
@@ -79,7 +80,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const std::vector<std::str
   std::unique_ptr<Server> server(new Server(std::move(backing)));
   const Dispatcher& dispatcher = *server->dispatcher_;
   grpc::EnableDefaultHealthCheckService(true);
-  // Makes the linker keep it, for reflection.
+  // This reference makes the linker keep the health service's descriptor, for reflection.
   std::ignore = grpc::health::v1::HealthCheckRequest::descriptor();
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
@@ -108,8 +109,8 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const std::vector<std::str
     if (local) server->socket_paths_.push_back(address.substr(kUnixPrefix.size()));
     builder.AddListeningPort(address, Transport(local ? TlsFiles() : tls), &server->ports_[i++]);
   }
-  // gRPC does not say who is at the other end of a Unix socket, so the socket's mode has to decide.
-  // Each one is closed to other users from its first moment.
+  // gRPC does not say who is at the other end of a Unix socket, so the socket's mode has to control
+  // access. The umask closes each socket to other users from the moment of its creation.
   server->umask_ = umask(S_IRWXG | S_IRWXO);
   server->server_ = builder.BuildAndStart();
   umask(server->umask_);

@@ -33,9 +33,10 @@ struct Backing {
   Driver& driver;
   Authenticator& authenticator;
   ApiObserver& observer;
-  embedded::Cluster* embedded = nullptr;  // In test mode.
-  std::string caller;                     // If set, it stands for every caller, as an operator.
-  // Without callers, only the service's own system user and root may call it, unless this is set.
+  embedded::Cluster* embedded = nullptr;  // Set only in test mode.
+  std::string caller;  // If set, every call counts as made by an operator of this name.
+  // If no callers are configured, only the service's own system user and root may call the service.
+  // Setting this field lifts that restriction.
   bool open_to_all = false;
 };
 
@@ -43,19 +44,20 @@ struct Backing {
 // it runs, whatever state the databases are in.
 class Server {
  public:
-  // An address is HOST:PORT or unix:PATH. Without any, it is reached only through
-  // InProcessChannel(). `tls` is for the ports, and a change to its files is taken up within
-  // seconds.
+  // An address is HOST:PORT or unix:PATH. A server without addresses can be reached only through
+  // InProcessChannel(). `tls` applies to the TCP ports, and a change to its files takes effect
+  // within seconds.
   static absl::StatusOr<std::unique_ptr<Server>> Start(const std::vector<std::string>& addresses,
                                                        const TlsFiles& tls, Backing backing);
 
   // Gives the calls under way a second, cancels them, and waits for their handlers.
   ~Server();
 
-  // One for each address.
+  // One port for each address.
   const std::vector<int>& ports() const { return ports_; }
   std::shared_ptr<grpc::Channel> InProcessChannel() const;
-  // Opens the Unix sockets as far as the umask allows, once there are callers to tell apart.
+  // Widens the permissions of the Unix sockets as far as the umask allows, once callers are
+  // configured and so must authenticate.
   void SetSocketModes() const;
 
  private:

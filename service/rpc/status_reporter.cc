@@ -6,7 +6,8 @@
 namespace tablegc::rpc {
 namespace {
 
-// Of more databases it tells what was last seen, since each question takes a new connection.
+// With more databases than this, GetStatus reports their last known state, because each check takes
+// a new connection.
 constexpr size_t kMostAsked = 20;
 constexpr std::chrono::seconds kPatience(3);
 
@@ -35,7 +36,8 @@ std::vector<Condition> StatusReporter::Ask(const Members& members) {
     std::erase_if(questions_, [](const auto& question) { return IsAnswered(question.second); });
     for (const auto& member : members) {
       std::shared_future<Condition>& question = questions_[member->database.name()];
-      // The thread lets go of the member when it is done, and not only with its answer.
+      // The thread releases the member as soon as the check ends. Otherwise the future would keep
+      // the member alive for as long as the answer is stored.
       const auto ask = [own = member]() mutable {
         return CheckCondition(std::exchange(own, nullptr)->database);
       };
@@ -69,7 +71,7 @@ absl::Status StatusReporter::Describe(const Call& call, const v1::GetStatusReque
     response.add_databases()->set_name(member->database.name());
     std::optional<Run> active = member->runner.Active();
     if (!active) continue;
-    active->listed.clear();  // Workers may call this, and may not list tables.
+    active->listed.clear();  // A worker may call GetStatus, but is not allowed to list tables.
     *response.add_active_runs() = ToProto(*active, member->database.name());
   }
   if (!response.active_runs().empty()) *response.mutable_active_run() = response.active_runs(0);

@@ -25,7 +25,8 @@ class StatusReporter {
 
   Fleet& fleet_;
   std::mutex mutex_;
-  // By database. One that hangs is not joined by a second.
+  // The checks under way, by database. While a check hangs, later calls wait for the same check
+  // instead of starting another.
   std::map<std::string, std::shared_future<Condition>> questions_;
 };
 

@@ -27,7 +27,8 @@ Trees TreesIn(const v1::ListTablesRequest& request) {
   return request.members() ? Trees::kExpanded : Trees::kFolded;
 }
 
-// The one that decides it, or that has quarantined it, or that would decide but for its hold.
+// The name of the rule that decides the table's verdict, that quarantined the table, or that would
+// decide if the table were not held.
 std::string_view RuleOf(const Entry& entry, const Policy& policy) {
   if (const Quarantine* mark = entry.table.quarantine(); mark && IsByRule(mark->cause.reason))
     return mark->cause.source;
@@ -41,7 +42,7 @@ RunId RunOf(const Table& table) {
   return table.marks().hold ? table.marks().hold->run : 0;
 }
 
-// If nothing changes but the time.
+// Whether the table will be due for a drop or a quarantine by `time`, if nothing else changes.
 bool GoesBy(const Verdict& verdict, absl::Time time) {
   constexpr std::array kWaiting = {Reason::kTooYoung, Reason::kNotIdle, Reason::kLeased,
                                    Reason::kLeaseGrace, Reason::kQuarantined};
@@ -84,7 +85,7 @@ absl::StatusOr<std::vector<ListedRow>> Filter(const Survey& survey,
   };
   std::vector<ListedRow> rows;
   for (const Entry& entry : survey.entries) {
-    // Nothing in a table's name says which views it takes along, so those are always listed.
+    // Nothing in a table's name says which views it takes along, so those views are always listed.
     const bool member = HandlingOf(survey, entry).is_carried() ||
                         (entry.root != 0 && entry.root != entry.oid() && !IsView(entry.table.kind));
     if (!passes(entry) || (member && !request.members() && passes(*survey.Find(entry.root))))
@@ -115,11 +116,12 @@ bool ComesFirst(const ListedRow& a, const ListedRow& b, v1::TableOrder order) {
 }  // namespace
 
 struct TableLister::Sorted {
-  std::string question;         // It includes the plan's id.
-  std::vector<ListedRow> rows;  // They point into that plan.
+  std::string question;         // The serialized request, including the plan's id.
+  std::vector<ListedRow> rows;  // The rows point into the plan.
 };
 
-// Most callers want only the first page, so no more than that is sorted until they ask for another.
+// Most callers want only the first page, so only that page is sorted until a caller asks for
+// another page.
 absl::StatusOr<std::shared_ptr<const TableLister::Sorted>> TableLister::Sort(
     const Plan& plan, const Page& page, v1::ListTablesRequest request) {
   request.clear_page_size();

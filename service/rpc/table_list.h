@@ -28,7 +28,8 @@ class TableLister {
 
   PlanCache& plans_;
   std::mutex mutex_;
-  std::shared_ptr<const Sorted> latest_;  // Of a list that someone is paging through.
+  // The sorted rows of the list that a caller last paged through.
+  std::shared_ptr<const Sorted> latest_;
 };
 
 }  // namespace tablegc::rpc

@@ -82,7 +82,8 @@ template <typename Response>
 absl::Status Reply(const absl::StatusOr<Changed>& changed, Response& response,
                    Trees trees = Trees::kFolded) {
   RETURN_IF_ERROR(changed.status());
-  // Schemas first, so that no limit cuts them off from their members.
+  // Schemas come first, so that the limit on the response's size cannot leave out a schema while
+  // its members are listed.
   std::vector<Oid> shown = changed->tables;
   if (trees == Trees::kExpanded) std::ranges::stable_partition(shown, IsSchema);
   for (Oid oid : shown) {
@@ -281,8 +282,8 @@ class TableService final : public v1::TableService::Service {
     return dispatcher_.InDatabase(
         context, request, [&](ManagedDatabase& database, Call call) -> absl::Status {
           RETURN_IF_ERROR(CheckText("request_id", request.request_id()));
-          // Only the very same call is a repeat. A job may well give its own id to all of its
-          // calls.
+          // A job may use the same request id for all of its calls. So a call counts as a repeat
+          // only if its method, its content and its caller are also the same.
           if (!request.request_id().empty()) {
             call.request_id =
                 fmt::format("{} {:x} {}:{}", std::string(Request::descriptor()->name()),
