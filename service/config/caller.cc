@@ -8,7 +8,8 @@
 namespace tablegc::config {
 namespace {
 
-// So that the ledger never confuses one with an address, or with the service's own timer.
+// The name is restricted so that, in the ledger, a caller cannot be confused with an address or
+// with the service's own timer, which is recorded as "interval".
 absl::StatusOr<std::string> ReadCallerName(const Value& value) {
   ASSIGN_OR_RETURN(std::string name, ReadText(value));
   if (RE2::FullMatch(name, R"([\w.@-]{1,64})") && name != "interval") return name;

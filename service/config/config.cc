@@ -24,7 +24,7 @@ namespace {
 
 constexpr size_t kMaxFileBytes = size_t{1} << 20;
 
-// For surveys and API calls, beside those that drop.
+// Connections for surveys and API calls, in addition to the connections that drop tables.
 constexpr int kSpareConnections = 4;
 constexpr int kConnectionsBesideRelay = 2;  // So that a hold and a read need not wait for a batch.
 
@@ -217,7 +217,8 @@ void NoteDoubts(const Value& root, Policy& policy) {
   }
 }
 
-// What no key can settle alone. `config.total_connections` is 0 unless the file sets it.
+// Makes the checks and fills in the defaults that depend on several keys.
+// `config.total_connections` is 0 on entry unless the file sets it.
 absl::Status Complete(const Value& root, Config& config) {
   if (config.policy.managed_schemas.empty()) {
     return root.Error("managed_schemas is missing. List the schemas whose tables may be collected");

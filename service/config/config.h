@@ -42,7 +42,7 @@ struct Config {
 
   Policy policy;
 
-  // Whether it listens beyond this machine.
+  // Whether the service listens on an address that other machines can reach.
   bool remote() const;
 };
 

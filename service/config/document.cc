@@ -24,8 +24,8 @@ size_t BytesOf(const Node& node) {
   return bytes;
 }
 
-// yaml-cpp's own tree would let an alias contain itself, and sets no bounds. The only way to stop
-// its parser is to throw.
+// Builds the tree from the parser's events, because yaml-cpp's own tree would let an alias contain
+// itself, and has no bounds. The only way to stop the parser is to throw.
 class TreeBuilder final : public YAML::EventHandler {
  public:
   explicit TreeBuilder(std::string_view source) : source_(source) {}
@@ -45,7 +45,8 @@ class TreeBuilder final : public YAML::EventHandler {
 
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
-    // A block after | or > ends in a line break, which elsewhere betrays an open quote.
+    // A block after | or > ends in a line break. The break is removed here, because ReadText takes
+    // trailing white space for the sign of an unclosed quote.
     const std::string_view start = source_.substr(std::min<size_t>(mark.pos, source_.size()), 1);
     const std::string text =
         start == "|" || start == ">" ? value.substr(0, value.find_last_not_of(" \n") + 1) : value;

@@ -50,7 +50,8 @@ auto ListOf(Reader reader) {
   };
 }
 
-// The same for a list that would read as "none" if it were empty, and act as "any".
+// Like ListOf, but refuses an empty list, which a user would read as "none" but which would act
+// as "any".
 template <typename Reader>
 auto SomeOf(Reader reader) {
   return [read_list = ListOf(reader)](const Value& value) {

@@ -71,7 +71,7 @@ absl::Status SettleAgeSource(const Value& value, Rule& rule) {
       return age_from->Error("with a date_format, it can only be name or partition_bound");
     }
     if (has_format) rule.bound_format = rule.date_format;
-    rule.date_format.reset();  // Perhaps a preset's.
+    rule.date_format.reset();  // A preset may have set the format.
   }
   if (!rule.bound_column.empty() && rule.age_from != AgeSource::kPartitionBound) {
     return value.Find("bound_column")->Error("it needs age_from: partition_bound");
@@ -79,7 +79,7 @@ absl::Status SettleAgeSource(const Value& value, Rule& rule) {
   return absl::OkStatus();
 }
 
-// Without the semicolon that ends it in psql, since it is put inside a query of ours.
+// Reads a query and removes its closing semicolon, since tablegc puts it inside another query.
 absl::StatusOr<std::string> ReadSql(const Value& value) {
   ASSIGN_OR_RETURN(std::string sql, ReadText(value));
   sql.erase(sql.find_last_not_of("; \t\r\n") + 1);
@@ -103,7 +103,8 @@ absl::StatusOr<std::string> ReadDestination(const Value& value) {
       "options here could put a password on a command line");
 }
 
-// Only what is in quarantine can be archived, so a drop goes by way of it.
+// Only a table in quarantine can be archived, so a rule that archives and drops must move its
+// tables into quarantine first.
 absl::Status SettleArchives(const Value& value, Rule& rule) {
   if (rule.archive_to.empty()) {
     const std::optional<Value> term = value.Find("keep_archives_for");
@@ -175,7 +176,8 @@ absl::StatusOr<Rule> ReadRule(const Value& value) {
 Keys RuleKeys(Rule& rule) {
   return {
       Set("name", rule.name, ReadText),
-      {"preset", [](const Value&) { return absl::OkStatus(); }},  // Read before what overrides it.
+      // The preset is read earlier, so that the other keys can override it.
+      {"preset", [](const Value&) { return absl::OkStatus(); }},
       Set("extended", rule.extended, ReadBool),
       Set("databases", rule.databases, SomeOf(ReadGlob)),
       Set("schemas", rule.schemas, SomeOf(ReadGlob)),

@@ -11,7 +11,7 @@ Keys RuleKeys(Rule& rule);
 
 absl::StatusOr<Rule> ReadRule(const Value& value);
 
-// Null is no rules.
+// A null value means that there are no rules.
 absl::StatusOr<std::vector<Rule>> ReadRules(const Value& value);
 
 }  // namespace tablegc::config

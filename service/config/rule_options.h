@@ -32,7 +32,7 @@ struct RuleOption {
 // and `keep_for`, which the command sets itself.
 std::span<const RuleOption> RuleOptions();
 
-// By key. An entry that is false or empty counts as not given.
+// The options that the user gave, by rule key. An entry that is false or empty counts as not given.
 struct GivenRuleOptions {
   std::map<std::string, bool> flags;
   std::map<std::string, std::string> values;

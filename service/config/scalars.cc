@@ -59,7 +59,7 @@ absl::StatusOr<std::string> ReadPath(const Value& value) {
 }
 
 absl::StatusOr<std::string> ReadName(const Value& value) {
-  // Taken for one name, `keep_a, keep_b` would exclude nothing.
+  // If `keep_a, keep_b` were taken for one name, it would exclude nothing.
   static constexpr LazyRE2 kSuspect = {R"([,;"'\s\pZ\p{Cf}\p{Pi}\p{Pf}])"};
   ASSIGN_OR_RETURN(std::string name, ReadText(value));
   if (!value.node().quoted && RE2::PartialMatch(name, *kSuspect)) {

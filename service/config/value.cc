@@ -6,7 +6,8 @@
 namespace tablegc::config {
 namespace {
 
-// A slip of punctuation can turn part of a connection string into a key.
+// Hides a key that does not look like plain words. A mistake in punctuation can turn part of a
+// connection string, and so a password, into a key.
 std::string_view SafeToShow(const std::string& key) {
   static constexpr LazyRE2 kWords = {R"([\w [:^ascii:].<-]+)"};
   return key.size() <= 64 && RE2::FullMatch(key, *kWords) ? std::string_view(key) : "(a key)";

@@ -25,7 +25,8 @@ struct Source {
   mutable int64_t pattern_cost = 0;  // Of the patterns that have been read so far.
 };
 
-// A node that knows where it is, so that an error can say so. The source and the node outlive it.
+// A YAML node with its key and line, so that an error can say where the node is. The source and the
+// node must outlive the Value.
 class Value {
  public:
   Value(const Source& source, const Node& root) : Value(source, root, "", root.line) {}
@@ -38,7 +39,7 @@ class Value {
   std::vector<std::pair<std::string_view, Value>> Entries() const;
   std::optional<Value> Find(std::string_view key) const;
 
-  // A list's items. Any other node stands for a list of itself.
+  // Returns a list's items. Any other node is treated as a list with that node as its only item.
   std::vector<Value> Items() const;
 
   // "FILE:LINE: KEY: cause".
@@ -47,7 +48,7 @@ class Value {
     return Locate(fmt::format(format, std::forward<Args>(args)...));
   }
 
-  // Passes on a result, placing its error here.
+  // Returns `result`. If it is an error, adds this value's file, line and key to the message.
   template <typename T>
   absl::StatusOr<T> Own(absl::StatusOr<T> result) const {
     return result.ok() ? std::move(result) : Locate(Message(result.status()));
