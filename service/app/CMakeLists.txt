@@ -2,7 +2,7 @@ tablegc_library(app
   SOURCES assembly.cc daemon.cc local_service.cc program.cc report.cc sweep.cc target.cc tls_keeper.cc
   PUBLIC tablegc_config tablegc_driver tablegc_embedded tablegc_metrics tablegc_postgres tablegc_rpc
   PRIVATE OpenSSL::Crypto tablegc_cli tablegc_client tablegc_simulate CLI11::CLI11 PkgConfig::re2)
-# As for client/cli/command_line.cc.
+# program.cc uses CLI11, which is slow to optimise. client/cli/CMakeLists.txt explains the -Og.
 set_source_files_properties(program.cc PROPERTIES COMPILE_OPTIONS -Og)
 
 add_executable(tablegc ../main.cc)

@@ -8,7 +8,8 @@
 namespace tablegc {
 namespace {
 
-// A fixed address is one process's at a time. Without one, only the process id tells them apart.
+// Only one process at a time can listen on a fixed address, so the address identifies the instance.
+// Without a fixed address, only the process id tells instances apart.
 std::string InstanceName(const Config& config) {
   const std::string listen = config.listen.empty() ? "" : config.listen.front();
   const bool fixed = !listen.empty() && !listen.ends_with(":0");

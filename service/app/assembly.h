@@ -25,7 +25,7 @@ class Assembly {
   // waiting for SQL.
   ~Assembly();
 
-  // If there is a `caller`, every call is that operator's.
+  // If `caller` is given, every call counts as made by an operator of that name.
   absl::StatusOr<rpc::Server*> Serve(const Config& config, const std::string& caller = "");
 
   CurrentPolicy& policy() { return policy_; }

@@ -33,7 +33,7 @@ void Apply(const Config& config, Assembly& parts) {
   parts.driver().timers().Set({config.survey_interval, config.interval});
 }
 
-// The keys that differ, of those that only a restart applies.
+// Returns the changed keys whose new values take effect only after a restart.
 std::vector<std::string_view> NeedingRestart(const Config& started, const Config& now) {
   std::vector<std::string_view> keys;
   const auto compare = [&](std::string_view key, auto field) {
@@ -56,13 +56,15 @@ std::vector<std::string_view> NeedingRestart(const Config& started, const Config
 
 absl::Status Reload(const DaemonOptions& options, const Config& started, Assembly& parts) {
   ASSIGN_OR_RETURN(Config config, ReadConfig(options));
-  // The file may say loopback by now, while the old addresses are still served.
+  // The file may now name only loopback addresses, but the service still listens on the old
+  // addresses. So a reload must not turn authentication off.
   if (config.callers.empty() && parts.authenticator().required()) {
     return Refused("it has no callers, and only a restart turns authentication off");
   }
   ASSIGN_OR_RETURN(const std::vector<std::string> databases, StillNamed(started, config));
   RETURN_IF_ERROR(parts.authenticator().Set(config.callers));
-  // First, since the new rules were not written for a database that the file no longer names.
+  // Databases that the file no longer names are removed before the new rules take effect, because
+  // the new rules were not written for them.
   parts.driver().fleet().Keep(databases);
   if (const auto keys = NeedingRestart(started, config); !keys.empty()) {
     config.policy.reload_problem = fmt::format(
@@ -72,7 +74,8 @@ absl::Status Reload(const DaemonOptions& options, const Config& started, Assembl
     Log(LogLevel::kWarning, "{}", config.policy.reload_problem);
   }
   parts.policy().Set(config.policy);
-  parts.driver().fleet().Want(databases);  // And the old rules were not written for a new one.
+  // New databases are added only now, because the old rules were not written for them.
+  parts.driver().fleet().Want(databases);
   Apply(config, parts);
   return absl::OkStatus();
 }

@@ -24,8 +24,9 @@ absl::StatusOr<Config> WithoutRules(const DatabaseOptions& target) {
   return config;
 }
 
-// A configuration also has standbys, windows, limits and a grace for leases, which are not stored
-// in the database. A run without them could drop what they keep.
+// Refuses runs without a configuration file in a database that a configuration looks after. The
+// configuration's standbys, windows, limits and lease grace are not stored in the database, and a
+// run that ignored them could drop tables that they protect.
 absl::Status DeferToConfiguration(ManagedDatabase& database, CurrentPolicy& current) {
   ASSIGN_OR_RETURN(const ControlState control,
                    database.Transact(TransactionMode::kRead, [](Transaction& transaction) {

@@ -15,8 +15,7 @@ namespace tablegc {
 class Assembly;
 
 struct LocalOptions {
-  std::string
-      config_path;  // If this is empty, there are no rules, and `target` names the database.
+  std::string config_path;  // If empty, `target` names the database and there are no rules.
   DatabaseOptions target;
   bool acknowledge_publications = false;
   bool only_looks = false;
@@ -26,7 +25,7 @@ struct LocalOptions {
 class LocalService {
  public:
   LocalService();
-  // After a run, this does what a service would do: it surveys, vacuums and archives.
+  // If there has been a run, the destructor surveys, vacuums and archives, as a service would.
   ~LocalService();
 
   absl::StatusOr<std::shared_ptr<grpc::Channel>> Start(const LocalOptions& options);

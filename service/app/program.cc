@@ -175,8 +175,8 @@ class Program final : public cli::Host {
   bool HasOwnCommand() const { return *report_ || *sweep_ || *simulate_; }
   bool HasServiceFlag() const { return test_mode_ || *check_; }
 
-  // A command's options without the command, as after an unset shell variable, must not start a
-  // service.
+  // Runs the service, or checks its configuration. If an unset shell variable has left a command's
+  // options without the command, the program must fail instead of starting a service.
   int Serve(const cli::GlobalOptions& global) const {
     if (global.json || !global.database.empty() || !local_.target.postgres.empty() ||
         local_.acknowledge_publications)

@@ -93,7 +93,8 @@ absl::StatusOr<Config> ToConfig(const SweepOptions& options) {
   ASSIGN_OR_RETURN(policy.managed_schemas,
                    rule.whole_schemas() ? rule.tables : Globs(options.schemas));
   if (!options.list_path.empty()) RETURN_IF_ERROR(RestrictToList(options, policy));
-  // An empty list must not even end a quarantine, and a sweep that drops ends none.
+  // A sweep with an empty list must do nothing, not even drop tables whose quarantine has ended. A
+  // sweep whose action is drop never ends a quarantine, so the action is set to drop.
   if (policy.only && policy.only->empty()) {
     rule.action = Action::kDrop;
     rule.archive_to.clear();
@@ -141,7 +142,7 @@ absl::Status WarnOfMissing(Transaction& transaction, const Policy& policy) {
   return absl::OkStatus();
 }
 
-// The last lines of a run's output.
+// The last lines of a run's output, which tell the user what to do next.
 cli::Lines WayBack(const SweepOptions& options, const Rule& rule, const v1::Run& run) {
   const std::string program = options.target.SpellProgram();
   cli::Lines lines = {""};
@@ -225,7 +226,8 @@ absl::StatusOr<int> Sweep(const SweepOptions& options) {
     if (way_back.empty() || run.batch_count() > 0)
       cli::Append(way_back, WayBack(options, rule, run));
   };
-  // The first run moves the tables aside. The second drops what has passed the proof since then.
+  // The first run moves the tables into quarantine. The tables are then archived, and the second
+  // run drops the tables whose archives have been verified.
   if (!rule.archive_to.empty() && !options.quarantine) {
     run_options.before_second_run = [&] {
       parts->driver().timers().CatchUp();
@@ -236,7 +238,8 @@ absl::StatusOr<int> Sweep(const SweepOptions& options) {
   }
   const int status = invocation.Finish(cli::Run(invocation, run_options));
   invocation.Say(way_back);
-  // So that a later sweep knows how long the rest have been there, and idle. This archives, too.
+  // Survey once more, so that a later sweep knows how long the remaining tables have existed and
+  // been idle. CatchUp also writes any archives that are due.
   parts->policy().Set(config.policy);
   parts->driver().timers().CatchUp();
   if (status != cli::kDone || rule.archive_to.empty()) return status;

@@ -14,7 +14,7 @@ namespace tablegc {
 struct SweepOptions {
   DatabaseOptions target;
   std::vector<std::string> schemas;  // Globs.
-  std::string list_path;             // Of table names; "-" is standard input.
+  std::string list_path;             // A file of table names; "-" is standard input.
   config::GivenRuleOptions rule;
   std::optional<absl::Duration> quarantine;
   std::optional<absl::Duration> max_stall;
@@ -28,8 +28,8 @@ struct SweepOptions {
   bool yes = false;
 };
 
-// Runs `tablegc plan`, or with `yes` `tablegc run`, on a service inside this process. Returns their
-// exit status. InvalidArgument if the options make no sense.
+// Runs `tablegc plan`, or `tablegc run` if `yes` is set, on a service inside this process. Returns
+// that command's exit status, or InvalidArgument if the options make no sense.
 absl::StatusOr<int> Sweep(const SweepOptions& options);
 
 }  // namespace tablegc

@@ -12,10 +12,11 @@ struct DatabaseOptions {
   std::string postgres;  // A connection string, a URI, or just a database's name.
   std::string database;
 
-  // With no schema managed, no address to listen on, and a ledger that is kept for ever.
+  // Returns a configuration that manages no schema, listens on no address, and never prunes
+  // the ledger.
   absl::StatusOr<Config> ToConfig() const;
 
-  // `command` with these options, for the reader to paste. It has no password.
+  // Returns `command` with these options, for the reader to paste. Any password is left out.
   std::string Spell(const std::string& command) const;
   // The same for the program alone, so that any command can follow.
   std::string SpellProgram() const;

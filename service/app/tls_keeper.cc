@@ -18,7 +18,7 @@
 namespace tablegc {
 namespace {
 
-// Of the first certificate.
+// Returns the expiry time of the first certificate in `pem`.
 absl::Time ExpiryOf(const std::string& pem) {
   const std::unique_ptr<BIO, decltype(&BIO_free)> input(
       BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())), BIO_free);
@@ -29,7 +29,8 @@ absl::Time ExpiryOf(const std::string& pem) {
   return absl::FromTM(end, absl::UTCTimeZone());
 }
 
-// In one step, so that a reader of the descriptor's path gets the old content or the new.
+// Replaces the content in one step, so that a reader of the descriptor's path gets either the old
+// content or the new.
 absl::Status Replace(int& descriptor, const std::string& content) {
   const int copy = memfd_create("tls", MFD_CLOEXEC);
   const bool written = write(copy, content.data(), content.size()) == std::ssize(content);

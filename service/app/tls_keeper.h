@@ -10,9 +10,9 @@
 
 namespace tablegc {
 
-// gRPC takes up whatever the TLS files hold, and then fails every handshake if the key does not
-// fit. So it is given copies in memory, which follow the files only while those are good. Borrows
-// the metrics.
+// gRPC reloads whatever the TLS files contain, and then fails every handshake if the key does not
+// match the certificate. So this class gives gRPC copies in memory, and updates the copies only
+// when the files are valid. Borrows the metrics.
 class TlsKeeper {
  public:
   TlsKeeper(TlsFiles files, ServiceMetrics& metrics)
