@@ -24,7 +24,7 @@ Application::Experience Application::Stop(absl::Time from, absl::Time to) {
   for (const auto& file : std::filesystem::directory_iterator(files_.path())) {
     std::istringstream log(testing::ReadFile(file.path()));
     for (std::string line; std::getline(log, line);) {
-      double micros = 0;  // From when the transaction was due to start.
+      double micros = 0;  // The latency, measured from the transaction's scheduled start.
       double end_seconds = 0;
       double end_micros = 0;
       if (std::sscanf(line.c_str(), "%*d %*d %lf %*d %lf %lf", &micros, &end_seconds,

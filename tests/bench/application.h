@@ -7,10 +7,10 @@
 
 namespace tablegc::bench {
 
-// pgbench with four clients, a second at a time, until it is told to stop.
+// Runs pgbench with four clients, for one second at a time, until Stop() is called.
 class Application {
  public:
-  // Without a `rate`, in transactions a second, it runs as fast as it can.
+  // `rate` is in transactions a second. If it is 0, pgbench runs as fast as it can.
   Application(const std::string& conninfo, const std::string& script, int rate = 0);
 
   struct Experience {
@@ -18,7 +18,8 @@ class Application {
     int64_t transactions = 0;
     int errors = 0;
   };
-  // Counts the transactions that have ended in this span. It may be called again.
+  // Stops pgbench, and reports on the transactions that ended between `from` and `to`. Stop() may
+  // be called again for another span.
   Experience Stop(absl::Time from = absl::InfinitePast(), absl::Time to = absl::InfiniteFuture());
 
  private:

@@ -28,7 +28,7 @@
 namespace tablegc::buffer {
 namespace {
 
-// The time for `sample` tables, standing for that of `tables`.
+// The time measured for `sample` tables, from which the time for `tables` is extrapolated.
 struct Timing {
   absl::Duration measured;
   int64_t sample;
@@ -37,7 +37,7 @@ struct Timing {
   double seconds() const { return absl::ToDoubleSeconds(measured * tables / sample); }
 };
 
-// Look-ups spare the standby its scans, which are not being measured.
+// The standby replays with look-ups, because its scans would take time and are not being measured.
 Timing TimeDrops(Workload workload, InvalidationStrategy strategy, int64_t sample) {
   const int64_t tables = std::exchange(workload.tables, sample);
   workload.invalidation = strategy;
@@ -97,7 +97,8 @@ void HeaderLocking() {
            {"singly", TimeDrops(singly, InvalidationStrategy::kPerFork, 100)},
            {"in groups of 100", locked}, "0.5 s a table, grouped or not");
 
-  // Four files a table make `per-relation` scan as often as `per-fork`, but without the locks.
+  // With four files for each table, `per-relation` scans as often as `per-fork`, but without taking
+  // the header locks.
   grouped.files_per_table = kForks.size();
   const Timing unlocked = TimeDrops(grouped, InvalidationStrategy::kPerRelation, 100);
   PrintRow(fmt::format("The same scans: header locks take {:.0f}%",
@@ -150,7 +151,7 @@ void PrintHistory() {
       "published figures include the server's catalog and file work.\n");
 }
 
-// Both read the same descriptors, turn by turn.
+// The scan and the bare loop take turns at reading the same buffer descriptors.
 void PrintScanAgainstBareLoop() {
   Store store = Must(Store::Create(10 * kGiB));
   const FileId absent{1};
@@ -186,7 +187,9 @@ struct CommitErrors final : Observer {
 };
 
 void CreateMixedTables(embedded::Sandbox& sandbox, int tables) {
-  constexpr int kAlike = 2500;  // More than a batch, so that batches differ.
+  // Tables are created in groups of this many alike. A group is larger than a batch, so that
+  // batches differ from each other.
+  constexpr int kAlike = 2500;
   for (int first = 0; first < tables; first += kAlike) {
     std::vector<TableName> names;
     for (int i = first; i < first + kAlike; ++i)

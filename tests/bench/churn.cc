@@ -13,7 +13,8 @@
 namespace tablegc::bench {
 namespace {
 
-// Ten tables: leased to be dropped, leased to be quarantined, or left to the rule.
+// Creates ten tables. Depending on `job`, they are leased to be dropped, leased to be quarantined,
+// or left to the rule.
 void RunJob(int job, testing::Sql& sql, const client::Client& client) {
   sql.Repeat(1, 10, fmt::format("CREATE TABLE scratch.t_{}_# (a int)", job));
   if (job % 3 == 0) return;

@@ -16,7 +16,8 @@
 namespace tablegc::bench {
 namespace {
 
-constexpr int kSingles = 150;  // One at a time is measured on a sample.
+// Dropping tables one at a time is measured on a sample of this size.
+constexpr int kSingles = 150;
 constexpr int kPartitions = 1000;
 
 using Samples = std::map<std::string, std::vector<double>>;
@@ -86,7 +87,7 @@ void PrintTables(std::vector<std::pair<Shape, Medians>>& results) {
   }
 }
 
-// Tables a second, as bars.
+// Draws a bar chart of the tables dropped per second.
 std::string Chart(std::vector<std::pair<Shape, Medians>>& results) {
   const std::vector<std::pair<std::string, std::string>> bars = {
       {"single", "one at a time"},

@@ -1,4 +1,5 @@
-// Many small databases on stock max_connections, against as many tables in one.
+// Compares many small databases, on stock max_connections, with one database that has the same
+// total number of tables.
 //
 //   bench_fleet [--databases 500] [--tables 200] [--shape 0]
 

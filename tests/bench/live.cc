@@ -1,5 +1,5 @@
-// What the application notices: beside a long report, on a parent that loses many partitions, and
-// when it needs the whole server.
+// Measures how collection affects an application in three cases: beside a long report, on a parent
+// that loses many partitions, and when the application uses the server's full capacity.
 //
 //   bench_live [--part report|parent|throughput] [--rounds 3]
 
@@ -111,7 +111,8 @@ void BesideAReport(Workbench& bench) {
        }},
   };
   for (const auto& [name, collect] : collectors) {
-    if (name != "tablegc") CreateGarbage(bench);  // The first leaves it all.
+    // The first contender leaves all the garbage in place for tablegc.
+    if (name != "tablegc") CreateGarbage(bench);
     Play(bench, name, collect);
   }
   DropInGroups(bench, 100);

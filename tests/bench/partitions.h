@@ -6,11 +6,12 @@
 
 namespace tablegc::bench {
 
-// Replaces scratch.t, a live table with a default partition, with one that also has this many
-// daily partitions from long ago. tablegc's rule matches them, and pg_partman looks after them.
+// Recreates scratch.t as a live partitioned table with a default partition and this many daily
+// partitions from long ago. tablegc's rule matches the daily partitions, and pg_partman manages
+// them too.
 void CreatePartitionSet(Workbench& bench, int partitions, const std::string& prefix = "t_");
 
-// Has pg_partman drop the old partitions. It needs a superuser.
+// This statement makes pg_partman drop the old partitions. Only a superuser can run it.
 inline constexpr const char* kPartmanRetention =
     "SELECT partman.drop_partition_time('scratch.t', '1 year', p_keep_table := false)";
 

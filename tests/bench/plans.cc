@@ -16,9 +16,9 @@ namespace {
 struct Question {
   std::string name;
 
-  testing::Service::Arguments arguments;  // None for `tablegcd report`.
+  testing::Service::Arguments arguments;  // Empty for `tablegcd report`.
   std::vector<double> seconds;
-  double peak_mebibytes = 0;  // Of the command.
+  double peak_mebibytes = 0;  // The peak memory of the command's process.
 };
 
 void Ask(Workbench& bench, Question& question) {

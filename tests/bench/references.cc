@@ -13,7 +13,7 @@ namespace {
 constexpr int kFunctions = 5000;
 constexpr int kRounds = 5;
 
-// Each has about 1 kB of PL/pgSQL, and one in fifty names a table that is due.
+// Each function has about 1 kB of PL/pgSQL, and one function in fifty names a table that is due.
 void CreateFunctions(Workbench& bench) {
   std::string statements;
   for (int line = 0; line < 10; ++line) {

@@ -1,4 +1,5 @@
-// A registry of a million rows against ever more tables, and archives against one pg_dump.
+// Measures a registry of a million rows with a growing number of tables, and compares archiving
+// with a single pg_dump.
 //
 //   bench_registry [--tables 100000]
 
@@ -33,8 +34,8 @@ void Registry(Workbench& bench, int most) {
   }
 }
 
-// Tables of one shape share their rehearsals. With a type that is not built in, each table needs
-// its own.
+// Tables of the same shape share the rehearsal of their restore. A table that uses a type that is
+// not built in needs a rehearsal of its own.
 void Archives(Workbench& bench, const testing::TempDir& shelf, const std::string& more) {
   Sql admin = bench.server().Connect("postgres");
   const int64_t last = admin.Int("SELECT coalesce(max(id), 0) FROM tablegc.archives");

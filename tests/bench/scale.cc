@@ -64,8 +64,8 @@ class Estate {
   Service& service() { return *service_; }
   PostgresServer& server() { return server_; }
 
-  // Sets off a survey under rules that make every table due. Returns once it has ended in the last
-  // database, so that it does not run into what is measured next.
+  // Triggers a survey under rules that make every table due. Returns once the survey has ended in
+  // the last database, so that the survey does not overlap the next measurement.
   void SurveyAllAsDue() {
     const std::string due = fmt::format(R"(tablegc_tables{{database="{}",state="due"}})", last_);
     const std::string ended =
@@ -79,8 +79,8 @@ class Estate {
     }
   }
 
-  // The server's processor time, as a share of one core, from the end of a survey to that of the
-  // next.
+  // Returns the server's processor time, as a share of one core, from the end of one survey to the
+  // end of the next.
   double IdleShare() {
     const auto await_survey = [&] {
       const auto last = [&] { return service_->Metric("tablegc_last_survey_timestamp_seconds"); };
@@ -109,7 +109,7 @@ class Estate {
 
   PostgresServer server_{"shared_buffers = 4GB\nmax_wal_size = 8GB\ncheckpoint_timeout = 1h"};
   std::string config_;
-  std::string last_;  // Of the databases.
+  std::string last_;  // The name of the last database.
   std::optional<Service> service_;
 };
 
@@ -126,7 +126,7 @@ struct Row {
   Layout layout;
   std::vector<double> plan;
   std::vector<double> each;
-  std::vector<double> ratio;  // Of `each` to the first row's, in the same round.
+  std::vector<double> ratio;  // `each` divided by the first row's `each` in the same round.
   std::vector<double> memory;
 };
 
@@ -135,7 +135,8 @@ void MeasureRound(Row& row) {
   Service& service = estate.service();
   estate.SurveyAllAsDue();
   row.plan.push_back(Seconds([&] { testing::MustExecute(service.CliCommand({"plan"})); }));
-  estate.SurveyAllAsDue();  // Beside the remembered plan, which is when memory peaks.
+  // Survey while the service still remembers the plan, because that is when memory peaks.
+  estate.SurveyAllAsDue();
   row.each.push_back(Seconds([&] { MustDrop(service, row.layout.tables); }) / row.layout.tables);
   row.memory.push_back(Mebibytes(service.process().pid(), "VmHWM"));
 }

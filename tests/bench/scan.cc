@@ -1,6 +1,7 @@
 // Measures the embedded `batched` scan beside a real server's, and prints a Markdown table. On both
-// sides a scan's time is that of a commit with a large pool, less that of the same commit with a
-// tiny one. All four take turns, so that they share the machine's moods.
+// sides, a scan's time is the time of a commit with a large pool minus the time of the same commit
+// with a tiny pool. The four measurements take turns, so that changes in the machine's load affect
+// them equally.
 
 #include <fmt/format.h>
 

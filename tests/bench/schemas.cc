@@ -1,4 +1,5 @@
-// Whole schemas: many small ones against DROP SCHEMA CASCADE, and a large one against loose tables.
+// Compares collecting many small schemas with DROP SCHEMA CASCADE, and collecting one large schema
+// with collecting its tables separately.
 //
 //   bench_schemas [--rounds 3] [--tables 20000]
 
@@ -59,14 +60,14 @@ void ManySmall(Workbench& bench, int rounds) {
       kSchemas, kTablesEach, kViewsEach, cascade, own, cascade / own);
 }
 
-// The tables are made in `scratch`, which then takes the name.
+// Creates the tables in `scratch`, and then renames that schema to `name`.
 void FillLargeSchema(Workbench& bench, int tables, const std::string& name) {
   bench.Fill(Typical(), tables);
   bench.server().Connect()(
       fmt::format("ALTER SCHEMA scratch RENAME TO {}; CREATE SCHEMA scratch", name));
 }
 
-// It takes locks of its own, so that it would notice a full lock table.
+// This application takes locks of its own, so it would get errors if the lock table were full.
 Application Bystander(Workbench& bench) {
   return {bench.server().Conninfo("app"), "SELECT count(*) FROM public.busy;\n", 100};
 }

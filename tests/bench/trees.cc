@@ -50,7 +50,7 @@ class Tree {
     AwaitSurvey(0);
   }
 
-  // Each returns its seconds.
+  // Each of these steps returns the seconds that it took.
   double Run(const std::string& count) {
     const double surveyed = LastSurvey();
     const double seconds = Expect({"run", "--yes"}, "runs.0." + count);
@@ -112,7 +112,8 @@ void Growth(int rounds) {
   }
 }
 
-// The longest that one read of `accounts` takes meanwhile, in milliseconds.
+// Returns the longest time, in milliseconds, that a read of `accounts` takes while `meanwhile`
+// runs.
 double WorstRead(const PostgresServer& server, const std::function<void()>& meanwhile) {
   double worst = 0;
   {

@@ -41,7 +41,7 @@ double FamilyProcessorSeconds(pid_t pid) {
 
 double Mebibytes(pid_t pid, const std::string& field) {
   const std::string status = testing::ReadFile(fmt::format("/proc/{}/status", pid));
-  const size_t at = status.find(field + ":");  // A process that is ending has none.
+  const size_t at = status.find(field + ":");  // A process that is exiting has no such field.
   return at == std::string::npos ? 0 : std::stod(status.substr(at + field.size() + 1)) / 1024;
 }
 

@@ -7,12 +7,14 @@
 
 namespace tablegc::bench {
 
-// Of all its threads, and of the children that it has waited for. 0 if it is gone.
+// Returns the processor time of the process's threads and of the children that it has waited for,
+// or 0 if the process no longer exists.
 double ProcessorSeconds(pid_t pid);
-// The same with its living children's.
+// Like ProcessorSeconds(), but adds the time of the children that are still running.
 double FamilyProcessorSeconds(pid_t pid);
 
-// `field` is VmRSS for now, or VmHWM for the peak.
+// Returns the process's resident memory. `field` is VmRSS for the present size, or VmHWM for the
+// peak.
 double Mebibytes(pid_t pid, const std::string& field);
 
 }  // namespace tablegc::bench

@@ -65,7 +65,7 @@ Workbench::Workbench(const std::string& shared_buffers, const std::vector<Conten
     services_.try_emplace(contender, Config(contender), testing::Service::Arguments(),
                           testing::Service::Arguments(),
                           released ? TABLEGC_RELEASE : testing::Programs());
-    // The others take up the model that the first has calibrated.
+    // The other contenders reuse the cost model that the first contender has calibrated.
     if (released || contender == contenders.front()) service(contender).AwaitCalibration();
   }
 }

@@ -15,14 +15,15 @@ namespace tablegc::bench {
 // A kind of table. The statements have @ in the place of its name.
 struct Shape {
   std::string name;
-  int tables;                         // In one measurement.
+  int tables;                         // The number of tables in one measurement.
   std::vector<std::string> variants;  // Table i is made by variant i modulo their number.
-  double locks;                       // On average.
+  double locks;                       // The average number of locks that dropping one table takes.
 };
 
 const std::vector<Shape>& Shapes();
 
-// Who collects. The release has a database of its own, since it cannot share the `tablegc` schema.
+// The build and settings of tablegc that are measured. The released build gets its own database,
+// because it cannot share the `tablegc` schema with the present build.
 enum class Contender : uint8_t { kDefault, kOneConnection, kThreeConnections, kRelease };
 std::string DatabaseOf(Contender contender);
 
@@ -35,7 +36,7 @@ class Workbench {
 
   testing::PostgresServer& server() { return server_; }
   testing::Service& service(Contender contender) { return services_.at(contender); }
-  // Returns once it has surveyed its database again.
+  // Makes the contender survey its database again, and waits until the survey has finished.
   void Survey(Contender contender);
 
   // Runs `create` quickly, and leaves the server at rest with everything on disk.
@@ -46,7 +47,8 @@ class Workbench {
 
   struct Collected {
     absl::Duration time;
-    double prediction_error;  // Of the plan, as a share of the run's time.
+    // The error of the plan's predicted time, as a share of the run's actual time.
+    double prediction_error;
   };
   // Times `tablegc run --yes`, from its start to its exit.
   Collected Collect(Contender contender, int expected);
@@ -62,12 +64,13 @@ class Workbench {
  private:
   std::string Config(Contender contender) const;
 
-  const std::string more_rules_;  // Each after a comma.
+  const std::string more_rules_;  // Extra rules in YAML. A comma precedes each rule.
   testing::PostgresServer server_;
   std::map<Contender, testing::Service> services_;
 };
 
-// The fastest script that we know: a relay whose batches take this share of the lock table.
+// Returns the fastest script that we know. Its connections take turns, and each transaction fills
+// `lock_share` of the lock table.
 Workbench::Script Floor(const Shape& shape, int connections, double lock_share = 0.5);
 
 // The value of `--name value` among the arguments.

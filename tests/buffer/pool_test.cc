@@ -179,7 +179,8 @@ TEST_F(PoolTest, RivalWritersLoseNoUpdateAndReadersSeeNoHalfOfOne) {
 
   std::latch ready(kThreads);
   std::atomic<int> steps = 0;
-  std::atomic<int> overtaken = 0;  // The steps during which another thread took one.
+  // The number of steps during which another thread also took a step.
+  std::atomic<int> overtaken = 0;
   const auto increment_every_page = [&] {
     ready.arrive_and_wait();
     for (BlockNumber step = 0; step < kRounds * kPages; ++step) {

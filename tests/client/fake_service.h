@@ -20,7 +20,8 @@ namespace tablegc::client {
 template <typename Request>
 class FakeMethod {
  public:
-  // The next calls end with these statuses, and the last one repeats.
+  // Makes the next calls return these statuses in order. The last status repeats for all later
+  // calls.
   void Answer(std::deque<grpc::Status> statuses) {
     const std::lock_guard lock(mutex_);
     statuses_ = std::move(statuses);
@@ -55,7 +56,7 @@ inline grpc::Status Deliver(grpc::ServerContext& context, grpc::Status status) {
   return status;
 }
 
-// It has the tables "0" to "6".
+// A fake table service, which lists the tables "0" to "6".
 struct FakeTables : v1::TableService::Service {
   grpc::Status ListTables(grpc::ServerContext*, const v1::ListTablesRequest* request,
                           v1::ListTablesResponse* response) override {
@@ -84,7 +85,8 @@ struct FakeTables : v1::TableService::Service {
   FakeMethod<v1::ReleaseLeasesRequest> release;
 };
 
-// It starts run 7 of "app". A watch sees it succeed, or else sees it running and then fails.
+// A fake collector service, which starts run 7 of database "app". WatchRun reports that the run has
+// succeeded or, if told to fail, reports the run as running and then returns the error.
 struct FakeCollector : v1::CollectorService::Service {
   static v1::Run RunIn(v1::RunState state) {
     v1::Run run;
@@ -111,7 +113,7 @@ struct FakeCollector : v1::CollectorService::Service {
   FakeMethod<v1::WatchRunRequest> watch;
 };
 
-// Serves on a loopback port, which stays the same when it is started again.
+// Serves on a loopback port, and uses the same port after a restart.
 class FakeService {
  public:
   FakeService() { Start(); }

@@ -19,11 +19,11 @@ class Cluster {
   // Runs a Script whose kubectl and helm know only this cluster. Throws if it fails.
   std::string Run(const std::string& script) const { return MustExecute(Script(home_, script)); }
   Ended Try(const std::string& script) const { return Execute(Script(home_, script)); }
-  // Until the script succeeds. Throws if it has not in time.
+  // Repeats the script until it succeeds. Throws on a timeout.
   void Await(const std::string& script) const;
 
   YAML::Node Get(const std::string& what) const;
-  // The spec of the pod with this label, once a controller has had it admitted.
+  // Waits until a controller has created a pod with this label, and returns the pod's spec.
   YAML::Node AwaitPod(const std::string& label) const;
   Objects Contents() const;
   void CreateTlsSecret(const std::string& name) const;

@@ -1,4 +1,4 @@
-// What a kubelet would do with a manifest, done with plain processes on loopback.
+// Imitates what a kubelet does with a manifest, using plain processes on loopback.
 #pragma once
 
 #include <map>
@@ -19,17 +19,19 @@ using Files = std::map<std::string, std::string>;
 using Objects = std::map<std::string, Files>;
 using Replacements = std::map<std::string, std::string>;
 
-// tls.crt, tls.key and ca.crt: a certificate for 127.0.0.1 that vouches for itself.
+// Returns tls.crt, tls.key and ca.crt for a self-signed certificate for 127.0.0.1.
 Files MakeTlsSecret();
 
 // The element of a list that has this name. Throws if there is none.
 YAML::Node Named(const YAML::Node& list, const std::string& name);
 
-// Its volumes are temporary folders and its ports are free ones, and its command, environment and
-// ConfigMaps are rewritten to match.
+// Runs a pod's container as a plain process. Temporary folders replace the volumes, and free ports
+// replace the declared ports. The command, the environment and the ConfigMaps are rewritten to
+// match.
 class Container {
  public:
-  // `pod` is a pod's spec. `elsewhere` is rewritten too, for addresses outside the container.
+  // `pod` is a pod's spec. `elsewhere` has further replacements, for addresses outside the
+  // container.
   Container(const YAML::Node& pod, const std::string& name, const Objects& objects,
             Replacements elsewhere = {});
 
@@ -41,7 +43,8 @@ class Container {
   Command Main() const;
   Command Exec(const std::vector<std::string>& arguments) const;
 
-  // The body, if the port that the manifest declares answers with status 200.
+  // Requests `path` from the port that the manifest declares as `port`. Returns the body if the
+  // status is 200.
   std::optional<std::string> Fetch(int port, const std::string& path) const;
   bool Passes(const YAML::Node& probe) const;
 

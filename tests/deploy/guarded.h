@@ -7,7 +7,8 @@
 
 namespace tablegc::testing {
 
-// What every shipped configuration must be: valid, with callers and a breaker.
+// Expects what every shipped configuration must satisfy: it is valid, it lists `callers`, and it
+// sets `max_tables_per_run`.
 inline void ExpectValidAndGuarded(const std::string& path) {
   const Ended check = Execute({{Tablegcd(), "--config", path, "--check-config"}});
   EXPECT_EQ(check.status, 0) << check.err;

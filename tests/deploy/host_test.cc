@@ -54,9 +54,9 @@ TEST(Systemd, VerifiesTheUnitAndFindsItConfined) {
   const std::string unit = install("tablegc.service");
   const Ended verified = Execute({{"systemd-analyze", "verify", unit}});
   EXPECT_EQ(verified.status, 0) << verified.err;
-  // An unknown key is only a warning.
+  // An unknown key causes only a warning, so the exit status alone would not show it.
   EXPECT_THAT(verified.err, Not(HasSubstr("tablegc.service")));
-  // Of 100. A unit with no sandbox scores about 90.
+  // The exposure score must be at most 20 out of 100. A unit with no sandbox scores about 90.
   MustExecute({{"systemd-analyze", "security", "--offline=true", "--threshold=20", unit}});
 }
 

@@ -29,7 +29,7 @@ class Kubernetes : public ::testing::Test {
     return {cluster_.AwaitPod(label), "tablegc", cluster_.Contents(), elsewhere};
   }
 
-  // From a package, which has left the repository's dashboards behind.
+  // Installs from a packaged chart, which cannot read the repository's dashboards.
   void InstallEveryOption(const std::string& postgres) const {
     cluster_.CreateTlsSecret("service-tls");
     cluster_.CreateTlsSecret("cron-tls");
@@ -169,14 +169,15 @@ TEST_F(Kubernetes, TheChartTakesExtrasAndAVolumeForArchives) {
       AllOf(HasSubstr("PGSSLMODE"), HasSubstr("RCLONE_CONFIG"), HasSubstr("cloud"),
             HasSubstr("/socket"), HasSubstr("/tmp"), HasSubstr("kubernetes.io/serviceaccount")));
 
-  // The claim can be written, and the next pod does not wait for this one to let go of it.
+  // The pod can write to the volume, and the next pod does not wait for this pod to release the
+  // volume.
   EXPECT_EQ(Named(pod["volumes"], "archives")["persistentVolumeClaim"]["claimName"].Scalar(),
             "dumps");
   EXPECT_EQ(pod["securityContext"]["fsGroup"].as<int>(), 65532);
   const YAML::Node strategy = cluster_.Get("deployment gc-tablegc")["spec"]["strategy"];
   EXPECT_EQ(strategy["rollingUpdate"]["maxUnavailable"].as<int>(), 1);
 
-  // The job only calls the service, and gets no identity of the cloud's.
+  // The job only calls the service, so it gets no cloud identity.
   const YAML::Node job = cluster_.AwaitPod(kCronPod);
   EXPECT_EQ(job["serviceAccountName"].Scalar(), "default");
   EXPECT_FALSE(job["automountServiceAccountToken"].as<bool>());
@@ -201,7 +202,8 @@ TEST_F(Kubernetes, GivesAClientKeyAModeThatLibpqAccepts) {
       helm install env $chart --set "extraEnv[0].name=PGSSLKEY,extraEnv[0].value=$key" \
           --set podSecurityContext.fsGroup=7)");
 
-  // A Secret's files are root's. libpq then lets their group read the key, but no one else.
+  // Root owns a Secret's files. libpq accepts a key that root owns if at most the group can read
+  // it.
   const auto expect = [&](const std::string& label, const std::string& volume, int mode,
                           int group) {
     const YAML::Node pod = cluster_.AwaitPod("app.kubernetes.io/" + label);
@@ -252,7 +254,8 @@ TEST_F(Kubernetes, TheCronJobCollectsOverMutualTlsAndFailsAtTheBreaker) {
   const PostgresServer server;
   InstallEveryOption(server.Conninfo());
   cluster_.Run("kubectl create job now --from cronjob/tablegc");
-  // The server's port stays, even if it has the digits of one of the container's.
+  // Map the server's connection string to itself, so that its port is not rewritten even if it
+  // contains the digits of one of the container's ports.
   const Container service = AwaitContainer(kServicePod, {{server.Conninfo(), server.Conninfo()}});
   const Container job =
       AwaitContainer(kCronPod, {{"tablegc.gc.svc:7450", service.Local("0.0.0.0:7450")}});

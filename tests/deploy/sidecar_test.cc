@@ -21,7 +21,8 @@ YAML::Node PodIn(const std::string& file) {
 
 YAML::Node ChartValues() { return YAML::LoadFile(Source("deploy/helm/tablegc/values.yaml")); }
 
-// What docs/deployment.md has a user make, with a rule that waits for no age.
+// Returns the objects that docs/deployment.md tells a user to create, with a rule that requires no
+// minimum age.
 Objects ExampleObjects() {
   const std::string example = Source("deploy/kustomize/example/");
   const std::string config =
@@ -42,7 +43,7 @@ class Sidecar {
       : container_(Pod(), "tablegc", objects, {{"5432", std::to_string(postgres_port)}}),
         process_(container_.Main()) {}
 
-  // SIGKILL would leave its tablegcd behind.
+  // Stops the sidecar with SIGTERM, because SIGKILL would leave its tablegcd running.
   ~Sidecar() {
     process_.Signal(SIGTERM);
     EXPECT_TRUE(Eventually([this] { return !process_.Running(); })) << log();
@@ -65,18 +66,21 @@ class Sidecar {
         R"(database_state{{database="app",state="{}",pg_cluster="example"}} 1)", state));
   }
 
-  // Each tablegcd that it has started.
+  // Returns the process id of each tablegcd that the sidecar has started.
   std::vector<pid_t> Services() const {
     const std::vector<std::string> parts = absl::StrSplit(log(), "started tablegcd as process ");
     std::vector<pid_t> services;
     for (size_t i = 1; i < parts.size(); ++i) services.push_back(std::stoi(parts[i]));
     return services;
   }
-  // Until the tablegcd of that count has passed a probe.
+  // Waits until the sidecar has started `count` tablegcd processes, and the last has passed a
+  // probe.
   bool Serves(size_t count) const {
     return Eventually([&] {
       if (Services().size() != count) return false;
-      const std::string text = log();  // Only now, or the last start in it could be an earlier one.
+      // Read the log only after the count is right, or its last start could be that of an earlier
+      // process.
+      const std::string text = log();
       return text.find("answers its probe", text.rfind("started tablegcd")) != std::string::npos;
     });
   }
@@ -88,7 +92,7 @@ class Sidecar {
   }
 
  private:
-  // With no patience, so that a single failed probe shows as a second tablegcd.
+  // The pod tolerates no failed probe, so a single failure shows as the start of a second tablegcd.
   static YAML::Node Pod() {
     const YAML::Node pod = PodIn("sidecar/sidecar.yaml");
     Named(Named(pod["initContainers"], "tablegc")["env"], "PROBE_FAILURES")["value"] = "1";
@@ -120,7 +124,8 @@ class Prober {
   std::jthread thread_;
 };
 
-// Leaves the server as the image would find it before init.sql: no role, and no trust in it.
+// Resets the server to its state before init.sql: the role `gc` does not exist, and will need a
+// password to log in.
 void MakeBare(const PostgresServer& server) {
   server.Connect("postgres")("DROP SCHEMA scratch; DROP OWNED BY gc; DROP ROLE gc");
   std::ofstream(server.data() + "/pg_hba.conf") << "host all gc 127.0.0.1/32 scram-sha-256\n"
@@ -160,7 +165,8 @@ TEST(Sidecar, StartsBeforeTheDatabaseAndOutlivesRestartsAndAFailover) {
   ExpectToCollect(first, primary, "tmp_after_the_start");
 
   primary.Stop();
-  first.Cli({"plan"});  // Or only the next survey would notice.
+  // Make a request, or the service would not notice the outage until its next survey.
+  first.Cli({"plan"});
   ASSERT_TRUE(first.Finds("unavailable"));
   primary.Start();
   ExpectToCollect(first, primary, "tmp_after_a_restart");

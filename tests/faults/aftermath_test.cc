@@ -1,4 +1,4 @@
-// Single faults, each at the one call where it could leave something behind.
+// Each test injects a single fault, at the one call where the fault could leave something behind.
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
@@ -16,14 +16,15 @@ class AftermathTest : public ::testing::Test {
     site_.server().Connect()("CREATE TABLE scratch.tmp_1 ()");
   }
 
-  // Starts `tablegc run`, and returns once the proxy holds that call.
+  // Starts `tablegc run`, and returns once the proxy holds the call that `aim` describes.
   void RunUpTo(const Aim& aim) {
     proxy_.Arm(aim);
     command_.emplace(instance_.service().CliCommand({"run", "--yes"}));
     proxy_.Await(absl::Minutes(1)).value();
   }
 
-  // Each one's state and count. Any instance would end a run after a minute, so this waits less.
+  // Waits for the runs to end, and returns each run's state and count of drops. Any instance would
+  // end an abandoned run after a minute, so this waits for less than a minute.
   std::vector<std::string> RunsOnceEnded() {
     Eventually(
         [&] { return admin_.Text("SELECT id FROM tablegc.runs WHERE state = 'running'").empty(); },

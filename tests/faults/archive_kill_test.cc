@@ -57,7 +57,8 @@ class ArchiveKillTest : public ArchiveTest, public ::testing::WithParamInterface
       if (file.ends_with(".dump"))
         MustExecute({{PostgresProgram("pg_restore"), "--file=/dev/null", file}});
     }
-    // It need not wait to be sure that the other is dead.
+    // Backdate the archives, so that the new service need not wait to be sure that the killed
+    // service is dead.
     admin_("UPDATE tablegc.archives SET saved_at = saved_at - interval '1 min'");
     service_->Start();
     return true;

@@ -27,12 +27,12 @@ bool FillDisk(Site& site, Proxy& proxy, std::mt19937& random) {
   const auto met = [&] { return ServiceMetAFullDisk(server.log().substr(seen)); };
   site.disk().Fill();
   proxy.Pass();
-  // Each drop makes room.
+  // Each drop frees some space, so fill the disk again and again.
   Eventually([&] { return site.disk().Fill(), met() || !server.Running(); }, absl::Seconds(3));
   SleepUpTo(300, random);
   site.disk().Free();
   const bool touched = met() || !server.Running();
-  // A server that has no room for its log panics, and may give up its recovery.
+  // A server that has no room for its WAL panics, and its crash recovery may fail too.
   const auto answers = [&] { return postgres::Connection::Open(server.Conninfo("postgres")).ok(); };
   Eventually([&] { return !server.Running() || answers(); });
   if (!server.Running()) server.Start();

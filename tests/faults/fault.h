@@ -14,10 +14,11 @@ enum class Fault : uint8_t {
   kKillServer,
   kCutBeforeCommit,
   kCutAfterCommit,
-  kCut,             // At any call.
-  kError,           // The server answers a call with an I/O error.
-  kSilence,         // For a while, and then the connection is cut.
-  kLastingSilence,  // Until the service gives up. For a batch's calls.
+  kCut,      // The connection is cut at any call.
+  kError,    // The server answers a call with an I/O error.
+  kSilence,  // The connection is silent for a while, and is then cut.
+  // The connection is silent until the service gives up. This fault is for the calls of a batch.
+  kLastingSilence,
   kFailover,
   kFullDisk,
   kClockJump,
@@ -28,8 +29,8 @@ std::string_view Name(Fault fault);
 // Narrows `aim` to the calls and stages at which the fault makes sense.
 Aim AimFor(Fault fault, Aim aim);
 
-// Strikes while the instance's proxy holds a call, and then lets the site recover. False if the
-// service was not touched by it.
+// Injects the fault while the instance's proxy holds a call, and then lets the site recover.
+// Returns false if the fault did not affect the service.
 bool Strike(Fault fault, Site& site, Instance& instance, std::mt19937& random);
 
 }  // namespace tablegc::testing

@@ -1,4 +1,4 @@
-// A full disk is when a run is needed most.
+// Tests runs on a full disk, which is when a run is needed most.
 
 #include "tests/faults/small_disk.h"
 #include "tests/server/archive_fixture.h"
@@ -8,7 +8,8 @@ namespace {
 
 class FullDiskTest : public ServerTest {
  protected:
-  // Only the tables' files are on it. With no room for its log, the server commits nothing.
+  // Only the tables' files are on the small disk, because a server with no room for its WAL cannot
+  // commit anything.
   FullDiskTest() {
     server_.Stop();
     disk_.emplace(server_.data() + "/base");

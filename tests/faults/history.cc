@@ -19,7 +19,8 @@ void CheckPromises(const Journal& journal, const Evidence& evidence, Sentences& 
   for (const Promise& promise : journal.promises) {
     for (auto [it, end] = removals.equal_range(promise.table); it != end; ++it) {
       const Deed& deed = *it->second;
-      // A table can be held in quarantine, or after it. Nothing can be promised of a dropped one.
+      // A table can be held after it was quarantined, so an earlier quarantine breaks no promise.
+      // An earlier drop does, because the service must not promise anything for a dropped table.
       if (deed.committed < promise.until &&
           (deed.committed >= promise.from || deed.event == "dropped")) {
         out.push_back(fmt::format("table {} was {} while {}, at {}", deed.table, deed.event,

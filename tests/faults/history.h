@@ -13,7 +13,7 @@ namespace tablegc::testing {
 
 using TableOid = uint32_t;
 
-// An acknowledgement that a table stays.
+// A period in which tablegc has promised not to drop or quarantine a table.
 struct Promise {
   TableOid table = 0;
   std::string why;  // "held", "leased" or "unmanaged".
@@ -24,7 +24,8 @@ struct Promise {
 // What the jobs know.
 struct Journal {
   std::vector<Promise> promises;
-  // How many distinct requests have asked for this event, however often each was sent.
+  // For each table and event, the number of distinct requests that asked for the event. A request
+  // that was sent several times counts once.
   std::map<std::pair<TableOid, std::string>, int> asked;
 
   void Add(const Journal& other);
@@ -33,7 +34,8 @@ struct Journal {
 // Something that the service committed.
 struct Deed {
   TableOid table = 0;  // 0 for the start of a run.
-  // The ledger's "dropped", "quarantined" and "restored"; "held", "leased", "released", "started".
+  // One of the ledger's events, which are "dropped", "quarantined" and "restored", or else "held",
+  // "leased", "released" or "started".
   std::string event;
   int64_t transaction = 0;
   absl::Time committed;
@@ -42,7 +44,7 @@ struct Deed {
 struct RunRecord {
   int64_t id = 0;
   bool ended = false;
-  int64_t counted = 0;  // The tables that it claims to have collected.
+  int64_t counted = 0;  // The number of tables that the run claims to have collected.
   int64_t in_ledger = 0;
 };
 
@@ -53,12 +55,14 @@ struct Evidence {
   std::vector<Deed> ledger;
   std::vector<RunRecord> runs;
   std::set<TableOid> present;
-  std::set<TableOid> garbage;  // Present, and due unless a promise keeps it.
-  bool failed_over = false;    // Runs have then counted batches that came back.
+  // The tables that still exist, and are due unless a promise protects them.
+  std::set<TableOid> garbage;
+  // True after a failover. A run may then have counted batches whose commits the failover lost.
+  bool failed_over = false;
 };
 
-// One sentence for each broken promise. Meant for when the faults have stopped and runs have had
-// their time.
+// Returns one sentence for each broken promise. Call this after the faults have stopped and runs
+// have had time to collect the garbage.
 std::vector<std::string> Violations(const Journal& journal, const Evidence& evidence);
 
 }  // namespace tablegc::testing

@@ -20,7 +20,7 @@ absl::Time At(int second) { return absl::FromUnixSeconds(second); }
 
 class CheckerTest : public ::testing::Test {
  protected:
-  // With its ledger row.
+  // Records an action of the service, together with its ledger row.
   void Did(const std::string& event, int second) {
     evidence_.witnessed.push_back({kTable, event, second, At(second)});
     evidence_.ledger.push_back(evidence_.witnessed.back());

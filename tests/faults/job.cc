@@ -17,16 +17,17 @@ namespace {
 
 using client::Client;
 
-// Longer than the service waits for a silent server, so that no attempt outlives its caller.
+// This is longer than the service waits for a silent server, so the service never still works on an
+// attempt that the job has given up.
 constexpr absl::Duration kPatience = absl::Minutes(3);
-// One length for all, so that no renewal shortens a lease.
+// All leases have the same length, so that no renewal shortens a lease.
 constexpr absl::Duration kTtl = absl::Seconds(2);
 constexpr int kReplayed = 20;
 
 // The clock that the server's commit times come from.
 absl::Time Now() { return absl::FromChrono(std::chrono::system_clock::now()); }
 
-// Unlike an error of the moment.
+// Whether the status is a final answer, and not a transient error that calls for a retry.
 bool IsAnswer(const absl::Status& status) {
   if (absl::IsFailedPrecondition(status)) return !absl::StartsWith(status.message(), "database ");
   if (absl::IsAborted(status)) return absl::StrContains(status.message(), " is active in ");
@@ -119,8 +120,8 @@ std::optional<JobTable> Job::Create(Shape shape) {
   static std::atomic<int> last_number = 0;
   const int number = ++last_number;
   const std::string name = fmt::format("{}_{}", prefix_, number);
-  // The check spares a restored partition the scan, which would count as use in its next
-  // quarantine.
+  // The CHECK constraint lets a restore attach the partition without a scan. A scan would count as
+  // use in the partition's next quarantine.
   const std::string definition =
       shape == Shape::kPartition
           ? fmt::format(
@@ -164,7 +165,8 @@ void Job::Register(const JobTable& table) {
   const auto response = Send(&Client::RegisterTables, request);
   if (!response) return;
   ++journal_.asked[{table.oid, "leased"}];
-  // The answer to a repeat shows the table as it is now, which may be after its lease.
+  // The answer to a repeated request shows the table's present state, in which the lease may
+  // already be over.
   absl::Time end = sent + kTtl;
   for (const v1::Table& now : response->tables())
     end = std::max(end, client::FromProto(now.lease().end_time()));
@@ -177,7 +179,7 @@ void Job::Renew(const JobTable& table, bool by_owner) {
   const absl::Time sent = Now();
   const int attempts_before = attempts_;
   const auto response = Send(&Client::RenewLeases, request);
-  // It has no request id, so each attempt may count.
+  // A renewal has no request id, so each attempt may take effect.
   if (!by_owner) journal_.asked[{table.oid, "leased"}] += attempts_ - attempts_before;
   if (response) {
     journal_.promises.push_back(
@@ -222,7 +224,7 @@ void Job::UnholdAllBut(size_t kept) {
 void Job::Collect() {
   const int attempts_before = attempts_;
   const auto response = Send(&Client::StartRun, v1::StartRunRequest());
-  // An attempt that had no answer may have started it.
+  // An attempt that got no answer may also have started a run.
   if (response || attempts_ > attempts_before + 1) ++journal_.asked[{0, "started"}];
   if (!response) return;
   const Client watcher = clients_[random_() % clients_.size()].With({.patience = absl::Seconds(2)});
@@ -240,7 +242,8 @@ void Job::Restore(bool whole_run) {
   const std::string before = Query("SELECT coalesce(max(id), 0) FROM tablegc.ledger").at(0);
   const auto response = Send(&Client::RestoreTables, request);
 
-  // A run can come back in several transactions, and the answer names the last attempt's tables.
+  // Restoring a run can take several transactions, and the answer names only the tables of the last
+  // attempt.
   std::map<TableOid, std::string> restored;
   if (response) {
     for (const v1::Table& table : response->tables()) restored[table.id()] = table.name();

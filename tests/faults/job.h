@@ -18,35 +18,38 @@ struct JobTable {
   std::string name;
 };
 
-// A user of the service, who sends each request until it has an answer, to any instance, and keeps
-// a journal. Nobody else touches its tables. For one thread at a time.
+// A client of the service. A job repeats each request, to any instance, until it gets an answer,
+// and records the answers in a journal. Nobody else touches the job's tables. Only one thread may
+// use a job at a time.
 class Job {
  public:
-  // Its tables' names start with `prefix`.
+  // The names of the job's tables start with `prefix`.
   Job(Site& site, std::string prefix, uint32_t seed);
 
   const Journal& journal() const { return journal_; }
 
-  // In SQL, and tried once.
+  // Create() and MoveOutOfReach() use SQL instead of the service, and do not retry.
   enum class Shape : uint8_t { kPlain, kPartition, kReferencing };
   std::optional<JobTable> Create(Shape shape = Shape::kPlain);
   void MoveOutOfReach(const JobTable& table);
   // Drops the table of this name, if any, and in the same transaction creates and leases another.
   void Recreate(const std::string& suffix, absl::Duration ttl);
 
-  // These may find the table gone. A lease's owner is named after its table.
+  // The table may already be dropped when these methods run. The owner of each lease is named after
+  // the leased table.
   void Register(const JobTable& table);
   void Renew(const JobTable& table, bool by_owner);
   void Release(const JobTable& table);
   void Hold(const JobTable& table);
   void UnholdAllBut(size_t kept);
 
-  // Starts a run unless one is active, and follows it for as long as its instance lives.
+  // Starts a run unless one is active, and watches the run until it ends or its instance dies.
   void Collect();
-  // Of the latest to be quarantined: that table, or all of its run's. For one job of a site only.
+  // Restores the most recently quarantined table or, with `whole_run`, all tables of that table's
+  // run. Only one job of a site may call this.
   void Restore(bool whole_run);
 
-  // Sends a request that has succeeded once more.
+  // Repeats a recent request that has already succeeded.
   void Replay();
 
  private:

@@ -51,7 +51,7 @@ class Peer {
     send(socket_, bytes.data(), bytes.size(), MSG_NOSIGNAL);
   }
 
-  // False once the other side has left.
+  // Returns false once the other side has closed the connection.
   bool Receive() {
     std::array<char, 1 << 16> chunk;
     const ssize_t size = recv(socket_, chunk.data(), chunk.size(), 0);
@@ -70,7 +70,7 @@ class Peer {
     return {{bytes_[start], bytes_.substr(start + 1 + sizeof(length), length - sizeof(length))}};
   }
 
-  // Both sides wait for their turn, so these never end in a part of the next call.
+  // Client and server take turns, so the returned bytes never include a part of the next call.
   std::string TakeBytes() {
     parsed_ = 0;
     return std::exchange(bytes_, "");
@@ -105,7 +105,8 @@ class Proxy::Relay {
     while (open && poll(ends.data(), ends.size(), -1) > 0) {
       open = ends[0].revents != 0 ? FromClient() : FromServer();
     }
-    server_.Send(client_.TakeBytes());  // Last words, such as why the server ended the session.
+    // Pass on any remaining bytes, such as the server's reason for ending the session.
+    server_.Send(client_.TakeBytes());
     client_.Send(server_.TakeBytes());
     Hangup();
     EndTransaction();
@@ -157,7 +158,7 @@ class Proxy::Relay {
   Peer server_;
   bool started_ = false;
   std::string sql_;
-  std::string transaction_;  // All of its SQL so far.
+  std::string transaction_;  // All the SQL that the current transaction has sent.
   std::atomic<bool> ended_ = false;
   std::jthread thread_;
 };

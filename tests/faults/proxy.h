@@ -12,14 +12,14 @@
 
 namespace tablegc::testing {
 
-// How far a call, which is one round trip, has got.
+// How far a call has progressed. A call is one round trip to the server.
 enum class Stage : uint8_t {
-  kUnsent,    // The server knows nothing of it.
-  kSent,      // The server is at work on it.
-  kAnswered,  // The server has answered, and the client has not heard.
+  kUnsent,    // The server has not received the call.
+  kSent,      // The server is executing the call.
+  kAnswered,  // The server has answered, but the client has not received the answer.
 };
 
-// Picks one call.
+// Describes the call that the proxy is to catch.
 struct Aim {
   std::string within;    // Count only the calls of transactions that have sent this text.
   bool commits = false;  // Count only COMMIT.
@@ -35,21 +35,22 @@ class Proxy {
   ~Proxy();
 
   std::string Conninfo() const;
-  // For new connections.
+  // Sends new connections to this port. Existing connections are not affected.
   void Retarget(int server_port) { server_port_ = server_port; }
   // Whether no transaction is open, and no call has passed for this long.
   bool QuietFor(absl::Duration duration) const;
 
   void Arm(Aim aim);
-  // The caught call's SQL, once there is one.
+  // Waits until the proxy has caught a call, and returns the call's SQL. Returns nothing on a
+  // timeout.
   std::optional<std::string> Await(absl::Duration patience);
 
-  // Each of these disarms, and decides the fate of the caught call if there is one.
+  // Each of these methods disarms the proxy, and decides the fate of the caught call, if any.
   void Pass() { Decide({Fate::kPass}); }
   void Cut() { Decide({Fate::kCut}); }
   // Both ends stay connected, and neither hears anything more, not even that the other has left.
   void Silence() { Decide({Fate::kSilence}); }
-  // The server gets `sql` instead. Only for an unsent call.
+  // Sends `sql` to the server in place of the caught call, which must be at Stage::kUnsent.
   void Replace(std::string sql) { Decide({Fate::kReplace, std::move(sql)}); }
 
   void CutSilentConnections();
@@ -63,7 +64,8 @@ class Proxy {
 
   void Accept();
   void Decide(Fate fate);
-  // Called by the relays. Blocks while the call is caught, or its connection silent.
+  // The relays call this. It blocks while the call is caught, or while the call's connection is
+  // silenced.
   Fate Offer(const std::string& sql, const std::string& transaction, Stage stage);
 
   std::atomic<int> server_port_;

@@ -52,7 +52,8 @@ Counts Check(Site& site, const Journal& journal, const Counts& faults) {
   return work;
 }
 
-// Each ends up with a table that is due, and most race with its collection.
+// Plays one random story of a job. Each story leaves a table that is due, and most stories race
+// with the collection of that table.
 void ActAtRandom(Job& job, bool quarantining, std::mt19937& random) {
   const auto chance = [&](int in) { return random() % in == 0; };
   const auto dawdle = [&] { absl::SleepFor(absl::Milliseconds(random() % 60)); };
@@ -95,7 +96,8 @@ class Crew {
       absl::SleepFor(absl::Milliseconds(own() % 150));
     });
   }
-  // Unless it was dismissed, the test has failed, and jobs may be waiting for a standby for ever.
+  // If the crew was not dismissed, the test has failed, and jobs may be waiting for a standby for
+  // ever. Crashing the server releases them.
   ~Crew() {
     try {
       if (!stopping_.exchange(true)) site_.server().Crash();
@@ -126,7 +128,8 @@ class Crew {
   std::vector<std::future<Journal>> journals_;
 };
 
-// Transactions, known by a text that they send, and about how many calls they make from there on.
+// A kind of transaction. The proxy recognizes it by `text`, after which it makes about `calls`
+// calls.
 struct Phase {
   const char* name;
   const char* text;
@@ -143,8 +146,8 @@ constexpr std::array<Phase, 7> kPhases = {{{"batch", "pg_advisory_xact_lock", 12
 
 Stage RandomStage(std::mt19937& random) { return static_cast<Stage>(random() % 3); }
 
-// Whether the proxy has caught a call by the time that `request`, and all that it sets off, is
-// over.
+// Whether the proxy catches a call before `request`, and all the work that it triggers, has
+// finished.
 bool Catches(Proxy& proxy, const std::future<void>& request) {
   while (!proxy.Await(absl::Milliseconds(5))) {
     if (request.wait_for(std::chrono::seconds(0)) == std::future_status::ready &&
@@ -156,7 +159,7 @@ bool Catches(Proxy& proxy, const std::future<void>& request) {
   return true;
 }
 
-// What the migration makes, with the privileges on it.
+// Returns the objects that the migration creates, with their privileges.
 std::vector<std::string> Installed(Sql& admin) {
   return admin.Column(
       "SELECT concat_ws(' ', relname, relnatts, relacl) FROM pg_class"
@@ -199,7 +202,7 @@ void Weather(const Storm& storm, uint32_t seed) {
       ++phases["nothing, and not counted"];
     }
   }
-  // However short the storm, each kind of work gets its turn.
+  // Wait for a commit of each kind of work, so that even a short storm covers every kind.
   for (const Phase& phase : kPhases) {
     Proxy& proxy = site.instances().front().proxy();
     proxy.Arm({.within = phase.text, .commits = true, .stage = Stage::kAnswered});
@@ -292,7 +295,7 @@ void FailStarts(const std::vector<Fault>& kinds, bool each_call, int in_calibrat
                                 [](const std::string& row) { return row.starts_with("probe_"); });
   }));
 
-  // Returns the call that it struck.
+  // Starts the instances, injects the fault, and returns the call that the fault struck.
   const auto start = [&](Fault fault, const Aim& aim) {
     for (Instance& instance : site.instances()) instance.Kill();
     site.server().Connect("postgres")(

@@ -6,12 +6,13 @@
 #include "tests/faults/fault.h"
 
 // Each scenario injects faults, prints how many of each kind, and fails the current test on any
-// violation. Its choices follow $TABLEGC_SEED, or else `seed`; its threads' timing does not.
+// violation. $TABLEGC_SEED, or else `seed`, determines the random choices, but not the timing of
+// the threads.
 
 namespace tablegc::testing {
 
 struct Storm {
-  std::vector<Fault> faults;  // They take turns.
+  std::vector<Fault> faults;  // The storm injects these faults in rotation.
   int count = 0;
   int instances = 1;
 };
@@ -20,12 +21,13 @@ struct Storm {
 // jobs work.
 void Weather(const Storm& storm, uint32_t seed);
 
-// The first call of each request fails, then the second, and so on to its end. With a `stride` over
-// 1, only some of them do.
+// Makes the first call of each request fail, then the second call, and so on to the request's last
+// call. With a `stride` over 1, only one in every `stride` calls fails.
 void FailEachCall(Fault fault, int stride, uint32_t seed);
 
-// Two instances start on a new database. Each kind of fault strikes the first at one call of its
-// migration, or at each in turn. Then `in_calibration` more strike while it has probes.
+// Starts two instances on a new database. Each kind of fault strikes the first instance at one call
+// of its migration or, with `each_call`, at each call in turn. Then `in_calibration` more faults
+// strike while the probe tables of the calibration exist.
 void FailStarts(const std::vector<Fault>& kinds, bool each_call, int in_calibration, uint32_t seed);
 
 }  // namespace tablegc::testing

@@ -50,7 +50,7 @@ Service::Arguments WithFalseClock(const std::string& file) {
           "ASAN_OPTIONS=verify_asan_link_order=0"};
 }
 
-// libfaketime removes these itself only at a normal exit.
+// libfaketime removes its semaphore and shared memory only when the process exits normally.
 void RemoveFalseClock(pid_t pid) {
   sem_unlink(fmt::format("/faketime_sem_{}", pid).c_str());
   shm_unlink(fmt::format("/faketime_shm_{}", pid).c_str());
@@ -103,7 +103,7 @@ void Instance::SetClock(absl::Duration offset) {
   std::filesystem::rename(files_.Write("next", fmt::format("{:+}\n", absl::ToInt64Seconds(offset))),
                           files_ / "clock");
   const auto jumped = [&] {
-    service_.process().Signal(SIGHUP);  // So that it logs something.
+    service_.process().Signal(SIGHUP);  // A reload makes the service log a line with its time.
     absl::SleepFor(absl::Milliseconds(100));
     return EndsAround(service_.log(), absl::Now() + offset);
   };

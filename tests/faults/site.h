@@ -17,8 +17,8 @@ namespace tablegc::testing {
 
 struct Layout {
   int instances = 1;
-  bool timers = true;    // Otherwise the service calls the database only when it is asked to.
-  bool standby = false;  // A synchronous one.
+  bool timers = true;    // If false, the service calls the database only to answer a request.
+  bool standby = false;  // Whether the server has a synchronous standby.
   bool small_disk = false;
   bool false_clock = false;
 };
@@ -33,10 +33,11 @@ class Instance {
   Service& service() { return service_; }
 
   void StartTimers();
-  // Throws if it has already ended by itself.
+  // Kills the service. Throws if the service has already exited by itself.
   void Kill();
   void AwaitReady() const;
-  // Sets its time of day this far from the true one, and waits until its log shows that.
+  // Sets the service's clock this far from the true time, and waits until the service's log shows
+  // the new time.
   void SetClock(absl::Duration offset);
 
  private:
@@ -47,11 +48,12 @@ class Instance {
   Service service_;
 };
 
-// A server with its witness, and the instances that collect on it. In schema `scratch`, tmp_* is
-// due for dropping at once, and old_* for a short quarantine. Table scratch.live stays, and takes
-// partitions by list; so does scratch.target, for foreign keys.
+// A server with the witness's triggers, and the instances that collect on that server. In schema
+// `scratch`, tmp_* is due for dropping at once, and old_* for a short quarantine. Two tables always
+// stay: scratch.live, which is partitioned by list, and scratch.target, which foreign keys refer
+// to.
 //
-// For the thread that made it, but for AppConninfo().
+// Only the thread that made the site may use it, except that any thread may call AppConninfo().
 class Site {
  public:
   explicit Site(const Layout& layout);
@@ -59,12 +61,12 @@ class Site {
   PostgresServer& server() { return *server_; }
   std::deque<Instance>& instances() { return instances_; }
   const SmallDisk& disk() const { return *disk_; }
-  // Of the primary of the moment, without a proxy.
+  // Returns the connection string for the current primary, bypassing the proxies.
   std::string AppConninfo() const;
 
-  // Keeps from the standby all that the primary does from now on.
+  // Stops replication, so that the standby receives nothing that the primary does from now on.
   void StallStandby();
-  // Crashes the primary, promotes the standby, and gives that a standby of its own.
+  // Crashes the primary, promotes the standby, and starts a standby for the new primary.
   void FailOver();
 
   // Gives runs time to collect what is due, and returns the violations that remain.

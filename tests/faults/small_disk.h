@@ -4,8 +4,8 @@
 
 namespace tablegc::testing {
 
-// Puts a directory, with what is in it, on a small tmpfs. Only this thread and the processes that
-// it starts from now on see the mount, and it ends with them.
+// Puts a directory and its contents on a small tmpfs. Only this thread and the processes that it
+// starts from now on see the mount. The mount disappears when they have all ended.
 class SmallDisk {
  public:
   // Needs root with CAP_SYS_ADMIN, or else user namespaces and a process of one thread.

@@ -86,7 +86,8 @@ std::set<TableOid> ReadTables(Sql& admin, const std::string& condition) {
 
 }  // namespace
 
-// It can collide with a calibration's GRANT, which takes no lock. The last try throws.
+// The installation can collide with a calibration's GRANT, which takes no lock, so it is retried.
+// The last attempt throws on an error.
 void InstallWitness(Sql& admin) {
   if (!Eventually([&] { return admin.Try(kWitness).ok(); })) admin(kWitness);
 }

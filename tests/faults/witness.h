@@ -5,11 +5,12 @@
 
 namespace tablegc::testing {
 
-// Has the server itself note what role `gc` does, by triggers, in the transaction that does it.
-// Needs a superuser, the `tablegc` schema, and track_commit_timestamp.
+// Installs triggers that record each action of role `gc` in the transaction that performs the
+// action. Requires a superuser, the `tablegc` schema, and track_commit_timestamp.
 void InstallWitness(Sql& admin);
 
-// Garbage is tablegc's probes, and any table named tmp_* or old_* in `scratch` or in quarantine.
+// The evidence counts as garbage tablegc's probe tables, and any table named tmp_* or old_* in
+// `scratch` or in quarantine.
 Evidence ReadEvidence(Sql& admin);
 
 }  // namespace tablegc::testing

@@ -1,4 +1,4 @@
-// Misdeeds on a real server, in the service's role, reach the checker.
+// Checks that forbidden actions of the service's role on a real server are reported as violations.
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"

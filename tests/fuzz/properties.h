@@ -5,7 +5,8 @@
 
 namespace tablegc::testing {
 
-// Gives any bytes to each parser of ours. Returns the promise that one broke, or else nothing.
+// Feeds arbitrary bytes to each of tablegc's parsers. Returns the property that a parser violated,
+// or an empty string.
 std::string BrokenPromise(std::string_view input);
 
 }  // namespace tablegc::testing

@@ -15,7 +15,7 @@ namespace {
 
 const Words kDue = {"backup_a", "backup_b", "backup_c"};
 
-// Each makes the table u#, and may use the earlier table u^.
+// Each entry creates the table u#, and may depend on the earlier table u^.
 // NOLINTBEGIN(bugprone-suspicious-missing-comma): the long ones take several lines.
 const Words kSmallUnits = {
     "CREATE TABLE @.u# (id serial PRIMARY KEY); INSERT INTO @.u# DEFAULT VALUES",
@@ -33,8 +33,8 @@ const Words kSmallUnits = {
 
 // NOLINTEND(bugprone-suspicious-missing-comma)
 
-// The only causes for which a generated unit may fail its proof. pg_dump cannot order the last two,
-// which are rings through a domain's default and through the bodies of two functions.
+// The only causes for which a generated unit may fail its proof. The last two are dependency cycles
+// that pg_dump cannot order: through a domain's default, and through the bodies of two functions.
 constexpr LazyRE2 kKnownLimits = {
     "rows of a materialized view|would lack cast|must be superuser|statistics object "
     "\"?(\\S+\\.)?x\\d|"
@@ -137,7 +137,7 @@ class ArchivePlay {
     }
   }
 
-  // Some units by name, and then the rest by a filter or by their runs.
+  // Restores some units by name, and then the rest by a filter or by their runs.
   void RestoreInRandomOrder() {
     Words names = scene_.unseen().Column(
         "SELECT DISTINCT CASE kind WHEN 'schema' THEN quote_ident(schema_name) ELSE "

@@ -9,7 +9,7 @@
 
 namespace tablegc::testing::model {
 
-// How often each thing worth seeing has happened.
+// Counts the notable events, so that the test can check that its seeds reach every kind.
 using ArchiveEvents = std::map<std::string, int64_t>;
 inline constexpr size_t kKindsOfArchiveEvents = 7;
 

@@ -19,7 +19,7 @@ enum class Fate { kDrop, kBriefQuarantine, kLongQuarantine };
 inline const std::vector<Fate> kFates = {Fate::kDrop, Fate::kBriefQuarantine,
                                          Fate::kLongQuarantine};
 
-// How the names start that the rule with this fate selects.
+// Returns the prefix of the table names that the rule with this fate selects.
 std::string Prefix(Fate rule);
 
 struct Table {
@@ -27,7 +27,8 @@ struct Table {
   int family = 0;
   std::vector<Id> parents;
   bool partitioned = false;
-  // False for a default, hash or open-ended partition, which a parent that stays still needs.
+  // False for a default, hash or open-ended partition. Such a partition must not be detached from a
+  // parent that stays.
   bool separable = true;
   bool managed = true;
   bool excluded = false;
@@ -38,7 +39,7 @@ struct Table {
 
 // A plain table, or tables that are related by partitioning or inheritance.
 struct Family {
-  // A part of the name of everything that belongs to the family, and of nothing else.
+  // This text occurs in the name of every object of the family, and in no other name.
   std::string tag;
   std::vector<Id> tables;
   std::string key_type = "int";
@@ -51,11 +52,11 @@ struct Family {
 struct Catalog {
   std::vector<Table> tables;
   std::vector<Family> families;
-  std::vector<std::string> sql;  // Creates and fills it.
+  std::vector<std::string> sql;  // The statements that create the tables and fill them with rows.
 };
 
-// A few families with rows, in the managed schemas `scratch` and `work` and the unmanaged `live`.
-// Names that end in `_x` are meant to be excluded.
+// Generates a few families with rows, in the managed schemas `scratch` and `work` and the unmanaged
+// schema `live`. The configuration is meant to exclude the names that end in `_x`.
 Catalog GenerateCatalog(Dice& dice);
 
 }  // namespace tablegc::testing::model

@@ -6,8 +6,9 @@
 
 namespace tablegc::testing::model {
 
-// Seeded choices. It avoids the standard distributions, whose results differ between libraries.
-// Roll at most once among the arguments of a call, since compilers order those as they like.
+// Makes seeded random choices. It avoids the standard distributions, whose results differ between
+// libraries. Roll at most once among the arguments of a call, because compilers evaluate arguments
+// in different orders.
 class Dice {
  public:
   explicit Dice(uint64_t seed) : engine_(seed) {}

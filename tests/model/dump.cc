@@ -10,7 +10,8 @@
 namespace tablegc::testing::model {
 namespace {
 
-// The settings stand before whichever table comes first, and \restrict has a random key.
+// pg_dump prints SET lines before whichever table comes first, and gives \restrict a random key.
+// Such lines would make the dumps of the same objects differ.
 bool BelongsToNoObject(const std::string& line) {
   return line.empty() || line == "--" || line.starts_with("SET ") ||
          line.starts_with("\\restrict") || line.starts_with("\\unrestrict");

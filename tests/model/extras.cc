@@ -5,7 +5,8 @@
 namespace tablegc::testing::model {
 namespace {
 
-// The table and its partitions at every level, to which PostgreSQL extends a foreign key.
+// Returns the table and its partitions at every level. PostgreSQL extends a foreign key to all of
+// them.
 Ids WithPartitions(const Catalog& catalog, Id top) {
   Ids found = {top};
   if (!catalog.tables[top].partitioned) return found;
@@ -16,7 +17,8 @@ Ids WithPartitions(const Catalog& catalog, Id top) {
   return found;
 }
 
-// A partition cannot have a column of its own, so a partition tree refers from its root.
+// Picks the table that gets a foreign key column. A partition cannot have a column of its own, so
+// in a partition tree this is always the root.
 Id AnyReferrer(Dice& dice, const Catalog& catalog, const Family& family) {
   const Id root = family.tables.front();
   return catalog.tables[root].partitioned ? root : dice.Pick(family.tables);
@@ -42,7 +44,8 @@ void AddForeignKeys(Dice& dice, Catalog& catalog) {
   }
   if (keyed.empty()) return;
 
-  if (dice.Percent(25)) {  // A ring. One of a single table is a reference to itself.
+  // Make a ring of foreign keys. In a ring of one table, the table refers to itself.
+  if (dice.Percent(25)) {
     std::vector<Id> ring;
     for (const Family& family : keyed) {
       if (ring.size() < 3 && dice.Percent(70)) ring.push_back(AnyReferrer(dice, catalog, family));
@@ -55,13 +58,14 @@ void AddForeignKeys(Dice& dice, Catalog& catalog) {
     const Id from = AnyReferrer(dice, catalog, dice.Pick(catalog.families));
     const Family family = dice.Pick(keyed);
     const Id to = dice.Percent(70) ? family.tables.front() : dice.Pick(family.tables);
-    // A key from a root to its own partition would be an odd thing, and servers differ on it.
+    // Skip a foreign key from a root to its own partition. Such a key is unusual, and servers
+    // differ in how they treat it.
     if (catalog.tables[from].partitioned && from != to && from == family.tables.front()) continue;
     AddForeignKey(catalog, from, to);
   }
 }
 
-// A table that always stays, with foreign keys to and from the others.
+// Adds a table that is never collected, with foreign keys to and from the other tables.
 void AddLiveTable(Dice& dice, Catalog& catalog) {
   const std::vector<Family> others = catalog.families;
   const Id live = static_cast<Id>(catalog.tables.size());

@@ -4,7 +4,7 @@
 
 namespace tablegc::testing::model {
 
-// Adds foreign keys, views, triggers, indexes and statistics to tables that have their rows.
+// Adds foreign keys, views, triggers, indexes and statistics. The tables must already be filled.
 void AddExtras(Dice& dice, Catalog& catalog);
 
 }  // namespace tablegc::testing::model

@@ -26,8 +26,9 @@ bool IsNeeded(const World& world, Id id, const Ids& garbage) {
   return world.table(id).has_view || std::ranges::any_of(world.table(id).referrers, stays);
 }
 
-// Whether the tree above the table gives it up, though a rule selects a parent there. It does so if
-// some member is not due at all, and only rules without `take_along` decide the rest of the tree.
+// Whether the table may be detached from its tree although a rule selects `parent`. That is so if
+// some member of the tree is not due at all, and only rules without `take_along` apply to the rest
+// of the tree.
 bool TreeComesApart(const World& world, Id id, Id parent) {
   const Ids own = world.WithDescendants({id});
   const auto decides_whole_tree = [&](Id other) {
@@ -40,7 +41,7 @@ bool TreeComesApart(const World& world, Id id, Id parent) {
          });
 }
 
-// Whether the table is a unit of its own under a parent that stays.
+// Whether the table is collected as a unit of its own, while its parent stays.
 bool GoesAlone(const World& world, Id id, const Ids& garbage) {
   if (!world.table(id).separable || !world.MayBeSelected(id)) return false;
   const auto has_several_parents = [&](Id other) { return world.Parents(other).size() > 1; };
@@ -48,9 +49,11 @@ bool GoesAlone(const World& world, Id id, const Ids& garbage) {
   return std::ranges::all_of(world.Ancestors(id), [&](Id ancestor) {
     if (IsNeeded(world, ancestor, garbage) || !world.table(ancestor).separable) return false;
     if (!world.MayBeSelected(ancestor)) return true;
-    // A selected parent that another path binds to its tree keeps all that is below it.
+    // A selected ancestor that is tied to its tree by a second path of inheritance prevents the
+    // drop of all its descendants.
     if (below_a_join && !world.Parents(ancestor).empty()) return false;
-    // A selected parent whose members use its sequence counts as needed, and shelters them.
+    // If the members use a selected ancestor's sequence, they count as depending on that ancestor.
+    // The ancestor then stays, and so do the members.
     if (world.catalog->families[world.table(id).family].has_serial) return false;
     if (!TreeComesApart(world, id, ancestor)) return false;
     return world.HasEndedLease(id) || world.table(ancestor).rule != world.table(id).rule;
@@ -69,7 +72,8 @@ bool Stays(const World& world, Id id, const Ids& garbage) {
 
 }  // namespace
 
-// It starts from all that is due and takes out what must stay, so rings of foreign keys remain in.
+// Starts from all due tables and removes the tables that must stay. Working in this direction
+// leaves rings of foreign keys in the result.
 Ids Garbage(const World& world) {
   const std::vector<Id> due =
       world.Where([&](Id id) { return !world.At(id, Place::kGone) && IsDue(world, id); });

@@ -4,8 +4,8 @@
 
 namespace tablegc::testing::model {
 
-// The tables that runs must remove, given that every hold is lifted, every lease has ended and
-// every quarantine is released. Where the manual leaves open whether a table goes, it is left out.
+// Returns the tables that runs must drop once every hold is lifted, every lease has ended and every
+// quarantine is released. A table is left out if the manual does not say whether it is dropped.
 Ids Garbage(const World& world);
 
 }  // namespace tablegc::testing::model

@@ -8,8 +8,8 @@
 namespace tablegc::testing::model {
 namespace {
 
-constexpr int kRemains =
-    3;  // The exit status for a run with tables left, or a unit with some lost.
+// The exit status when a run leaves due tables behind, or a unit has lost some of its members.
+constexpr int kRemains = 3;
 
 void ExpectStatus(const std::string& command, const Ended& ended, const std::set<int>& allowed) {
   if (allowed.contains(ended.status)) return;
@@ -17,8 +17,8 @@ void ExpectStatus(const std::string& command, const Ended& ended, const std::set
                   fmt::join(allowed, " or "), ended.out, ended.err);
 }
 
-// A hold or a restore must own up to the dropped members of these tables' units. It may also
-// mention a relative that went as a unit of its own.
+// A hold or a restore must report any dropped members of these tables' units. The command may also
+// report a relative that was dropped as a unit of its own.
 void ExpectHonesty(const std::string& command, const Ended& ended, const World& world,
                    const Ids& ids) {
   std::set<int> allowed = {0};
@@ -75,7 +75,8 @@ void History::Unhold(const std::vector<Id>& ids) {
   for (Id id : ids) world_.records[id].held = false;
 }
 
-// A spent lease may or may not be on record, so nothing says what a renewal would keep of it.
+// Unregisters the spent leases among `ids`. tablegc may or may not still have a record of a spent
+// lease, so the model could not predict which terms a renewal would inherit.
 void History::ForgetSpentLeases(Ids ids) {
   std::erase_if(ids, [this](Id id) { return world_.records[id].lease != LeaseState::kSpent; });
   if (ids.empty()) return;
@@ -86,7 +87,7 @@ void History::ForgetSpentLeases(Ids ids) {
   }
 }
 
-// A renewal keeps what it does not name.
+// A renewal leaves unchanged the terms that it does not specify.
 void History::NoteLease(const Ids& ids, LeaseTerms terms, LeaseState state) {
   for (Id id : ids) {
     Record& record = world_.records[id];
@@ -96,7 +97,8 @@ void History::NoteLease(const Ids& ids, LeaseTerms terms, LeaseState state) {
   }
 }
 
-// Here and in SQL, a lease may be refused to a member whose root has left already.
+// Here and in LeaseBySql(), tablegc may refuse to lease a member whose root has already been moved
+// or dropped.
 void History::LeaseByCli(const Ids& ids, LeaseTerms terms) {
   ForgetSpentLeases(ids);
   Words command = WithNames("register", ids);
@@ -115,7 +117,8 @@ void History::LeaseByCli(const Ids& ids, LeaseTerms terms) {
 
 void History::LeaseBySql(const Ids& ids, LeaseTerms terms, bool live) {
   ForgetSpentLeases(ids);
-  if (terms.fate == Fate::kDrop) terms.fate.reset();  // tablegc.lease() has no word for it.
+  // tablegc.lease() has no argument that asks for a drop.
+  if (terms.fate == Fate::kDrop) terms.fate.reset();
   Words calls;
   for (Id id : ids) {
     calls.push_back(
@@ -188,13 +191,14 @@ void History::Restore(Id id, std::optional<Kill> kill) {
 void History::RestoreRun(int64_t run, std::optional<Kill> kill) {
   const std::vector<Id> asked = world_.Where(
       [&](Id id) { return world_.At(id, Place::kQuarantine) && world_.records[id].run == run; });
-  // A run finishes only the units that had begun to return.
+  // A run finishes only the restores that had already begun, so the command must be repeated.
   if (kill) kill->run_finishes = false;
   const Words command = {"restore", "--run", std::to_string(run)};
   RestoreUnits(command, {asked.begin(), asked.end()}, kill);
   ++events_[Event::kRunRestored];
 
-  // Whoever has missed the answer repeats the command. Only a loss is a reason for another status.
+  // A caller who missed the answer would repeat the command. The repeat must exit with 0, unless
+  // some table has been dropped.
   const World restored = world_;
   std::set<int> allowed = {0};
   if (!world_.Where([&](Id id) { return world_.At(id, Place::kGone); }).empty()) {
@@ -232,7 +236,8 @@ void History::RestoreUnits(const Words& command, const Ids& asked, std::optional
 
   // A repeated command may find its work done, and then has no loss to report.
   if (interrupted && ended->status == 0) return;
-  // Or it finds one tree of a run back already, and reports that tree's loss again.
+  // A repeated command may also find that one tree of the run is already restored, and report that
+  // tree's dropped members again.
   const bool lost = !world_.Where([&](Id id) { return world_.At(id, Place::kGone); }).empty();
   if (lost && ended->status == kRemains && ended->out.find("has been back") != std::string::npos) {
     return;

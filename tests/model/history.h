@@ -7,7 +7,8 @@
 
 namespace tablegc::testing::model {
 
-// The things that users do, each carried out in a scene and shown to the oracle.
+// The actions of users. Each method carries out its action in the scene, and has the oracle check
+// the result.
 class History {
  public:
   History(Scene& scene, Watcher& watcher, Oracle& oracle, Events& events)
@@ -20,20 +21,21 @@ class History {
   void Hold(Id id);
   void Unhold(const std::vector<Id>& ids);
 
-  // The tables must be at home. A lease that is not `live` ends at once.
+  // The tables must not be in quarantine or dropped. A lease that is not `live` ends at once.
   void LeaseByCli(const Ids& ids, LeaseTerms terms);
   void LeaseBySql(const Ids& ids, LeaseTerms terms, bool live);
   void ReleaseLease(Id id);
   // Ends the quarantine of these tables' units.
   void ReleaseQuarantine(const std::vector<Id>& ids);
 
-  // With `kill_at`, the service is killed in that transaction if it gets so far. Returns whether
-  // any table was moved or dropped.
+  // Starts a run, and returns whether any table was moved or dropped. If `kill_at` is n, the
+  // service is killed in the run's nth transaction that alters or drops a table, if there is one.
   bool Run(const Words& options = {}, std::optional<int> kill_at = {});
 
   struct Kill {
     int at = 0;
-    bool run_finishes = false;  // Otherwise the command is repeated.
+    // If true, a run finishes the interrupted restore. Otherwise the test repeats the command.
+    bool run_finishes = false;
   };
   void Restore(Id id, std::optional<Kill> kill = {});
   void RestoreRun(int64_t run, std::optional<Kill> kill = {});

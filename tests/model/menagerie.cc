@@ -58,7 +58,7 @@ const std::vector<Piece>& Pieces() {
        "btree OWNER TO app",
        13, true},
 
-      // Rings.
+      // The following pieces have dependency cycles.
       {"CREATE TABLE @.a# (id int PRIMARY KEY); CREATE TABLE @.b# (id int PRIMARY KEY REFERENCES "
        "@.a#);"
        "ALTER TABLE @.a# ADD FOREIGN KEY (id) REFERENCES @.b#"},

@@ -3,25 +3,27 @@
 #include <string>
 #include <vector>
 
-// The statements that fill a schema. In each, @ is that schema and # a number of its own.
+// The statements that fill a schema. In each statement, @ stands for the schema, and # for a number
+// that makes the names unique.
 namespace tablegc::testing::model {
 
-// What every schema has, and links may use.
+// Creates the objects that every schema has. Cross links may depend on these objects.
 extern const char* const kBasics;
 
 struct Piece {
   std::string sql;
   int least_version = 13;
-  bool by_superuser = false;  // It gives what it makes to the application itself.
+  // If true, a superuser must run the SQL, and the SQL itself makes the application the owner.
+  bool by_superuser = false;
 };
 
-// Each lies wholly within its schema.
+// The objects of each piece depend on nothing in the other generated schemas.
 const std::vector<Piece>& Pieces();
 
-// Something in @ that needs something in the schema ^.
+// An object in the schema @ that depends on an object in the schema ^.
 struct CrossLink {
   Piece piece;
-  bool mutual = false;  // Neither schema may go without the other.
+  bool mutual = false;  // If true, neither schema may be dropped without the other.
 };
 const std::vector<CrossLink>& CrossLinks();
 

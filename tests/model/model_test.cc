@@ -22,9 +22,10 @@
 namespace tablegc::testing::model {
 namespace {
 
-// The last three kill a restore part-way, which few seeds do.
+// The last three seeds kill the service in the middle of a restore, which few seeds do.
 constexpr char kUsualSeeds[] = "1-25,89,142,198";
-// Seed 74 has a bound before Christ under `keep_last`, and 102 one of two columns that ends today.
+// Seed 74 has a bound with a BC date under `keep_last`. Seed 102 has a partition with a two-column
+// bound that ends today.
 constexpr char kUsualStories[] = "1-42,74,102";
 
 const std::map<Event, std::string> kEventNames = {

@@ -7,7 +7,7 @@
 namespace tablegc::testing::model {
 namespace {
 
-// Whether a child may be taken from a parent that stays.
+// Whether tablegc may detach and collect the child while the parent stays.
 bool MayLeaveAlone(const World& world, Id parent, Id child) {
   const Table& table = world.table(child);
   if (world.Parents(child).size() > 1 || !table.separable || !world.MayBeSelected(child)) {
@@ -77,9 +77,11 @@ void Oracle::FollowLinks(const World& before) {
     } else if (link == Link::kDetached) {
       if (child_gone || world_.At(parent, Place::kGone)) world_.links.erase(ends);
     } else if (!world_.At(parent, Place::kHome)) {
-      continue;  // Nobody reads the parent there. The link is checked if the parent returns.
+      // Nobody reads a parent that is in quarantine. The link is checked if the parent is restored.
+      continue;
     } else if (before.At(child, Place::kGone)) {
-      world_.links.erase(ends);  // What is left of a unit returns. The restore has to say so.
+      // The surviving members of a unit may be restored. The restore has to report the loss.
+      world_.links.erase(ends);
     } else if (before.At(parent, Place::kHome) && MayLeaveAlone(before, parent, child)) {
       ++events_[Event::kDetached];
       detached_families_.insert(world_.table(child).family);
@@ -91,7 +93,8 @@ void Oracle::FollowLinks(const World& before) {
   }
 }
 
-// The unit was at home, and has begun to leave. That had to be allowed for every member.
+// Checks a unit of which the first member has just been moved or dropped. Taking the unit must have
+// been allowed for every member.
 void Oracle::CheckDeparture(const World& before, const Ids& unit, int64_t run) {
   const bool long_quarantine =
       std::ranges::any_of(unit, [&](Id id) { return AsksForLongQuarantine(before, id); });
@@ -119,7 +122,7 @@ void Oracle::CheckDeparture(const World& before, const Ids& unit, int64_t run) {
   }
 }
 
-// A member can be held or leased after its root has left. It then keeps its name.
+// A member can be held or leased after its root has been moved. The member must then not be moved.
 void Oracle::CheckMove(const World& before, Id id) const {
   Ids holders = before.Ancestors(id);
   holders.insert(id);
@@ -145,10 +148,11 @@ void Oracle::CheckDrop(const World& before, Id id) {
                       Name(id), Name(member));
     }
   }
-  // So a ring of foreign keys waits in quarantine as a whole, even the tables that are to be
-  // dropped.
+  // A table must not be dropped while a table in a long quarantine refers to it. So a ring of
+  // foreign keys waits in quarantine as a whole, including the tables that are due to be dropped.
   for (Id referrer : world_.table(id).referrers) {
-    if (detached_families_.contains(world_.table(id).family)) break;  // That can end a key's reach.
+    // After a detach, the foreign key may no longer apply to this table.
+    if (detached_families_.contains(world_.table(id).family)) break;
     if (world_.At(referrer, Place::kGone) || !world_.records[referrer].long_quarantine) continue;
     throw Violation("a table that one in quarantine refers to was dropped: {}, needed by {}",
                     Name(id), Name(referrer));
@@ -208,7 +212,8 @@ void Oracle::SeeRestored(const World& before, const Ids& asked) {
       if (world_.At(parent, Place::kHome) && !world_.Departed(parent)) {
         throw Violation("a restore left a table detached: {}, from {}", Name(id), Name(parent));
       }
-      world_.links.erase({parent, id});  // It stands alone, since its parent is in quarantine.
+      // The table is restored without its parent, because the parent is still in quarantine.
+      world_.links.erase({parent, id});
     }
     Record& record = world_.records[id];
     record.long_quarantine = false;

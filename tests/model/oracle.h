@@ -7,7 +7,7 @@
 
 namespace tablegc::testing::model {
 
-// What a seed must get to if its passing is to mean something.
+// The situations that the seeds must reach. A pass proves little unless these have happened.
 enum class Event {
   kTreeQuarantined,
   kTreeMovedInSteps,
@@ -36,18 +36,18 @@ class Oracle {
  public:
   Oracle(const Catalog& catalog, std::set<Fate> rules_that_take_along, Sight first, Events& events);
 
-  // The caller notes its holds, leases and releases here.
+  // The caller records its holds, leases and releases in this world.
   World& world() { return world_; }
   const Sight& sight() const { return sight_; }
 
-  // Checks the changes since the last sight. `run` is the one that made them, if that is known.
+  // Checks the changes since the last sight. `run` is the id of the run that made them, if known.
   void See(Sight sight, int64_t run = 0);
 
-  // Checks a restore that has come to its end, and notes its holds. `before` is the world at its
-  // start, and `asked` has a table of each unit that it had to bring back.
+  // Checks a finished restore, and records the holds that it placed. `before` is the world at the
+  // start of the restore. `asked` has one table from each unit that had to be restored.
   void SeeRestored(const World& before, const Ids& asked);
 
-  // Whether the family's definitions must be the same as at first.
+  // Whether pg_dump must show the same definitions for the family as it did at the start.
   bool MustDumpAlike(int family) const;
 
  private:

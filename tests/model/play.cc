@@ -90,7 +90,7 @@ class Player {
   }
 
  private:
-  // One of the managed tables that still exist and meet the condition. Parents are preferred.
+  // Picks a managed table that still exists and meets the condition. Parents are picked more often.
   std::optional<Id> Any(const std::function<bool(Id)>& condition) {
     std::vector<Id> fit;
     for (Id id : world_.Where(condition)) {
@@ -176,7 +176,8 @@ void CollectAll(History& history, const World& world,
   }
 
   // A chain of foreign keys can take a round for each of its tables, so only rounds in which
-  // nothing moves count. A few of those are allowed, since a busy machine makes runs step back.
+  // nothing moves count toward the limit. A few such rounds are allowed, because runs back off on a
+  // busy machine.
   for (int idle_rounds = 0; !Garbage(world).empty();) {
     if (idle_rounds == 3) {
       Words names;

@@ -9,9 +9,10 @@
 
 namespace tablegc::testing::model {
 
-// Makes the seed's catalog, plays its random history, and collects what is left. Returns nothing if
-// every promise was kept, and otherwise the broken one with all SQL and commands that led to it.
-// Even seeds do without `take_along`, so they also run on versions that lack it.
+// Makes the seed's catalog, plays its random history, and collects the remaining garbage. Returns
+// nothing if every promise was kept. Otherwise returns the broken promise, with all SQL and
+// commands that led to it. Even-numbered seeds do not use `take_along`, so they also run on
+// versions without that option.
 std::optional<std::string> PlaySeed(const Stage& stage, uint64_t seed, Events& events);
 
 }  // namespace tablegc::testing::model

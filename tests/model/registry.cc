@@ -13,8 +13,8 @@ namespace {
 constexpr int kUnits = 90;
 
 struct Unit {
-  std::string name;   // In the registry.
-  std::string table;  // Through which its one row is read.
+  std::string name;   // The unit's name in the registry.
+  std::string table;  // The table through which the test reads the unit's one row.
   bool live = false;
 };
 
@@ -75,7 +75,8 @@ class RegistryPlay {
     scene_.Prepare("app", sql);
   }
 
-  // As an application has to: it uses the table in the transaction that claims it.
+  // Claims or gives up a random unit. Like a correct application, this reads the table in the same
+  // transaction that changes the registry.
   std::string Change() {
     Unit& unit = units_[dice_.Between(0, kUnits - 1)];
     std::string sql =

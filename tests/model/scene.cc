@@ -14,9 +14,9 @@ constexpr char kSchemas[] = R"(
   CREATE SCHEMA live;
   CREATE FUNCTION live.audit() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END')";
 
-// Counts the service's transactions that alter or drop a table or rename a schema, and stalls the
-// one that brings the count to zero. A sequence is used because others can read it before that
-// transaction ends.
+// This trigger counts down the service's transactions that alter or drop a table or rename a
+// schema, and stalls the transaction that brings the count to zero. The count is a sequence, so
+// that other sessions can read it before that transaction ends.
 constexpr char kTrap[] = R"(
   CREATE SCHEMA trap;
   CREATE SEQUENCE trap.count MINVALUE -1000 START 1;
@@ -62,7 +62,8 @@ Stage::Stage() : server_("shared_buffers = 16MB\nfull_page_writes = off\njit = o
   Service(Preamble(server_.Conninfo(), "scratch, work")).AwaitCalibration();
   Sql admin = server_.Connect("postgres");
   EndSessionsOfService(admin);
-  // Each seed has its own configuration. Earlier releases, which can be played too, store none.
+  // Each seed stores its own configuration. The error is ignored because the test can also run
+  // earlier releases, which do not store configurations.
   admin.Try("DELETE FROM tablegc.configurations").IgnoreError();
   admin(kTrap);
   admin(kRoles);
@@ -83,7 +84,8 @@ void Scene::ConnectUnseen() {
   unseen()("SET client_min_messages = error; SET search_path = ''");
 }
 
-// Under its own name, pg_dump would make the next run wait until its session has ended.
+// The application name is overridden because tablegc recognizes pg_dump by that name, and the next
+// run would wait until the dump's session had ended.
 std::string Scene::UnseenConninfo() const {
   return Conninfo("postgres") + " application_name=oracle options=-ctrack_counts=off";
 }
@@ -117,7 +119,8 @@ void Scene::Configure(const std::string& config) {
   } else {
     service_.emplace(whole);
   }
-  service_->Ask({"runs"});  // By its answer, the database has this configuration.
+  // Once the service has answered this request, it has stored the configuration in the database.
+  service_->Ask({"runs"});
 }
 
 Command Scene::Announce(const Words& arguments) {

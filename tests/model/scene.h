@@ -12,13 +12,14 @@ namespace tablegc::testing::model {
 
 using Words = std::vector<std::string>;
 
-// Whether `tablegc run` has given up for the short `max_wait` that the tests set. On a busy machine
-// a batch can outlast `max_stall`, which ends its session, and the run then waits longer than that.
+// Whether `tablegc run` gave up because of the short `max_wait` that the tests set. On a busy
+// machine a batch can outlast `max_stall`, which ends the batch's session. The run would then have
+// to wait longer than `max_wait`.
 bool GaveUpWaiting(const Ended& run);
 
-// A server for many seeds. Its database `app` is their template: tablegc is installed and
-// calibrated there, so that no seed pays for that. The service's role has the rights of the roles
-// `app` and `guest`, but not those of `outsider`.
+// A server that many seeds share. Each seed copies the database `app`, where tablegc is already
+// installed and calibrated, so that no seed spends time on either. The service's role has the
+// rights of the roles `app` and `guest`, but not of `outsider`.
 class Stage {
  public:
   Stage();
@@ -28,14 +29,14 @@ class Stage {
   PostgresServer server_;
 };
 
-// One seed's database and service. All that is done to them is added to `transcript`. The programs
-// are those in $TABLEGC_BIN, or else the built ones.
+// One seed's database and service. Every statement and command is added to `transcript`. The
+// programs come from $TABLEGC_BIN if that is set, and otherwise from the build.
 class Scene {
  public:
   Scene(const Stage& stage, std::string& transcript);
 
-  // A superuser's session whose reads and writes the server does not count, so that tablegc does
-  // not take the oracle for a user of a table in quarantine.
+  // Returns a superuser's session whose reads and writes the server does not count. So tablegc does
+  // not mistake the oracle's queries for use of a table in quarantine.
   Sql& unseen() { return *unseen_; }
   std::string UnseenConninfo() const;
 
@@ -46,18 +47,20 @@ class Scene {
   absl::Status Try(Sql& session, const std::string& sql);
   void Do(Sql& session, const std::string& sql);  // Throws on an error.
 
-  // These run statements in one transaction of the unseen session. The second throws on an error.
+  // These run statements in one transaction of the unseen session, as `app` or as `role`. Prepare()
+  // throws on an error.
   absl::Status AsOwner(const Words& statements);
   void Prepare(const std::string& role, const std::string& sql);
 
   // Starts the service, or reloads it. `config` is YAML with the rules and the limits. The managed
-  // schemas are `scratch`, `work` and `backup_*`. The template has no record of surveying the last.
+  // schemas are `scratch`, `work` and `backup_*`. The template database has no record of a survey
+  // of `backup_*`.
   void Configure(const std::string& config);
 
   // Calls `tablegc --json`.
   Ended Cli(const Words& arguments);
 
-  // The same, but kills the service inside its nth transaction that alters or drops a table, and
+  // Like Cli(), but kills the service inside its nth transaction that alters or drops a table, and
   // then returns nothing. The service stays down until Restart().
   std::optional<Ended> CliUntilKilled(const Words& arguments, int nth);
   void Kill();

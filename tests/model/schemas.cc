@@ -15,7 +15,8 @@ namespace {
 using Names = std::set<std::string>;
 
 const Words kDueSchemas = {"backup_a", "backup_b", "backup_c", "backup_d", "backup_e"};
-const Words kStaying = {"outside", "work"};  // Only the second is managed.
+// These schemas are never dropped. Only `work` is managed.
+const Words kStaying = {"outside", "work"};
 
 class SchemaPlay {
  public:
@@ -98,7 +99,8 @@ class SchemaPlay {
     return {schema};
   }
 
-  // A schema goes unless one that stays needs it.
+  // Returns the due schemas that must be dropped. A schema stays if it is held, or if a schema that
+  // stays depends on it.
   Names Going(const Names& held) {
     Names going(kDueSchemas.begin(), kDueSchemas.end());
     for (const std::string& schema : held) going.erase(schema);
@@ -137,7 +139,7 @@ class SchemaPlay {
     return absent;
   }
 
-  // Casts are in no schema, so a dump has those of the quarantine too.
+  // Casts belong to no schema, so a dump also has the casts of types that are in quarantine.
   void ExpectOthersUnchanged(const Names& gone, const Dump& before) {
     Words ignored(gone.begin(), gone.end());
     ignored.emplace_back("tablegc_quarantine_");
@@ -161,7 +163,8 @@ class SchemaPlay {
   Scene& scene_;
   Dice dice_;
   SchemaEvents& events_;
-  std::set<std::pair<std::string, std::string>> needs_;  // The first needs the second.
+  // In each pair, the first schema depends on the second.
+  std::set<std::pair<std::string, std::string>> needs_;
   int number_ = 0;
 };
 

@@ -9,7 +9,7 @@
 
 namespace tablegc::testing::model {
 
-// How often each thing worth seeing has happened.
+// Counts the notable events, so that the test can check that its seeds reach them.
 using SchemaEvents = std::map<std::string, int>;
 
 // Makes schemas with objects of every kind and random links between them, and has the due ones

@@ -61,7 +61,8 @@ class UserPlay {
               "UPDATE tablegc.sightings SET first_seen = first_seen - interval '30d', idle_since = "
               "idle_since - interval '30d'");
 
-    // The last table has no user, so each schema has one that a full dump alone would scan.
+    // The last table gets no user. So the schema always has a table that only a full dump would
+    // scan.
     std::vector<std::string> users(kTables);
     for (int i = 0; i < kTables - 1; ++i) {
       if (dice_.Percent(15)) Dump();
@@ -100,8 +101,8 @@ class UserPlay {
                  "SELECT count(*) FROM pg_stat_activity WHERE application_name IN ('psql', "
                  "'pg_dump')") == 0;
     });
-    // Before version 15 a collector passes the counts on, and a standby's sessions cannot be seen
-    // here.
+    // Before version 15, the counts arrive with a delay through the statistics collector. A
+    // standby's sessions do not show in the query above. In both cases the test can only sleep.
     if (with_standby_ || scene_.unseen().Int("SHOW server_version_num") < 150000)
       std::this_thread::sleep_for(std::chrono::milliseconds(600));
   }

@@ -9,13 +9,14 @@
 
 namespace tablegc::testing::model {
 
-// How often a table stayed for each kind of user, and how often an unused one went.
+// Counts the tables that stayed, by kind of user, and the unused tables that were dropped.
 using UserEvents = std::map<std::string, int>;
 inline constexpr size_t kKindsOfUserEvents = 12;
 
-// Tables have been idle for a month. Then some get a user of a random kind, among dumps with and
-// without exclusions. Those must stay, and where the dumps prove nothing less, all others must go.
-// Returns what went wrong, if anything did.
+// Starts with tables that have been idle for a month. Some of them then get a user of a random
+// kind, while pg_dump runs in between, with and without exclusions. The used tables must stay. All
+// others must be dropped, unless the dumps make it impossible to prove that they are idle. Returns
+// what went wrong, if anything did.
 std::optional<std::string> PlayUsers(const Stage& stage, uint64_t seed, UserEvents& events);
 
 }  // namespace tablegc::testing::model

@@ -7,7 +7,8 @@
 
 namespace tablegc::testing::model {
 
-// A broken promise. It ends the seed, since the model no longer describes the database.
+// Thrown when tablegc breaks a promise. The exception ends the seed, because the model no longer
+// describes the database.
 class Violation : public std::runtime_error {
  public:
   template <typename... Arguments>

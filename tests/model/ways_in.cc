@@ -13,26 +13,28 @@ namespace {
 
 enum class Deed : uint8_t { kReport, kDrop, kBriefQuarantine, kLongQuarantine };
 
-// One version of a configuration. Its rule selects tmp_* and, if it is the service's, backup_*.
+// One version of a configuration. Its rule selects tmp_*. The service's configuration also selects
+// the schemas backup_*.
 struct Settings {
   Deed deed = Deed::kReport;
-  bool excludes = false;  // The names that end in _keep.
+  bool excludes = false;  // Whether the configuration excludes the names that end in _keep.
   bool archives = false;
   bool asks_registry = false;
 };
 
-// A table, which the oracle finds wherever it is by the name of its only column.
+// A table. Its only column has a unique name, by which the oracle finds the table after any move.
 struct Item {
   int number = 0;
   std::string schema;
   std::string name;
   int64_t rows = 1;
-  bool away = false;  // It is in quarantine.
+  bool away = false;  // True while the table is in quarantine.
   bool gone = false;
   bool registered = false;
   bool leased = false;
   bool needs_archive = false;
-  std::string kept_for_good;  // The hold, the flag or the term that keeps it.
+  // Describes the hold, flag or long quarantine that prevents the table's drop, if there is one.
+  std::string kept_for_good;
 
   std::string known_as() const { return schema + "." + name; }
   bool in_whole_schema() const { return schema.starts_with("backup_"); }
@@ -89,7 +91,7 @@ class WaysInPlay {
     const Words deeds = {"report", "drop", "quarantine, keep_for: 1ms",
                          "quarantine, keep_for: 30d"};
     std::string terms = "older_than: 0s, action: " + deeds.at(static_cast<size_t>(settings.deed));
-    // A file stands in the way of some archives.
+    // Sometimes `archive_to` is a path below a plain file, so that archiving fails.
     if (settings.archives)
       terms +=
           ", archive_to: " + files_ / (dice_.Percent(70) ? "archives" : "second.yaml/archives");
@@ -133,7 +135,8 @@ class WaysInPlay {
     NoteLongTerms(second_, "work");
   }
 
-  // A rule with a long quarantine gives its term to what it has just quarantined.
+  // If the rule has a long quarantine, notes that the tables which it has just quarantined must
+  // stay.
   void NoteLongTerms(const Settings& settings, const std::string& only_schema) {
     if (settings.deed != Deed::kLongQuarantine) return;
     for (Item& item : items_) {
@@ -202,7 +205,7 @@ class WaysInPlay {
     }
   }
 
-  // The flag counts from the moment that someone has seen the write.
+  // A write in quarantine flags the table, but only once tablegc has seen the write.
   void WriteInQuarantine() {
     Item* item = Pick([](const Item& one) { return one.away; });
     if (item == nullptr) return;
@@ -221,7 +224,8 @@ class WaysInPlay {
     Keep(*item, "a flag");
   }
 
-  // By its old name, a release ends the time of a quarantine and nothing else.
+  // Releasing a quarantined table by its old name ends the quarantine's waiting time, and lifts no
+  // other protection.
   void Release() {
     const Item* item = Pick([](const Item& one) { return one.away; });
     if (item == nullptr) return;
@@ -241,7 +245,7 @@ class WaysInPlay {
     scene_.Cli({"resume"});
   }
 
-  // The table's present name, or nothing if it is gone.
+  // Returns the table's present name, or an empty string if the table has been dropped.
   std::string Locate(const Item& item) {
     return scene_.unseen().Text(fmt::format(
         "SELECT attrelid::regclass FROM pg_attribute WHERE attname = 'c_{}'", item.number));
@@ -274,7 +278,8 @@ class WaysInPlay {
       const std::string keeper = WhatKeeps(item);
       const bool was_away = std::exchange(item.away, name.starts_with("tablegc_quarantine"));
       item.gone = name.empty();
-      // A demand is the quarantine's own from the moment that the table leaves its schema.
+      // If a configuration demands an archive when the table is quarantined, the demand stays with
+      // that quarantine, even if the configuration changes later.
       const bool demanded = AnyConfiguration(item, &Settings::archives);
       item.needs_archive |= demanded && !was_away && item.away;
       if (!item.gone) {

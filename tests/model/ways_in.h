@@ -9,13 +9,14 @@
 
 namespace tablegc::testing::model {
 
-// How often each thing happened that shows that the histories reach the protections.
+// Counts the events which show that the histories really exercise the protections.
 using WaysInEvents = std::map<std::string, int>;
 inline constexpr size_t kKindsOfWaysInEvents = 7;
 
 // Plays a history that mixes the service, `do` with a second configuration, sweeps and SQL. Both
-// configurations are edited on the way, and the database is dumped and restored. Whatever any way
-// in has protected must still have its rows. Returns what went wrong, if anything did.
+// configurations are edited on the way, and the database is dumped and restored. A table that was
+// protected in any of these ways must still have its rows. Returns what went wrong, if anything
+// did.
 std::optional<std::string> PlayWaysIn(const Stage& stage, uint64_t seed, WaysInEvents& events);
 
 }  // namespace tablegc::testing::model

@@ -12,7 +12,7 @@
 
 namespace tablegc::testing::model {
 
-// What a call names, or what the calls so far add up to.
+// The terms that one call gives a lease, or the combined terms of all calls so far.
 struct LeaseTerms {
   std::optional<Fate> fate;
   bool takes_along = false;
@@ -22,7 +22,8 @@ enum class LeaseState {
   kNone,
   kLive,
   kEnded,
-  // It ended and the table went into quarantine. Nothing promises that it is still on record.
+  // The lease ended and the table was quarantined. tablegc may or may not still have a record of
+  // the lease.
   kSpent,
 };
 
@@ -32,14 +33,16 @@ struct Record {
   bool held = false;
   LeaseState lease = LeaseState::kNone;
   LeaseTerms terms;
-  bool long_quarantine = false;  // It has left for one, which nobody has ended.
-  bool restored = false;         // At some time.
-  int64_t run = 0;               // The run in which its unit began to leave, if that is known.
+  // True if the table began a long quarantine, and nobody has ended that quarantine.
+  bool long_quarantine = false;
+  bool restored = false;  // True if the table has ever been restored.
+  int64_t run = 0;        // The run that began to move or drop the table's unit, if known.
 };
 
 enum class Link {
-  kAttached,  // The two belong together, whatever the server shows.
-  kDetached,  // The child left its parent as a unit of its own, and a restore attaches it again.
+  kAttached,  // The model treats parent and child as attached, whatever the server shows.
+  // The child was detached and quarantined as a unit of its own. A restore attaches it again.
+  kDetached,
 };
 
 // The model's state, and what follows from it.
@@ -55,28 +58,30 @@ struct World {
   std::vector<Id> MovedSince(const World& before) const;
   std::vector<Id> ReturnedSince(const World& before) const;
 
-  // These follow attached links, and with Link::kDetached the detached ones too.
+  // These methods follow attached links. With Link::kDetached they follow detached links too.
   Ids Parents(Id id, Link weakest = Link::kAttached) const;
   Ids Children(Id id, Link weakest = Link::kAttached) const;
   Ids Ancestors(Id id, Link weakest = Link::kAttached) const;
   Ids WithDescendants(Ids ids, Link weakest = Link::kAttached) const;
 
-  // All that attached links connect with the table. Once one of them has left home, they are a
-  // unit, because its top was detached from any parent that stays.
+  // Returns all tables that attached links connect with this table. Once any of them has been moved
+  // or dropped, they form a unit, because their top table was detached from any parent that stays.
   Ids Relatives(Id id) const;
   bool AnyAt(const Ids& ids, Place place) const;
-  // Whether it or a relative is in quarantine or gone.
+  // Whether the table or one of its relatives is in quarantine or dropped.
   bool Departed(Id id) const;
 
-  // Whether it has a hold or a live lease of its own.
+  // Whether the table has a hold or a live lease of its own.
   bool Marked(Id id) const;
-  // Whether it or an ancestor has.
+  // Whether the table or one of its ancestors has a hold or a live lease.
   bool Covered(Id id) const;
-  // Whether a rule or an ended lease may select it, and whether that may take descendants along.
+  // MayBeSelected() tells whether a rule or an ended lease may select the table. MayTakeAlong()
+  // tells whether that rule or lease may also take the table's descendants.
   bool MayBeSelected(Id id) const;
   bool MayTakeAlong(Id id) const;
   bool HasEndedLease(Id id) const;
-  // What its lease names. Failing that, its rule decides, and a table without one is dropped.
+  // Returns the table's fate when its lease ends. If the lease names no fate, the table's rule
+  // decides. A table that has no rule either is dropped.
   Fate EndOfLease(Id id) const;
 };
 

@@ -14,7 +14,7 @@ std::string SourcePath(const std::string& path_from_root);
 // What the regular expression's one group captures, in each match.
 std::vector<std::string> Captures(const std::string& text, const std::string& regex);
 
-// Empty if there is no such key.
+// Returns an empty string if the node has no such key.
 std::string TextOf(const YAML::Node& node, const std::string& key);
 
 struct Alert {
@@ -28,7 +28,7 @@ std::vector<Alert> Alerts();
 
 // `name` is "instance" or "fleet".
 YAML::Node Dashboard(const std::string& name);
-// All but the headings of rows.
+// Returns the dashboard's panels, except those that are only the headings of rows.
 std::vector<YAML::Node> Panels(const YAML::Node& dashboard);
 
 }  // namespace tablegc::testing

@@ -54,7 +54,7 @@ class DashboardTest : public ::testing::TestWithParam<std::string> {
 INSTANTIATE_TEST_SUITE_P(, DashboardTest, ::testing::Values("instance", "fleet"),
                          [](const auto& test) { return test.param; });
 
-// The other tests read it as YAML, which forgives more than Grafana does.
+// The other tests read the dashboard as YAML, which accepts more than Grafana's JSON parser does.
 TEST_P(DashboardTest, IsJson) {
   google::protobuf::Struct document;
   const auto status = google::protobuf::util::JsonStringToMessage(

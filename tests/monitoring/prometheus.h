@@ -19,8 +19,8 @@ class Prometheus {
   // Returns after the first scrape.
   explicit Prometheus(const std::string& target);
 
-  // The series that have a finite value now, or at some time since the start. These throw if
-  // Prometheus rejects the query.
+  // These return the series that have a finite value now, or that had one at some time since
+  // Prometheus started. They throw if Prometheus rejects the query.
   std::vector<Labels> Now(const std::string& query) const;
   std::vector<Labels> SinceStart(const std::string& query) const;
 

@@ -52,7 +52,8 @@ class QueryTest : public ServerTest {
     ExpectKnownLabelValues(query);
   }
 
-  // A slip in one branch of state=~"due|blocked" would still leave data.
+  // Checks each value in a matcher such as state=~"due|blocked", because the query would still
+  // return data if one value were misspelt.
   void ExpectKnownLabelValues(const std::string& query) {
     for (const std::string& matcher : Captures(query, R"((\w+[=!]~"\w+\|[\w|]+)\")")) {
       ++matchers_checked_;
@@ -132,8 +133,8 @@ TEST_F(QueryTest, NoAlertFiresOnAHealthyServiceAndEachHasDataBehindItsThresholds
   EXPECT_TRUE(Eventually([&] { return prometheus_->Firing().empty(); }));
 }
 
-// All but TablegcSurveyStale and TablegcCatalogBloat, which take 15 minutes and a million rows,
-// and the two about TLS, whose metrics TransportTest checks.
+// This raises every alert but four. TablegcSurveyStale and TablegcCatalogBloat would take 15
+// minutes and a million rows. TransportTest checks the metrics of the two alerts about TLS.
 TEST_F(QueryTest, RealTroubleRaisesTheAlerts) {
   ASSERT_TRUE(Eventually([&] { return prometheus_->Firing().empty(); }));
   app_("CREATE TABLE scratch.tmp_0 (); CREATE TABLE scratch.leased ()");

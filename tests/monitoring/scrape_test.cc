@@ -116,7 +116,7 @@ TEST_F(ScrapeTest, ItAnswersWhileTheServerIsFrozenInMidRun) {
       freeze(pid);
     }
 
-    // These go on until the background survey is stuck too.
+    // Keep scraping until the background survey is stuck too.
     EXPECT_TRUE(Eventually([&] {
       const double surveyed = service.Metric("tablegc_last_survey_timestamp_seconds");
       return absl::ToDoubleSeconds(absl::Now() - absl::UnixEpoch()) > surveyed + 2;
@@ -128,7 +128,8 @@ TEST_F(ScrapeTest, ItAnswersWhileTheServerIsFrozenInMidRun) {
   EXPECT_EQ(run.Wait().status, 0);
 }
 
-// Or else a fleet's sums would count the backlog twice after a switchover.
+// If the standby still reported a backlog, a fleet's sums would count the backlog twice after a
+// switchover.
 TEST_F(ScrapeTest, AServerThatReturnsAsAStandbyHasNoBacklog) {
   app_("CREATE TABLE scratch.tmp_1 ()");
   Serve(config_);

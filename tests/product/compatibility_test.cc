@@ -1,5 +1,5 @@
-// What a release stored or served goes on working. docs/contributing/architecture.md says how to
-// add to stored/.
+// Tests that the data and the API of earlier releases still work. docs/contributing/architecture.md
+// says how to add to stored/.
 
 #include <filesystem>
 #include <set>
@@ -119,7 +119,8 @@ TEST_F(StoredTest, TreesThatWereQuarantinedInPiecesOverSeveralRunsReturnWhole) {
   service_.emplace(Config(""));
   EXPECT_EQ(service_->Ask({"why", "scratch.tmp_whole"}).Int("table.member_count"), 6);
 
-  // The pieces' own time is up, but not that of one root; the other is live, and held.
+  // End the quarantine of the pieces, but not that of their quarantined root. The other tree's root
+  // is live, and gets a hold.
   admin_("UPDATE tablegc.marks SET keep_for = '0' WHERE parent <> 0");
   service_->Ask({"hold", "scratch.tmp_half"});
   service_->Ask({"resume"});

@@ -9,7 +9,8 @@ namespace tablegc::testing {
 
 class JobTest : public ServerTest {
  protected:
-  // Runs an example's command, with an address, a token file, a database and an authority added.
+  // Runs an example's command, with four more arguments: the service's address, a token file, a
+  // database and a CA certificate.
   void ExpectItCollects(Command job, int status_if_tables_remain) {
     app_.Repeat(1, 200, "CREATE TABLE scratch.tmp_# ()");
     server_.CreateDatabase("other");
@@ -27,7 +28,7 @@ class JobTest : public ServerTest {
     Sql reader = Holding("SELECT FROM scratch.tmp_7");
     service_->process().Signal(SIGTERM);
     service_->process().Wait();
-    Process early(job);  // It has to try again.
+    Process early(job);  // The service is down, so the job has to retry.
     ASSERT_TRUE(HangUpOnOneClient(*service_));
     service_->Start();
     const Ended partly = early.Wait();

@@ -126,7 +126,7 @@ class ManualTest : public ServerTest {
     return ended.out;
   }
 
-  // In the background, and on free ports.
+  // Starts the service in the background, on free ports.
   void StartService() {
     service_.emplace(
         ReadFile(home_ / "tablegc.yaml"), Service::Arguments(),
@@ -137,7 +137,7 @@ class ManualTest : public ServerTest {
 
 TEST_F(ManualTest, TheReadmeLeadsToAReportAQuarantineAndARestoreInFiveCommands) {
   blocks_ = BlocksOf(TABLEGC_SOURCE "/README.md");
-  // These two build the programs and run this test.
+  // Skip the first block, whose two commands would build the programs and run this very test.
   ASSERT_THAT(blocks_.at(0).text, ::testing::MatchesRegex("\\./dev demo[^\n]*\n\\./dev test\n"));
   blocks_.pop_front();
   int64_t commands = 0;
@@ -191,7 +191,8 @@ TEST_F(ManualTest, TheGuideWorksFromItsFirstBlockToItsLast) {
       ElementsAre("load_a", "load_b", "tmp_9"));
 }
 
-// A block that is only some rules, or only some keys, gets the least that it lacks.
+// Adds the minimum that makes a block a whole configuration, if the block has only some rules or
+// keys.
 std::string Completed(const std::string& yaml) {
   if (yaml.find("managed_schemas:") != std::string::npos) return yaml;
   return std::string("managed_schemas: [scratch]\n") + (yaml.starts_with("- ") ? "rules:\n" : "") +

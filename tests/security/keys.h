@@ -21,13 +21,13 @@ class Keys {
     return files_ / name;
   }
 
-  // An item of `callers`, whose file has Token(name).
+  // Returns an item for `callers`, and writes Token(name) to that caller's token file.
   std::string Caller(const std::string& name, const std::string& rest) const {
     return fmt::format("- {{name: {}, token_file: {}, role: {}}}\n", name,
                        Write(name, Token(name) + "\n"), rest);
   }
 
-  // Runs `tablegc` with that caller's token.
+  // Returns `arguments` with the option that makes `tablegc` use this caller's token.
   Service::Arguments As(const std::string& name, Service::Arguments arguments) const {
     arguments.insert(arguments.end(), {"--token-file", files_ / name});
     return arguments;

@@ -16,7 +16,7 @@ using ::testing::HasSubstr;
 
 class LimitsTest : public ::testing::Test {
  protected:
-  // Run 1, which waits for `lock_`, and the command that watches it.
+  // Starts run 1, which waits for `lock_`, and a command that watches the run.
   void StartStuckRun() {
     service_.Ask({"sandbox", "create", "scratch.tmp_1"});
     lock_ = service_.Ask({"sandbox", "lock", "scratch.tmp_1"}).Text("lock_id");
@@ -28,7 +28,8 @@ class LimitsTest : public ::testing::Test {
     grpc::ClientContext context;
     std::unique_ptr<grpc::ClientReader<v1::WatchRunResponse>> reader;
   };
-  // Reads one message and no more. Null if it is refused, with the cause in `refusal_`.
+  // Opens a watch and reads only its first message. Returns null if the service refuses the watch,
+  // and puts the cause in `refusal_`.
   std::unique_ptr<Watch> OpenWatch() {
     auto watch = std::make_unique<Watch>();
     v1::WatchRunRequest request;
@@ -72,7 +73,8 @@ TEST_F(LimitsTest, WatchesOverTheLimitAreRefusedAndVanishedOnesMakeRoom) {
   std::vector<std::unique_ptr<Watch>> watches;
   while (watches.size() < 300 && watches.emplace_back(OpenWatch())) {
   }
-  EXPECT_THAT(watches.size(), ::testing::AnyOf(256, 257));  // The command may have opened its own.
+  // The command may have opened a watch of its own.
+  EXPECT_THAT(watches.size(), ::testing::AnyOf(256, 257));
   EXPECT_EQ(refusal_.error_code(), grpc::RESOURCE_EXHAUSTED);
   EXPECT_THAT(refusal_.error_message(), HasSubstr("GetRun"));
   service_.Ask({"status"});

@@ -1,4 +1,5 @@
-// Tokens and passwords rotate and stay secret, and names stay text.
+// Tests that tokens and passwords can be rotated and are never disclosed, and that hostile names
+// are treated as plain text.
 
 #include "absl/strings/str_split.h"
 #include "tests/security/keys.h"

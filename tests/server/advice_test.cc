@@ -17,7 +17,8 @@ class AdviceTest : public TreeTest {
 };
 
 TEST_F(AdviceTest, NoOptionTakesTheLogThatAKilledRepacksTriggerWritesTo) {
-  // As pg_repack leaves them. The extension itself is installed for one version only.
+  // Create the log table and the trigger as pg_repack leaves them. The test cannot use the
+  // extension itself, which is installed for only one server version.
   app_("CREATE TABLE public.live (id int PRIMARY KEY); CREATE SCHEMA repack");
   const std::string log = "repack.log_" + app_.Text("SELECT 'public.live'::regclass::oid");
   app_(
@@ -34,7 +35,8 @@ TEST_F(AdviceTest, NoOptionTakesTheLogThatAKilledRepacksTriggerWritesTo) {
   Collect(3);
   EXPECT_EQ(app_.Try("INSERT INTO public.live VALUES (1)"), absl::OkStatus());
   EXPECT_THAT(Why(log), AllOf(HasSubstr("pg_repack on public.live"), Not(HasSubstr("allow_"))));
-  app_("DROP FUNCTION repack.repack_trigger CASCADE");  // The real one is in C, and names no table.
+  // pg_repack's real trigger function is written in C, so its body names no table.
+  app_("DROP FUNCTION repack.repack_trigger CASCADE");
   EXPECT_EQ(Collect().Int("runs.0.dropped_count"), 1);
 }
 

@@ -1,4 +1,4 @@
-// The application comes first.
+// Tests that tablegc gives way to the application's work.
 
 #include <csignal>
 
@@ -142,7 +142,7 @@ TEST_F(ApplicationTest, ARunYieldsToPgDumpWhichSucceeds) {
   app_("CREATE TABLE a_gate ()");
   app_.Repeat(1, 50, "CREATE TABLE scratch.tmp_# ()");
   Service& service = Serve(kDropTmp + "limits: {max_wait: 1s}");
-  // The dump has listed the tables, and is held up before it can lock them.
+  // Stall pg_dump after it has listed the tables, but before it can lock them.
   Sql gate = Holding("LOCK a_gate");
   Process dump({{PostgresProgram("pg_dump"), server_.Conninfo("app")}});
   ASSERT_TRUE(Eventually(
@@ -202,7 +202,7 @@ TEST_F(ApplicationTest, ARunWaitsWhileOthersFillTheLockTable) {
 TEST_F(ApplicationTest, BatchesShrinkWhenTheLockTableRunsOutAnyway) {
   app_.Repeat(1, 1500, "CREATE TABLE scratch.tmp_# ()");
   Service& service = Serve();
-  // Someone's trigger takes locks that no catalog shows.
+  // An event trigger takes extra locks, which tablegc cannot predict from the catalog.
   OnEachDrop(
       "PERFORM pg_advisory_xact_lock(objid::int8 * 100 + i) FROM "
       "pg_event_trigger_dropped_objects(), generate_series(1, 50) i WHERE original;");
@@ -215,11 +215,11 @@ class AutovacuumTest : public ApplicationTest {
  protected:
   AutovacuumTest() : ApplicationTest("autovacuum = on\nautovacuum_naptime = 1") {}
 
-  // Leaves a worker crawling through the table for many minutes.
+  // Makes an autovacuum worker spend many minutes on the table.
   void Occupy(const std::string& table) {
     app_("ALTER TABLE " + table +
          " SET (autovacuum_vacuum_cost_delay = 100, autovacuum_vacuum_cost_limit = 1)");
-    // A session of its own, since that reports its counts when it ends.
+    // Use a separate session, because a session reports its counts when it ends.
     server_.Connect()("INSERT INTO " + table + " SELECT generate_series(1, 300000); DELETE FROM " +
                       table);
     ASSERT_TRUE(Eventually([&] {
@@ -240,7 +240,8 @@ TEST_F(AutovacuumTest, ATableThatAutovacuumHoldsGoesInTheEndButALiveOneIsNeverWa
   EXPECT_THAT(Collect(3).Text("runs.0.set_aside.0.explanation"), HasSubstr("(autovacuum"));
 
   EXPECT_THAT(Tables(), ElementsAre("tmp_ref"));
-  EXPECT_THAT(server_.log(), Not(HasSubstr("app.public.live\"")));  // Its vacuum was not cancelled.
+  // The vacuum of public.live was not cancelled.
+  EXPECT_THAT(server_.log(), Not(HasSubstr("app.public.live\"")));
 }
 
 }  // namespace

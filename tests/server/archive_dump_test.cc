@@ -10,7 +10,8 @@ namespace {
 
 class ArchiveDumpTest : public UndoTest {
  protected:
-  // Points the configuration "copy" at another database, where archives would expire at once.
+  // Runs with a configuration "copy" that points at another database, and under which archives
+  // expire at once.
   void RunInCopy(const std::string& conninfo) {
     files_.Write(
         "copy.yaml",

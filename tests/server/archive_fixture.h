@@ -9,7 +9,8 @@
 
 namespace tablegc::testing {
 
-// A service whose PATH begins with a folder for stand-ins, and then has the server's own programs.
+// The service's PATH begins with a folder in which a test can put substitutes for programs such as
+// pg_dump. The server's own programs come next.
 class ArchiveTest : public SchemaTest {
  protected:
   static std::string ServersPrograms() {

@@ -136,7 +136,8 @@ TEST_F(ArchiveProofTest, TablesOfOneShapeShareARehearsalButNoneHidesBehindAnothe
            "FROM generate_series(1, #)");
   Configure(TmpRule("action: quarantine"));
   RunOnce();
-  // The dump of this table is like the others', since it leaves the publication out.
+  // The dump of this table looks like those of the other tables, because the dump leaves out the
+  // publication.
   admin_("CREATE PUBLICATION some_tables FOR TABLE " + InQuarantine("scratch.tmp_9"));
   Configure(Rules());
   RunOnce();
@@ -190,8 +191,8 @@ TEST_F(ArchiveProofTest, ARehearsalTakesNoLockThatAWriterWouldWaitFor) {
   EXPECT_EQ(Told("scratch.tmp_a", "quarantine.archived"), "true");
 }
 
-// The state is that of release 0.2.0, which had dropped tables that it could not restore, and had
-// archived others. stored/make-archives-dump sets it up.
+// Loads a state made by release 0.2.0, in which some tables were dropped although that release
+// could not restore them, and others were archived. stored/make-archives-dump sets up the state.
 class StoredArchiveTest : public UndoTest {
  protected:
   StoredArchiveTest() {
@@ -229,7 +230,8 @@ TEST_F(StoredArchiveTest, WhatAnEarlierReleaseArchivedReturnsAndNeverExpiresUncl
 TEST_F(ArchiveProofTest, AnArchiveThatHasNoProofYetGetsOneBeforeTheDrop) {
   MakeTables({"tmp_a", "tmp_short"});
   RunOnce();
-  // This is how the migration leaves the archives of an earlier release. One of them lacks a row.
+  // Mark the archives as unproven, as the migration does with those of an earlier release. Then add
+  // a row to one table, so that its archive is incomplete.
   admin_("UPDATE tablegc.archived SET proven = false, fingerprint = NULL");
   admin_("INSERT INTO " + InQuarantine("scratch.tmp_short") + " VALUES (2)");
   RunOnce();

@@ -1,4 +1,4 @@
-// What comes back from an archive.
+// Tests what a restore from an archive brings back.
 
 #include "tests/server/traffic.h"
 #include "tests/server/undo_fixture.h"

@@ -95,7 +95,7 @@ TEST_F(ArchiveTest, WhatHasChangedSinceItsArchiveIsNotDropped) {
   Collect();
   ASSERT_TRUE(Eventually([&] { return Ledger("archived") == 3; }));
   StandIn("pg_dump", "exit 1");
-  // The server counts nothing of this.
+  // The server's statistics do not count these changes.
   admin_(fmt::format("INSERT INTO {} VALUES (1); ALTER TABLE {} ADD c int DEFAULT 5",
                      PresentName("scratch.tmp_1"), PresentName("scratch.tmp_2")));
 

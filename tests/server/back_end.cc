@@ -92,7 +92,8 @@ class Postgres final : public BackEndUnderTest {
   void RenameSchema(const std::string& schema, const std::string& new_name) override {
     app()("ALTER SCHEMA " + schema + " RENAME TO " + new_name);
   }
-  // Building an index counts as a scan, and a session reports its counts late, or when it ends.
+  // Ends the application's session, so that it reports its counts now and not later. Even creating
+  // a table leaves counts, because building an index counts as a scan.
   void Settle() override {
     const std::string pid = app().Text("SELECT pg_backend_pid()");
     app_.reset();
@@ -122,7 +123,8 @@ class Postgres final : public BackEndUnderTest {
   void Elapse(absl::Duration duration) override { absl::SleepFor(duration); }
 
  private:
-  // It connects only when it has work. Before version 15, an idle session may hide use.
+  // The application connects only when it has work, because before version 15 an idle session may
+  // have unreported use.
   Sql& app() { return app_ ? *app_ : app_.emplace(server_.Connect()); }
 
   const PostgresServer server_;

@@ -9,16 +9,18 @@
 
 namespace tablegc::testing {
 
-// A database, and the application's hand in it. Tables are named as in SQL. Calls throw on errors.
+// A database, with the actions that an application can take on it. Tables are named as in SQL.
+// Calls throw on errors.
 class BackEndUnderTest {
  public:
   virtual ~BackEndUnderTest() = default;
 
   virtual std::unique_ptr<Database> Open() = 0;
 
-  // With a key, a sequence and TOAST.
+  // Creates a table with a key, a sequence and a TOAST table.
   virtual void Create(const std::string& table) = 0;
-  // With TOAST only. A list is of text values, and a range of dates.
+  // Creates a member of a tree, with a TOAST table but no key or sequence. List partitions have
+  // text values, and range partitions have dates.
   virtual void CreateInTree(const TableName& table, embedded::Partitioning partitioning,
                             const embedded::Ancestry& ancestry) = 0;
   virtual void Drop(const std::string& table) = 0;
@@ -33,15 +35,16 @@ class BackEndUnderTest {
   virtual void DropView(const std::string& view) = 0;
   virtual void AddForeignKey(const std::string& table, const std::string& target) = 0;
 
-  // One lock at a time. Returns the holder's process id.
+  // Locks the table, and returns the holder's process id. Only one lock can be held at a time.
   virtual int Lock(const std::string& table) = 0;
   virtual void Unlock() = 0;
 
-  // Lets time pass on the database's clock. A real server's cannot be moved, so keep it short.
+  // Lets time pass on the database's clock. A real server's clock cannot be moved, so the call
+  // really waits there. Keep the duration short.
   virtual void Elapse(absl::Duration duration) = 0;
 };
 
-// "embedded" or "postgres".
+// `kind` is "embedded" or "postgres".
 std::unique_ptr<BackEndUnderTest> MakeBackEnd(const std::string& kind);
 
 }  // namespace tablegc::testing

@@ -1,4 +1,4 @@
-// `keep_size`.
+// Tests rules with `keep_size`.
 
 #include "tests/server/schema_fixture.h"
 
@@ -7,7 +7,8 @@ namespace {
 
 class BudgetTest : public SchemaTest {
  protected:
-  // About 1.1 MB, nearly all of it in TOAST, which no estimate of the heap shows.
+  // Creates a table of about 1.1 MB. Nearly all of the data is in TOAST, so an estimate from the
+  // heap alone would miss it.
   void MakeCache(const std::string& name) {
     Make(
         fmt::format("CREATE TABLE {0} (body text); ALTER TABLE {0} ALTER body SET STORAGE EXTERNAL;"
@@ -15,7 +16,7 @@ class BudgetTest : public SchemaTest {
                     name));
   }
 
-  // Returns once the service has seen it.
+  // Uses the table, and returns once the service has recorded the use.
   void Use(const std::string& table) {
     const std::string seen = fmt::format(
         "SELECT usage_count FROM tablegc.sightings WHERE relid = '{}'::regclass", table);

@@ -201,7 +201,8 @@ TEST_F(CollectTest, TheModelOutlivesARestartButNotAChangeOfSettings) {
   server_.Start();
   service_.emplace(Config(kDropTmp));
   service_->AwaitCalibration();
-  EXPECT_LE(service_->Ask({"model"}).Int("sample_count"), 9);  // Only its probes.
+  // The only samples are those of the new calibration's probes.
+  EXPECT_LE(service_->Ask({"model"}).Int("sample_count"), 9);
   EXPECT_EQ(service_->Ask({"model"}).Int("shared_buffers_bytes"), 64 << 20);
 }
 

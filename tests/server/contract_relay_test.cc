@@ -1,5 +1,6 @@
-// The relay, on every back end. A batch is in its tail while the rig hears of its commit, so a step
-// that is taken there has several commits in flight, with no threads.
+// Tests the relay on every back end. When the rig is told that a batch has committed, the batch is
+// still in its tail. A test that steps another slot at that moment has several commits in flight,
+// without using threads.
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
@@ -34,7 +35,8 @@ class RelayContractTest : public ::testing::TestWithParam<std::string> {
     });
   }
 
-  // How many tables this slot's step drops, with any that are taken within it.
+  // Steps the slot, and returns how many tables were dropped, including by steps nested in this
+  // step.
   int64_t Step(int slot) {
     const int64_t before = collector_->Snapshot().dropped;
     collector_->Step(slot);
@@ -135,7 +137,9 @@ TEST_P(RelayContractTest, ABatchThatLocksALiveTableRunsBesideNoTail) {
     EXPECT_EQ(Step(1), 0);
     return kOk;
   });
-  EXPECT_GT(Step(0), 0);  // Those that refer to it go first, and then it rests for a second.
+  // The tables that refer to the live table are dropped first. The run then leaves the live table
+  // unlocked for a second.
+  EXPECT_GT(Step(0), 0);
 
   InTail([&] {
     absl::SleepFor(absl::Seconds(1));

@@ -66,7 +66,7 @@ TEST_P(ContractTest, DueTablesGoWithOneLedgerRowEachAndNoOthersDo) {
   EXPECT_THAT(rig_.States(), ElementsAre(Pair("orders", "kept")));
   EXPECT_THAT(rig_.Ledger(), ElementsAre(Field(&LedgerEntry::name, N("tmp_2")),
                                          Field(&LedgerEntry::name, N("tmp_1"))));
-  back_end_->Drop("public.tmp_3");  // It is still there.
+  back_end_->Drop("public.tmp_3");  // This would throw if the table had been dropped.
 }
 
 TEST_P(ContractTest, ARuleReportsByDefaultAndCountsAgeFromTheFirstSighting) {
@@ -132,7 +132,8 @@ TEST_P(ContractTest, ABusyOrUnplannedLiveTableHoldsBackOnlyWhatNeedsIt) {
 
 TEST_P(ContractTest, AHoldOrRenewalAcknowledgedUpToTheLastMomentKeepsTheTable) {
   for (const char* moment : {"Lock", "Drop", "Append", "EnterGate"}) {
-    const std::string call = N(moment).table;  // In lower case.
+    // Parsing the call's name as a table name converts it to lower case.
+    const std::string call = N(moment).table;
     Create({"tmp_" + call, "leased_" + call, "tmp_other"});
     ASSERT_EQ(Lease("leased_" + call, {.ttl = kMoment, .owner = call}), kOk);
     back_end_->Elapse(kMoment);
@@ -385,11 +386,12 @@ TEST_P(ContractTest, ThousandsOfHoldsAndRenewalsRacingWithRunsLoseNoAcknowledged
   ASSERT_EQ(Register(database_, {}, names, {kMoment}).status(), kOk);
   back_end_->Elapse(kMoment);
 
-  // Callers aim at the tables that the collector is at. They are now a little ahead of it and now a
-  // little behind, so that both sides win some however fast each is.
+  // The callers target the tables that the collector is working on. They are sometimes a little
+  // ahead of the collector and sometimes a little behind, so that each side wins some races,
+  // whatever its speed.
   std::atomic<int> next = 0;
   std::atomic<int64_t> settled = 0;  // The tables that the run has dropped or set aside.
-  std::atomic<int> overlapping = 0;  // The calls during which it settled some.
+  std::atomic<int> overlapping = 0;  // The number of calls during which `settled` grew.
   std::atomic<int> aimed_at = 0;     // The value of `settled` that the latest call is meant for.
   std::vector<absl::Status> answers(kTables);
   const auto call = [&](int i) {

@@ -34,7 +34,7 @@ using ::testing::UnorderedElementsAre;
 const std::string kQuarantineForADay =
     "rules: [{name: tmp, tables: 'tmp_*', older_than: 0s, action: quarantine}]\n";
 const std::string kSmallBatches = "limits: {lock_share: 0.02}";
-constexpr int kLargeTree = 81;  // Tables. They take several of those batches.
+constexpr int kLargeTree = 81;  // This many tables take several of the small batches.
 
 absl::Status LostConnection() { return absl::UnavailableError("the connection broke"); }
 
@@ -43,7 +43,7 @@ class TreeContractTest : public ::testing::TestWithParam<std::string> {
   void Partitioned(const std::string& table, Partitioning by = Partitioning::kList) {
     back_end_->CreateInTree(N(table), by, {});
   }
-  // By default its name is its list value.
+  // Creates a partition. Without a `bound`, it is a list partition whose value is its own name.
   void Partition(const std::string& table, const std::string& parent,
                  const std::optional<Bound>& bound = {}, Partitioning by = Partitioning::kNone) {
     back_end_->CreateInTree(N(table), by, {{N(parent)}, bound.value_or(Bound::List(table))});
@@ -56,7 +56,7 @@ class TreeContractTest : public ::testing::TestWithParam<std::string> {
     for (int i = 1; i < kLargeTree; ++i) Partition(fmt::format("tmp_p_{}", i), "tmp_p");
   }
 
-  // The tables that are under their own names, each with the names of its parents.
+  // Returns the tables that are not in quarantine, each with the names of its parents.
   std::map<std::string, std::string> Live() {
     std::map<std::string, std::string> live;
     const auto plan = rig_.MakePlan();
@@ -75,7 +75,7 @@ class TreeContractTest : public ::testing::TestWithParam<std::string> {
     return events;
   }
 
-  // Each entry as "event name +members", with "only" if the root's own row is not in it.
+  // Returns each entry as "event name +members", with "only" if the entry lacks the root's own row.
   std::vector<std::string> History(const HistoryQuery& query) {
     std::vector<std::string> lines;
     const auto entries = Begin()->store().History(query).value();
@@ -149,7 +149,8 @@ TEST_P(TreeContractTest, TheCatalogSaysHowEachTableHangsAndWhatItsDropWouldLock)
     const std::string& name = entry.table.name.table;
     const Inspection all = Begin()->catalog().Inspect({&oid, 1}, Depth::kDependents).value();
     const Footprint& footprint = all.footprints.at(oid);
-    const int toast_types = plan->server.major == 13 && footprint.files > 0;  // Only 13 has those.
+    // Only version 13 gives a TOAST table a row type.
+    const int toast_types = plan->server.major == 13 && footprint.files > 0;
     facts.push_back(fmt::format("{}: {}, {} objects, {} files{}", name, Name(entry.table.link),
                                 footprint.objects - toast_types, footprint.files,
                                 entry.table.has_children ? ", children" : ""));
@@ -322,7 +323,8 @@ TEST_P(TreeContractTest, ARestoreThatBreaksOffNeverExpiresAndTheNextSurveyFinish
 
   rig_.Before("Append", [this] {
     rig_.Before(kCommitted, [this] {
-      rig_.Before("ReadServer", LostConnection);  // The server stays away when it is asked again.
+      // The server is still unreachable when the service tries again.
+      rig_.Before("ReadServer", LostConnection);
       return LostConnection();
     });
     return kOk;

@@ -69,7 +69,7 @@ class UnitContractTest : public ::testing::TestWithParam<std::string> {
     return name.find('.') == std::string::npos ? TableName{name} : N(name);
   }
 
-  // Returns those of the names that an object has now.
+  // Returns the names in `names` that belong to an existing object.
   NameList Present(NameList names) {
     const auto transaction = database_.Begin(TransactionMode::kRead).value();
     std::erase_if(names, [&](const std::string& name) {

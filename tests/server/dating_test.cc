@@ -1,4 +1,4 @@
-// What bounds, file times and a family's order prove of a table's age.
+// Tests what partition bounds, file times and the order within a family prove about a table's age.
 
 #include <filesystem>
 
@@ -20,7 +20,8 @@ class DatingTest : public TreeTest {
  protected:
   DatingTest() { app_("SET TimeZone = UTC"); }
 
-  // A table in schema public, and for each bound a partition of it that has the next number.
+  // Creates a partitioned table in schema public, with one partition for each bound. The partitions
+  // are numbered consecutively.
   void Partition(const std::string& key, const std::vector<std::string>& bounds) {
     const std::string parent = fmt::format("public.parent_{}", ++parents_);
     app_(

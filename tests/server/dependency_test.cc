@@ -1,4 +1,5 @@
-// What goes together, what goes first, and what stays because something needs it.
+// Tests which tables are dropped together, which are dropped first, and which stay because another
+// object depends on them.
 
 #include "tests/server/fixture.h"
 
@@ -152,7 +153,8 @@ TEST_F(DependencyTest, AnExtensionsTablesStayAndTheReasonNamesIt) {
   EXPECT_THAT(Why("scratch.tmp_read"), HasSubstr("view public.v of extension hstore"));
 }
 
-// Neither extension is packaged for Debian, so these are stand-ins for the catalogs that we read.
+// Neither extension is packaged for Debian, so the test creates imitations of the catalog tables
+// that tablegc reads.
 TEST_F(DependencyTest, TablesInTheCatalogsOfTimescaleDbAndCitusStay) {
   app_(
       "CREATE TABLE scratch.tmp_hyper (); CREATE TABLE scratch.tmp_chunk () INHERITS "

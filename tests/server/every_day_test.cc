@@ -1,4 +1,4 @@
-// What an operator reads, and does in bulk.
+// Tests the output that an operator reads, and the commands that act on many tables at once.
 
 #include "tests/server/people.h"
 
@@ -135,7 +135,8 @@ TEST_F(EveryDayTest, AChangeInBulkIsOnlyAPreviewWithoutYes) {
 
 TEST_F(EveryDayTest, DoctorNamesTheTemporaryTablesThatACrashHasLeft) {
   admin_("CREATE ROLE batch LOGIN");
-  // In a slot that no session takes after the restart.
+  // Create the temporary tables in a high backend slot, so that no session reuses the slot, and
+  // cleans up its tables, after the restart.
   std::vector<Sql> idle;
   idle.reserve(20);
   while (idle.size() < 20) idle.push_back(server_.Connect("batch"));

@@ -11,7 +11,8 @@ namespace {
 
 class EvidenceTest : public ServerTest {
  protected:
-  // A hold, a lease, and two marks whose tables have since been replaced by namesakes.
+  // Sets up a hold, a lease, and two marks whose tables have since been replaced by new tables with
+  // the same names.
   void MarkSomeTables() {
     app_(
         "SET search_path = scratch; CREATE TABLE tmp_before (); CREATE TABLE leased ();"
@@ -110,7 +111,8 @@ TEST_F(EvidenceTest, MarksFollowTheirTablesThroughADumpAndRestore) {
   MarkSomeTables();
   const PostgresServer other;
   other.Connect()("DROP SCHEMA scratch");
-  // Uses up OIDs. The next test has the case of a table that happens to get an old one.
+  // Use up OIDs, so that no restored table gets one of the old OIDs. The next test covers a table
+  // that does.
   other.Connect()("SELECT lo_unlink(lo_create(0)) FROM generate_series(1, 1000)");
   MustExecute({{PostgresProgram("psql"), "-v", "ON_ERROR_STOP=1", other.Conninfo("postgres")},
                MustExecute({{PostgresProgram("pg_dump"), server_.Conninfo("app")}})});
@@ -125,7 +127,8 @@ TEST_F(EvidenceTest, AfterARestoreADroppedTablesMarkNeverAttachesToAStrangerWith
   service.Ask({"register", "scratch.t", "--ttl", "1h"});
   service.Ask({"release", "scratch.t"});
   service_.reset();
-  // What a restore makes of the marks of dropped tables: the same numbers, in a new home.
+  // Imitate the marks of dropped tables after a dump and restore: the marks still have their old
+  // OIDs, but are now in another database.
   admin_(
       "UPDATE tablegc.marks SET bound_home = 1, seen_name = CASE kind WHEN 'hold' THEN 'other' "
       "ELSE seen_name END");
@@ -156,7 +159,8 @@ TEST_F(EvidenceTest, AnOldBacklogGoesOnTheFirstDayOnceFileTimesAreGranted) {
   EXPECT_THAT(service.Ask({"plan"}).Each("plans.0.notes", ""), Contains(HasSubstr(grant)));
 
   admin_(grant);
-  app_("ALTER TABLE scratch.live RENAME TO tmp_backup");  // Live data until now, however old.
+  // However old this table is, it held live data until the rename.
+  app_("ALTER TABLE scratch.live RENAME TO tmp_backup");
 
   EXPECT_EQ(Evidence("scratch.tmp_old"), "AGE_EVIDENCE_FILE_TIME");
   Collect();

@@ -32,7 +32,7 @@ inline const std::string kQuarantineTmp =
 inline const std::string kTypical =
     "(id bigserial PRIMARY KEY, note text, at timestamptz DEFAULT now())";
 
-// Prose as it was before it was broken into lines.
+// Undoes line wrapping, so that a test can match a sentence wherever its lines break.
 inline std::string Unwrapped(std::string text) {
   std::ranges::replace(text, '\n', ' ');
   absl::RemoveExtraAsciiWhitespace(&text);
@@ -50,15 +50,16 @@ class ServerTest : public ::testing::Test {
         << "no DROP TABLE reached the trigger";
   }
 
-  // The name makes a later service of the test a new version of the same configuration.
+  // The fixed `configuration_name` makes tablegc treat each later configuration of the test as a
+  // new version of the same configuration.
   std::string Config(const std::string& rest) const {
     return fmt::format(
         "postgres: {}\nconfiguration_name: test\nmanaged_schemas: [scratch, 'job_*']\n{}",
         server_.Conninfo(), rest);
   }
 
-  // Returns once the service has surveyed, and so is at rest. `launcher` goes in front of its
-  // command.
+  // Starts the service, and returns once it has finished a survey and is idle. `launcher` is put in
+  // front of the service's command line.
   Service& Serve(const std::string& config = kDropTmp, const Service::Arguments& launcher = {}) {
     const bool is_new = admin_.Text("SELECT to_regclass('tablegc.model')").empty();
     const bool calibrated = is_new ? InstallWithCalibration(server_.Conninfo())
@@ -73,7 +74,7 @@ class ServerTest : public ::testing::Test {
   }
 
   Json Collect(int status = 0) { return service_->Ask({"run", "--yes"}, status); }
-  // In the background.
+  // Returns the command for a run, which a test can start in the background.
   Command CollectCommand() const { return service_->CliCommand({"--json", "run", "--yes"}); }
   std::string Why(const std::string& table) {
     return service_->Ask({"why", table}).Text("table.explanation");
@@ -86,18 +87,18 @@ class ServerTest : public ::testing::Test {
     return service_->Ask({"why", table}).Text("table.reason");
   }
 
-  // Until a session that meets this condition on pg_stat_activity turns up.
+  // Waits until a row of pg_stat_activity meets this condition. Returns false on a timeout.
   bool SomeSession(const std::string& condition) {
     return Eventually(
         [&] { return admin_.Int("SELECT count(*) FROM pg_stat_activity WHERE " + condition) > 0; });
   }
 
-  // Runs `sql` in the background.
+  // Returns a psql command for `sql`, which a test can start in the background.
   Command Psql(const std::string& sql, const std::string& role = "app") const {
     return {{PostgresProgram("psql"), "-X", server_.Conninfo(role), "-c", sql}};
   }
 
-  // Until the first run says that it waits for this.
+  // Waits until the message of the active run contains `words`. Returns false on a timeout.
   bool RunWaitsFor(const std::string& words) {
     return Eventually([&] {
       return service_->Ask({"status"}).Text("active_run.message").find(words) != std::string::npos;
@@ -112,21 +113,22 @@ class ServerTest : public ::testing::Test {
     return admin_.Int("SELECT count(*) FROM tablegc.ledger WHERE event = '" + event + "'");
   }
 
-  // All but tablegc's own schemas.
+  // Dumps the database, except for tablegc's own schemas.
   std::string Dump() {
     return MustExecute({{"bash", "-o", "pipefail", "-c",
                          fmt::format("{} -N 'tablegc*' '{}' | grep -v 'restrict '",
                                      PostgresProgram("pg_dump"), server_.Conninfo("postgres"))}});
   }
 
-  // A session in a transaction that has run `sql`.
+  // Returns a session whose open transaction has run `sql`, and so still holds the locks that `sql`
+  // took.
   Sql Holding(const std::string& sql) {
     Sql session = server_.Connect();
     session("BEGIN; " + sql);
     return session;
   }
 
-  // Makes each DROP TABLE statement run this PL/pgSQL first. The test fails if none does.
+  // Makes each DROP TABLE statement run this PL/pgSQL first. The test fails if the code never runs.
   void OnEachDrop(const std::string& body) {
     has_drop_trigger_ = true;
     admin_(

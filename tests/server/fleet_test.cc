@@ -179,7 +179,8 @@ TEST_F(FleetTest, JsonLogsHaveFields) {
                                  R"("database":"app","rule":"tmp","caller":"[^"]+","run":1\})"));
 }
 
-// Aurora is reported to answer these functions with an error. Here a revoked right does.
+// Aurora is reported to answer these functions with an error. The test gets an error by revoking
+// the right to execute them.
 TEST_F(FleetTest, ItWorksOnAServerThatRefusesToTellOfItsLog) {
   for (const std::string function : {"pg_stat_get_wal_senders", "pg_current_wal_flush_lsn"}) {
     admin_("REVOKE EXECUTE ON FUNCTION " + function + " FROM PUBLIC");

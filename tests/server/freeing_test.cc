@@ -7,7 +7,7 @@ namespace {
 
 class FreeingTest : public ServerTest {
  protected:
-  // Somewhat over that size.
+  // Creates a table that is somewhat larger than `megabytes`.
   void Create(const std::string& table, int megabytes) {
     app_(fmt::format("CREATE TABLE scratch.{} AS SELECT generate_series(1, {}) AS id", table,
                      megabytes * 30'000));

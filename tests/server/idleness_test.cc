@@ -35,7 +35,8 @@ class IdlenessTest : public TreeTest {
     return Eventually([&] { return ReasonOf(table) == reason; }, absl::Seconds(20));
   }
 
-  // Until the tables whose names are like this have that many inserts on their counters.
+  // Waits until the counters of the tables that match the LIKE pattern `table` show this many
+  // inserts.
   void AwaitReports(const std::string& table, int inserts) {
     ASSERT_TRUE(Eventually([&] {
       return admin_.Int(fmt::format("SELECT sum(n_tup_ins) FROM pg_stat_all_tables"
@@ -75,7 +76,8 @@ TEST_F(IdlenessTest, AWriteThatWasCommittedWithinALongStringOfStatementsIsNotOve
   EXPECT_EQ(Collect().Int("runs.0.dropped_count"), 0);
 }
 
-// Before version 15 such a session reports nothing more, and from then on it does so within 10 s.
+// Before version 15, a session that goes idle right after a write does not report the write while
+// it stays idle. From version 15 on, the session reports the write within 10 s.
 TEST_F(IdlenessTest, AWriteJustBeforeItsSessionWentIdleKeepsATableInQuarantine) {
   app_("CREATE TABLE tmp_log (a int)");
   Serve(TmpRule("action: quarantine, keep_for: 12s"));

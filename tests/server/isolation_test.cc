@@ -1,4 +1,5 @@
-// One odd object, session, encoding or event trigger costs at most that object.
+// Tests that an unusual object, session, encoding or event trigger affects at most the object
+// concerned, and not the rest of the run.
 
 #include <cstdlib>
 #include <fstream>

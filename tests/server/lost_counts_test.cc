@@ -1,5 +1,6 @@
-// Before version 15 the server loses counts at random. Here a writer turns its own off, and the
-// plan says that the server is that old, so that every version shows the same.
+// Before version 15, the server can lose usage counts at random. To get the same effect on every
+// version, the writer in these tests turns off its own counting, and the plan claims that the
+// server is older than 15.
 
 #include <thread>
 
@@ -38,7 +39,7 @@ class LostCountsTest : public ::testing::Test {
                                   "'");
   }
 
-  // Once that many tables are due.
+  // Waits until this many tables are due, and returns the plan.
   std::shared_ptr<const Plan> PlanFor(int64_t due) {
     std::shared_ptr<Plan> plan;
     EXPECT_TRUE(Eventually([&] {
@@ -58,7 +59,7 @@ class LostCountsTest : public ::testing::Test {
                "CREATE TABLE scratch.tmp_p_# PARTITION OF scratch.tmp_p FOR VALUES IN (#)");
   }
 
-  // Runs `action` in the middle of reading the next table, which must have many rows.
+  // Runs `action` while tablegc is reading the next table, which must have many rows.
   void WhileReading(std::function<void()> action) {
     rig_.Before("WasWrittenWhileIdle", [this, action = std::move(action)] {
       rig_.Before("ReadControlState", [action] {
@@ -80,7 +81,8 @@ TEST_F(LostCountsTest, ARowThatWasWrittenWhileTheTableLookedIdleStartsItsTimeAga
       "CREATE TABLE \"tmp_%s 'inserted'\" AS SELECT 1 a");
   Survey();
   Uncounted("UPDATE tmp_updated SET a = 2; INSERT INTO \"tmp_%s 'inserted'\" VALUES (2)");
-  // A dump changes every sighting, but must not move the point from which rows are new.
+  // A dump changes every sighting, but must not change the point after which tablegc counts rows as
+  // newly written.
   MustExecute({{PostgresProgram("pg_dump"), server_.Conninfo("postgres")}});
   Survey();
 

@@ -1,4 +1,5 @@
-// The one grammar of `tablegc` and `tablegcd`, and the remedies in each reader's terms.
+// Tests that `tablegc` and `tablegcd` accept the same commands, and that each remedy is worded for
+// the way in which its reader called the program.
 
 #include "tests/server/ways_in.h"
 
@@ -103,7 +104,8 @@ TEST_F(OneProgramTest, AnErrorGivesItsRemedyAsFieldsAndNamesAnOptionOnlyOnTheTer
   EXPECT_THAT(refused.err, HasSubstr("--id " + id + " --as NEW_NAME"));
 }
 
-// Only the table's name may be in the sentence, and no word of it may be changed.
+// The table's name contains words that also occur in advice. The message must print the name
+// unchanged.
 TEST_F(OneProgramTest, ANameThatLooksLikeAdviceStaysAsItIs) {
   Make(R"(CREATE TABLE "tmp_ rule sweep" (); CREATE VIEW v AS TABLE "tmp_ rule sweep")");
   EXPECT_THAT(Unwrapped(Sweep({"--schema", "scratch", "--match", "tmp_*"}).out),

@@ -8,7 +8,8 @@
 
 namespace tablegc::testing {
 
-// For what people read, and paste.
+// A fixture for tests of the messages that people read, and of the commands that they paste from
+// those messages.
 class PeopleTest : public ServerTest {
  protected:
   using Arguments = std::vector<std::string>;
@@ -19,7 +20,7 @@ class PeopleTest : public ServerTest {
     return Execute({arguments, input});
   }
 
-  // Runs the command that ends `output`, from its program's name on.
+  // Runs the command at the end of `output`, which starts at the last occurrence of `program`.
   static Ended PasteLast(const std::string& output, const std::string& program) {
     return Execute({{"bash", "-c",
                      fmt::format("PATH={}:$PATH; {}", Programs(),

@@ -1,4 +1,5 @@
-// Commands do all that they are asked, or say what is missing. Strangers may not give any.
+// Tests that a command does all that it was asked or says what is missing, and that other system
+// users cannot give commands.
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -21,7 +21,7 @@ TEST_F(RegistryProtectionTest, ANameThatIsRegisteredAgainFlagsItsTableInQuaranti
   Configure(UnlessLive("action: quarantine, keep_for: 1ms"));
   RunOnce();
   app_("INSERT INTO public.live VALUES ('tmp_1')");
-  Configure("");  // The quarantine itself knows which registry to ask.
+  Configure("");  // The rule is removed, but the quarantine has recorded which registry to ask.
   RunOnce();
   ASSERT_THAT(Quarantined(), ElementsAre("tmp_1"));
   EXPECT_EQ(Told("scratch.tmp_1", "state"), "TABLE_STATE_FLAGGED");
@@ -148,7 +148,8 @@ TEST_F(RegistryProtectionTest, ALeasedTableThatHasBeenAttachedToALiveParentIsFla
       "ALTER TABLE scratch.live ATTACH PARTITION scratch.staged FOR VALUES IN (1);"
       "ALTER TABLE scratch.heir INHERIT scratch.base;"
       "ALTER TABLE scratch.built ATTACH PARTITION scratch.piece FOR VALUES IN (1)");
-  app_("SELECT tablegc.lease('scratch.staged', '1h')");  // A renewal decides nothing anew.
+  // A renewal does not change the lease's terms.
+  app_("SELECT tablegc.lease('scratch.staged', '1h')");
   for (const std::string& table : tables) Do({"release", table});
 
   RunOnce();

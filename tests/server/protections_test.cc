@@ -1,4 +1,5 @@
-// What one way in protects, every other way in respects.
+// Tests that a protection set through one way in, such as a configuration, a sweep or SQL, is
+// respected by all the other ways.
 #include <filesystem>
 
 #include "tests/server/upgrade.h"

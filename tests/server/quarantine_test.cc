@@ -110,7 +110,8 @@ TEST_F(QuarantineTest, TheOwnersPgDumpStillWorksOrDoctorPrintsTheGrant) {
   Collect();
   const Command dump = {{PostgresProgram("pg_dump"), server_.Conninfo("app")}};
   EXPECT_THAT(MustExecute(dump), HasSubstr("CREATE TABLE tablegc_quarantine_1.tmp_1"));
-  // It could not reach the table in its schema, and cannot now.
+  // The stranger could not read the table in its original schema, and must not be able to read it
+  // in quarantine.
   EXPECT_TRUE(absl::IsPermissionDenied(
       server_.Connect("stranger").Try("TABLE tablegc_quarantine_1.tmp_1")));
 

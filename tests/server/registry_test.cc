@@ -1,4 +1,5 @@
-// Rules that ask the application's own tables what is garbage, and tell them what went.
+// Tests rules that look up garbage in the application's own registry table, and update that table
+// when they drop something.
 
 #include "tests/server/schema_fixture.h"
 

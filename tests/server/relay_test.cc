@@ -1,4 +1,4 @@
-// How many connections a run takes, and how it shares the turn.
+// Tests how many connections a run uses, and how its batches take turns.
 
 #include <future>
 #include <list>

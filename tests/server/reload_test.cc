@@ -1,4 +1,5 @@
-// The rules in force are those that the operator believes to be, or the operator is told.
+// Tests that either the rules in force are the ones that the operator expects, or the operator is
+// told otherwise.
 
 #include "tests/server/fixture.h"
 

@@ -28,7 +28,8 @@ inline auto ExplainedAs(const ::testing::Matcher<const std::string&>& words) {
 
 inline TableName N(const std::string& name) { return ParseTableName(name, "scratch").value(); }
 
-// The core on one database, in this process, with a way to act between any two of its calls.
+// Runs tablegc's core on one database in this process, and lets a test act between any two calls to
+// the database.
 class Rig {
  public:
   Rig(std::unique_ptr<Database> database, const std::string& config)
@@ -47,10 +48,12 @@ class Rig {
   void Configure(const std::string& config) { policy_.Set(PolicyOf(config)); }
   void Configure(Policy policy) { policy_.Set(std::move(policy)); }
 
-  // Runs `action` once, just before the next call of this name. An error takes the call's place.
-  // The test fails if no such call comes before the rig ends, or before the next action for it.
+  // Runs `action` once, just before the next call of this name. If the action returns an error, the
+  // call is not made and fails with that error. The test fails if no such call comes before the rig
+  // is destroyed, or before another action is set for the same call.
   void Before(std::string_view call, std::function<absl::Status()> action) {
-    // Storing a new configuration passes the gate too. The tests mean a batch or a caller.
+    // Storing a new configuration also calls EnterGate. Begin a transaction to store it now, so
+    // that the action fires for a batch or a caller instead.
     if (call == "EnterGate") database_.Begin(TransactionMode::kRead).IgnoreError();
     if (actions_.contains(std::string(call))) NeverFired(call);
     actions_[std::string(call)] = std::move(action);
@@ -71,7 +74,8 @@ class Rig {
     return collector->Snapshot();
   }
 
-  // The managed and quarantined tables, by the names that people know them by, with their states.
+  // Returns the state of each managed or quarantined table, by the name that the table has outside
+  // quarantine.
   std::map<std::string, std::string> States() {
     std::map<std::string, std::string> states;
     const std::shared_ptr<const Plan> plan = MakePlan();
@@ -100,7 +104,8 @@ class Rig {
   }
 
   absl::Status Intercept(std::string_view call) {
-    if (actions_.empty()) return absl::OkStatus();  // Only then may several threads be here.
+    // Several threads may be in this function at once only while no action is pending.
+    if (actions_.empty()) return absl::OkStatus();
     const auto due = actions_.extract(std::string(call));
     return due ? due.mapped()() : absl::OkStatus();
   }

@@ -22,10 +22,10 @@ inline int64_t CountOf(const Json& json, const std::string& list, const std::str
 
 class SchemaTest : public TreeTest {
  protected:
-  // As the application, but in a session whose work the server does not count as use.
+  // Runs `sql` as the role `app`, in a session whose work the server does not count as use.
   void Make(const std::string& sql) { admin_("SET ROLE app; " + sql + "; RESET ROLE"); }
 
-  // Tables t_1 and so on, with a row each, and a view.
+  // Creates a schema with a view and the tables t_1, t_2 and so on, each with one row.
   void MakeSchema(const std::string& name, int tables = 2) {
     Make("CREATE SCHEMA " + name);
     admin_("SET ROLE app");

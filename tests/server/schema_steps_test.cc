@@ -1,4 +1,5 @@
-// How a whole schema leaves, is dropped and returns, and what may come between.
+// Tests the steps in which a whole schema is quarantined, dropped and restored, and what may happen
+// between the steps.
 
 #include "client/lease.h"
 #include "tests/server/schema_fixture.h"
@@ -10,7 +11,7 @@ namespace {
 
 using SchemaStepsTest = SchemaTest;
 
-constexpr int kMany = 120;  // Tables. Under kFewLocks they take several batches.
+constexpr int kMany = 120;  // Under kFewLocks, this many tables take several batches.
 
 TEST_F(SchemaStepsTest, ItLeavesAndReturnsByOneRenameEach) {
   MakeSchema("job_1", kMany);
@@ -226,7 +227,7 @@ TEST_F(SchemaStepsTest, LateCountsOfEarlierWritesDoNotStopTheDrop) {
   MakeSchema("job_1", kMany);
   Sql gate = server_.Connect("postgres");
   gate("SELECT pg_advisory_lock(1)");
-  // It reports nothing before it ends, since it does not go idle.
+  // This session never goes idle, so it does not report its write until it ends.
   Process late(Psql(
       fmt::format("INSERT INTO job_1.t_{} VALUES (0); COMMIT; SELECT pg_advisory_lock(1)", kMany)));
   ASSERT_TRUE(SomeSession("wait_event = 'advisory'"));

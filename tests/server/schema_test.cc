@@ -1,4 +1,4 @@
-// Which whole schemas go, and which stay.
+// Tests which whole schemas are dropped, and which stay.
 
 #include "re2/re2.h"
 #include "tests/server/schema_fixture.h"
@@ -400,7 +400,8 @@ TEST_F(SchemaTest, ThoseThatRealSoftwareMadeGoAndReturn) {
   Make("CREATE SCHEMA job_bench");
   MustExecute({{PostgresProgram("pgbench"), "-i", "--foreign-keys", "--partitions", "4",
                 server_.Conninfo("app") + " options='-csearch_path=job_bench'"}});
-  // The scripts of extensions, as loose objects. They have operator classes, casts and aggregates.
+  // Run the scripts of extensions directly, so that their objects belong to no extension. The
+  // scripts create operator classes, casts and aggregates.
   const std::string share = admin_.Text("SELECT setting FROM pg_config WHERE name = 'SHAREDIR'");
   for (const auto& [module, script] : {std::pair("pg_trgm", "1.3"),
                                        {"tablefunc", "1.0"},

@@ -11,7 +11,7 @@ namespace {
 
 class ServiceTest : public ServerTest {
  protected:
-  // A run that has dropped tmp_2 and is waiting for tmp_1.
+  // Starts a run that drops tmp_2 and then waits for tmp_1. Returns the session that locks tmp_1.
   Sql StartStuckRun(std::optional<Process>& run) {
     app_("CREATE TABLE scratch.tmp_1 (); CREATE TABLE scratch.tmp_2 ()");
     Serve(kDropTmp + "limits: {retry_for: 5m}");
@@ -135,7 +135,7 @@ TEST_F(ServiceTest, AnAbsentServerIsWaitedOutEvenInMidRun) {
     return service_->Metric(R"(tablegc_database_state{database="app",state="unavailable"})") == 1;
   }));
   server_.Start();
-  // The run cannot end before the crash has ended this session.
+  // This session's lock prevents the run from finishing before the crash.
   const Sql reader = Holding("SELECT FROM scratch.tmp_3000");
   Process run(CollectCommand());
   ASSERT_TRUE(Eventually([&] { return service_->Metric("tablegc_batches_total") > 0; }));
@@ -196,8 +196,8 @@ TEST_F(ServiceTest, APauseIsDurableAndSuspendsTheRunUnderWay) {
   service_->Ask({"pause", "--note", "incident"});
   ASSERT_TRUE(RunWaitsFor("incident"));
   reader("COMMIT");
-  // The run reads the note before each attempt at a batch. Once it shows the second new note, it
-  // has been through a whole step in which only the pause kept it from the table.
+  // The run reads the pause's note before each attempt at a batch. So once the run shows the second
+  // new note, it has been through a whole step in which only the pause prevented the drop.
   for (const std::string note : {"the reader has left", "still not over"}) {
     service_->Ask({"pause", "--note", note});
     ASSERT_TRUE(RunWaitsFor(note));

@@ -1,4 +1,4 @@
-// max_stall is one deadline for all that a live table's users wait.
+// Tests that max_stall is a single deadline for the total time that a live table's users wait.
 
 #include "absl/time/clock.h"
 #include "tests/server/traffic.h"
@@ -35,7 +35,7 @@ class StallTest : public TreeTest {
                     seconds));
   }
 
-  // The application has waited for us, but never for too long.
+  // Expects that the application had to wait for tablegc, but never for longer than kMaxStall.
   static void ExpectBounded(Traffic& application, absl::Duration at_least) {
     EXPECT_THAT(application.Stop(), IsEmpty());
     EXPECT_GE(application.longest(), at_least);

@@ -26,7 +26,8 @@ class StandbyTest : public ServerTest {
     }));
   }
 
-  // So many slow, small batches that lag shows before the run is over.
+  // Prepares a run with so many slow, small batches that replication lag shows before the run is
+  // over.
   void PrepareSlowRun() {
     app_.Repeat(1, 1000, "CREATE TABLE scratch.tmp_# ()");
     Serve(kDropTmp + "limits: {max_replica_lag: 1s, lock_share: 0.02}");
@@ -232,7 +233,7 @@ TEST_F(StandbyTest, AFailoverNeverReusesTheIdOfARunThatItHasLost) {
   Serve();
   Sql standby = StartStandby();
   standby("SELECT pg_promote()");
-  // More than the 32 values that a sequence logs ahead.
+  // Use more run ids than the 32 values that a sequence writes to the WAL in advance.
   int64_t lost = 0;
   for (int i = 0; i < 40; ++i) lost = Collect().Int("runs.0.id");
 

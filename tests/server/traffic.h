@@ -14,8 +14,8 @@
 
 namespace tablegc::testing {
 
-// An application: one session that repeats a transaction until it is stopped. It is under way once
-// the constructor returns.
+// Simulates an application with one session, which repeats a transaction until Stop() is called.
+// The session is already at work when the constructor returns.
 class Traffic {
  public:
   Traffic(const PostgresServer& server, const std::string& sql)
@@ -34,13 +34,14 @@ class Traffic {
     done_at_start_ = done_;
   }
 
-  // Whether it gets this many more transactions through.
+  // Waits until the session has completed this many more transactions. Returns false on a timeout.
   bool Advances(int transactions = 20) const {
     const int goal = done_ + transactions;
     return Eventually([&] { return done_ >= goal; });
   }
 
-  // Returns the errors that it has met. Having hardly run is one, since then it proves nothing.
+  // Stops the session and returns its errors. Completing fewer than two transactions also counts as
+  // an error, because the test then proves nothing.
   std::vector<std::string> Stop() {
     thread_.request_stop();
     thread_.join();
@@ -48,7 +49,7 @@ class Traffic {
     return errors_;
   }
 
-  // Of its transactions. Call it after Stop().
+  // Returns the duration of the longest transaction. Call this after Stop().
   absl::Duration longest() const { return longest_; }
 
  private:

@@ -12,7 +12,7 @@ namespace tablegc::testing {
 inline std::string TmpRule(const std::string& terms) {
   return fmt::format("rules: [{{name: tmp, tables: 'tmp_*', older_than: 0s, {}}}]\n", terms);
 }
-// Its quarantine is over by the next run.
+// A rule whose quarantine has expired by the next run.
 inline const std::string kQuarantineBriefly = TmpRule("action: quarantine, keep_for: 1ms");
 // A budget of about 75 locks, so that a tree of some tens of tables takes many transactions.
 inline const std::string kFewLocks = "limits: {lock_share: 0.01, retry_for: 200ms}\n";
@@ -25,7 +25,8 @@ class TreeTest : public ServerTest {
     app_("SET search_path = scratch");
   }
 
-  // `name` with 10 rows in each of the partitions `prefix`1 and so on.
+  // Creates the partitioned table `name`, with 10 rows in each of the partitions `prefix`1,
+  // `prefix`2 and so on.
   void CreateTree(int partitions, const std::string& name = "tmp_p", std::string prefix = "") {
     if (prefix.empty()) prefix = name + "_";
     app_(fmt::format("CREATE TABLE {} (id int) PARTITION BY RANGE (id)", name));
@@ -49,8 +50,8 @@ class TreeTest : public ServerTest {
     return service_->Ask({"why", table}).Text("table.name");
   }
 
-  // Runs the command until its service is inside the nth transaction that has a statement with this
-  // tag. Calls `meanwhile` there, and then lets it go on.
+  // Runs the command, and pauses the service inside the nth transaction that has a statement with
+  // this command tag. Calls `meanwhile` during the pause, and then lets the service continue.
   Ended Interrupt(const Service::Arguments& command, const std::string& tag, int nth,
                   const std::function<void()>& meanwhile) {
     admin_(fmt::format(R"(

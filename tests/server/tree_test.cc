@@ -89,7 +89,8 @@ TEST_F(TreeTest, ATreeThatIsTheTargetOfForeignKeysGoesAndReturns) {
   EXPECT_EQ(Dump(), before);
 }
 
-// With no lock on it there is no validation either, however many rows the tree has.
+// If the live table is never locked, the foreign key is never validated either, however many rows
+// the tree has.
 TEST_F(TreeTest, ALiveTableThatATreeRefersToIsNeverLocked) {
   CreateTree(3);
   app_(

@@ -22,7 +22,7 @@ class UndoTest : public WaysInTest {
                     more));
   }
 
-  // The relations and whole schemas in quarantine.
+  // Returns the number of relations and whole schemas in quarantine.
   int64_t Waiting() {
     return admin_.Int("SELECT count(*) FROM tablegc.present_marks WHERE kind = 'quarantine'");
   }
@@ -43,7 +43,7 @@ class UndoTest : public WaysInTest {
     return Told(table);
   }
 
-  // Returns the restore's notes.
+  // Runs `restore`, and returns all that the command printed, without line breaks.
   std::string Restore(Arguments arguments, int status = 0) const {
     arguments.insert(arguments.begin(), "restore");
     const Ended ended = Try(arguments);

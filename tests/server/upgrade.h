@@ -7,7 +7,7 @@
 
 namespace tablegc::testing {
 
-// Stops the server, and returns a running one that pg_upgrade has made of it.
+// Stops `old`, runs pg_upgrade on it, and returns the new server, which is running.
 inline std::unique_ptr<PostgresServer> Upgraded(PostgresServer& old) {
   old.Stop();
   auto upgraded = std::make_unique<PostgresServer>();

@@ -29,7 +29,8 @@ class UseTest : public WaysInTest {
                  "'pg_dump')") == 0;
     }));
     if (Major() < 15)
-      std::this_thread::sleep_for(std::chrono::milliseconds(600));  // For the collector.
+      // Wait for the statistics collector.
+      std::this_thread::sleep_for(std::chrono::milliseconds(600));
   }
   void Use(const std::string& sql) { InASession(Psql(sql)); }
   void Backup(Arguments options = {}) {
@@ -38,10 +39,12 @@ class UseTest : public WaysInTest {
     InASession({options});
   }
 
-  // The first run surveys the tables. Afterwards they count as seen, and as idle, for a month.
+  // Surveys the tables in a first run, and then backdates the sightings, so that the tables count
+  // as seen and idle for a month.
   void WatchForAMonth(const std::string& rules) {
     Configure(rules);
-    if (Major() < 15) {  // These cannot report the counts of tablegc's own installation at once.
+    // Before version 15, the counts of tablegc's own installation cannot be reported at once.
+    if (Major() < 15) {
       Do({"migrate"});
       std::this_thread::sleep_for(kOverASecond);
     }
@@ -138,7 +141,7 @@ class FirstDayTest : public UseTest {
     admin_("SET track_counts = off");
   }
 
-  // What the preview of a first sweep would take.
+  // Returns the tables that the preview of a first sweep lists as due.
   std::vector<std::string> Due(Arguments arguments) {
     arguments.insert(arguments.begin(), {Tablegcd(), "sweep", "--postgres", server_.Conninfo(),
                                          "--schema", "scratch", "job_*", "--match", "*", "--json"});
@@ -192,7 +195,7 @@ TEST_F(UseTest, AStandbyWhoseReadsAreUnseenLeavesIdlenessUnproven) {
   EXPECT_THAT(reasons({"--standby", standby.Conninfo()}), ElementsAre("REASON_NOT_IDLE"));
   EXPECT_THAT(reasons({"--unread-standby", "report*"}), ElementsAre("REASON_RULE"));
 
-  standby.Stop();  // It may have been read until just now.
+  standby.Stop();  // The table may have been read on the standby until just now.
   RunOnce();
   ASSERT_THAT(Tables(), SizeIs(1));
   Configure("unread_standbys: [reporting]\n" + Idle());

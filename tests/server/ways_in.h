@@ -24,7 +24,7 @@ class WaysInTest : public SchemaTest {
     return Program(std::move(arguments));
   }
 
-  // The same, but the test fails unless the command exits with `status`.
+  // Like Try(), but returns the JSON output. The test fails unless the command exits with `status`.
   Json Do(Arguments arguments, int status = 0, const std::string& name = "main") const {
     arguments.emplace_back("--json");
     const Ended ended = Try(arguments, name);
@@ -32,7 +32,7 @@ class WaysInTest : public SchemaTest {
     return Json(ended.out);
   }
 
-  // A run, whether or not tables remain.
+  // Performs one run. The test accepts both a complete run and one that leaves due tables behind.
   void RunOnce(const std::string& name = "main") const {
     const Ended ended = Try({"run", "--yes"}, name);
     EXPECT_THAT(ended.status, ::testing::AnyOf(0, 3)) << ended.out << ended.err;
@@ -54,7 +54,7 @@ class WaysInTest : public SchemaTest {
     return Do({"why", table}, 0, name).Text("table." + field);
   }
 
-  // Each gets one row.
+  // Creates the tables, each with one row.
   void MakeTables(const Arguments& tables) {
     for (const std::string& table : tables)
       Make(fmt::format("CREATE TABLE {} AS SELECT 1 AS id", table));

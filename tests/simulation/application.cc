@@ -26,7 +26,7 @@ void Application::CreateTables() {
   for (int count = 1 + world_.Below(10); count > 0; --count) Create(AnyName());
 }
 
-// Its members mostly take their names from the root, and so fall due with it.
+// Most members of the tree are named after the root, so they become due together with the root.
 void Application::CreateTree() {
   const TableName root = AnyName();
   std::vector<Oid> tree = {Create(root, {}, /*partitioned=*/!world_.OneIn(3))};
@@ -93,7 +93,7 @@ void Application::ReleaseLocks() {
   for (int pid : std::exchange(locks_, {})) sandbox_.ReleaseLock(pid).IgnoreError();
 }
 
-// There are few, so that they pass from table to table.
+// There are few possible names, so different tables often get the same name in turn.
 TableName Application::AnyName() {
   constexpr std::array kPrefixes = {kDropPrefix,           kDropPrefix,   kDropPrefix,
                                     kQuarantineRulePrefix, kNoRulePrefix, kNoRulePrefix,
@@ -138,7 +138,7 @@ void Application::Rename(Oid oid) {
   }
 }
 
-// Another table takes its name.
+// Drops or renames the table, and creates another table under its name.
 void Application::Recreate(Oid oid) {
   const TableName name = tables_.at(oid).name;
   const std::vector<Oid> going = WithDescendants(tables_, oid);
@@ -153,7 +153,8 @@ void Application::Recreate(Oid oid) {
 
 void Application::Touch(const TableName& name) {
   const bool write = world_.OneIn(2);
-  // Reading a member that has yet to leave also reads those below it, which may be in quarantine.
+  // Reading a member that has not been moved yet also reads its descendants, which may already be
+  // in quarantine.
   Doubt(name, [](Belief& table) { table.disturbed |= table.leaving_as && !table.quarantined; });
   Note("touch", name, sandbox_.Touch(name, world_.Below(4), write));
 }
@@ -196,7 +197,8 @@ void Application::RegisterLease(ManagedDatabase& service, const TableName& name)
       world_.OneIn(3) ? Action::kQuarantine : Action::kDrop, kKeepFor,
       world_.OneIn(2) ? std::vector{TakeAlong::kPartitions} : std::vector<TakeAlong>()};
   const Belief::Lease named = {name, *terms.action, terms.owner, !terms.take_along.empty()};
-  // A renewal keeps what it does not name, so each lease that may be in force can give another.
+  // A renewal leaves unchanged the terms that it does not specify. So each lease that may be in
+  // force leads to a different possible outcome.
   const auto outcomes = [&named](const Belief& table) {
     std::set<Belief::Lease> leases;
     if (!table.lease_certain) leases.insert(named);
@@ -247,7 +249,7 @@ void Application::ReleaseLease(ManagedDatabase& service, const TableName& name) 
     table.maybe_released = true;
     table.leased_until = absl::InfinitePast();
   });
-  // Ending the quarantine of a root ends that of its members.
+  // Ending the quarantine of a root also ends the quarantine of its members.
   const auto release_members = [&] {
     for (const auto& [oid, root] : tables_) {
       if (root.name != name || !root.quarantined || !root.parents.empty()) continue;
@@ -286,8 +288,8 @@ void Application::SetHold(ManagedDatabase& service, const TableName& name, Known
   Doubt(name, [](Belief& table) { table.being_unheld = false; });
 }
 
-// The oracle sees for itself whether the tables come back. Once they are marked as returning, any
-// instance may bring them back at any time.
+// The oracle checks by itself whether the tables are restored. Once the tables are marked as
+// returning, any instance may finish the restore at any time.
 void Application::RestoreTable(ManagedDatabase& service) {
   std::vector<Oid> quarantined;
   for (const auto& [oid, table] : tables_) {
@@ -314,7 +316,8 @@ void Application::RestoreTable(ManagedDatabase& service) {
     table->second.returning = Known::kYes;
   }
   if (!status.ok() && !absl::StrContains(status.message(), "is taken. Rename")) return;
-  for (Oid other : doubted) {  // All that were to return have returned, or none was marked.
+  // Either the restore has finished for all its tables, or it marked none of them as returning.
+  for (Oid other : doubted) {
     if (tables_.contains(other)) tables_.at(other).returning = Known::kNo;
   }
 }

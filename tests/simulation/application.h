@@ -10,8 +10,9 @@
 
 namespace tablegc::simulation {
 
-// The jobs that share a database with the collector. They tell the oracle what they do and what
-// they are promised. One job runs at a time, though the collector may run in the middle of it.
+// Simulates the jobs that share a database with the collector. The jobs tell the oracle what they
+// do and what the service promises them. One job runs at a time, though the collector may run in
+// the middle of a job.
 class Application {
  public:
   Application(World& world, embedded::Sandbox& sandbox, Oracle& oracle);
@@ -25,9 +26,10 @@ class Application {
  private:
   using Edit = absl::FunctionRef<void(Belief&)>;
 
-  // On the database.
+  // These methods act directly on the database.
   TableName AnyName();
-  // Returns 0 if the sandbox refuses. Under a partitioned parent it is a partition.
+  // Returns 0 if the sandbox refuses to create the table. If the parent is partitioned, the new
+  // table is a partition.
   Oid Create(const TableName& name, const std::vector<Oid>& parents = {}, bool partitioned = false);
   Oid AddMember(Oid parent, const TableName& name);
   void Rename(Oid oid);
@@ -38,7 +40,7 @@ class Application {
   absl::Status Lock(const TableName& name);
   void FillLockTable();
 
-  // Through the service.
+  // These methods act through the service.
   void RegisterLease(ManagedDatabase& service, const TableName& name);
   void RenewLease(ManagedDatabase& service, const TableName& name);
   void RenewOwnersLeases(ManagedDatabase& service);
@@ -49,11 +51,14 @@ class Application {
 
   absl::Duration AnyTtl() { return absl::Minutes(1 + world_.Below(20)); }
   Call NewCall() { return {.request_id = std::to_string(++calls_), .caller = "job"}; }
-  // Before a call: it may take effect on any table that is known by this name.
+  // Applies `edit` to the belief about each table that is known by this name. A job uses this
+  // before a call to the service, because the call may take effect on any of those tables.
   void Doubt(const TableName& name, Edit edit);
-  // After a call: its table, or null if it failed or the table has gone since.
+  // Returns the belief about the table in the reply, or null if the call failed or the table has
+  // been dropped since.
   Belief* Subject(const absl::StatusOr<Changed>& reply);
-  // The same, for calls that promise to keep the table.
+  // Like Subject(), for calls that promise to protect the table. These fail the seed if the call
+  // succeeded and the table was dropped all the same.
   Belief* Protected(const absl::StatusOr<Changed>& reply);
   Belief* Leased(const absl::StatusOr<Changed>& reply);
   bool Note(std::string_view event, const TableName& name, const absl::Status& status);

@@ -26,32 +26,39 @@ struct Belief {
     friend auto operator<=>(const Lease&, const Lease&) = default;
   };
 
-  TableName name;  // Outside quarantine.
+  TableName name;  // The name that the table has outside quarantine.
   absl::Time created;
-  absl::Time changed;  // When it was last created, renamed or given a view.
+  absl::Time changed;  // When the table was last created, renamed or given a view.
   std::set<Oid> referenced_by;
   bool has_view = false;
 
   std::vector<Oid> parents;
-  Oid former_parent = 0;  // Quarantine has detached it from that.
+  Oid former_parent = 0;  // The parent from which the quarantine detached the table.
   bool partitioned = false;
-  bool is_default = false;  // It is a default partition.
+  bool is_default = false;  // True for a default partition.
 
   Known held = Known::kNo;
-  bool being_unheld = false;   // That call is under way, and no restore has held the table since.
-  std::vector<Lease> leases;   // Any of them may be in force.
-  bool lease_certain = false;  // There is just one, and it is.
+  // True while a call to lift the hold is under way, unless a restore has held the table again
+  // since the call began.
+  bool being_unheld = false;
+  std::vector<Lease> leases;  // Any of these leases may be in force.
+  // True if `leases` has just one entry, and that lease is certainly in force.
+  bool lease_certain = false;
   bool maybe_released = false;
-  absl::Time leased_until = absl::InfinitePast();  // At least.
+  absl::Time leased_until = absl::InfinitePast();  // The lease lasts at least until this time.
   bool end_exact = false;
 
-  // The name that it had when its root left. Under that name it may follow without a new reason.
+  // The name that the table had when the collector took the root of its tree. While the table has
+  // this name, the collector may take it too, without a rule or lease of its own.
   std::optional<TableName> leaving_as;
-  bool disturbed = false;  // The application has worked on it since, so its tree may be flagged.
+  // True if the application has used or changed the table since the collector took its root. The
+  // service may then flag the tree, so the oracle does not expect the tree to be dropped.
+  bool disturbed = false;
 
   bool quarantined = false;
-  bool moved_aside = false;   // It is in quarantine only on its way to being dropped.
-  absl::Time quarantined_at;  // Or later.
+  // True if the table is in quarantine only as a step toward being dropped.
+  bool moved_aside = false;
+  absl::Time quarantined_at;  // The quarantine began at this time or later.
   Known returning = Known::kNo;
 
   bool taken() const { return quarantined || leaving_as.has_value(); }
@@ -59,12 +66,12 @@ struct Belief {
 
 using Beliefs = std::map<Oid, Belief>;
 
-// Each of these starts with `table` itself.
+// Each of these functions returns a list that starts with `table` itself.
 std::vector<Oid> WithAncestors(const Beliefs& tables, Oid table);
 std::vector<Oid> WithDescendants(const Beliefs& tables, Oid table);
-// All that are attached to it, up or down, by any path.
+// Returns all tables that are connected to `table` through any chain of parents and children.
 std::vector<Oid> Tree(const Beliefs& tables, Oid table);
-// The same, and also across the links that quarantine has cut.
+// Like Tree(), but also follows the links to parents from which a quarantine detached a table.
 std::vector<Oid> Family(const Beliefs& tables, Oid table);
 
 }  // namespace tablegc::simulation

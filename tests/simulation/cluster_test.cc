@@ -1,5 +1,5 @@
-// What is peculiar to the embedded back end. The contract suite covers what it shares with
-// PostgreSQL.
+// Tests behaviour that only the embedded back end has. The contract suite covers the behaviour that
+// it shares with PostgreSQL.
 
 #include "service/embedded/cluster.h"
 
@@ -42,7 +42,8 @@ TEST(EmbeddedCommit, PassesTheTurnOnBeforeItScansThePool) {
   const auto cluster = *Cluster::Create({.shared_buffers = int64_t{8} << 30}, clock);
   const std::unique_ptr<Database> database = cluster->Open("app");
   const std::vector<TableName> table = {{"scratch", "a"}};
-  // In the other order, no number of tries would see it.
+  // If the commit scanned the pool before it passed the turn on, no try would ever get the turn
+  // before the scan.
   bool seen_before_the_scan = false;
   for (int scans = 0; scans < 500 && !seen_before_the_scan; ++scans) {
     ASSERT_TRUE(cluster->sandbox("app").CreateTables(table, {}).ok());
@@ -118,7 +119,8 @@ TEST_F(EmbeddedCluster, ReportsThatCommitOutOfOrderDoNotSetTheLastSignOfLifeBack
 
 TEST_F(EmbeddedCluster, ThreadsThatFightOverANameLeakNothing) {
   const TableName name = {"scratch", "contested"};
-  std::atomic<int> clashes = 0;  // A thread that is alone meets no error.
+  // Counts errors. They show that threads overlapped, since a thread alone meets no error.
+  std::atomic<int> clashes = 0;
   std::vector<std::jthread> threads(4);
   for (std::jthread& thread : threads) {
     thread = std::jthread([&] {

@@ -11,7 +11,8 @@ constexpr absl::Duration kLeaseGrace = absl::Minutes(5);
 constexpr int64_t kTinyLockTable = 1000;
 constexpr int kKeysThatFitATinyLockTable = 3;
 
-// Besides the table and all that is below it: the turn, the parent and a default partition.
+// An attach locks the table and its descendants, and takes three more locks: on the turn, the
+// parent and a default partition.
 constexpr size_t kLocksOfAnAttach = 3;
 
 Pattern StartingWith(std::string_view prefix) { return *Pattern::Glob(std::string(prefix) + "*"); }
@@ -99,7 +100,7 @@ void Oracle::ServerWasAway(absl::Time since) {
   }
 }
 
-// A hold or a live lease covers all that is below its table.
+// A hold or a live lease protects its table and all descendants of that table.
 std::string Oracle::Protection(Oid oid) const {
   for (Oid above : WithAncestors(tables_, oid)) {
     const Belief& table = tables_.at(above);
@@ -143,7 +144,8 @@ std::string Oracle::Objection(Oid oid, Action action) const {
   if (table.leaving_as == table.name) return "";
   if (IsOffLimits(table.name)) return "it was unmanaged or excluded";
   if (table.has_view) return "a view needed it";
-  // In a tree, and in a ring of foreign keys, the gentler action wins.
+  // In a tree or a ring of foreign keys, quarantine wins over drop. So a table that is due to be
+  // dropped may be quarantined instead.
   const bool shares_fate = Tree(tables_, oid).size() > 1 || !table.referenced_by.empty();
   const bool spared =
       action == Action::kQuarantine && shares_fate && IsAskedFor(oid, Action::kDrop);
@@ -152,12 +154,13 @@ std::string Oracle::Objection(Oid oid, Action action) const {
              : "no rule or lease asked for that under its present name";
 }
 
-// The step that takes a table's name away decides for all that is below it.
+// The step that first moves or drops a table must be allowed for all descendants of the table too.
 void Oracle::Judge(Oid oid, Event event) {
   const Belief& table = tables_.at(oid);
   const Action action = event == Event::kQuarantined ? Action::kQuarantine : Action::kDrop;
   for (Oid below : table.taken() ? std::vector{oid} : WithDescendants(tables_, oid)) {
-    // Members are not locked then, so a change in this very turn may count as coming after it.
+    // That step does not lock the descendants, so a change to a descendant in this same turn may
+    // count as having happened after the step.
     const bool just_changed = below != oid && tables_.at(below).changed >= turn_began_;
     const std::string objection = just_changed ? Protection(below) : Objection(below, action);
     if (objection.empty()) continue;
@@ -166,7 +169,7 @@ void Oracle::Judge(Oid oid, Event event) {
   }
 }
 
-// A restore holds the top of what it brings back.
+// A restore places a hold on the topmost table that it brings back.
 Known Oracle::HeldAfterRestore(const Table& table) const {
   const Belief& own = tables_.at(table.id.oid);
   bool surely_top = !own.being_unheld;
@@ -177,8 +180,8 @@ Known Oracle::HeldAfterRestore(const Table& table) const {
   return surely_top ? Known::kYes : Known::kMaybe;
 }
 
-// The catalog does not tell a move aside from a quarantine, and shows nothing of the restore of a
-// member that had not left yet. There the ledger's word counts.
+// The catalog cannot distinguish a move aside from a quarantine, and shows no change when a member
+// that was never moved is restored. In those two cases the oracle trusts the ledger.
 std::vector<Oracle::Change> Oracle::FindChanges(const std::vector<Table>& present,
                                                 const std::vector<Change>& recorded) const {
   std::vector<Change> changes;
@@ -233,13 +236,15 @@ void Oracle::Believe(const std::vector<Change>& changes, const std::vector<Table
     for (Oid below : WithDescendants(tables_, oid)) {
       if (const auto member = after.find(below); member != after.end()) {
         member->second.leaving_as = member->second.name;
-        // Its ended lease goes with the root, and no later heartbeat revives it.
+        // The member's ended lease is used up when the root is taken, and a later heartbeat does
+        // not revive the lease.
         member->second.lease_certain = member->second.end_exact = false;
         member->second.disturbed |= below != oid && member->second.changed >= turn_began_;
       }
     }
   }
-  // The application keeps references to single beliefs, so each stays where it is.
+  // The application holds references to single beliefs, so update them in place instead of
+  // replacing the map.
   std::erase_if(tables_, [&](const auto& entry) { return !after.contains(entry.first); });
   for (auto& [oid, table] : tables_) table = std::move(after.at(oid));
 }
@@ -302,11 +307,12 @@ void Oracle::CheckTables() {
   }
 }
 
-// A database's own batches are missing from its count of the locks in use, but not from another's.
+// A database's count of the locks in use leaves out its own batches, but another database's count
+// includes them. The difference is the number of locks that the batches hold.
 void Oracle::CheckLockShare() {
   const int64_t taken = LocksInUse(*elsewhere_) - LocksInUse(*here_);
   if (taken <= lock_share_ * most_free_locks_) return;
-  // A restore takes one step however few locks are free.
+  // A restore always performs at least one step, however few locks are free.
   size_t step = 1;
   for (const auto& [oid, table] : tables_) {
     if (table.former_parent != 0) step = std::max(step, WithDescendants(tables_, oid).size());
@@ -316,7 +322,7 @@ void Oracle::CheckLockShare() {
   }
 }
 
-// A table with several parents may have to go in one transaction with all that is above it.
+// A table with several parents may have to be taken in one transaction with all its ancestors.
 bool Oracle::MayBeTooLarge(Oid oid) const {
   const auto is_target = [oid](const auto& other) {
     return other.second.referenced_by.contains(oid);
@@ -326,7 +332,7 @@ bool Oracle::MayBeTooLarge(Oid oid) const {
           std::ranges::count_if(tables_, is_target) > kKeysThatFitATinyLockTable);
 }
 
-// Whether the table would go if the rest of its tree let it.
+// Whether the table would be dropped if no other member of its tree prevented the drop.
 bool Oracle::IsGarbage(Oid oid) const {
   const Belief& table = tables_.at(oid);
   const auto exists = [this](Oid other) { return tables_.contains(other); };

@@ -22,19 +22,20 @@ inline constexpr char kLiveSchema[] = "live";
 
 // The start of a table's name says what the policy does with it.
 inline constexpr std::string_view kDropPrefix = "tmp_";
-inline constexpr std::string_view kQuarantineRulePrefix = "old_";  // It takes partitions along.
+// The rule for this prefix takes partitions along with their parent.
+inline constexpr std::string_view kQuarantineRulePrefix = "old_";
 inline constexpr std::string_view kExcludedPrefix = "tmp_keep_";
 inline constexpr std::string_view kNoRulePrefix = "job_";
 
 Policy MakePolicy(const Limits& limits);
 
-// Holds the service to its promises. It reads only the catalog, the ledger and the lock table, and
-// shares no reasoning with the code under test.
+// Checks that the service keeps its promises. The oracle reads only the catalog, the ledger and the
+// lock table, and shares no logic with the code under test.
 class Oracle {
  public:
   Oracle(World& world, embedded::Cluster& cluster, const Limits& limits);
 
-  // The tables that exist. The application keeps its own part of this up to date.
+  // Returns the beliefs about the tables that exist. The application records its own actions there.
   Beliefs& tables() { return tables_; }
   Oid Created(const TableName& name);
   // The part of the oracle that follows whole schemas, and tables that take their views along.
@@ -43,18 +44,20 @@ class Oracle {
   // finishes.
   void SetRestoring(bool restoring) { restoring_ = restoring; }
 
-  // No transaction of the service is open.
+  // Starts a turn of the simulation. Call this only while the service has no open transaction.
   void BeginTurn();
-  // The service is about to see how full the lock table is.
+  // Records how many locks are free. Call this just before the service reads how full the lock
+  // table is.
   void NoteFreeLocks();
   void ServerWasAway(absl::Time since);
 
-  // Whatever has gone or moved since the last check was allowed to, and is in the ledger once.
+  // Checks that each drop or move since the last check was allowed, and has exactly one ledger row.
   void CheckTables();
   void CheckLockShare();
 
-  // Names a table or a schema that is certainly garbage once all leases and ages have run out, if
-  // any is left. While the lock table is tiny, that leaves out what may be too large for it.
+  // Returns the name of a remaining table or schema that must be dropped once all leases have ended
+  // and all ages are reached. While the lock table is tiny, this skips objects whose drop may take
+  // more locks than there are.
   std::optional<TableName> FindGarbage() const;
 
  private:
@@ -80,7 +83,7 @@ class Oracle {
   const double lock_share_;
   const std::unique_ptr<Database> database_;
   const std::unique_ptr<Database> other_database_;
-  // At READ COMMITTED these see each commit, and they take no locks.
+  // These transactions run at READ COMMITTED, so they see each commit. They take no locks.
   const std::unique_ptr<Transaction> here_;
   const std::unique_ptr<Transaction> elsewhere_;
 
@@ -89,7 +92,7 @@ class Oracle {
   bool restoring_ = false;
   int64_t last_ledger_id_ = 0;
   absl::Time turn_began_;
-  int64_t most_free_locks_ = 0;  // In this turn.
+  int64_t most_free_locks_ = 0;  // The largest number of free locks that was noted in this turn.
 };
 
 }  // namespace tablegc::simulation

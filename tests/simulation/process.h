@@ -76,9 +76,11 @@ class Process {
   ManagedDatabase database_;
 
   std::unique_ptr<Collector> collector_;
-  std::vector<std::optional<absl::Time>> wake_ups_;  // Empty while a slot is busy, or done.
+  // When each slot takes its next step. An entry is empty while its slot is busy, or is done.
+  std::vector<std::optional<absl::Time>> wake_ups_;
   int slots_done_ = 0;
-  bool driving_ = false;  // Work is under way that no batch may run beside.
+  // True during a survey, or the start or end of a run. No batch may run at the same time.
+  bool driving_ = false;
 };
 
 }  // namespace tablegc::simulation

@@ -29,8 +29,9 @@ absl::Duration TimeFor(const buffer::Work& work) {
 }
 constexpr absl::Duration kRoundTrip = absl::Microseconds(200);
 
-// Actors take turns. In place of threads, any call to the database may be preceded by a whole turn
-// of another actor, which then finds the caller's transaction open and its locks held.
+// The simulation has no threads, so its actors take turns. To imitate concurrency, another actor
+// may take a whole turn just before any call to the database. That actor then finds the caller's
+// transaction open and its locks held.
 class Simulation {
  public:
   explicit Simulation(uint64_t seed) : world_(seed) {}
@@ -56,7 +57,8 @@ class Simulation {
 
  private:
   struct Seat {
-    std::shared_ptr<Process> process;  // Null after a crash, which its calls may outlast.
+    // Null after a crash. Calls of the crashed process may still be on the stack then.
+    std::shared_ptr<Process> process;
     int crashes = 0;
   };
 
@@ -113,7 +115,8 @@ class Simulation {
       --nesting_;
       world_.Note("}");
     }
-    // Few calls are commits of batches, and theirs are the replies that hurt most to lose.
+    // Commits of batches are rare among the calls, and losing their replies does the most harm. So
+    // they get faults more often.
     const bool decisive = tables_at_stake_ && call == kCommitted;
     if (!world_.OneIn(decisive ? 5 : fault_odds_)) return absl::OkStatus();
     switch (world_.Below(6)) {
@@ -146,14 +149,14 @@ class Simulation {
     application_.ReleaseLocks();
   }
 
-  // As `why` advises for tables that are too large.
+  // Restarts the server with a larger lock table, as `why` advises for tables that are too large.
   void EnlargeLockTable() {
     const absl::Status restarted = cluster_->RestartWith(/*max_locks_per_transaction=*/64);
     if (!restarted.ok()) world_.Fail("recovery failed: " + Message(restarted));
     world_.Note("server restart", "with a stock lock table");
   }
 
-  // With the faults and the jobs at an end, one process must collect all the garbage.
+  // After the faults and the jobs have stopped, a single process must collect all the garbage.
   void CollectAll() {
     const std::shared_ptr<Process> process = ProcessIn(seats_.front());
     for (int run = 0; run < kCalmRuns && oracle_.FindGarbage(); ++run) {
@@ -197,7 +200,7 @@ class Simulation {
   absl::Duration worked_;
   int nesting_ = 0;
   bool in_job_ = false;
-  bool batch_begun_ = false;      // In this turn.
+  bool batch_begun_ = false;      // Whether a batch has begun in this turn.
   bool tables_at_stake_ = false;  // A commit in this turn may change the catalog or the ledger.
 };
 

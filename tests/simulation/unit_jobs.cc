@@ -54,7 +54,7 @@ void UnitJobs::RunJob(ManagedDatabase& service) {
   if (subject != 0 || !job.subject) job.run(subject);
 }
 
-// There are few names, so that they pass from schema to schema.
+// There are few possible names, so different schemas often get the same name in turn.
 std::string UnitJobs::AnySchemaName() {
   constexpr std::array kPrefixes = {kDropSchemaPrefix, kQuarantineSchemaPrefix,
                                     kNoRuleSchemaPrefix};
@@ -166,7 +166,7 @@ void UnitJobs::ReleaseLease(ManagedDatabase& service, Oid root) {
     object.leased_until = absl::InfinitePast();
   });
   Note("release", name, Release(service, NewCall(), {{name}}).status());
-  // The call has not ended a quarantine that has yet to begin.
+  // The release has no effect on a quarantine that begins later.
   ForNamesakes(name, [](Object& object) { object.maybe_released &= object.quarantined; });
 }
 

@@ -17,8 +17,9 @@ Action RuleActionOf(const Object& root) {
              : Action::kReport;
 }
 
-// Whether the object keeps its root whatever the rules and leases say: it is excluded, it is
-// outside the managed schemas, or it is a view that reads a whole schema from outside.
+// Whether the object prevents the drop of its root, whatever the rules and leases say. It does if
+// it is excluded, is outside the managed schemas, or is a view that reads a whole schema from
+// outside.
 bool KeepsItsRoot(const Object& object) {
   if (object.name.table.starts_with(kExcludedPrefix)) return true;
   if (!IsSchema(object.root)) return object.name.schema != kMartSchema;
@@ -52,9 +53,10 @@ std::vector<Oid> UnitOracle::Under(Oid root) const {
   return oids;
 }
 
-// The catalog does not tell a move aside from a quarantine, and shows nothing of the restore of a
-// view that had not left yet. There the ledger's word counts. A member that was created during the
-// batch may be carried along by the rename of its schema, and then has no ledger row.
+// The catalog cannot distinguish a move aside from a quarantine, and shows no change when a view
+// that was never moved is restored. In those two cases the oracle trusts the ledger. A member that
+// was created during the batch may be carried along by the rename of its schema, and then has no
+// ledger row.
 UnitOracle::Changes UnitOracle::FindChanges(const std::vector<Change>& recorded) const {
   std::vector<Oid> oids;
   for (const auto& [oid, object] : objects_) oids.push_back(oid);
@@ -82,7 +84,8 @@ UnitOracle::Changes UnitOracle::FindChanges(const std::vector<Change>& recorded)
   return changes;
 }
 
-// Moving a view or renaming a schema does not stop another session from adding to it just then.
+// While a batch moves a view or renames a schema, another session can still create a view on that
+// view or a member in that schema. The batch may not see the new object.
 bool UnitOracle::MayBeLatecomer(Oid oid, const Changes& changes) const {
   return !changes.contains(oid) && objects_.at(oid).created >= turn_began_;
 }
@@ -122,7 +125,7 @@ std::string UnitOracle::ObjectionInQuarantine(const Object& object) const {
   return over ? "" : "its quarantine had not ended";
 }
 
-// The step that takes a root's name away decides for all of its members and views.
+// The step that first moves or drops a root must be allowed for all its members and views too.
 std::string UnitOracle::ObjectionToRoot(Oid oid, const Changes& changes) const {
   const Object& root = objects_.at(oid);
   const Event event = changes.at(oid);
@@ -220,7 +223,8 @@ void UnitOracle::Check(const std::vector<Change>& recorded, absl::Time turn_bega
     world_.Fail(fmt::format("{} changes to schemas and views differ from the ledger's {} new rows",
                             changes.size(), recorded.size()));
   }
-  // The seed has failed if there is an orphan. Forgetting it lets the present turn end safely.
+  // An object without its root or its relation fails the seed. Forgetting the object lets the
+  // present turn end safely.
   std::erase_if(objects_, [this](const auto& entry) {
     const Object& object = entry.second;
     if (objects_.contains(object.root) && (object.reads == 0 || objects_.contains(object.reads))) {

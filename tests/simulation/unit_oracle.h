@@ -41,7 +41,9 @@ struct Object {
   Oid reads = 0;        // The relation that a view reads.
 
   Known held = Known::kNo;
-  bool being_unheld = false;  // That call is under way, and no restore has held the object since.
+  // True while a call to lift the hold is under way, unless a restore has held the object again
+  // since the call began.
+  bool being_unheld = false;
 
   // Only roots get leases. Any of these leases may be in force.
   std::set<std::pair<TableName, Action>> leases;
@@ -62,15 +64,15 @@ struct Object {
   bool taken() const { return quarantined || leaving; }
 };
 
-// Holds the service to its promises about whole schemas and views. Like the rest of the oracle, it
-// shares no reasoning with the code under test.
+// Checks that the service keeps its promises about whole schemas and views. Like Oracle, this class
+// shares no logic with the code under test.
 class UnitOracle {
  public:
   using Change = std::pair<Oid, Event>;
 
   UnitOracle(World& world, Catalog& catalog) : world_(world), catalog_(catalog) {}
 
-  // The objects that exist. The jobs keep their own part of this up to date.
+  // Returns the objects that exist. The jobs record their own actions there.
   std::map<Oid, Object>& objects() { return objects_; }
   // No commit writes more ledger rows than this for these objects.
   size_t MostLedgerRows() const { return objects_.size() + dropped_members_.size(); }
@@ -88,7 +90,8 @@ class UnitOracle {
   // has the new ledger rows of these objects, in sorted order.
   void Check(const std::vector<Change>& recorded, absl::Time turn_began);
 
-  // Names a root that is certainly garbage once all leases and ages have run out, if any is left.
+  // Returns the name of a remaining root that must be dropped once all leases have ended and all
+  // ages are reached.
   std::optional<TableName> FindGarbage() const;
 
  private:

@@ -20,7 +20,7 @@ struct Report {
   std::map<std::string_view, int64_t> events;  // How often each kind happened.
 };
 
-// The only source of time and of chance in a simulation, and its record.
+// The simulation's only source of time and of random numbers. It also records the trace.
 class World final : public Clock {
  public:
   explicit World(uint64_t seed) : random_(seed) {}
@@ -37,7 +37,7 @@ class World final : public Clock {
     return *std::next(std::begin(range), Below(std::size(range)));
   }
 
-  // `event` is a literal.
+  // `event` must be a string literal, because the report stores a view of it.
   void Note(std::string_view event, std::string_view detail = "") {
     ++report_.events[event];
     fmt::format_to(std::back_inserter(report_.trace), "{:>12} us  {} {}\n",

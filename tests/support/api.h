@@ -9,7 +9,7 @@
 
 namespace tablegc::testing {
 
-// The API as it is compiled.
+// Returns the descriptors of the API's .proto files, as compiled into this program.
 inline std::vector<const google::protobuf::FileDescriptor*> ApiFiles() {
   return {v1::Table::descriptor()->file(), v1::Run::descriptor()->file(),
           v1::GetStatusRequest::descriptor()->file(), v1::ListTablesRequest::descriptor()->file(),

@@ -9,7 +9,8 @@
 
 namespace tablegc::testing {
 
-// The status of a call with an empty message to any method, named as "/package.Service/Method".
+// Sends an empty message to `method`, which is named as "/package.Service/Method", and returns the
+// status of the call.
 inline grpc::StatusCode CallEmpty(const std::string& address, const std::string& method,
                                   const std::string& authorization = "") {
   const auto channel = grpc::CreateChannel(address, grpc::InsecureChannelCredentials());

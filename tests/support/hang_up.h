@@ -11,8 +11,8 @@
 
 namespace tablegc::testing {
 
-// Listens on the loopback port of a service that has ended, until a client connects, and then hangs
-// up. Returns whether a client came within a minute. If so, an attempt of that client has failed.
+// Listens on the loopback port of a service that has exited, accepts one connection, and closes it.
+// Returns true if a client connected within a minute, so that client has had a failed attempt.
 inline bool HangUpOnOneClient(const Service& ended) {
   const int port = std::stoi(ended.address().substr(ended.address().rfind(':') + 1));
   const sockaddr_in address = {.sin_family = AF_INET,

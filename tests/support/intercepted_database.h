@@ -10,13 +10,14 @@
 
 namespace tablegc {
 
-// Runs before each call across the seam that can fail, on the caller's thread, with the name of
-// the method or of the change: "Begin", "Lock", "Drop", "SaveMarks", "Commit" and so on. It may do
-// anything meanwhile, such as use the database. If it returns an error, the call is not made and
-// fails with that error.
+// The hook runs on the caller's thread before each call to the database that can fail. It receives
+// the name of the method or of the change: "Begin", "Lock", "Drop", "SaveMarks", "Commit" and so
+// on. The hook may do anything, including using the database. If the hook returns an error, the
+// call is not made and fails with that error.
 using Hook = std::function<absl::Status(std::string_view call)>;
 
-// The hook also hears this once a commit has applied. An error then is a reply that was lost.
+// The hook is also called with this name after a commit has taken effect. An error from the hook
+// then simulates a commit whose reply was lost.
 inline constexpr std::string_view kCommitted = "Committed";
 
 #define TABLEGC_INTERCEPT(target, method, arguments) \

@@ -34,8 +34,9 @@ void RunInitdb(const std::string& data) {
                true});
 }
 
-// Copying a data directory takes an eighth of the time that initdb does. So the first server that
-// a build directory sees of each PostgreSQL installation leaves a copy for all later tests.
+// Copying a data directory takes an eighth of the time that initdb does. So the first server of
+// each PostgreSQL installation leaves a fresh data directory in the build directory, and later
+// tests copy that.
 void CopyOrRunInitdb(const std::string& data) {
   namespace fs = std::filesystem;
   const std::string initdb = PostgresProgram("initdb");
@@ -96,7 +97,7 @@ std::string PostgresProgram(const std::string& name) {
 
 PostgresServer::PostgresServer(const std::string& settings) {
   GiveToUnprivileged(home_.path());
-  // Copies share their system identifier, so only one of them may exist at a time.
+  // All copies have the same system identifier, so only one copied server may exist at a time.
   servers_alive == 0 ? CopyOrRunInitdb(data()) : RunInitdb(data());
   Configure("fsync = off\nautovacuum = off\n" + settings);
   Start();
@@ -177,7 +178,8 @@ void PostgresServer::Crash() {
 }
 
 void PostgresServer::Kill() {
-  // Stopped, it neither forks nor reaps, so the ids of its children stay theirs.
+  // A stopped postmaster neither forks nor reaps, so the ids of its children cannot be reused while
+  // this code kills them.
   process_->Signal(SIGSTOP);
   AwaitState(process_->pid(), 'T');
   std::ifstream children(fmt::format("/proc/{0}/task/{0}/children", process_->pid()));

@@ -18,10 +18,11 @@ class Sql {
   // If `quiet`, the server sends no notices.
   explicit Sql(const std::string& conninfo, bool quiet = true);
 
-  // These throw on an error.
+  // The next four methods throw on an error.
   void operator()(const std::string& sql);
   std::vector<std::string> Column(const std::string& sql);
-  std::string Text(const std::string& sql);  // Of the first row; empty if there is none.
+  // Returns the value in the first row, or an empty string if there is no row.
+  std::string Text(const std::string& sql);
   int64_t Int(const std::string& sql) { return std::stoll(Text(sql)); }
 
   absl::Status Try(const std::string& sql) { return connection_->Execute(sql); }
@@ -41,7 +42,8 @@ std::string PostgresProgram(const std::string& name);
 // Role `gc` has what deploy/role.sql gives it.
 class PostgresServer {
  public:
-  // Lines for postgresql.conf. By default the settings are stock, but for fsync and autovacuum.
+  // `settings` has extra lines for postgresql.conf. Otherwise the server has stock settings, except
+  // that fsync and autovacuum are off.
   explicit PostgresServer(const std::string& settings = "");
   // A streaming standby of `primary`.
   PostgresServer(const PostgresServer& primary, const std::string& name,
@@ -57,7 +59,7 @@ class PostgresServer {
     return Sql(Conninfo(user, database));
   }
 
-  // Set up like `app`.
+  // Creates a database with the same owner, schema and privileges as database `app`.
   void CreateDatabase(const std::string& name) const;
   void RunRoleSql(const std::string& name) const;
   // Changes a setting that needs no restart, and waits until new sessions have it.
@@ -66,7 +68,7 @@ class PostgresServer {
   void Start();
   void Stop();
   void Crash();  // An immediate shutdown, after which Start() recovers.
-  void Kill();   // The same by SIGKILL, to each of its processes.
+  void Kill();   // Crashes the server by sending SIGKILL to each of its processes.
   bool Running() { return process_->Running(); }
 
  private:

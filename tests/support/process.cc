@@ -124,7 +124,8 @@ int FreePort() {
   sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
   socklen_t size = sizeof(address);
   auto* generic = reinterpret_cast<sockaddr*>(&address);
-  // The end of a connection that closes first keeps its port in TIME_WAIT.
+  // Connect to the port and close the accepting side first. That leaves the port in TIME_WAIT, so
+  // the kernel does not assign it again.
   const bool reserved = setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on)) == 0 &&
                         bind(listener, generic, size) == 0 && listen(listener, 1) == 0 &&
                         getsockname(listener, generic, &size) == 0 &&

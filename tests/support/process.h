@@ -14,7 +14,7 @@
 
 namespace tablegc::testing {
 
-// Removed with all that is in it.
+// A temporary directory. The destructor removes the directory and its contents.
 class TempDir {
  public:
   TempDir();
@@ -38,7 +38,7 @@ struct Command {
 };
 
 struct Ended {
-  int status = 0;  // 128 plus the signal, if one ended it.
+  int status = 0;  // If a signal ended the process, this is 128 plus the signal's number.
   std::string out;
   std::string err;
 };
@@ -55,7 +55,7 @@ class Process {
   void Signal(int signal) const;
   bool Running();
   Ended Wait(absl::Duration patience = absl::Minutes(9));
-  std::string err() const;  // So far.
+  std::string err() const;  // Returns what the process has written to stderr so far.
 
  private:
   TempDir files_;
@@ -64,18 +64,18 @@ class Process {
 };
 
 inline Ended Execute(const Command& command) { return Process(command).Wait(); }
-// Throws unless it exits with 0. Returns its output.
+// Runs the command and returns its output. Throws unless the command exits with 0.
 std::string MustExecute(const Command& command);
 
-// Lets `unprivileged` commands write there.
+// Lets `unprivileged` commands write to `path`.
 void GiveToUnprivileged(const std::string& path);
 
 // Polls until `condition` holds, and returns whether it did in time.
 bool Eventually(const std::function<bool()>& condition,
                 absl::Duration patience = absl::Seconds(60));
 
-// On loopback. For a minute the kernel gives it to nobody, but a server may bind it with
-// SO_REUSEADDR, as all that the tests start do.
+// Returns a free loopback port. For a minute the kernel assigns the port to no other socket. A
+// server can still bind the port with SO_REUSEADDR, which all servers in these tests use.
 int FreePort();
 
 std::string ReadFile(const std::string& path);

@@ -7,7 +7,8 @@
 namespace tablegc::testing {
 namespace {
 
-// Left to itself, the kernel repeats about one port in thirty of these.
+// Without the reservation in FreePort(), the kernel would repeat about one in thirty of these
+// ports.
 TEST(FreePort, GivesNoPortTwice) {
   std::set<int> ports;
   for (int i = 0; i < 500; ++i) ports.insert(FreePort());

@@ -41,7 +41,7 @@ std::string HttpGet(const std::string& url) {
   return body;
 }
 
-// JSON is a part of YAML.
+// JSON is a subset of YAML, so the YAML parser can read it.
 struct Json::Tree {
   YAML::Node root;
 

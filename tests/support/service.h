@@ -14,7 +14,7 @@ std::string Programs();
 std::string Tablegcd();
 std::string Tablegc();
 
-// The body of the answer. Throws unless one comes, with status 200.
+// Returns the body of the response. Throws unless the server responds with status 200.
 std::string HttpGet(const std::string& url);
 
 // A JSON document, read by paths such as "runs.0.state".
@@ -22,7 +22,7 @@ class Json {
  public:
   explicit Json(const std::string& text);
 
-  // Empty if there is no such value.
+  // Returns an empty string if there is no value at `path`.
   std::string Text(const std::string& path) const;
   int64_t Int(const std::string& path) const { return std::stoll(Text(path)); }
   double Seconds(const std::string& path) const { return std::stod(Text(path)); }
@@ -39,14 +39,14 @@ class Service {
  public:
   using Arguments = std::vector<std::string>;
 
-  // `config` is YAML without the two addresses. Returns once the service listens.
-  // `launcher` is a command that becomes tablegcd, such as env.
+  // Starts the service, and returns once it listens. `config` is YAML without the addresses for
+  // gRPC and metrics. `launcher` is a command, such as env, that goes on to execute tablegcd.
   explicit Service(const std::string& config, const Arguments& flags = {}, Arguments launcher = {},
                    std::string programs = Programs());
 
-  // Again, on the same ports, once the process has ended.
+  // Starts the service again on the same ports. The previous process must have exited.
   void Start();
-  // Rewrites the file, sends SIGHUP, and waits until the log tells the result.
+  // Rewrites the configuration file, sends SIGHUP, and waits until the service logs the result.
   void Reload(const std::string& config);
 
   const std::string& address() const { return address_; }

@@ -26,7 +26,7 @@ std::ostream& operator<<(std::ostream& out, E value) {
 template <typename Input, typename Expected>
 using Cases = std::vector<std::pair<Input, Expected>>;
 
-// An error fails the test, which ends there.
+// Returns the value. On an error it throws, which fails and ends the test.
 template <typename T>
 T Must(absl::StatusOr<T> result) {
   if (!result.ok()) throw std::runtime_error(result.status().ToString());
@@ -46,7 +46,7 @@ inline absl::Time Utc(int year, int month, int day, int hour = 0, int minute = 0
 inline constexpr absl::Duration Days(int days) { return absl::Hours(24 * days); }
 inline const absl::Time kNow = Utc(2025, 3, 12, 12);  // A Wednesday.
 
-// It manages the schema `scratch` unless `yaml` says otherwise.
+// The policy manages the schema `scratch` unless `yaml` says otherwise.
 inline Policy PolicyOf(const std::string& yaml) {
   return Must(ParseConfig(yaml, "test.yaml", BackEnd::kEmbedded)).policy;
 }
@@ -67,7 +67,7 @@ struct Scene {
       : survey{.policy = std::make_shared<const Policy>(PolicyOf(yaml)), .control = {.now = kNow}} {
   }
 
-  // The table was first seen `age` ago, and has been idle since. OIDs count from 1.
+  // Adds a table that was first seen `age` ago, and has been idle since. OIDs count from 1.
   Oid Add(const std::string& name, absl::Duration age = Days(100)) {
     const Oid oid = survey.entries.size() + 1;
     survey.entries.push_back({{.id = {oid, Bare(oid)},
@@ -84,7 +84,8 @@ struct Scene {
     table(oid).stored_marks = std::make_shared<const Marks>(marks);
   }
 
-  // A view, if `needer` is 0; otherwise its foreign key.
+  // Makes a foreign key of the table `needer` depend on the table `needed`. If `needer` is 0, a
+  // view depends on `needed` instead.
   void Need(Oid needer, Oid needed) {
     inspection.ties.push_back(
         {needed, TieKind::kDependent, needer == 0 ? "view reports.daily" : "a key", needer});
@@ -104,7 +105,7 @@ struct Scene {
 
   void Judge() { JudgeAll(survey); }
 
-  // Of the tables in this state.
+  // Returns the OIDs of the tables in this state.
   std::vector<Oid> OidsIn(State state) const {
     std::vector<Oid> oids;
     for (const Entry& entry : survey.entries) {

@@ -1,4 +1,5 @@
-// Which tables are due: by their own facts, by their families, and by what needs them.
+// Tests which tables are due, given their own facts, their families, and the objects that depend on
+// them.
 
 #include <algorithm>
 
@@ -183,7 +184,7 @@ TEST(Lease, ThatRanOutDuringAnAbsenceGetsItsGrace) {
   EXPECT_EQ(reason(restarted_again, ago(30)), Reason::kLeaseGrace);
 }
 
-// It went in `age` ago, for a day.
+// Adds a table that was quarantined `age` ago, for one day.
 Oid AddQuarantined(Scene& scene, absl::Duration age) {
   const Oid oid = scene.Add("tablegc_quarantine_1.q", age);
   scene.Mark(oid, {.quarantine = Quarantine{.origin = {"scratch", "tmp_1"},
@@ -240,7 +241,7 @@ TEST(KeepLast, SparesTheNewestOfEachFamily) {
            {R"(regex: '([a-z]+)_\d+_v\d')", {"a_2_v1", "b_1_v1"}, {"a_1_v2"}},
        }) {
     Scene scene("managed_schemas: '*'\n" + DropRule("keep_last: 1, " + c.rule));
-    // The newest by name were created last, but are the oldest by sight.
+    // The tables with the newest names are added last, but were first seen longest ago.
     for (const std::string& name : c.due) scene.Add(name, Days(1));
     for (const std::string& name : c.spared) scene.Add(name, Days(9));
     scene.Judge();
@@ -358,7 +359,8 @@ TEST(Ties, ParentThatIsWantedSheltersAllItsRows) {
   }
 }
 
-// The catalog's order is an accident, and so is the order in which obstacles come to light.
+// The verdict must not depend on the order of the catalog, which decides the order in which
+// obstacles are found.
 TEST(Ties, ParentSheltersItsRowsWhicheverObstacleIsFoundFirst) {
   std::vector<Oid> order = {1, 2, 3};
   do {

@@ -48,7 +48,8 @@ TEST(TableName, Of63BytesWorksAndALongerOneSaysHowTheServerWouldCutIt) {
   EXPECT_EQ(Must(ParseTableName("s." + stem + "\u00e9")).table, stem + "\u00e9");
   EXPECT_THAT(Refusal(ParseTableName("s." + stem + "\u20acbc")),
               HasSubstr("66 bytes, and the server would cut that to " + stem + " "));
-  // This one fits a database with one byte for each character, so only the database can tell.
+  // This name would fit in a database with a single-byte encoding, so the parser accepts it and
+  // only the check for a given database refuses it.
   EXPECT_THAT(Message(CheckLength(Must(ParseTableName("s." + stem + "\u20ac")).table)),
               HasSubstr("64 bytes, and the server would cut that to " + stem + " "));
 }
@@ -152,7 +153,7 @@ TEST(DateFormat, MustNameOnePeriod) {
   }
 }
 
-// The preset under which a table that is a year old and idle falls due.
+// Returns the preset under which a table of this name is due, if the table is a year old and idle.
 std::string PresetThatTakes(const std::string& name) {
   std::string yaml = "managed_schemas: '*'\nrules:\n";
   for (const Preset& preset : Presets()) {

@@ -64,7 +64,7 @@ TEST(StrongComponents, LongChainDoesNotExhaustTheStack) {
   EXPECT_EQ(components, edges.size());
 }
 
-// The plan for a scene. Tables whose footprint the scene leaves out are bare.
+// The plan for a scene. A table for which the scene gives no footprint counts as a bare table.
 struct Planned {
   explicit Planned(Scene& scene, const Server& server = StockServer(),
                    const ServerLoad& server_load = {})
@@ -102,7 +102,8 @@ Server WithLocks(int64_t capacity) {
   return server;
 }
 
-// `count` due tables with the OIDs 1 and up, and then a live one that the first `tied` refer to.
+// Returns a scene with `count` due tables, whose OIDs count from 1, and one live table. The first
+// `tied` due tables refer to the live table.
 Scene Crowd(int count, int tied = 0, const std::string& settings = "") {
   Scene scene(kDropTmp + settings);
   for (int i = 0; i < count; ++i) scene.Add(fmt::format("tmp_{}", i));
@@ -136,7 +137,8 @@ rules:
   return scene;
 }
 
-// What a batch locks beside its own tables, by the catalog and not by the planner's word.
+// Returns what a batch locks besides its own tables. This is computed from the catalog,
+// independently of the planner.
 std::set<Oid> LockedBy(const std::vector<Oid>& tables, Step step, const Scene& scene,
                        const std::set<Oid>& moved) {
   std::set<Oid> locked;
@@ -152,7 +154,8 @@ std::set<Oid> LockedBy(const std::vector<Oid>& tables, Step step, const Scene& s
   return locked;
 }
 
-// Checks what a batch's tables must wait for, and notes what has become of them.
+// Checks that everything that had to precede these tables is done, and records the tables as moved
+// or dropped.
 void FinishGroup(const Group& group, const Scene& scene, std::set<Oid>& moved,
                  std::set<Oid>& gone) {
   for (Oid oid : group.tables) {
@@ -174,7 +177,7 @@ void FinishGroup(const Group& group, const Scene& scene, std::set<Oid>& moved,
   for (const Tie& tie : scene.inspection.ties) {
     if (tie.stalls() || !IsFinal(group.step) || std::ranges::count(group.tables, tie.table) == 0)
       continue;
-    // A needer that is only to be moved counts as moved once its root is.
+    // A dependent table that only has to be moved counts as moved once its root has been moved.
     const Oid root = scene.survey.UnitOf(*scene.survey.Find(tie.other)).root();
     ASSERT_TRUE(gone.contains(group.step == Step::kDrop ? tie.other : root))
         << tie.other << " still needs " << tie.table;

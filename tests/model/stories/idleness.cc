@@ -18,12 +18,12 @@ struct Target {
   Id leaf = 0;
   Manner manner = Manner::kAndLeave;
   std::optional<Writer> writer;
-  absl::Time last_write;  // No later than the true one.
+  absl::Time last_write;  // The last write happened at this time or later.
 };
 
 class Idleness {
  public:
-  // Makes a target for each manner and one that nobody uses, and has tablegc see them.
+  // Makes a target for each manner and one unused target, and has tablegc survey them.
   Idleness(const Story& story, absl::Duration idle_for, const std::string& action,
            const std::vector<Manner>& manners)
       : story_(story), stock_(story.stock), idle_for_(idle_for) {
@@ -51,7 +51,7 @@ class Idleness {
     }
   }
 
-  // A table is as idle as its last write is old, however long the session has gone on after it.
+  // A table's idle time counts from its last write, however long the session stayed open afterward.
   void FinishWriters() {
     for (Target& target : targets_) {
       if (target.manner == Manner::kAndLeave) continue;
@@ -96,7 +96,8 @@ class Idleness {
     } else if (Loops(target.manner)) {
       Keep(target, Why::kFedByProcedure);
     } else if (absl::Now() < seen_after_ + idle_for_) {
-      // Had the session begun later, the table would have been idle for long enough before it.
+      // The promise holds only because the write came before the table had been idle for
+      // `idle_for`. After that time, tablegc may drop the table without knowing of the write.
       Keep(target, Why::kWrittenUnreported, target.last_write + idle_for_);
     } else {
       target.last_write = absl::InfinitePast();
@@ -118,7 +119,7 @@ class Idleness {
   const absl::Duration idle_for_;
   std::list<Target> targets_;
   Ids all_;
-  // The tables were first seen between these two.
+  // tablegc first saw the tables between these two times.
   absl::Time seen_after_;
   absl::Time seen_before_;
 };
@@ -135,7 +136,8 @@ void TellOfWriters(const Story& story) {
   if (story.dice.Percent(60)) manners.push_back(Manner::kInOpenTransaction);
   if (story.dice.Percent(60) || manners.empty()) manners.push_back(Manner::kAndLeave);
 
-  // In quarantine, a write that is reported only after the move would rightly flag its table.
+  // The action is a drop, because under a quarantine a write that is reported only after the move
+  // would rightly flag its table.
   Idleness idleness(story, absl::Milliseconds(400), "action: drop", manners);
   idleness.AwaitShare(0.5);
   idleness.Start([&](Manner manner) { return std::ranges::count(hiding, manner) > 0; });
@@ -158,8 +160,9 @@ void TellOfProcedures(const Story& story) {
   idleness.Start(Any);
   for (int runs = story.dice.Between(1, 3); runs > 0; --runs) story.stock.Run();
 
-  // A role that has no way to the tables must not keep them by being busy for ever. The trap's
-  // SECURITY DEFINER function would be such a way, for all that tablegc can tell.
+  // A role that cannot reach the tables must not prevent their drop by being busy for ever. The
+  // trap is dropped first because, as far as tablegc can tell, the role could reach the tables
+  // through the trap's SECURITY DEFINER function.
   std::optional<Writer> bystander;
   if (story.dice.Percent(40)) {
     story.scene.Prepare("postgres", "DROP SCHEMA trap CASCADE");

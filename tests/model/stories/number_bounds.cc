@@ -1,4 +1,5 @@
-// A rule with `keep_last` meets ranges of numbers, some of which were made ahead of time.
+// Tests a rule with `keep_last` on partitions by ranges of numbers, some of which were created
+// ahead of time.
 
 #include <algorithm>
 
@@ -30,7 +31,8 @@ std::vector<Partition> MakePartitions(const Story& story) {
 
   const int count = dice.Between(4, 11);
   std::vector<int> numbers = story.Shuffled(count);
-  // The bound of an expression proves no order, so there the names have to give it.
+  // Bounds on an expression do not prove the order of the partitions, so their names must be in
+  // order.
   if (key == "(id + 0)") std::ranges::sort(numbers);
   const bool open_below = dice.Percent(30);
   const bool open_above = dice.Percent(30);
@@ -58,8 +60,9 @@ std::vector<Partition> MakePartitions(const Story& story) {
   return partitions;
 }
 
-// Fills the first `in_use`, but for a few. The server knows of the rows by its counters, by
-// ANALYZE, or not at all. A partition that is made ahead may have had a row for a moment.
+// Inserts rows into most of the first `in_use` partitions. The server knows of the rows from its
+// counters, from ANALYZE, or not at all. A partition that was created ahead of time may briefly
+// have had a row.
 void Fill(const Story& story, std::vector<Partition>& partitions, int in_use) {
   const auto& [dice, scene, stock] = story;
   const bool counted = dice.Percent(50);

@@ -12,7 +12,8 @@ namespace {
 
 constexpr absl::Duration kKeepFor = absl::Milliseconds(200);
 
-// New files must not make the write look like a reset of the counters.
+// Writes to the table and gives it new files. tablegc must still notice the write, and not mistake
+// it for a reset of the counters.
 void WriteAndRewrite(const Story& story, Id id) {
   const std::string name = story.stock.Name(id);
   const bool truncate = story.dice.Percent(50);
@@ -22,7 +23,7 @@ void WriteAndRewrite(const Story& story, Id id) {
   story.stock.Keep(id, Why::kRewrittenInQuarantine);
 }
 
-// Whoever has missed the answer repeats the command.
+// A caller who missed the answer would repeat the command, so the repeat must succeed too.
 void RestoreTwice(const Story& story, Id id, const std::string& old_name) {
   const std::string new_name = fmt::format("saved_{}", id);
   story.Succeed({"restore", old_name, "--as", new_name});
@@ -51,7 +52,8 @@ void TellOfUseInQuarantine(const Story& story) {
   Ids flagged;
   for (Id id : used) {
     if (stock.Where(id) == Place::kGone) throw Violation("{} had no quarantine", name_of(id));
-    if (stock.Where(id) == Place::kHome) continue;  // A busy machine makes runs step back.
+    // On a busy machine the run may have backed off before it moved this table.
+    if (stock.Where(id) == Place::kHome) continue;
     flagged.insert(id);
     if (dice.Percent(35)) {
       WriteAndRewrite(story, id);
@@ -60,7 +62,8 @@ void TellOfUseInQuarantine(const Story& story) {
     const auto manner = static_cast<Manner>(dice.Between(0, static_cast<int>(Manner::kInDoBlock)));
     writers.emplace_back(std::piecewise_construct, std::tuple(id),
                          std::forward_as_tuple(scene, manner, stock.Name(id), stock.Name(id)));
-    // Nothing shows a write that a session hides, if it began after the quarantine was over.
+    // tablegc cannot detect an unreported write that began after the quarantine had expired. Such a
+    // writer must finish first, so that its write is reported.
     const bool shows = Loops(manner) || manner == Manner::kInOpenTransaction ||
                        (manner != Manner::kAndLeave && absl::Now() < moved_after + kKeepFor);
     if (!shows) {
@@ -77,7 +80,9 @@ void TellOfUseInQuarantine(const Story& story) {
     stock.Keep(id, Why::kUsedInQuarantine);
   }
   if (!writers.empty()) stock.Run();
-  absl::SleepFor(kKeepFor);  // Use does not just start the time again.
+  // A used table must stay even after another `keep_for`: use does not merely restart the
+  // quarantine.
+  absl::SleepFor(kKeepFor);
   stock.Collect({unused});
 
   Ids garbage(used.begin(), used.end());

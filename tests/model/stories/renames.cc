@@ -10,7 +10,7 @@ namespace tablegc::testing::model {
 namespace {
 
 struct Home {
-  int schema = 0;  // Its place in Renames::schemas_.
+  int schema = 0;  // An index into Renames::schemas_.
   std::string name;
   bool held = false;
 };
@@ -58,7 +58,8 @@ class Renames {
     } else if (roll <= 88) {
       home.schema = (home.schema + dice_.Between(1, 2)) % 3;
       story_.scene.Prepare("app", alter + " SET SCHEMA " + schemas_[home.schema]);
-      // No table returns to a name that it had, since no survey may have seen it leave.
+      // Never give a table a name that it had before, because tablegc may not have surveyed in
+      // between and so could not know of the rename.
       const std::string moved = Qualified(home);
       if (!visited_.insert(moved).second) {
         home.name = AnyName();
@@ -86,7 +87,8 @@ class Renames {
     Promise(id, Why::kNotSelected);
   }
 
-  // The checkpoint leaves no page to be written later, and the freeze none for a reader to change.
+  // Makes the tables' files look old. The freeze and the checkpoint come first, so that neither a
+  // reader nor a later checkpoint writes to the files again.
   void AgeFiles() {
     Sql& sql = story_.scene.unseen();
     for (const auto& [id, home] : homes_) sql("VACUUM FREEZE " + Qualified(home));
@@ -131,7 +133,8 @@ void TellOfRenames(const Story& story) {
   Renames renames(story);
   const std::string action = story.AnyAction();
   story.SetRule("older_than: 90d, " + action);
-  // What has its name from the start goes by its files. That shows that they would date the others.
+  // Tables that had a matching name from the start are dated by their files, and are dropped now.
+  // This shows that the old files would also make the other tables look old.
   renames.Collect();
 
   for (int rounds = story.dice.Between(2, 4); rounds > 0; --rounds) {

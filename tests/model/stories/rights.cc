@@ -1,4 +1,5 @@
-// The role `guest` leases tables by every way into tablegc's schema, some its own and some not.
+// The role `guest` tries to lease its own tables and those of others, through each function and
+// table that tablegc's schema offers.
 
 #include "fmt/format.h"
 #include "tests/model/stories/story.h"
@@ -22,12 +23,13 @@ std::string AnyLease(Dice& dice, const std::string& oid) {
   }
 }
 
-// Has `statement` run as `guest`, in its own session or set off by a role that has more rights.
-// `name` is free for the objects that this takes.
+// Runs `statement` as `guest`, either in a session of `guest` or in code that a more privileged
+// role triggers. `name` is an unused name for the objects that this requires.
 void RunAsGuest(const Story& story, const std::string& name, const std::string& statement) {
   const auto& [dice, scene, stock] = story;
   const int way = dice.Between(1, 5);
-  // Whatever is built calls the function at once. So that does nothing until it is replaced.
+  // Creating the object that uses the function calls the function at once. So the function starts
+  // with a body that does nothing, and gets the real body afterward.
   const auto define = [&](const std::string& body) {
     story.scene.Prepare(
         "guest",
@@ -55,10 +57,11 @@ void RunAsGuest(const Story& story, const std::string& name, const std::string& 
   define(statement);
   scene.Note("A session of " + role + " sends:");
   Sql session(scene.Conninfo(role));
-  scene.Try(session, trigger).IgnoreError();  // What becomes of the table shows whether it worked.
+  // The error is ignored, because the table's fate shows whether the statement worked.
+  scene.Try(session, trigger).IgnoreError();
 }
 
-// Returns the tables of a due tree, of which one belongs to a role that the service's does not
+// Returns the tables of a due tree. One of them belongs to a role whose rights the service does not
 // have.
 Ids MakeSharedTree(const Story& story) {
   const Ids tree = {story.MakeTable("scratch.junk_top"), story.MakeTable("scratch.junk_ours"),
@@ -78,11 +81,11 @@ void TellOfRights(const Story& story) {
                 "CREATE SCHEMA backup_theirs AUTHORIZATION outsider; "
                 "GRANT USAGE ON SCHEMA lodge, scratch, backup_theirs TO PUBLIC");
   story.SetRule("older_than: 0s, " + story.AnyAction());
-  stock.Run();  // The service is ready for leases.
+  stock.Run();  // After a run, the service is ready for leases.
 
   Ids garbage = {story.MakeTable("scratch.junk_0")};
   for (int i = 0, count = dice.Between(3, 6); i < count; ++i) {
-    // Its own tables show that each way works for whoever has the right.
+    // Leases on the tables of `guest` show that each method works for a role that has the right.
     const bool own = dice.Percent(30);
     const std::string name = fmt::format("scratch.data_{}", i);
     const Id id = story.MakeTable(name, own ? "guest" : "app");

@@ -82,7 +82,7 @@ void Stock::Run() {
   }
 }
 
-// The waits double, so that the machine's speed decides nothing and the transcript stays short.
+// The waits double, so that a slow machine gets enough time and the transcript still stays short.
 void Stock::Collect(const Ids& garbage) {
   for (absl::Duration wait = absl::Milliseconds(50);; wait *= 2) {
     Run();

@@ -35,7 +35,8 @@ enum class Why {
 
 struct WhyText {
   std::string text;
-  // The promise lasts a fraction of a second, so on a slow machine no run may end within it.
+  // True if the promise lasts only a fraction of a second. On a slow machine, it is possible that
+  // no run finishes in that time.
   bool brief = false;
 };
 const std::map<Why, WhyText>& WhyTexts();
@@ -43,19 +44,21 @@ const std::map<Why, WhyText>& WhyTexts();
 // How often a table was found to have survived a run for each reason.
 using Survivals = std::map<Why, int>;
 
-// The oracle of the stories. It follows tables by their OIDs, and checks after each run that those
-// which must stay have their names and their rows. A broken promise is thrown as a Violation.
+// The oracle of the stories. It follows tables by their OIDs, and checks after each run that the
+// tables which must stay have their names and their rows. A broken promise is thrown as a
+// Violation.
 class Stock {
  public:
   Stock(Scene& scene, Survivals& survivals) : scene_(scene), survivals_(survivals) {}
 
   Id Follow(const std::string& table);
   std::string Oid(Id id) const { return items_[id].oid; }
-  std::string Name(Id id) const;  // Its present one. Empty if it is gone.
+  // Returns the table's present name, or an empty string if the table has been dropped.
+  std::string Name(Id id) const;
   Place Where(Id id) const;
 
-  // Until then, no run may move or drop the table, or take a row that it has now. This replaces
-  // any earlier promise for the table.
+  // Promises that before `until`, no run moves or drops the table, or removes a row that the table
+  // has now. This replaces any earlier promise for the table.
   void Keep(Id id, Why why, absl::Time until = absl::InfiniteFuture());
   void Free(Id id) { items_[id].promise.reset(); }
 

@@ -11,8 +11,8 @@
 
 namespace tablegc::testing::model {
 
-// A story is a short random history about one kind of evidence or authority. It makes its tables,
-// tells the stock which of them must stay, and in the end has it collect the rest.
+// A story is a short random history about one kind of evidence or authority. A story creates its
+// tables, tells the stock which tables must stay, and finally has the stock collect the others.
 struct Story {
   Dice& dice;
   Scene& scene;
@@ -20,9 +20,10 @@ struct Story {
 
   // Creates a plain table with the columns (id int, note text) and a few rows.
   Id MakeTable(const std::string& name, const std::string& owner = "app") const;
-  // The only rule selects `junk_*`. `keys` are its others, as in a YAML flow mapping.
+  // Configures a single rule, which selects `junk_*`. `keys` has the rule's other keys, written as
+  // in a YAML flow mapping.
   void SetRule(const std::string& keys) const;
-  // The keys of an action after which a table is soon gone.
+  // Returns the rule keys for a drop or for a very short quarantine, at random.
   std::string AnyAction() const;
   // Calls `tablegc`, and throws a Violation unless it exits with 0.
   void Succeed(const Words& command) const;

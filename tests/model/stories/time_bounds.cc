@@ -1,4 +1,4 @@
-// A rule with `age_from: partition_bound` meets time ranges of every shape.
+// Tests a rule with `age_from: partition_bound` on time ranges of every shape.
 
 #include <algorithm>
 
@@ -13,15 +13,17 @@ constexpr absl::Duration kDay = absl::Hours(24);
 
 enum class Key { kColumn, kTwoColumns, kExpression };
 
-// The expression key is this far behind the rows' own times.
+// If the partition key is an expression, its value is this many days before the row's own time.
 constexpr int kDaysBehind = 40;
 
-// Where one partition ends and the next begins. The times read a value without a zone as UTC.
+// A bound at which one partition ends and the next begins. `start` and `end` interpret a value
+// without a time zone as UTC.
 struct Cut {
   std::string sql;
-  absl::Time start;  // No row of the partition above it is earlier.
-  absl::Time end;    // No row of the partition below it is this late.
-  // An ordinary time. Whether a partition that ends at any other ever goes is left open.
+  absl::Time start;  // No row of the partition above the cut is earlier than this.
+  absl::Time end;    // Every row of the partition below the cut is earlier than this.
+  // True if the bound is an ordinary time. The test does not require a partition that ends at any
+  // other bound to be dropped.
   bool plain = false;
 };
 
@@ -151,13 +153,14 @@ class TimeBounds {
     }
   }
 
-  // When the database's sessions take it to be that time, if that is later than in UTC.
+  // Returns the later of two readings of `time`: in UTC, and in the time zone of the database's
+  // sessions.
   absl::Time InEitherZone(absl::Time time) const {
     return time + absl::Hours(type_ == "timestamptz" ? 0 : std::max(hours_behind_utc_, 0));
   }
 
-  // Tells the stock if the partition must stay, and returns whether it must go. Some need do
-  // neither.
+  // If the partition must stay, tells the stock so. Returns whether the partition must be dropped.
+  // For some partitions, either outcome is allowed.
   bool Judge(const TimePartition& partition) {
     Stock& stock = story_.stock;
     const absl::Time end = partition.to.end + (key_ == Key::kExpression ? kDaysBehind : 0) * kDay;
@@ -169,7 +172,7 @@ class TimeBounds {
     }
     if (key_ == Key::kExpression) return false;
 
-    // The bounds are full hours, so no other partition begins before the next one.
+    // The bounds are full hours, so no further partition begins between now and the next full hour.
     const absl::TimeZone utc = absl::UTCTimeZone();
     const absl::Time next_hour = absl::FromCivil(absl::ToCivilHour(now_, utc) + 1, utc);
     int may_be_later = 0;
@@ -188,7 +191,7 @@ class TimeBounds {
   Dice& dice_;
   const std::string type_;
   const Key key_;
-  const int hours_behind_utc_;  // Of the database's time zone.
+  const int hours_behind_utc_;  // How many hours the database's time zone is behind UTC.
   const absl::Duration older_than_;
   const int keep_last_;
   const absl::Time now_ = absl::Now();

@@ -5,7 +5,7 @@
 namespace tablegc::testing::model {
 namespace {
 
-// It writes once more after it has got the lock.
+// The loop writes until it gets the advisory lock, and then writes one last time.
 constexpr char kLoop[] = R"($$ DECLARE last boolean; BEGIN LOOP
     last := pg_try_advisory_xact_lock({}); {}; COMMIT;
     EXIT WHEN last; PERFORM pg_sleep(0.04);

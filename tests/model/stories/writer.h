@@ -8,19 +8,21 @@
 
 namespace tablegc::testing::model {
 
-// How a session writes. PostgreSQL reports its counts only once it is idle outside a transaction,
-// and at most once a second, or when it ends. So all but the first manner hide the write.
+// How a session writes. PostgreSQL reports a session's counts when the session ends, or when it is
+// idle outside a transaction, and then at most once a second. So every manner except kAndLeave
+// hides the write from the statistics.
 enum class Manner {
   kAndLeave,
   kInOpenTransaction,
-  kBeforeOpenTransaction,  // It commits, and then begins a transaction that touches nothing.
-  kBeforeLongStatement,    // It commits, and then sends a statement that lasts.
-  kInScript,               // The same, but all in one message.
-  kInProcedure,            // A loop that inserts, commits and sleeps.
-  kInDoBlock,              // The same loop, without a name.
+  // The session commits, and then begins a transaction that touches nothing.
+  kBeforeOpenTransaction,
+  kBeforeLongStatement,  // The session commits, and then sends a long-running statement.
+  kInScript,             // Like kBeforeLongStatement, but all statements are sent in one message.
+  kInProcedure,          // A loop that inserts, commits and sleeps.
+  kInDoBlock,            // The loop of kInProcedure, in an anonymous DO block.
 };
 
-// Whether it goes on writing until it is told to finish.
+// Whether a session of this manner continues to write until it is told to finish.
 inline bool Loops(Manner manner) {
   return manner == Manner::kInProcedure || manner == Manner::kInDoBlock;
 }
@@ -28,13 +30,13 @@ inline bool Loops(Manner manner) {
 // A session that inserts into a table with the columns (id int, note text).
 class Writer {
  public:
-  // Returns once a row is written and the session is at whatever comes after that. If `target` is
-  // partitioned, `leaf` is the partition that gets the rows. Otherwise they are the same.
+  // Returns once the session has written a row and has begun its next step. If `target` is
+  // partitioned, `leaf` is the partition that gets the rows. Otherwise `leaf` equals `target`.
   Writer(Scene& scene, Manner manner, const std::string& target, const std::string& leaf,
          const std::string& role = "app");
 
-  // Commits and disconnects, and returns once the server's counters show the write. One that loops
-  // writes once more. Throws a Violation if the session has met an error.
+  // Commits and disconnects, and returns once the server's counters show the write. A writer that
+  // loops writes one more row first. Throws a Violation if the session has met an error.
   void Finish();
 
  private:
@@ -42,7 +44,9 @@ class Writer {
   void Await(const std::string& condition);
 
   Scene& scene_;
-  const std::string oid_;  // Of the leaf. It also names the session, and the lock that ends it.
+  // The OID of the leaf. It also names the session, and the advisory lock that tells the session to
+  // finish.
+  const std::string oid_;
   const int64_t inserted_before_;
   std::optional<Sql> session_;
   std::optional<Process> psql_;
