@@ -137,6 +137,11 @@ std::string InWords(const Remedy& remedy, Reader reader) {
     case RemedyKind::kRestoreRowsOnly:
       return fmt::format("To get only its rows, restore with {}.",
                          api ? "rows_only" : "--rows-only");
+    case RemedyKind::kDateByName:
+      return fmt::format("To go by the dates in names, {}.",
+                         sweep ? "add --date-format" : "set date_format in the rule");
+    case RemedyKind::kGiveConfiguration:
+      return api ? "A run needs that file." : "A run needs --config.";
     case RemedyKind::kRelease:
       return fmt::format("To have it dropped now, release {}.", Target(remedy, reader));
   }

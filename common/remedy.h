@@ -45,6 +45,8 @@ enum class RemedyKind : uint8_t {
   kChooseGeneration,
   kRestoreRowsOnly,
   kRelease,
+  kDateByName,
+  kGiveConfiguration,
 };
 constexpr auto NamesOf(RemedyKind) {
   return Names("set_action", "register_again", "register_attached", "restore_or_release",
@@ -53,7 +55,8 @@ constexpr auto NamesOf(RemedyKind) {
                "rename_by_hand", "wait_for_session", "wait_for_next_run", "take_partitions",
                "take_views", "wait_for_member", "wait_for_quarantine", "allow_references",
                "name_standby", "list_members", "list_flagged", "approve", "give_token",
-               "restore_under_new_name", "choose_generation", "restore_rows_only", "release");
+               "restore_under_new_name", "choose_generation", "restore_rows_only", "release",
+               "date_by_name", "give_configuration");
 }
 
 // The name of the rule that stands for a manual quarantine. No configuration has that rule.

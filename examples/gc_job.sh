@@ -27,4 +27,5 @@ start=$(jq -n --arg database "$database" --arg request_id "$(</proc/sys/kernel/r
 watch=$(call StartRun 600 "$start" | jq '.run | {database, run_id: .id}')
 # grpcurl may print a field's name in either case.
 call WatchRun 3600 "$watch" | jq -se 'last.run |
-  ., .state == "RUN_STATE_SUCCEEDED" and (.remaining_count // .remainingCount) == "0"'
+  ., .state == "RUN_STATE_SUCCEEDED" and (.remaining_count // .remainingCount) == "0"
+    and (.other_remaining // .otherRemaining // []) == []'

@@ -258,7 +258,7 @@ Result ByNames(const Invocation& invocation, const ChangeOptions& options, const
 
 // Whether the command must first list the tables that its filters select. If the only filter is a
 // job, and the API accepts a job (`takes_job`), the command acts at once instead.
-bool Selects(const Selection& selection, bool takes_job) {
+bool MustListFirst(const Selection& selection, bool takes_job) {
   return selection.narrowed() || selection.filter.run_id != 0 ||
          (!selection.filter.owner.empty() && (selection.preview || !takes_job));
 }
@@ -352,7 +352,7 @@ Result Release(const Invocation& invocation, const ChangeOptions& options) {
       return table.state() == v1::TABLE_STATE_QUARANTINED && table.reason() != v1::REASON_RETURNING;
     return table.has_lease() && table.state() == v1::TABLE_STATE_LEASED;
   };
-  if (Selects(options.selection, /*takes_job=*/true))
+  if (MustListFirst(options.selection, /*takes_job=*/true))
     return ByNames(
         invocation, options,
         {.verb = "release",
@@ -368,7 +368,7 @@ Result Release(const Invocation& invocation, const ChangeOptions& options) {
 
 Result Unregister(const Invocation& invocation, const ChangeOptions& options) {
   const auto leased = [](const v1::Table& table) { return table.has_lease(); };
-  if (Selects(options.selection, /*takes_job=*/true))
+  if (MustListFirst(options.selection, /*takes_job=*/true))
     return ByNames(invocation, options, {"unregister", leased, /*members=*/true}, Unregister);
   auto request = invocation.NewRequest<v1::UnregisterTablesRequest>();
   request.set_owner(options.selection.filter.owner);
@@ -380,7 +380,7 @@ Result Hold(const Invocation& invocation, const ChangeOptions& options) {
   // Tables that are already held are selected too, since their owner could lift a hold taken
   // in SQL.
   const auto markable = [](const v1::Table& table) { return table.kind() != v1::KIND_OTHER; };
-  if (Selects(options.selection, /*takes_job=*/false))
+  if (MustListFirst(options.selection, /*takes_job=*/false))
     return ByNames(invocation, options, {.verb = "hold", .applies = markable, .all_kinds = true},
                    Hold);
   auto request = invocation.NewRequest<v1::HoldTablesRequest>();
@@ -391,7 +391,7 @@ Result Hold(const Invocation& invocation, const ChangeOptions& options) {
 Result Unhold(const Invocation& invocation, const ChangeOptions& options) {
   const auto held = [](const v1::Table& table) { return table.has_hold(); };
   const auto restored = [](const v1::Table& table) { return table.hold().run_id() != 0; };
-  if (Selects(options.selection, /*takes_job=*/false)) {
+  if (MustListFirst(options.selection, /*takes_job=*/false)) {
     return ByNames(invocation, options,
                    {"unhold", options.only_restored ? +restored : +held, /*members=*/true}, Unhold);
   }
@@ -405,7 +405,7 @@ Result WaiveArchive(const Invocation& invocation, const ChangeOptions& options) 
   const auto pending = [](const v1::Table& table) {
     return !table.quarantine().archive_to().empty() && !table.quarantine().archived();
   };
-  if (Selects(options.selection, /*takes_job=*/false)) {
+  if (MustListFirst(options.selection, /*takes_job=*/false)) {
     return ByNames(invocation, options,
                    {.verb = "waive the archive of",
                     .applies = pending,

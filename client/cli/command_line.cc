@@ -640,7 +640,7 @@ int CommandLine::Execute(std::span<const char* const> arguments) {
     return Invocation(absl::UnknownError(""), "", global_.json).Finish(NoCommand());
   const absl::StatusOr<client::Client> client = Connect();
   const Invocation invocation(client, global_.database, global_.json,
-                              WorksOnDatabase() ? host_.Spelling()
+                              WorksOnDatabase() ? host_.CommandPrefix()
                               : app_.count("--server") > 0
                                   ? "tablegc --server " + ShellWord(server_)
                                   : "tablegc");

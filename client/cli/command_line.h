@@ -47,7 +47,7 @@ class Host {
   // With `only_looks`, the command that will use the channel changes nothing.
   virtual absl::StatusOr<std::shared_ptr<grpc::Channel>> Start(bool only_looks) = 0;
   // The program's name and options, as a user would type them to reach the same database again.
-  virtual std::string Spelling() const = 0;
+  virtual std::string CommandPrefix() const = 0;
 };
 
 // Parses the arguments, carries out the command, and returns the exit status.

@@ -2,6 +2,7 @@
 
 #include "client/channel.h"
 #include "common/log.h"
+#include "common/remedy.h"
 #include "common/status.h"
 #include "service/app/assembly.h"
 
@@ -14,7 +15,7 @@ absl::StatusOr<Config> FromFile(const std::string& path) {
   config.callers.clear();
   config.tls = {};
   if (std::exchange(config.start_paused, false))
-    config.policy.why_runs_are_refused = "the configuration says start_paused";
+    config.policy.may_run = Refused("the configuration says start_paused");
   return config;
 }
 
@@ -34,8 +35,8 @@ absl::Status DeferToConfiguration(ManagedDatabase& database, CurrentPolicy& curr
                    }));
   if (!control.configured) return absl::OkStatus();
   Policy policy = *current.Get();
-  policy.why_runs_are_refused =
-      "this database is looked after by a configuration file, so a run needs that file";
+  policy.may_run = WithRemedy(Refused("this database is looked after by a configuration file"),
+                              {RemedyKind::kGiveConfiguration});
   policy.reload_problem =
       "This database has rules. Without their configuration file, the verdicts show only what the "
       "rules protect, and not what they select.";

@@ -166,7 +166,7 @@ class Program final : public cli::Host {
     return service_.Start(local_);
   }
 
-  std::string Spelling() const override {
+  std::string CommandPrefix() const override {
     if (local_.config_path.empty()) return DatabaseOptions{local_.target.postgres}.SpellProgram();
     return "tablegc --config " + cli::ShellWord(local_.config_path);
   }

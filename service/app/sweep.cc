@@ -143,7 +143,7 @@ absl::Status WarnOfMissing(Transaction& transaction, const Policy& policy) {
 }
 
 // The last lines of a run's output, which tell the user what to do next.
-cli::Lines WayBack(const SweepOptions& options, const Rule& rule, const v1::Run& run) {
+cli::Lines NextSteps(const SweepOptions& options, const Rule& rule, const v1::Run& run) {
   const std::string program = options.target.SpellProgram();
   cli::Lines lines = {""};
   if (run.batch_count() == 0 && rule.idle_for > absl::ZeroDuration())
@@ -224,7 +224,7 @@ absl::StatusOr<int> Sweep(const SweepOptions& options) {
   cli::RunOptions run_options = {.yes = true, .stop_after_bytes = options.stop_after_bytes};
   run_options.on_end = [&](const v1::Run& run) {
     if (way_back.empty() || run.batch_count() > 0)
-      cli::Append(way_back, WayBack(options, rule, run));
+      cli::Append(way_back, NextSteps(options, rule, run));
   };
   // The first run moves the tables into quarantine. The tables are then archived, and the second
   // run drops the tables whose archives have been verified.

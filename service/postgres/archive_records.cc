@@ -138,7 +138,7 @@ absl::StatusOr<std::vector<ArchivedUnit>> PostgresArchiveRecords::Find(const Arc
 
   RETURN_IF_ERROR(session_.Query(
       sql::kFindArchived,
-      {ByName(query.names), query.oid, query.run, query.schema, query.unreturned}, [&](Row& row) {
+      {ByName(query.names), query.oid, query.run, query.schema, query.not_restored}, [&](Row& row) {
         ArchivedTable member = ReadArchivedTable(row);
         ArchivedUnit& unit = row.Bool() ? units.emplace_back() : units.back();
         unit.rule = row.Text();

@@ -98,20 +98,21 @@ absl::StatusOr<Answer> PostgresRegistry::Ask(const Question& question) {
   std::set<TableName> named;
   bool empty = false;
   absl::Status failure;
-  RETURN_IF_ERROR(session_.Aside(question.time_limit, failure, [&]() -> absl::Status {
-    ASSIGN_OR_RETURN(shape, ReadShape(session_, question.query));
-    if (shape.with_schema && !question.names.empty() && question.names.front().table.empty()) {
-      return Invalid("for whole schemas it must give one column, with their names");
-    }
-    RETURN_IF_ERROR(ReadNamed(session_, question, shape, named));
-    if (!question.any_spelling || !named.empty()) return absl::OkStatus();
-    ASSIGN_OR_RETURN(
-        empty,
-        session_.One(fmt::format("SELECT NOT EXISTS (SELECT $1::pg_catalog.int4 FROM (\n{}\n) r)",
-                                 question.query),
-                     {0}, &Row::Bool));
-    return absl::OkStatus();
-  }));
+  RETURN_IF_ERROR(
+      session_.RunReadOnlyAndRollBack(question.time_limit, failure, [&]() -> absl::Status {
+        ASSIGN_OR_RETURN(shape, ReadShape(session_, question.query));
+        if (shape.with_schema && !question.names.empty() && question.names.front().table.empty()) {
+          return Invalid("for whole schemas it must give one column, with their names");
+        }
+        RETURN_IF_ERROR(ReadNamed(session_, question, shape, named));
+        if (!question.any_spelling || !named.empty()) return absl::OkStatus();
+        ASSIGN_OR_RETURN(
+            empty, session_.One(
+                       fmt::format("SELECT NOT EXISTS (SELECT $1::pg_catalog.int4 FROM (\n{}\n) r)",
+                                   question.query),
+                       {0}, &Row::Bool));
+        return absl::OkStatus();
+      }));
   if (!failure.ok()) return Answer{.doubt = Message(failure)};
   Answer answer = {.empty = empty};
   for (const TableName& name : question.names)
@@ -126,10 +127,11 @@ absl::StatusOr<std::optional<std::string>> PostgresRegistry::Rehearse(
       R"((?is)\s*(with|select|insert|update|delete|merge)\b[^;]*)"};
   if (!RE2::FullMatch(statement, *kExplainable)) return std::nullopt;
   absl::Status failure;
-  RETURN_IF_ERROR(session_.Aside(session_.bounds().statement, failure, [&]() -> absl::Status {
-    RETURN_IF_ERROR(SetParameters(session_, "EXPLAIN " + statement, {}));
-    return session_.Execute(sql::kOnCollect);
-  }));
+  RETURN_IF_ERROR(
+      session_.RunReadOnlyAndRollBack(session_.bounds().statement, failure, [&]() -> absl::Status {
+        RETURN_IF_ERROR(SetParameters(session_, "EXPLAIN " + statement, {}));
+        return session_.Execute(sql::kOnCollect);
+      }));
   return failure.ok() ? std::nullopt : std::optional(Message(failure));
 }
 

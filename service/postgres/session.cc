@@ -150,8 +150,8 @@ absl::Status Session::ExecuteEach(const std::string& sql, const Params& params) 
   return ExecuteDdl(std::move(statements));
 }
 
-absl::Status Session::Aside(absl::Duration time_limit, absl::Status& inner,
-                            absl::FunctionRef<absl::Status()> body) {
+absl::Status Session::RunReadOnlyAndRollBack(absl::Duration time_limit, absl::Status& inner,
+                                             absl::FunctionRef<absl::Status()> body) {
   RETURN_IF_ERROR(Execute(fmt::format("SAVEPOINT aside; SET LOCAL transaction_read_only = on; {}",
                                       sql::kRolesOwnSettings)));
   const absl::Duration usual = std::exchange(bounds_.statement, time_limit);

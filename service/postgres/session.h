@@ -56,8 +56,8 @@ class Session {
   // Runs `body` read-only, with the role's own settings and with `time_limit` for each statement,
   // and then rolls back whatever `body` has done. An error from `body` is stored in `inner`, and
   // leaves the transaction usable.
-  absl::Status Aside(absl::Duration time_limit, absl::Status& inner,
-                     absl::FunctionRef<absl::Status()> body);
+  absl::Status RunReadOnlyAndRollBack(absl::Duration time_limit, absl::Status& inner,
+                                      absl::FunctionRef<absl::Status()> body);
 
   // Runs the DDL statements that a query returns.
   absl::Status ExecuteEach(const std::string& sql, const Params& params);

@@ -19,9 +19,9 @@ using TableIndex = absl::flat_hash_map<Oid, Table*>;
 
 // Collects tables whose schema and owner are so far known only by OID. Many tables share a schema
 // and an owner, so the names for each pair are read only once.
-class Unnamed {
+class TablesAwaitingNames {
  public:
-  explicit Unnamed(size_t count) { tables_.reserve(count); }
+  explicit TablesAwaitingNames(size_t count) { tables_.reserve(count); }
 
   // Reads the columns that objects of all kinds have.
   Table& Add(Row& row) {
@@ -169,7 +169,7 @@ absl::Status ReadWhichHaveRows(Session& session, std::span<const Table> tables,
 
 absl::StatusOr<std::vector<Table>> ReadTables(Session& session, Standbys& standbys, Oids oids,
                                               Wanted wanted) {
-  Unnamed unnamed(oids.size());
+  TablesAwaitingNames unnamed(oids.size());
   if (const std::vector<Oid> relations = Relations(oids); !relations.empty()) {
     RETURN_IF_ERROR(QuerySpans(session, sql::kTables, relations,
                                [&](Row& row) { ReadRelation(row, unnamed.Add(row)); }));

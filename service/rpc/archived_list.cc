@@ -42,7 +42,7 @@ absl::StatusOr<v1::ListTablesResponse> ListArchived(ManagedDatabase& database,
   ASSIGN_OR_RETURN(const Pattern schemas, glob(request.schema_glob()));
   ASSIGN_OR_RETURN(const Pattern names, glob(request.name_glob()));
   ASSIGN_OR_RETURN(std::vector<ArchivedUnit> units,
-                   FindArchived(database, {.run = request.run_id(), .unreturned = true}));
+                   FindArchived(database, {.run = request.run_id(), .not_restored = true}));
   const auto passes = [&](const ArchivedTable& table) {
     return (request.owner_role().empty() || table.owner == request.owner_role()) &&
            schemas.Matches(table.origin.schema) &&

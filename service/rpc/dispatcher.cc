@@ -49,7 +49,7 @@ std::string AddressOf(const grpc::ServerContext& context) {
 
 // Names a caller that has not authenticated. The user name that the caller sends cannot be
 // verified, but is still more useful than an address alone.
-std::string Stranger(const grpc::ServerContext& context) {
+std::string UnverifiedCallerName(const grpc::ServerContext& context) {
   const auto user = context.client_metadata().find("tablegc-user-bin");
   if (user == context.client_metadata().end()) return AddressOf(context);
   const std::string name = text::Printable({user->second.data(), user->second.size()});
@@ -72,7 +72,7 @@ grpc::Status ToGrpc(const absl::Status& status, grpc::ServerContext& context) {
 
 // If PostgreSQL refuses tablegc's own role, a client would take the status code to be about the
 // client's credentials. So such an error becomes FailedPrecondition.
-absl::Status AboutTheCaller(const absl::Status& status) {
+absl::Status RecodeDatabaseDenial(const absl::Status& status) {
   const bool denied = absl::IsPermissionDenied(status) || absl::IsUnauthenticated(status);
   return denied && !IsForbidden(status) ? absl::FailedPreconditionError(status.message()) : status;
 }
@@ -110,7 +110,8 @@ absl::StatusOr<Call> Dispatcher::Admit(const grpc::ServerContext& context,
   if (!caller) {
     const auto& names = proof.certificate_names;
     if (names.empty()) RETURN_IF_ERROR(CheckSystemUser(context));
-    return Call{.caller = names.empty() ? Stranger(context) : "certificate " + names.front()};
+    return Call{.caller =
+                    names.empty() ? UnverifiedCallerName(context) : "certificate " + names.front()};
   }
   if (!May(caller->role, method)) {
     return Forbidden(fmt::format("{} is a {}, and so may not call {}", caller->name,
@@ -130,7 +131,7 @@ grpc::Status Dispatcher::Handle(grpc::ServerContext& context,
   const SteadyClock clock;
   const absl::Time started = clock.Now();
   const absl::StatusOr<Call> call = Admit(context, method);
-  const absl::Status status = call.ok() ? AboutTheCaller(body(*call)) : call.status();
+  const absl::Status status = call.ok() ? RecodeDatabaseDenial(body(*call)) : call.status();
   backing_.observer.Answered(method, status.code(), clock.Now() - started);
   if (!call.ok() || IsForbidden(status)) {
     Log(LogLevel::kWarning, {.caller = call.value_or(Call()).caller}, "refused {} from {}: {}",

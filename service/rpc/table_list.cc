@@ -43,7 +43,7 @@ RunId RunOf(const Table& table) {
 }
 
 // Whether the table will be due for a drop or a quarantine by `time`, if nothing else changes.
-bool GoesBy(const Verdict& verdict, absl::Time time) {
+bool IsDueBy(const Verdict& verdict, absl::Time time) {
   constexpr std::array kWaiting = {Reason::kTooYoung, Reason::kNotIdle, Reason::kLeased,
                                    Reason::kLeaseGrace, Reason::kQuarantined};
   const bool coming = verdict.due() || verdict.state == State::kBlocked ||
@@ -77,7 +77,7 @@ absl::StatusOr<std::vector<ListedRow>> Filter(const Survey& survey,
            (request.rule().empty() || RuleOf(entry, *survey.policy) == request.rule()) &&
            (request.owner_role().empty() || table.owner == request.owner_role()) &&
            (request.run_id() == 0 || RunOf(table) == request.run_id()) &&
-           (!request.has_due_within() || GoesBy(verdict, horizon)) &&
+           (!request.has_due_within() || IsDueBy(verdict, horizon)) &&
            (request.lease_owner().empty() || (lease && lease->owner == request.lease_owner())) &&
            schemas.Matches(table.known_as().schema) &&
            names.Matches(table.kind == Kind::kSchema ? table.known_as().schema

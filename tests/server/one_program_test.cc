@@ -24,7 +24,7 @@ TEST_F(OneProgramTest, BothNamesTakeEveryCommand) {
     SCOPED_TRACE(program);
     MakeTables({"tmp_a"});
     EXPECT_THAT(Run(program, {"report", "--postgres", server_.Conninfo(), "--csv"}).out,
-                HasSubstr("schema"));
+                HasSubstr("table_name,kind"));
     EXPECT_EQ(
         Run(program, {"sweep", "--postgres", server_.Conninfo(), "--schema", "scratch", "--match",
                       "tmp_*", "--older-than", "0s", "--quarantine", "1d", "--yes"})
@@ -147,7 +147,8 @@ TEST_F(OneProgramTest, ASweepNeverShortensTheLifeOfAnEarlierSweepsArchive) {
 
   ASSERT_TRUE(Eventually([&] {
     Sweep(brief);
-    return admin_.Int("SELECT count(*) FROM tablegc.archives WHERE state = 'expired'") > 0;
+    return Ledger() == 2 &&
+           admin_.Int("SELECT count(*) FROM tablegc.archives WHERE state = 'complete'") == 1;
   }));
 
   EXPECT_EQ(OnDatabase({"restore", "scratch.tmp_a"}).status, 0);

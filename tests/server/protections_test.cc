@@ -97,7 +97,7 @@ TEST_F(ProtectionsTest, OnlyACommandOnRecordWaivesAnArchive) {
   Do({"release", Told("scratch.tmp_2", "name")});
   RunOnce();
   ASSERT_THAT(Quarantined(), ElementsAre("tmp_1", "tmp_2"));
-  EXPECT_THAT(Told("scratch.tmp_1"), HasSubstr("waive-archive"));
+  EXPECT_THAT(Try({"why", "scratch.tmp_1"}).out, HasSubstr("waive-archive"));
 
   Do({"waive-archive", "scratch.tmp_1", "--note", "the disk is gone"});
   RunOnce();

@@ -138,7 +138,8 @@ TEST_F(TreeTest, TheAdviceForPartitionsWithOtherNamesIsTakeAlongWhichWorks) {
   app_("SELECT tablegc.lease('by_sql', '1 ms')");
   EXPECT_EQ(Collect(3).Int("runs.0.dropped_count"), 0);
   EXPECT_THAT(Why("scratch.tmp_p"), HasSubstr("set take_along: [partitions] in rule tmp"));
-  EXPECT_THAT(Why("scratch.by_api"), HasSubstr("--take-along partitions"));
+  EXPECT_THAT(Unwrapped(service.Cli({"why", "scratch.by_api"}).out),
+              HasSubstr("--take-along partitions"));
 
   service.Reload(Config(TmpRule("action: drop, take_along: [partitions]")));
   service.Ask({"register", "--take-along", "partitions", "scratch.by_api", "--ttl", "1ms"});

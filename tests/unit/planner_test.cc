@@ -307,7 +307,7 @@ TEST(Breaker, TripsOnlyAboveALimitThatWasSet) {
     for (int i = 0; i < 70; ++i) scene.Add(fmt::format("kept_{}", i));
     scene.Add("public.unmanaged");
     const Planned planned(scene);
-    EXPECT_EQ(Breaker(planned.plan, planned.limits), why);
+    EXPECT_EQ(WhyApprovalIsNeeded(planned.plan, planned.limits), why);
   }
 }
 

@@ -24,17 +24,17 @@ namespace {
 
 class Attempter {
  public:
-  // `last_question` says which of the registries' queries are run again after the batch has removed
-  // its tables.
+  // `final_registry_check` says which of the registries' queries are run again after the batch has
+  // removed its tables.
   Attempter(ManagedDatabase& database, const Plan& plan, const Batch& batch, const Run& run,
-            Thoroughness last_question)
+            Thoroughness final_registry_check)
       : database_(database),
         clock_(database.context().clock),
         policy_(PolicyInForce(database, plan)),
         plan_(plan),
         batch_(batch),
         run_(run),
-        last_question_(last_question),
+        final_registry_check_(final_registry_check),
         opens_(plan.groups.all[batch.groups.front()].opens),
         tables_(TablesOf(batch, plan)),
         subjects_(SubjectsOf(batch, plan)),
@@ -106,14 +106,14 @@ class Attempter {
     RETURN_IF_ERROR(ReadBeforeLocking(*transaction, fresh, inspection));
     RETURN_IF_ERROR(Lock(*transaction));  // 2
 
-    RETURN_IF_ERROR(Bound(*transaction, brief_));
+    RETURN_IF_ERROR(SetTimeouts(*transaction, brief_));
     ASSIGN_OR_RETURN(const std::vector<Oid> schemas, FindSchemas(*transaction));
     if (!opens_) RETURN_IF_ERROR(CheckUnderLock(*transaction, fresh, inspection));  // 3
     ASSIGN_OR_RETURN(const std::vector<MarkedTable> moved,
                      Remove(*transaction, fresh, inspection.ties));  // 4
     handover.finishing();
 
-    RETURN_IF_ERROR(Bound(*transaction, live_.empty() ? absl::Seconds(1) : brief_));
+    RETURN_IF_ERROR(SetTimeouts(*transaction, live_.empty() ? absl::Seconds(1) : brief_));
     RETURN_IF_ERROR(WriteLedger(transaction->store(), plan_, batch_, run_, fresh));  // 5
     RETURN_IF_ERROR(WriteBaselines(transaction->store(), fresh, moved));
     RETURN_IF_ERROR(CheckInGate(*transaction, fresh, inspection, schemas));  // 6
@@ -163,7 +163,7 @@ class Attempter {
     return dump == 0 ? absl::OkStatus() : GiveUp(Ending::kPutOff, "pg_dump has started");
   }
 
-  absl::Status Bound(Transaction& transaction, absl::Duration lock_wait) const {
+  absl::Status SetTimeouts(Transaction& transaction, absl::Duration lock_wait) const {
     const absl::Duration left = deadline_ - clock_.Now();
     if (left <= absl::ZeroDuration()) return absl::DeadlineExceededError("max_stall has run out");
     transaction.SetBounds({.lock_wait = lock_wait,
@@ -236,7 +236,7 @@ class Attempter {
 
   absl::Status Lock(Transaction& transaction) {
     if (batch_.patient) {
-      RETURN_IF_ERROR(Bound(transaction, PatientWait(plan_.server)));
+      RETURN_IF_ERROR(SetTimeouts(transaction, PatientWait(plan_.server)));
       RETURN_IF_ERROR(transaction.Lock(lockable_, LockMode::kAgainstVacuum));
     }
     if (!live_.empty()) {
@@ -248,7 +248,7 @@ class Attempter {
       deadline_ = clock_.Now() + StallAllowance(policy_->limits);
     }
     RETURN_IF_ERROR(LockLiveTables(transaction));
-    RETURN_IF_ERROR(Bound(transaction, brief_));
+    RETURN_IF_ERROR(SetTimeouts(transaction, brief_));
     RETURN_IF_ERROR(transaction.Lock(lockable_, LockMode::kExclusiveNoWait));
     // LOCK on a view would also lock the live tables that the view reads. So the DROP or the move
     // itself locks the view. That statement must not queue behind a reader, so we give up now if
@@ -272,7 +272,7 @@ class Attempter {
       std::vector<TableName> names;
       std::ranges::transform(some, std::back_inserter(names), &LiveTable::name);
       suspect_ = some.back().oid;
-      RETURN_IF_ERROR(Bound(transaction, brief_));
+      RETURN_IF_ERROR(SetTimeouts(transaction, brief_));
       RETURN_IF_ERROR(transaction.Lock(names, LockMode::kExclusive));
     }
     suspect_ = 0;
@@ -304,7 +304,7 @@ class Attempter {
   absl::Status AskRegistriesAgain(Transaction& transaction, Survey& fresh,
                                   const Inspection& inspection) {
     if (!fresh.asked_registries() || (!opens_ && unlockable_.empty())) return absl::OkStatus();
-    RETURN_IF_ERROR(ConsultRegistries(transaction, fresh, last_question_));
+    RETURN_IF_ERROR(ConsultRegistries(transaction, fresh, final_registry_check_));
     const absl::Status status = Check(fresh, inspection);
     outcome_.registry_changed = !status.ok();
     return status;
@@ -315,7 +315,7 @@ class Attempter {
   absl::Status NotifyRegistries(Transaction& transaction, const Survey& fresh) {
     for (const auto& [rule, names] : NamesTakenAway(fresh, subjects_)) {
       deadline_ = std::min(deadline_, clock_.Now() + StallAllowance(policy_->limits));
-      RETURN_IF_ERROR(Bound(transaction, brief_));
+      RETURN_IF_ERROR(SetTimeouts(transaction, brief_));
       const absl::Status status = transaction.registry().Notify(rule->on_collect, names);
       if (status.ok()) continue;
       return {status.code(),
@@ -336,7 +336,7 @@ class Attempter {
       oids.push_back(oid);
     }
     if (schemas.empty() || batch_.step == Step::kBeginDrop) return absl::OkStatus();
-    RETURN_IF_ERROR(Bound(transaction, brief_));
+    RETURN_IF_ERROR(SetTimeouts(transaction, brief_));
     if (batch_.step == Step::kDrop) return DropSchemas(transaction, schemas);
     RETURN_IF_ERROR(RenameSchemas(transaction, fresh, moved));
     // No lock has prevented other sessions from creating or dropping a member since the schemas
@@ -388,7 +388,7 @@ class Attempter {
     // LOCK. So a patient batch has to wait here too.
     const absl::Duration lock_wait =
         batch_.patient && live_.empty() ? PatientWait(plan_.server) : brief_;
-    const auto checkpoint = [&] { return Bound(transaction, lock_wait); };
+    const auto checkpoint = [&] { return SetTimeouts(transaction, lock_wait); };
     switch (batch_.step) {
       case Step::kQuarantine:
       case Step::kMoveAside:
@@ -482,7 +482,7 @@ class Attempter {
   const Plan& plan_;
   const Batch& batch_;
   const Run& run_;
-  const Thoroughness last_question_;
+  const Thoroughness final_registry_check_;
   const bool opens_;
   const std::vector<Oid> tables_;
   const std::vector<Oid> subjects_;

@@ -57,17 +57,17 @@ Collector::Collector(ManagedDatabase& database, std::shared_ptr<const Plan> plan
       clock_(database.context().clock),
       plan_(std::move(plan)),
       request_(request),
-      heading_(run),
+      run_identity_(run),
       row_check_(database, *plan_, [this] { return !IsWanted(); }),
       progress_(*plan_, std::move(run), database.observer()),
-      saved_at_(heading_.started) {}
+      saved_at_(run_identity_.started) {}
 
 absl::StatusOr<std::unique_ptr<Collector>> Collector::Start(ManagedDatabase& database,
                                                             std::shared_ptr<const Plan> plan,
                                                             const RunRequest& request) {
-  if (const std::string why = PolicyInForce(database, *plan)->why_runs_are_refused; !why.empty())
-    return Refused("{}", why);
-  const std::string breaker = request.approve ? "" : Breaker(*plan, database.policy()->limits);
+  RETURN_IF_ERROR(PolicyInForce(database, *plan)->may_run);
+  const std::string breaker =
+      request.approve ? "" : WhyApprovalIsNeeded(*plan, database.policy()->limits);
   std::unique_ptr<Collector> collector(new Collector(database, std::move(plan), request,
                                                      {.request_id = request.request_id,
                                                       .caller = request.caller,
@@ -87,7 +87,7 @@ absl::StatusOr<std::unique_ptr<Collector>> Collector::Start(ManagedDatabase& dat
     database.reporter().EndRun();
     return recorded;
   }
-  collector->heading_.id = run.id;
+  collector->run_identity_.id = run.id;
   database.observer().RunStarted(collector->plan_->tally);
   if (!breaker.empty()) {
     RETURN_IF_ERROR(collector->Finish());
@@ -171,7 +171,7 @@ Outcome Collector::CheckOrAttempt(const Batch& batch, int64_t lock_budget,
       database_.name(), {batch.locks, lock_budget}, [this] { return IsWanted(); });
   if (!pass) return {.ending = Ending::kUnwanted};
   Outcome outcome =
-      Attempt(database_, *plan_, batch, heading_, {[this] { return IsWanted(); }, finishing});
+      Attempt(database_, *plan_, batch, run_identity_, {[this] { return IsWanted(); }, finishing});
   row_check_.Forget(outcome.objections);
   return outcome;
 }
@@ -206,7 +206,7 @@ void Collector::Report(const Batch& batch, const Outcome& outcome, const CostMod
   if (outcome.ending == Ending::kUnwanted || outcome.ending == Ending::kNoTurn) return;
   if (outcome.ending != Ending::kCommitted) {
     if (!outcome.error.ok()) database_.observer().Failed(outcome.error);
-    Log(LogLevel::kDebug, {.database = database_.name(), .run = heading_.id},
+    Log(LogLevel::kDebug, {.database = database_.name(), .run = run_identity_.id},
         "a batch of {} rolled back: {}", tables,
         outcome.ending == Ending::kObjected ? outcome.objections.front().advice.cause
                                             : Message(outcome.error));
@@ -220,7 +220,7 @@ void Collector::Report(const Batch& batch, const Outcome& outcome, const CostMod
     database_.model().Change(
         [&](CostModel& learner) { learner.Learn({batch.load, outcome.timing}); });
   }
-  Log(LogLevel::kDebug, {.database = database_.name(), .run = heading_.id},
+  Log(LogLevel::kDebug, {.database = database_.name(), .run = run_identity_.id},
       "a batch of {} ({}) took {} + {}, predicted {} + {}", tables, Name(batch.limit),
       text::FormatDuration(outcome.timing.work), text::FormatDuration(outcome.timing.commit),
       text::FormatDuration(predicted.work), text::FormatDuration(predicted.commit));
@@ -259,7 +259,7 @@ bool Collector::IsOver(absl::Time now) {
   if (database_.retired())
     StopLocked(RunState::kStopped, "its database is gone, or the configuration no longer names it");
   const absl::Duration limit = std::min(request_.max_time, database_.policy()->limits.stop_after);
-  if (now - heading_.started >= limit) {
+  if (now - run_identity_.started >= limit) {
     StopLocked(RunState::kStopped, "it reached its time limit of " + text::SpellDuration(limit));
   }
   if (progress_.run().freed_bytes >= request_.stop_after_bytes) {
@@ -365,7 +365,7 @@ absl::Status Collector::ResolveDoubt(int slot) {
                            // The lost session keeps the turn until it has committed or rolled back.
                            // So once we have the turn, the ledger shows the outcome.
                            RETURN_IF_ERROR(transaction.TakeTurn(Turn::kBatch));
-                           return transaction.store().CollectedBy(heading_.id, event, tables);
+                           return transaction.store().CollectedBy(run_identity_.id, event, tables);
                          }));
   lock.lock();
   TakeBack(doubt->second.batch,
@@ -378,7 +378,7 @@ absl::Status Collector::ResolveDoubt(int slot) {
 absl::Status Collector::Finish() {
   absl::Status resolved;
   for (int slot = 0; slot < slots(); ++slot) resolved.Update(ResolveDoubt(slot));
-  DropEmptiedSchemas(database_, heading_, progress_.vacated());
+  DropEmptiedSchemas(database_, run_identity_, progress_.vacated());
   if (resolved.ok()) FinishRestores(database_);
   Run run = Snapshot();
   {

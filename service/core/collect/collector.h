@@ -99,7 +99,7 @@ class Collector {
   const Clock& clock_;
   const std::shared_ptr<const Plan> plan_;
   const RunRequest request_;
-  Run heading_;  // The run's id and caller. Constant once started.
+  Run run_identity_;  // The run's id and caller. Constant once started.
   RowCheck row_check_;
 
   mutable std::mutex mutex_;  // Guards what follows. Never held across a call to the database.

@@ -57,7 +57,7 @@ absl::Status SurveyAndTidy(ManagedDatabase& database) {
   }
 
   database.condition().NotePaused(plan.survey.control.paused);
-  observer.CheckedBreaker(!Breaker(plan, policy.limits).empty());
+  observer.CheckedBreaker(!WhyApprovalIsNeeded(plan, policy.limits).empty());
   observer.Surveyed(plan.tally, clock.Now() - started);
   database.condition().NoteSurvey(plan.tally);
   return absl::OkStatus();

@@ -100,7 +100,7 @@ struct ArchiveQuery {
   Oid oid = 0;
   RunId run = 0;
   std::string schema;  // A schema that the member came from, or was in during its quarantine.
-  bool unreturned = false;
+  bool not_restored = false;
 };
 
 // What the proof of an archive has found out about one of its objects.

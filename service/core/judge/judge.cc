@@ -156,7 +156,7 @@ Verdict JudgeLease(const Table& table, Policies policies, const ControlState& co
 
 // Returns the reason why the rule's registry or budget keeps a table that meets the rule's other
 // conditions. `only_in` has to name only the root of a unit, and not the other members.
-std::optional<Reason> AskedToStay(const Table& table, const Rule& rule, bool is_root) {
+std::optional<Reason> KeptByRegistryOrBudget(const Table& table, const Rule& rule, bool is_root) {
   if (rule.runs_sql() && is_root && !table.findings.registry_asked) return Reason::kRegistryInDoubt;
   if (table.findings.named_as_live ||
       (is_root && !rule.only_in.empty() && !table.findings.named_as_garbage))
@@ -200,7 +200,7 @@ Verdict JudgeByRule(const Table& table, const Rule& rule, const Age& age, absl::
   } else if (needs_idleness &&
              KeepIfUseMayBeHidden(table, {idle_since, rule.idle_for}, now, verdict)) {
     return verdict;
-  } else if (const std::optional<Reason> reason = AskedToStay(table, rule, is_root)) {
+  } else if (const std::optional<Reason> reason = KeptByRegistryOrBudget(table, rule, is_root)) {
     verdict.reason = *reason;
     verdict.due_at = absl::InfiniteFuture();
   } else if (!Acts(rule.action)) {
@@ -215,7 +215,7 @@ Verdict JudgeByRule(const Table& table, const Rule& rule, const Age& age, absl::
 
 // Applies the rule's `exclude` and `owners` to a table that the rule takes along with another table
 // or a schema. Returns the verdict that keeps the table, or nothing if the rule may take it.
-std::optional<Verdict> Spare(const Table& table, const Rule& rule) {
+std::optional<Verdict> KeepIfRuleMayNotTake(const Table& table, const Rule& rule) {
   if (NamesIt(rule.exclude, table)) return Keep(Reason::kExcluded);
   if (rule.owners.empty() || AnyMatches(rule.owners, std::string(table.owner))) return std::nullopt;
   return Keep(Reason::kNoRule);
@@ -286,7 +286,7 @@ std::optional<Verdict> JudgeTakenAlong(const Entry& entry, const Entry& taker, a
     return taker.verdict;
   }
   if (own.rule != nullptr && own.rule != rule) return std::nullopt;
-  if (std::optional<Verdict> spared = Spare(table, *rule)) return spared;
+  if (std::optional<Verdict> spared = KeepIfRuleMayNotTake(table, *rule)) return spared;
   const Age age = AgeByRule(table, *rule);
   return JudgeByRule(table, *rule, age.evidence == Evidence::kNone ? taker.verdict.age : age, now);
 }
@@ -298,7 +298,7 @@ std::optional<Verdict> JudgeInSchema(const Entry& entry, const Entry& schema, ab
   const Rule* rule = schema.verdict.rule;
   if (own.rule != nullptr && (rule ? own.rule < rule : Acts(own.rule->action))) return std::nullopt;
   if (rule == nullptr) return schema.verdict;
-  if (std::optional<Verdict> spared = Spare(table, *rule)) return spared;
+  if (std::optional<Verdict> spared = KeepIfRuleMayNotTake(table, *rule)) return spared;
   return JudgeByRule(
       table, *rule,
       rule->age_from == AgeSource::kName ? schema.verdict.age : AgeByRule(table, *rule), now);
@@ -314,7 +314,7 @@ bool MayTakeView(const Entry& entry, const Entry& taker) {
   // A materialized view stores rows that cannot be computed again once the table is dropped. So it
   // is taken along only by a rule that lists its kind.
   if (const Rule* rule = taker.verdict.rule) {
-    return !Spare(view, *rule) &&
+    return !KeepIfRuleMayNotTake(view, *rule) &&
            (view.kind == Kind::kView || std::ranges::count(rule->kinds, view.kind) > 0);
   }
   // A configured caller's rights were checked for the table's schema only.

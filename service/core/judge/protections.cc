@@ -89,8 +89,9 @@ bool ExcludesAsAnother(const Policy& policy, const Table& table) {
          });
 }
 
-// For a live table, only a rule that selects it counts here, because Spare() in judge.cc checks
-// what is taken along. For a quarantined table, every rule that could have reached it counts.
+// For a live table, only a rule that selects it counts here, because KeepIfRuleMayNotTake() in
+// judge.cc checks what is taken along. For a quarantined table, every rule that could have reached
+// it counts.
 bool ExcludesAsOwn(const Policy& policy, const Table& table, bool quarantined) {
   return NamesIt(policy.exclude, table) || std::ranges::any_of(policy.rules, [&](const Rule& rule) {
            return NamesIt(rule.exclude, table) &&

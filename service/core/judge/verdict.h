@@ -40,7 +40,7 @@ struct Verdict {
   absl::Cord obstacle;  // What prevents the table's removal, as a clause.
 
   bool due() const { return state == State::kDue; }
-  bool wanted() const { return state == State::kHeld || state == State::kLeased; }
+  bool is_held_or_leased() const { return state == State::kHeld || state == State::kLeased; }
 
   // Whether the deciding rule or lease lists `more` in its `take_along`.
   bool Takes(TakeAlong more) const {

@@ -9,7 +9,7 @@
 namespace tablegc {
 namespace {
 
-constexpr absl::Duration kSilenceOfTheDead = absl::Seconds(10);
+constexpr absl::Duration kWriterTimeout = absl::Seconds(10);
 
 // Returns how long an archive is kept after its tables are dropped. Rules of different
 // configurations can have the same name, so the result is empty unless this configuration manages
@@ -56,8 +56,7 @@ absl::Status RemoveFile(Dumper& dumper, const Archive& archive) {
 
 bool IsWrittenByAnother(const Archive& archive, const ManagedDatabase& database, absl::Time now) {
   return archive.state == ArchiveState::kWriting &&
-         archive.instance != database.context().instance &&
-         now - archive.saved_at < kSilenceOfTheDead;
+         archive.instance != database.context().instance && now - archive.saved_at < kWriterTimeout;
 }
 
 absl::Status SaveArchive(ManagedDatabase& database, const Archive& archive, ArchiveState from,

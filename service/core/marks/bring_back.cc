@@ -19,7 +19,7 @@ namespace {
 constexpr size_t kMaxStallingParts = 25;
 constexpr int kTries = 3;
 
-bool MayPass(const absl::Status& error) {
+bool IsTransient(const absl::Status& error) {
   return absl::IsAborted(error) || absl::IsDeadlineExceeded(error) ||
          absl::IsResourceExhausted(error) || absl::IsUnavailable(error);
 }
@@ -209,7 +209,7 @@ class Returner {
     }
     // A refusal is stored, and stands until a person acts. So an error counts as a refusal only if
     // a second try fails too.
-    const bool again = MayPass(error) ? stalls || absl::IsUnavailable(error) : tries == 1;
+    const bool again = IsTransient(error) ? stalls || absl::IsUnavailable(error) : tries == 1;
     if (tries == kTries || !again) return Fail(first, error, step);
     // The attach may have timed out while it scanned the partition, so prove the bound beforehand.
     // If that fails too, the next try says why the table cannot return.
@@ -280,7 +280,7 @@ class Returner {
   absl::Status Fail(const Part& part, const absl::Status& error, ReturnStep step) {
     const Table& blamed = survey_.Find(part.blamed)->table;
     const bool too_slow = absl::IsDeadlineExceeded(error) && Stalls(part, step);
-    const bool refused = too_slow || !MayPass(error);
+    const bool refused = too_slow || !IsTransient(error);
     absl::Status named =
         !too_slow ? error
                   : Refused(

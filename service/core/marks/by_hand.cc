@@ -43,7 +43,11 @@ Rule RuleFor(const QuarantineByHand& request, std::span<const Table> named) {
 // The new policy has no identity, so it treats the service's stored configuration as another
 // configuration, and respects its protections.
 std::shared_ptr<const Policy> PolicyFor(Policy policy, Rule rule, std::vector<TableName> names) {
-  if (!policy.from_file) policy.why_runs_are_refused = policy.reload_problem = "";
+  if (!policy
+           .from_file) {  // As a sweep does, this works without the database's configuration file.
+    policy.may_run = absl::OkStatus();
+    policy.reload_problem.clear();
+  }
   policy.identity = {};
   policy.from_file = false;
   policy.is_sweep = policy.by_hand = true;

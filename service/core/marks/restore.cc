@@ -365,7 +365,7 @@ absl::StatusOr<Restored> Accept(ManagedDatabase& database, const Call& call,
   if (!absl::IsNotFound(restored.status()) || !request.quarantined.empty()) return restored;
 
   ArchiveQuery query = {
-      .names = request.archived, .oid = which.oid, .run = which.run, .unreturned = !one_unit};
+      .names = request.archived, .oid = which.oid, .run = which.run, .not_restored = !one_unit};
   if (which.origin) query.names = {*which.origin};
   RETURN_IF_ERROR(Unarchive(
       database, {query, one_unit, request.new_name, request.rows_only},

@@ -78,7 +78,7 @@ class Unarchiver {
     if (request_.one_unit && units_.size() > 1) return Ambiguous(units_);
     // Loading can take hours, so we check now for name conflicts that would stop the
     // restore afterwards.
-    RETURN_IF_ERROR(request_.new_name.empty() ? LeaveOutTheNameless() : CheckNewName());
+    RETURN_IF_ERROR(request_.new_name.empty() ? SkipUnitsWithNameConflicts() : CheckNewName());
     asked_for_ = units_.size();
     if (!request_.rows_only) {
       ASSIGN_OR_RETURN(aliases_,
@@ -126,7 +126,7 @@ class Unarchiver {
                         name, Display(old)));
     }
   }
-  absl::Status LeaveOutTheNameless() {
+  absl::Status SkipUnitsWithNameConflicts() {
     ASSIGN_OR_RETURN(const std::vector<absl::Status> names,
                      database_.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
                        return CheckNames(transaction.catalog(), units_);

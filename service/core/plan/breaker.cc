@@ -7,7 +7,7 @@
 
 namespace tablegc {
 
-std::string Breaker(const Plan& plan, const Limits& limits) {
+std::string WhyApprovalIsNeeded(const Plan& plan, const Limits& limits) {
   // A mistaken rule can drop views and schemas too, so each such object counts as one table.
   const int64_t taken = plan.tables() + plan.others();
   const std::string tables = text::Plural(taken, plan.others() > 0 ? "object" : "table");

@@ -7,6 +7,6 @@
 namespace tablegc {
 
 // Returns the reason why the plan needs approval under `limits`, or "" if it needs none.
-std::string Breaker(const Plan& plan, const Limits& limits);
+std::string WhyApprovalIsNeeded(const Plan& plan, const Limits& limits);
 
 }  // namespace tablegc

@@ -80,7 +80,7 @@ class Grouper {
   }
 
   // Returns the nodes of the due tables that depend on this table, and so must be removed first.
-  std::vector<int> Needers(Oid oid) const {
+  std::vector<int> DueDependents(Oid oid) const {
     std::vector<int> needers;
     for (const Tie* tie : TiesOf(oid)) {
       if (const int node = Node(tie->other); !tie->stalls() && node >= 0) needers.push_back(node);
@@ -94,7 +94,7 @@ class Grouper {
       if (entry.verdict.due()) due_.push_back(entry.oid());
     }
     std::vector<std::vector<int>> waits_for(due_.size());
-    for (int node = 0; node < std::ssize(due_); ++node) waits_for[node] = Needers(due_[node]);
+    for (int node = 0; node < std::ssize(due_); ++node) waits_for[node] = DueDependents(due_[node]);
     for (int node = 0; node < std::ssize(due_); ++node) {
       if (const int root = Node(survey_.Find(due_[node])->root); root >= 0) {
         waits_for[node].push_back(root);
@@ -273,7 +273,7 @@ class Grouper {
   std::vector<int> GroupsThatNeed(Oids tables) const {
     std::vector<int> groups;
     for (Oid oid : tables) {
-      for (int node : Needers(oid)) {
+      for (int node : DueDependents(oid)) {
         if (last_group_of_[node] >= 0) groups.push_back(last_group_of_[node]);
       }
     }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "absl/time/time.h"
 #include "service/core/database/table.h"
 #include "service/core/policy/date_format.h"
@@ -150,7 +151,7 @@ struct Policy {
   // `tablegc` schema, and does not store its configuration.
   bool only_looks = false;
   bool from_file = true;
-  std::string why_runs_are_refused;  // If not empty, no run may start, and this is the reason.
+  absl::Status may_run;  // If not empty, no run may start, and this is the reason.
 
   // If set, the rules judge only these tables. Sorted.
   std::optional<std::vector<TableName>> only;

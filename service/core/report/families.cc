@@ -205,7 +205,8 @@ Confidence ConfidenceOf(const Family& family, const Garbage::Totals& totals, abs
 }
 
 // Returns the members, and the contents of the members that are schemas, in order of OID.
-absl::StatusOr<std::vector<Oid>> AllThatGoes(Catalog& catalog, const std::vector<Oid>& members) {
+absl::StatusOr<std::vector<Oid>> WithSchemaContents(Catalog& catalog,
+                                                    const std::vector<Oid>& members) {
   std::vector<Oid> schemas;
   std::ranges::copy_if(members, std::back_inserter(schemas), IsSchema);
   ASSIGN_OR_RETURN(std::vector<Oid> going, catalog.List(listing::ContentsOf{schemas}));
@@ -281,7 +282,7 @@ absl::StatusOr<Garbage> FindGarbage(Transaction& transaction, std::shared_ptr<co
   if (members.empty()) return garbage;
   std::ranges::sort(members);
   ASSIGN_OR_RETURN(const Inspection inspection, catalog.Inspect(members, Depth::kThorough));
-  ASSIGN_OR_RETURN(const std::vector<Oid> going, AllThatGoes(catalog, members));
+  ASSIGN_OR_RETURN(const std::vector<Oid> going, WithSchemaContents(catalog, members));
   ASSIGN_OR_RETURN(garbage.reads, catalog.FindRead(members));
   garbage.obstacles = WouldBlock(going, inspection.ties);
   garbage.estimated = {inspection.estimated.begin(), inspection.estimated.end()};

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "common/clock.h"
+#include "common/remedy.h"
 #include "common/text/units.h"
 #include "fmt/format.h"
 #include "fmt/ranges.h"
@@ -59,8 +60,9 @@ void CheckOrphans(const Survey& survey, std::vector<Finding>& findings) {
   std::set<std::string> schemas;
   for (const auto& [table, verdict, root] : survey.entries) {
     const Quarantine* mark = table.quarantine();
-    if (mark == nullptr || verdict.reason != Reason::kUnmanaged || mark->cause.source == "sweep")
-      continue;
+    if (mark == nullptr || verdict.reason != Reason::kUnmanaged) continue;
+    if (mark->cause.source == "sweep" || mark->cause.source == kByHand)
+      continue;  // A sweep ends these.
     const auto manages = [&](const Policy& other) { return other.Manages(mark->origin.schema); };
     if (std::ranges::none_of(survey.policies().others, manages))
       schemas.insert(Display(mark->origin.schema));

@@ -11,7 +11,7 @@
 namespace tablegc {
 namespace {
 
-std::vector<std::string> Notes(const Plan& plan) {
+void AddNotes(const Plan& plan, Summary& summary) {
   const Survey& survey = plan.survey;
   int64_t only_seen = 0;
   int64_t schemas_only_seen = 0;
@@ -23,7 +23,8 @@ std::vector<std::string> Notes(const Plan& plan) {
     unknown += verdict.reason == Reason::kNoEvidence;
   }
 
-  std::vector<std::string> notes;
+  std::vector<std::string>& notes = summary.notes;
+  if (only_seen + schemas_only_seen > 0) summary.remedies.push_back({RemedyKind::kDateByName});
   if (only_seen > 0) {
     notes.push_back(fmt::format("Only the time when they were first seen dates {}. {}",
                                 text::Plural(only_seen, "table"),
@@ -52,27 +53,26 @@ std::vector<std::string> Notes(const Plan& plan) {
   }
   if (std::string busy = DescribeBusySessions(survey); !busy.empty())
     notes.push_back(std::move(busy));
+  const int64_t flagged = plan.tally.Of(State::kFlagged).tables;
+  if (const int64_t others = Sum(plan.tally.OthersIn(State::kFlagged)); flagged + others > 0) {
+    notes.push_back((flagged > 0 ? text::Plural(flagged, "flagged table")
+                                 : text::Plural(others, "flagged object")) +
+                    " to look at.");
+    summary.remedies.push_back({RemedyKind::kListFlagged});
+  }
   if (survey.control.paused) notes.emplace_back("Collection is paused: a run would drop nothing.");
   if (!IsOpen(survey.policy->windows, survey.control.now)) {
     notes.emplace_back("No maintenance window is open: a run would drop nothing.");
   }
-  return notes;
 }
 
 }  // namespace
 
 Summary Summarize(const Plan& plan) {
   const Survey& survey = plan.survey;
-  Summary summary = {.notes = Notes(plan),
-                     .warnings = ServiceWarnings(*survey.policy, plan.server_load)};
+  Summary summary = {.warnings = ServiceWarnings(*survey.policy, plan.server_load)};
+  AddNotes(plan, summary);
   std::ranges::move(ConfigurationWarnings(survey), std::back_inserter(summary.warnings));
-  const int64_t flagged = plan.tally.Of(State::kFlagged).tables;
-  if (const int64_t others = Sum(plan.tally.OthersIn(State::kFlagged)); flagged + others > 0) {
-    summary.notes.push_back((flagged > 0 ? text::Plural(flagged, "flagged table")
-                                         : text::Plural(others, "flagged object")) +
-                            " to look at.");
-    summary.remedies.push_back({RemedyKind::kListFlagged});
-  }
   for (const Rule& rule : survey.policy->rules) summary.rules.push_back({&rule});
 
   std::map<Oid, Summary::LiveParent> parents;

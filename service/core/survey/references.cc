@@ -26,7 +26,7 @@ bool HeedsReferences(const Entry& entry, const Policy& policy) {
 
 // Removes each quarantined entry whose original name is in use again. Code that uses the name now
 // means the new table.
-absl::Status LeaveOutSucceeded(Catalog& catalog, std::vector<const Entry*>& entries) {
+absl::Status LeaveOutIfNameIsReused(Catalog& catalog, std::vector<const Entry*>& entries) {
   const auto quarantined = std::ranges::partition(
       entries, [](const Entry* entry) { return !entry->table.quarantine(); });
   if (quarantined.empty()) return absl::OkStatus();
@@ -116,7 +116,7 @@ absl::Status AddReferenceTies(Catalog& catalog, Survey& survey, Oids candidates,
     if (const Entry* entry = survey.Find(oid); entry && HeedsReferences(*entry, *survey.policy))
       entries.push_back(entry);
   }
-  RETURN_IF_ERROR(LeaveOutSucceeded(catalog, entries));
+  RETURN_IF_ERROR(LeaveOutIfNameIsReused(catalog, entries));
   if (entries.empty()) return absl::OkStatus();
   RETURN_IF_ERROR(ReadMentions(catalog, survey));
   for (const auto& index : survey.mentions->indexes)

@@ -46,7 +46,7 @@ void JudgeUnmarkedMembers(Survey& survey, const Unit& unit) {
   for (Oid oid : unit.members) {
     auto& [table, verdict, in] = *survey.Find(oid);
     if (table.quarantine() || verdict.reason == Reason::kUnmanaged) continue;
-    if (verdict.wanted()) continue;
+    if (verdict.is_held_or_leased()) continue;
     if (returning) {
       verdict = {.state = State::kQuarantined, .reason = Reason::kReturning};
     } else {

@@ -37,7 +37,9 @@ std::vector<Entries> WithContents(Survey& survey, bool (*condition)(const Entry&
 }
 
 // A hold counts even outside managed_schemas.
-bool Covers(const Entry& schema) { return schema.table.marks().hold || schema.verdict.wanted(); }
+bool Covers(const Entry& schema) {
+  return schema.table.marks().hold || schema.verdict.is_held_or_leased();
+}
 
 bool ClaimsContents(const Entry& schema) {
   const auto& [table, verdict, root] = schema;
@@ -52,7 +54,7 @@ void Cover(const Entry& schema, std::span<Entry* const> contents) {
       .blocker = schema.oid(),
       .obstacle = absl::Cord("it is in schema " + Display(schema.table.known_as()))};
   for (Entry* entry : contents) {
-    if (!entry->verdict.wanted() && entry->verdict.reason != Reason::kUnmanaged)
+    if (!entry->verdict.is_held_or_leased() && entry->verdict.reason != Reason::kUnmanaged)
       entry->verdict = covered;
   }
 }
@@ -72,7 +74,7 @@ void PointAtFlaggedMember(Verdict& of_schema, std::span<Entry* const> contents) 
 void FlagNewcomers(const Table& schema, std::span<Entry* const> contents) {
   if (schema.quarantine()->flag_lifted || schema.quarantine()->stage == Stage::kReturning) return;
   for (Entry* entry : contents) {
-    if (entry->verdict.wanted() || entry->verdict.reason == Reason::kUnmanaged ||
+    if (entry->verdict.is_held_or_leased() || entry->verdict.reason == Reason::kUnmanaged ||
         !IsNewcomer(entry->table, schema))
       continue;
     entry->verdict = {.state = State::kFlagged,

@@ -46,7 +46,7 @@ class TieResolver {
         published_cascades_[tie.table].push_back(&tie);
       if (tie.stalls()) continue;
       ties_[tie.table].push_back(&tie);
-      if (tie.other != 0) needs_[tie.other].push_back(&tie);
+      if (tie.other != 0) ties_by_dependent_[tie.other].push_back(&tie);
     }
     // Ties to children come last, since any other dependent explains better why a
     // parent is blocked.
@@ -79,7 +79,7 @@ class TieResolver {
         ListObstructions(survey_.units.at(entry->root), dropping);
       if (first) KeepUnitOf(survey_, *entry);
       for (Oid staying : first ? survey_.UnitOf(*entry).members : Oids(&oid, 1)) {
-        for (const Tie* tie : needs_[staying]) unsettled_.push_back(tie->table);
+        for (const Tie* tie : ties_by_dependent_[staying]) unsettled_.push_back(tie->table);
       }
     }
   }
@@ -103,7 +103,7 @@ class TieResolver {
   // Whether the parent prevents the removal of its partitions. If a due parent is kept because a
   // view depends on it, say, removing the parent's rows would defeat the purpose. A parent that is
   // kept only for its younger partitions protects no partition, since that is ordinary retention.
-  bool Shelters(const Entry& parent) const {
+  bool ProtectsPartitions(const Entry& parent) const {
     if (parent.verdict.state == State::kFlagged) return true;
     const auto parted = survey_.parted.find(parent.oid());
     const auto own = ties_.find(parent.oid());
@@ -208,7 +208,7 @@ class TieResolver {
       for (Oid up : line[i]->table.parents) {
         const Entry* parent = survey_.Find(up);
         if (parent == nullptr || !seen.insert(up).second) continue;
-        if (Shelters(*parent)) {
+        if (ProtectsPartitions(*parent)) {
           entry.verdict.Block(Reason::kParentKept,
                               "its rows belong to " + Display(parent->table.name), up);
           return true;
@@ -251,7 +251,7 @@ class TieResolver {
   const Server& server_;
   const absl::flat_hash_set<Oid> candidates_;
   absl::flat_hash_map<Oid, std::vector<const Tie*>> ties_;
-  absl::flat_hash_map<Oid, std::vector<const Tie*>> needs_;
+  absl::flat_hash_map<Oid, std::vector<const Tie*>> ties_by_dependent_;
   absl::flat_hash_map<Oid, std::vector<const Tie*>> published_cascades_;
   // Tables whose partition bound, or the name of a table that their removal locks, is
   // not valid text.

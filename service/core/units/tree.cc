@@ -56,7 +56,8 @@ void CoverDescendants(const Entries& top_down) {
   absl::flat_hash_map<Oid, Verdict> below;  // The verdict for the children of each table.
   for (Entry* entry : top_down) {
     auto& [table, verdict, root] = *entry;
-    if (table.marks().hold || verdict.wanted()) {  // A hold counts even outside managed_schemas.
+    if (table.marks().hold ||
+        verdict.is_held_or_leased()) {  // A hold counts even outside managed_schemas.
       below[entry->oid()] = {
           .state = table.marks().hold ? State::kHeld : State::kLeased,
           .reason = Reason::kParentKept,
@@ -85,14 +86,14 @@ class TreeFinder {
     while (true) {
       std::vector<Entries> trees = Join();
       bool parted = false;
-      for (const Entries& tree : trees) parted |= Part(tree);
+      for (const Entries& tree : trees) parted |= SplitIfNotAllDue(tree);
       if (!parted) return trees;
     }
   }
 
  private:
   bool GathersDescendants(const Entry& entry) const {
-    return entry.table.quarantine() != nullptr || entry.verdict.wanted() ||
+    return entry.table.quarantine() != nullptr || entry.verdict.is_held_or_leased() ||
            (ClaimsDescendants(entry) && !live_parents_.contains(entry.oid()));
   }
 
@@ -135,7 +136,7 @@ class TreeFinder {
   // Splits a tree that is not due as a whole, so that its due members can be collected on their
   // own. A rule for old partitions often matches their parent as well, and that match must not stop
   // retention. Returns whether the tree has been split.
-  bool Part(const Entries& tree) {
+  bool SplitIfNotAllDue(const Entries& tree) {
     const Entry& root = *tree.front();
     if (!ClaimsDescendants(root) || TakesPartitions(root)) return false;
     const auto first = [&tree](auto condition) -> const Entry* {
