@@ -331,7 +331,8 @@ TEST_P(ContractTest, RestoreShowsTheChoicesThenBringsOneGenerationBackHeld) {
     rig_.Collect();
     generations.push_back(rig_.Ledger().front().oid);
   }
-  EXPECT_THAT(Restore(database_, {}, {{.origin = N("tmp_1")}}).status().ToString(),
+  const absl::Status ambiguous = Restore(database_, {}, {{.origin = N("tmp_1")}}).status();
+  EXPECT_THAT(InWords(AdviceIn(ambiguous), Reader::kCommand),
               AllOf(HasSubstr(fmt::format("--id {}", generations[0])),
                     HasSubstr(fmt::format("--id {}", generations[1]))));
 

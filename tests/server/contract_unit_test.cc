@@ -258,7 +258,13 @@ TEST_P(UnitContractTest, ATableThatIsCreatedAfterTheLastCheckFlagsItsSchemaAndNo
   NameList all = LargeSchema();
   all.emplace_back("pr_1.late");
 
-  CollectAndBefore("DumpPid", [&] { back_end_->Create("pr_1.late"); });
+  // The batch asks for blockers after it has listed the renamed schema's contents.
+  CollectAndBefore("RenameSchemas", [&] {
+    rig_.Before("Blockers", [&] {
+      back_end_->Create("pr_1.late");
+      return kOk;
+    });
+  });
   rig_.Collect();
 
   EXPECT_THAT(Recorded(Event::kDropped), IsEmpty());

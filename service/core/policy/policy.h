@@ -151,7 +151,7 @@ struct Policy {
   // `tablegc` schema, and does not store its configuration.
   bool only_looks = false;
   bool from_file = true;
-  absl::Status may_run;  // If not empty, no run may start, and this is the reason.
+  absl::Status may_run;  // If this is an error, no run may start.
 
   // If set, the rules judge only these tables. Sorted.
   std::optional<std::vector<TableName>> only;
