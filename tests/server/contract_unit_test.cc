@@ -253,17 +253,17 @@ TEST_P(UnitContractTest, ATableThatIsCreatedJustBeforeTheRenameKeepsItsSchemaInP
   EXPECT_EQ(Present(all), all);
 }
 
-TEST_P(UnitContractTest, ATableThatIsCreatedAfterTheLastCheckFlagsItsSchemaAndNothingIsDropped) {
+TEST_P(UnitContractTest, ATableThatIsCreatedAfterTheRenameFlagsItsSchemaAndNothingIsDropped) {
   Configure("drop", kSmallLockShare);
   NameList all = LargeSchema();
   all.emplace_back("pr_1.late");
 
-  // The batch asks for blockers after it has listed the renamed schema's contents.
-  CollectAndBefore("RenameSchemas", [&] {
-    rig_.Before("Blockers", [&] {
-      back_end_->Create("pr_1.late");
-      return kOk;
+  CollectAndAfterFirst(Event::kMovedAside, [&] {
+    const std::shared_ptr<const Plan> plan = rig_.MakePlan();
+    const auto schema = std::ranges::find_if(plan->survey.entries, [](const Entry& entry) {
+      return entry.table.known_as().schema == "pr_1";
     });
+    back_end_->Create(schema->table.name.schema + ".late");
   });
   rig_.Collect();
 
