@@ -189,15 +189,22 @@ Result RunDatabase(const Invocation& invocation, const RunOptions& options,
 }
 
 // Adds the named tables that were not due to the report of a quarantine by hand.
-void AddStaying(const google::protobuf::RepeatedPtrField<v1::Table>& staying, Report& report) {
+void AddStaying(const google::protobuf::RepeatedPtrField<v1::Table>& staying,
+                absl::Duration asked_for, Report& report) {
   Causes causes;
   for (const v1::Table& table : staying) {
     const std::string& original = table.quarantine().original_name();
-    if (table.has_quarantine()) {
+    const absl::Duration term = client::FromProto(table.quarantine().keep_for());
+    if (!table.has_quarantine()) {
+      causes.Add(table.name(), ExplanationOf(table, Reader::kCommand));
+    } else if (term < asked_for) {
+      causes.Add(original, fmt::format("{} is in quarantine already, for only {}, and --for does "
+                                       "not lengthen that. To keep it longer, hold it.",
+                                       original, text::SpellDuration(term)));
+    } else {
       causes.Add(original, original + " stays: it is in quarantine already.");
       continue;
     }
-    causes.Add(table.name(), ExplanationOf(table, Reader::kCommand));
     if (report.exit_status == kDone) report.exit_status = kTablesRemain;
   }
   AddSection(report.text, "Left as they are", causes.Render());
@@ -218,8 +225,8 @@ Result Quarantine(const Invocation& invocation, const v1::QuarantineByHand& requ
   const RunOptions options = {.on_end = [&](const v1::Run& run) {
     if (run.batch_count() == 0) return;
     way_back = {"To undo it: " + invocation.Command(fmt::format("restore --run {}", run.id())),
-                fmt::format("After {}, the next run of the service or of `tablegc run` drops what "
-                            "has stayed unused.",
+                fmt::format("After {} at the earliest, a run of the service or `tablegc run` drops "
+                            "what this command has moved, unless it is flagged.",
                             text::SpellDuration(client::FromProto(request.keep_for())))};
   }};
   for (int turn = 1;; ++turn) {
@@ -231,7 +238,7 @@ Result Quarantine(const Invocation& invocation, const v1::QuarantineByHand& requ
     start.set_approve(approve);
     Result result = Execute(invocation, start, options, {});
     if (result.ok()) {
-      AddStaying(planned.staying(), *result);
+      AddStaying(planned.staying(), client::FromProto(request.keep_for()), *result);
       AddSection(result->text, "", way_back);
     }
     if (!absl::IsAborted(result.status()) || Interrupted() || turn == kMaxTurns) return result;

@@ -626,7 +626,7 @@ int CommandLine::Execute(std::span<const char* const> arguments) {
   if (global_.after_do) arguments = arguments.subspan(1);
   try {
     RefuseEmptyValues(arguments);
-    app_.parse(static_cast<int>(arguments.size()), arguments.data());
+    Parse(app_, arguments);
   } catch (const CLI::Success& help) {
     return app_.exit(help);
   } catch (const CLI::ExtrasError& error) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "CLI/CLI.hpp"
 #include "absl/strings/numbers.h"
@@ -30,6 +31,29 @@ inline void RefuseEmptyValues(std::span<const char* const> arguments) {
       throw CLI::ValidationError(std::string(option), "it is empty");
     if (may_be_empty) option = "an argument";
   }
+}
+
+// Parses the arguments. CLI11 reads a value in square brackets as a list, which would turn the name
+// [Orders] into Orders, and break the regex [a-z]_[0-9]. It has no setting against that. So such a
+// value gets a zero byte at its end, which no argument can contain, and each option removes it.
+inline void Parse(CLI::App& app, std::span<const char* const> arguments) {
+  const CLI::Validator remove_guard(
+      [](std::string& value) {
+        std::erase(value, '\0');
+        return std::string();
+      },
+      "");
+  for (std::vector<CLI::App*> pending = {&app}; !pending.empty();) {
+    CLI::App* command = pending.back();
+    pending.pop_back();
+    for (CLI::Option* option : command->get_options()) option->transform(remove_guard);
+    for (CLI::App* subcommand : command->get_subcommands({})) pending.push_back(subcommand);
+  }
+  std::vector<std::string> reversed(arguments.rbegin(), arguments.rend() - 1);
+  for (std::string& argument : reversed) {
+    if (argument.ends_with(']')) argument += '\0';
+  }
+  app.parse(std::move(reversed));
 }
 
 // Adds a text option that refuses a value starting with "--". An unset, unquoted shell variable

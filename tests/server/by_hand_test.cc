@@ -30,10 +30,36 @@ TEST_F(ByHandTest, ItNeverDropsAndALaterRunDoes) {
 
   const Ended again = WithoutConfiguration({"quarantine", "scratch.a", "scratch.b", "--for", "1d"});
 
-  EXPECT_EQ(again.status, 0) << again.out << again.err;
+  EXPECT_EQ(again.status, 3) << again.out << again.err;
+  EXPECT_THAT(Unwrapped(again.out), HasSubstr("--for does not lengthen"));
+  EXPECT_EQ(WithoutConfiguration({"quarantine", "scratch.b", "--for", "1d"}).status, 0);
   EXPECT_THAT(Quarantined(), ElementsAre("a", "b"));
   EXPECT_EQ(WithoutConfiguration({"run", "--yes"}).status, 0);
   EXPECT_THAT(Quarantined(), ElementsAre("b"));
+}
+
+TEST_F(ByHandTest, NoSweepEndsAQuarantineThatWasBegunByHand) {
+  MakeTables({"a"});
+  ASSERT_EQ(WithoutConfiguration({"quarantine", "scratch.a", "--for", "1ms"}).status, 0);
+
+  for (const Arguments& how :
+       {Arguments{"--quarantine", "1ms"}, {"--archive-to", files_ / "archives"}}) {
+    const Ended sweep = Sweep({"--schema", "scratch", "--match", "tmp_*", how[0], how[1]});
+    EXPECT_EQ(sweep.status, 0) << sweep.out << sweep.err;
+    EXPECT_THAT(Quarantined(), ElementsAre("a"));
+  }
+}
+
+TEST_F(ByHandTest, AFunctionThatNamesAQuarantinedTableKeepsItWhoeverMovedIt) {
+  MakeTables({"by_hand", "swept", "unnamed"});
+  WithoutConfiguration({"quarantine", "scratch.by_hand", "scratch.unnamed", "--for", "1ms"});
+  Sweep({"--schema", "scratch", "--match", "swept", "--quarantine", "1ms"});
+  Make(R"(CREATE FUNCTION f() RETURNS void LANGUAGE plpgsql
+          AS 'BEGIN PERFORM FROM scratch.by_hand, scratch.swept; END')");
+
+  const Ended run = WithoutConfiguration({"run", "--yes"});
+
+  EXPECT_THAT(Quarantined(), ElementsAre("by_hand", "swept")) << run.out << run.err;
 }
 
 TEST_F(ByHandTest, EveryProtectionHoldsByEveryWayIn) {

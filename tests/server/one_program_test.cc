@@ -112,6 +112,27 @@ TEST_F(OneProgramTest, ANameThatLooksLikeAdviceStaysAsItIs) {
               HasSubstr(R"(scratch."tmp_ rule sweep" stays)"));
 }
 
+TEST_F(OneProgramTest, AValueInSquareBracketsIsOneValue) {
+  MakeTables({R"("[Orders]")", R"("Orders")", "a_1", "b_22"});
+  EXPECT_EQ(Sweep({"--schema", "scratch", "--match", "*Orders*", "--exclude", "[Orders]"}).status,
+            0);
+  EXPECT_EQ(Sweep({"--schema", "scratch", "--regex=[a-z]{1,3}_[0-9]"}).status, 0);
+
+  EXPECT_THAT(Tables(), ElementsAre("[Orders]", "b_22"));
+}
+
+TEST_F(OneProgramTest, ASweepsProtectionsCoverWhatEarlierSweepsQuarantinedUnderOtherNames) {
+  MakeTables({"old_excluded", "old_registered", "old_other"});
+  Sweep({"--schema", "scratch", "--match", "old_*", "--quarantine", "1ms"});
+
+  const Ended ended =
+      Sweep({"--schema", "scratch", "--match", "tmp_*", "--quarantine", "1ms", "--exclude",
+             "old_excluded", "--unless-in", "SELECT 'old_registered'"});
+
+  EXPECT_THAT(Quarantined(), ElementsAre("old_excluded", "old_registered"))
+      << ended.out << ended.err;
+}
+
 TEST_F(OneProgramTest, ASweepCanSayWhatARuleCan) {
   Make(R"(CREATE TABLE events (at bigint) PARTITION BY RANGE (at);
           CREATE TABLE events_old PARTITION OF events FOR VALUES FROM (0) TO (1000000000);

@@ -110,14 +110,14 @@ Verdict JudgeQuarantined(const Table& table, const Quarantine& mark, Policies po
 }
 
 // A quarantine belongs to whoever manages the schema that the table came from. A sweep is narrower.
-// It finishes the drops that sweeps have begun, and only a sweep that quarantines also ends the
-// quarantines that sweeps have begun, or that someone has begun by hand.
+// It finishes the drops that sweeps have begun, and only a sweep that quarantines or archives also
+// ends the quarantines that sweeps have begun.
 bool IsInCharge(const Table& table, const Policy& policy) {
   if (!policy.Manages(table.known_as().schema)) return false;
   const Quarantine* mark = table.quarantine();
   if (mark == nullptr || !policy.is_sweep) return true;
   const Rule* rule = IsByRule(mark->cause.reason) ? policy.FindRule(mark->cause.source) : nullptr;
-  if (mark->cause.source == kByHand && !policy.rules.empty()) rule = &policy.rules.front();
+
   const bool only_for_archive = mark->keep_for == absl::ZeroDuration() && !mark->archive_to.empty();
   return rule != nullptr &&
          (Destroys(mark->action) || only_for_archive || Quarantines(rule->action));

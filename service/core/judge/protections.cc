@@ -145,8 +145,13 @@ bool NamesIt(std::span<const Pattern> exclusions, const Table& table) {
 }
 
 std::optional<std::string> FindExclusion(const Table& table, Policies policies) {
-  return table.quarantine() ? FindExclusion(AsItWas(table), policies, /*quarantined=*/true)
-                            : FindExclusion(table, policies, /*quarantined=*/false);
+  if (!table.quarantine()) return FindExclusion(table, policies, /*quarantined=*/false);
+  const Table was = AsItWas(table);
+  // The rule that ends this quarantine may no longer select the table. A sweep, for example, ends
+  // the quarantines of earlier sweeps that had other patterns.
+  const Rule* rule = RuleNamedInMark(table, policies.own);
+  if (rule && NamesIt(rule->exclude, was)) return "an exclusion names it";
+  return FindExclusion(was, policies, /*quarantined=*/true);
 }
 
 Destination DemandedArchive(const Table& table, std::span<const Table* const> ancestors,
@@ -187,6 +192,7 @@ absl::Duration TermOf(const Table& quarantined, Policies policies) {
   const Table was = AsItWas(quarantined);
   const Table parent = FormerParentOf(quarantined);
   policies.ForEach(mark.origin.schema, [&](const Policy& policy) {
+    if (policy.by_hand) return;  // Its rule lasts for one command, so it lengthens nothing.
     for (const Rule* rule :
          {RuleNamedInMark(quarantined, policy), RuleThatTakes(was, std::array{&parent}, policy)}) {
       if (rule && Quarantines(rule->action)) term = std::max(term, rule->keep_for);
@@ -235,7 +241,10 @@ std::vector<RuleWithRegistry> RegistriesOf(const Table& table,
       if (rule.unless_in.empty()) continue;
       const Table was = AsItWas(table);
       const auto add = [&](const Table& named) { found.push_back({&rule, &policy, named.name}); };
-      if (rule.Selects(was)) add(was);
+      const bool ends_its_quarantine = policy.is_sweep && table.quarantine() &&
+                                       &rule == RuleNamedInMark(table, policy) &&
+                                       rule.whole_schemas() == (table.kind == Kind::kSchema);
+      if (rule.Selects(was) || ends_its_quarantine) add(was);
       if (&policy == &policies.own) continue;
       if (!rule.Selects(was) && IsView(table.kind) && Takes(rule, TakeAlong::kViews)) add(was);
       if (SelectsItsSchema(rule, was)) add(SchemaOf(table));

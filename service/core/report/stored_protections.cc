@@ -54,15 +54,15 @@ Finding Check(const StoredConfiguration& stored, absl::Time now) {
           unused ? forget : ""};
 }
 
-// Warns of tables in quarantine whose old schema no configuration manages. The tables that a sweep
-// has quarantined are left out, because a later sweep drops them without any configuration.
+// Warns of tables in quarantine whose old schema no configuration manages. The tables that a
+// command has quarantined are left out, because a later sweep or run drops them without any
+// configuration.
 void CheckOrphans(const Survey& survey, std::vector<Finding>& findings) {
   std::set<std::string> schemas;
   for (const auto& [table, verdict, root] : survey.entries) {
     const Quarantine* mark = table.quarantine();
     if (mark == nullptr || verdict.reason != Reason::kUnmanaged) continue;
-    if (mark->cause.source == "sweep" || mark->cause.source == kByHand)
-      continue;  // A sweep ends these.
+    if (mark->cause.source == "sweep" || mark->cause.source == kByHand) continue;
     const auto manages = [&](const Policy& other) { return other.Manages(mark->origin.schema); };
     if (std::ranges::none_of(survey.policies().others, manages))
       schemas.insert(Display(mark->origin.schema));

@@ -12,16 +12,16 @@ namespace tablegc {
 namespace {
 
 // Whether a reference in code keeps this table. That depends on the rule that has made the table
-// due, or has quarantined it.
+// due, or has quarantined it. If this policy does not have the rule that quarantined the table,
+// nothing says that references may be ignored, so they count.
 bool HeedsReferences(const Entry& entry, const Policy& policy) {
-  const Rule* rule = entry.verdict.rule;
-  if (const Quarantine* mark = entry.table.quarantine()) {
-    const bool at_rest = mark->stage == Stage::kQuarantined && Quarantines(mark->action);
-    rule = at_rest && !mark->flag_lifted && mark->leased_by.empty()
-               ? policy.FindRule(mark->cause.source)
-               : nullptr;
-  }
-  return rule && !rule->allow_references && !entry.table.name.table.empty();
+  if (entry.table.name.table.empty()) return false;
+  const Quarantine* mark = entry.table.quarantine();
+  if (mark == nullptr) return entry.verdict.rule && !entry.verdict.rule->allow_references;
+  const bool at_rest = mark->stage == Stage::kQuarantined && Quarantines(mark->action);
+  if (!at_rest || mark->flag_lifted || !mark->leased_by.empty()) return false;
+  const Rule* rule = policy.FindRule(mark->cause.source);
+  return rule ? !rule->allow_references : IsByRule(mark->cause.reason);
 }
 
 // Removes each quarantined entry whose original name is in use again. Code that uses the name now
@@ -118,7 +118,9 @@ absl::Status AddReferenceTies(Catalog& catalog, Survey& survey, Oids candidates,
   }
   RETURN_IF_ERROR(LeaveOutIfNameIsReused(catalog, entries));
   if (entries.empty()) return absl::OkStatus();
-  RETURN_IF_ERROR(ReadMentions(catalog, survey));
+  if (!survey.mentions) {
+    ASSIGN_OR_RETURN(survey.mentions, catalog.ReadMentions());
+  }
   for (const auto& index : survey.mentions->indexes)
     RETURN_IF_ERROR(AddTiesOf(catalog, survey, *index, entries, ties));
   for (const Entry* entry : entries) {

@@ -51,8 +51,9 @@ int64_t LostBefore(const Table& table) {
 void AddUnit(Survey& survey, const Entries& members) {
   const Oid root = members.front()->oid();
   UnitRecord& unit = survey.units[root];
-  // Each mark has the size of the unit that it left with. Subtrees that were quarantined before
-  // their parent have sizes of their own, and several of them can have the same size.
+  // Each mark records how many members its unit had when it entered quarantine. Subtrees that went
+  // before their parent have counts of their own, which may be equal. So the members with the count
+  // N should number a multiple of N, and the shortfall has been dropped.
   std::map<int64_t, int64_t> left_by_size;
   for (Entry* entry : members) {
     entry->root = root;

@@ -36,12 +36,14 @@ struct Obstruction {
   std::vector<std::string> grants;
 };
 
-// A unit borrows from its Survey, so a single table allocates nothing. The verdict of its root is
-// the verdict of the unit.
+// A unit borrows from its Survey, so a single table allocates nothing. The first member stands for
+// the unit, and its verdict is the unit's. Under multiple inheritance, other members can be roots
+// too.
 struct Unit {
   Shape shape = Shape::kSingle;
   Oids members;  // Each member comes after its parents, so the root is first.
-  // How many members have been dropped already. This is exact if the survey has all the others.
+  // How many members have been dropped already. The count is exact only if the survey includes
+  // every member that remains.
   int64_t lost = 0;
   std::span<const Obstruction> obstructions;  // Only a blocked schema has any.
 
@@ -70,7 +72,7 @@ enum class Transport : uint8_t {
 enum class DropTurn : uint8_t {
   kAsPlanned,       // In the order of the plan. RESTRICT refuses if a dependent has appeared since.
   kByDependencies,  // The batch reads the dependencies again, and derives the order from them.
-  kLast,            // Just before the commit, because other sessions may wait from then on.
+  kLast,  // Just before the commit, because other sessions may wait for this drop's locks.
 };
 
 // What a batch or a restore has to do for one member. Code outside this folder follows these
