@@ -73,7 +73,7 @@ void Causes::Add(const std::string& table, const std::string& explanation) {
 }
 
 Lines Causes::Render(int64_t unseen, std::string_view hint) const {
-  constexpr size_t kMaxShown = 20;
+  constexpr size_t kMaxCausesShown = 20;
   std::vector<const Cause*> sorted;
   sorted.reserve(causes_.size());
   for (const auto& [key, cause] : causes_) sorted.push_back(&cause);
@@ -81,7 +81,7 @@ Lines Causes::Render(int64_t unseen, std::string_view hint) const {
                            [](const Cause* cause) { return cause->tables.size(); });
   Lines lines;
   for (size_t i = 0; const Cause* cause : sorted) {
-    if (++i > kMaxShown) {
+    if (++i > kMaxCausesShown) {
       unseen += std::ssize(cause->tables);
       continue;
     }

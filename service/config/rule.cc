@@ -91,7 +91,7 @@ absl::StatusOr<std::string> ReadSql(const Value& value) {
 // configuration file.
 absl::StatusOr<std::string> ReadDestination(const Value& value) {
   static constexpr LazyRE2 kRemote = {R"(\w[\w.+@ -]*:.*)"};
-  ASSIGN_OR_RETURN(const std::string text, ReadSecret(value));
+  ASSIGN_OR_RETURN(std::string text, ReadSecret(value));
   const size_t colon = text.find(':');
   if (!text.empty() && (colon == std::string::npos || text.find('/') < colon))
     return std::filesystem::absolute(std::filesystem::path(value.source().folder) / text)

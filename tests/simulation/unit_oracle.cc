@@ -59,6 +59,7 @@ std::vector<Oid> UnitOracle::Under(Oid root) const {
 // ledger row.
 UnitOracle::Changes UnitOracle::FindChanges(const std::vector<Change>& recorded) const {
   std::vector<Oid> oids;
+  oids.reserve(objects_.size());
   for (const auto& [oid, object] : objects_) oids.push_back(oid);
   const std::vector<Table> present = *catalog_.Tables(oids, {});
   std::map<Oid, bool> in_quarantine;

@@ -373,7 +373,7 @@ TEST(Progress, RunInWhichEveryDropIsDeniedHasFailed) {
 
 TEST(Progress, LockedTableIsTriedEverLessOftenAndDelaysNoOther) {
   const Story story = Play(Crowd(100, 0, "limits: {retry_for: 3s}"), [](const Try& attempt) {
-    return attempt.Has(50) ? Objecting({50, Reason::kLocked, "process 7 holds it"}) : Outcome{};
+    return attempt.Has(50) ? Objecting({50, Reason::kLocked, {"process 7 holds it"}}) : Outcome{};
   });
   std::vector<int64_t> milliseconds;
   milliseconds.reserve(story.tries.size());
@@ -388,7 +388,7 @@ TEST(Progress, LockedTableIsTriedEverLessOftenAndDelaysNoOther) {
 
 TEST(Progress, TableThatIsNoLongerDueIsNeitherRetriedNorLeftOver) {
   const Story story = Play(Crowd(3), [](const Try& attempt) {
-    return attempt.Has(2) ? Objecting({2, Reason::kHeld, "it is held"}) : Outcome{};
+    return attempt.Has(2) ? Objecting({2, Reason::kHeld, {"it is held"}}) : Outcome{};
   });
   EXPECT_EQ(story.tries.size(), 2U);
   EXPECT_EQ(story.run.set_aside, 1);

@@ -75,7 +75,7 @@ absl::StatusOr<std::unique_ptr<Collector>> Collector::Start(ManagedDatabase& dat
                                                       .started = database.reporter().BeginRun(),
                                                       .approved = request.approve}));
   Run& run = collector->progress_.run();
-  const absl::Status tripped =
+  absl::Status tripped =
       WithRemedy(Refused("the breaker tripped: {}", breaker), {RemedyKind::kApprove});
   if (!breaker.empty()) {
     // The failed run is stored, so that operators see when a scheduled run trips the breaker. Its

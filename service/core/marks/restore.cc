@@ -447,7 +447,7 @@ absl::StatusOr<Restored> Restore(ManagedDatabase& database, const Call& call,
     failures.push_back({oid, table.known_as(), absl::FailedPreconditionError(refusal), true});
   }
   if (failures.empty()) return restored;
-  const absl::Status unfinished = Unfinished(failures, restored);
+  absl::Status unfinished = Unfinished(failures, restored);
   if (request.quarantined.empty()) return unfinished;
   restored.failures.push_back(Message(unfinished));
   restored.remedies = AdviceIn(unfinished).remedies;

@@ -81,10 +81,10 @@ absl::StatusOr<Shortfall> FindLostOfRun(Transaction& transaction, RunId run,
 
 absl::StatusOr<Shortfall> FindLaterGeneration(Store& store, const TableName& name,
                                               RunId restored_run) {
-  constexpr int kMaxLookedAt = 1000;
+  constexpr int kMaxEntriesOfName = 1000;
   constexpr RunId kCameBack = -1;  // The table was live again before its drop.
   ASSIGN_OR_RETURN(std::vector<LedgerEntry> history,
-                   store.History({.table = name, .limit = kMaxLookedAt, .fold = true}));
+                   store.History({.table = name, .limit = kMaxEntriesOfName, .fold = true}));
   std::erase_if(history, [&](const LedgerEntry& entry) { return entry.name != name; });
   // For each table that has had this name, the last run that moved it out of its schema.
   std::map<Oid, RunId> left_in;

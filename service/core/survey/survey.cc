@@ -270,7 +270,7 @@ absl::StatusOr<Survey> SurveyManaged(Transaction& transaction,
 }
 
 absl::StatusOr<std::vector<Oid>> ListContents(Catalog& catalog, Oids objects) {
-  const std::vector<Oid> schemas = SchemasAmong(objects);
+  std::vector<Oid> schemas = SchemasAmong(objects);
   if (schemas.empty()) return schemas;
   return catalog.List(listing::ContentsOf{schemas});
 }
