@@ -127,6 +127,8 @@ TEST(Model, ARegistryThatChangesDuringRunsLosesNothingLive) {
 }
 
 TEST(Model, WhatAnyWayInHasProtectedKeepsItsRows) {
+  // The service and the commands need a pg_dump that is as new as the server.
+  setenv("PATH", fmt::format("{}:{}", PostgresProgram(""), std::getenv("PATH")).c_str(), 1);
   WaysInEvents events;
   PlaySeeds("1-16",
             [&](const Stage& stage, uint64_t seed) { return PlayWaysIn(stage, seed, events); });

@@ -69,8 +69,9 @@ TEST_F(NoDaemonTest, ItFindsItsDatabaseAsPsqlDoes) {
        {fmt::format("PGPORT={} PGUSER=app $0 report", server_.port()),
         fmt::format("PGPORT={} PGUSER=gc $0 report --postgres app", server_.port()),
         "PGSERVICEFILE=" + services + " $0 report --postgres service=w"}) {
-    EXPECT_THAT(MustExecute({{"bash", "-c", "PGHOST=127.0.0.1 " + how, Tablegcd()}}),
-                HasSubstr("3 numbered tables"))
+    EXPECT_THAT(
+        MustExecute({{"bash", "-c", "unset PGDATABASE; PGHOST=127.0.0.1 " + how, Tablegcd()}}),
+        HasSubstr("3 numbered tables"))
         << how;
   }
 }
