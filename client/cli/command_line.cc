@@ -181,7 +181,9 @@ class CommandLine {
   std::vector<Command> commands_;
   std::string group_;  // The heading in --help for the commands that are being added.
 
-  std::vector<const CLI::Option*> service_options_;  // These options say how to reach a service.
+  // The options for reaching a service, such as --server. A command that works on a database
+  // directly refuses them.
+  std::vector<const CLI::Option*> service_options_;
   std::string server_ = kDefaultServer;
   client::Credentials credentials_;
   GlobalOptions global_;

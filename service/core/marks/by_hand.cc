@@ -43,8 +43,8 @@ Rule RuleFor(const QuarantineByHand& request, std::span<const Table> named) {
 // The new policy has no identity, so it treats the service's stored configuration as another
 // configuration, and respects its protections.
 std::shared_ptr<const Policy> PolicyFor(Policy policy, Rule rule, std::vector<TableName> names) {
-  if (!policy
-           .from_file) {  // As a sweep does, this works without the database's configuration file.
+  // Like a sweep, a quarantine by hand may run without the database's configuration file.
+  if (!policy.from_file) {
     policy.may_run = absl::OkStatus();
     policy.reload_problem.clear();
   }
