@@ -48,11 +48,18 @@ Lines ChangeView(std::string_view deed, const Counts& counts, const Tables& tabl
   }
   Lines lines = {fmt::format("{} {}.", deed, Things(counts.tables, counts.others))};
   Causes causes;
+  int64_t covered =
+      0;  // A large response lacks some members, but their root still stands for them.
   for (const v1::Table& table : tables) {
+    if (table.member_count() == 0 && roots.contains(table.root())) continue;
+    covered += 1 + table.member_count();
     if (!roots.contains(table.root()))
       causes.Add(table.name(), ExplanationOf(table, Reader::kCommand));
   }
-  Append(lines, causes.Render(tables.empty() ? 0 : count - tables.size()), "  ");
+  Append(lines,
+         causes.Render(tables.empty() ? 0
+                                      : count - std::clamp<int64_t>(covered, tables.size(), count)),
+         "  ");
   return lines;
 }
 

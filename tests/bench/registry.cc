@@ -34,8 +34,7 @@ void Registry(Workbench& bench, int most) {
   }
 }
 
-// Tables of the same shape share the rehearsal of their restore. A table that uses a type that is
-// not built in needs a rehearsal of its own.
+// Tables of the same shape share the rehearsal of their restore.
 void Archives(Workbench& bench, const testing::TempDir& shelf, const std::string& more) {
   Sql admin = bench.server().Connect("postgres");
   const int64_t last = admin.Int("SELECT coalesce(max(id), 0) FROM tablegc.archives");

@@ -149,6 +149,24 @@ TEST_F(ArchiveProofTest, TablesOfOneShapeShareARehearsalButNoneHidesBehindAnothe
                     Not(ContainsRegex("CREATE TABLE tablegc_rehearsal[_0-9]*.tmp_2"))));
 }
 
+TEST_F(ArchiveProofTest, TablesWithSimpleUserTypesShareARehearsalAndEachRowIsStillChecked) {
+  server_.Set("log_statement", "ddl");
+  Make(
+      R"(CREATE TYPE public.mood AS ENUM ('ok', 'sad'); CREATE DOMAIN public.future AS timestamptz CHECK (VALUE > now()))");
+  MakeEach(
+      4,
+      R"(CREATE TABLE scratch.tmp_# (m public.mood DEFAULT 'ok', f public.future, until timestamptz,
+                                             CHECK (m = 'ok' OR until > now()));
+                 INSERT INTO scratch.tmp_# SELECT FROM generate_series(1, 99))");
+  Make(
+      "INSERT INTO tmp_3 (f) VALUES (now() + '1 ms'); INSERT INTO tmp_4 (m, until) VALUES ('sad', "
+      "now() + '1 ms')");
+  EXPECT_THAT(WhyItStays("scratch.tmp_3"), HasSubstr("future_check"));
+  EXPECT_THAT(Told("scratch.tmp_4"), HasSubstr("tmp_4_check"));
+  EXPECT_THAT(Quarantined(), ElementsAre("tmp_3", "tmp_4"));
+  EXPECT_THAT(server_.log(), Not(ContainsRegex("CREATE TABLE tablegc_rehearsal[_0-9]*.tmp_2")));
+}
+
 TEST_F(ArchiveProofTest, AFileThatIsDamagedBeforeTheDropIsWrittenAgain) {
   Make("CREATE TABLE tmp_a AS SELECT md5(n::text) FROM generate_series(1, 1000) n");
   RunOnce();

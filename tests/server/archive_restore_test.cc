@@ -18,6 +18,17 @@ TEST_F(ArchiveRestoreTest, ACommentOnAForeignKeyReturnsForTablesAndForASchema) {
   ExpectRoundTrip({{"scratch.tmp_a"}, {"scratch.tmp_b"}, {"--whole-schema", "job_1"}});
 }
 
+// These constraints have names only since PostgreSQL 18.
+TEST_F(ArchiveRestoreTest, NotNullConstraintsKeepTheirNamesBesideACopyThatHasTheSameNames) {
+  Make(R"(CREATE SCHEMA job_1; CREATE TABLE job_1.parent (a int);
+          CREATE TABLE job_1.t (a int NOT NULL, "B, c" int[] DEFAULT ARRAY[1, 2] NOT NULL,
+                                d numeric(4, 2) CONSTRAINT own NOT NULL CHECK (d IS NOT NULL)) INHERITS (job_1.parent);
+          CREATE TABLE job_1.u () INHERITS (job_1.parent); ALTER TABLE job_1.u ALTER a SET NOT NULL;
+          CREATE TABLE job_1.a_copy (LIKE job_1.t); CREATE TABLE job_1.b_copy (LIKE job_1.u);
+          CREATE TABLE tmp_t (id int PRIMARY KEY); CREATE TABLE tmp_copy (LIKE tmp_t))");
+  ExpectRoundTrip({{"--whole-schema", "job_1"}, {"scratch.tmp_copy"}, {"scratch.tmp_t"}});
+}
+
 TEST_F(ArchiveRestoreTest, ViewsAndCopiesReturnAmongMoreThanAHundredUnits) {
   Make(
       "CREATE TABLE tmp_0 (id serial PRIMARY KEY, note text); INSERT INTO tmp_0 (note) VALUES "

@@ -150,7 +150,8 @@ TEST_F(TreeStepsTest, TenThousandPartitionsGoAndReturnOnStockLockSettings) {
   CreateTree(10'000);
   Service& service = Serve(kQuarantineTmp);
   EXPECT_EQ(Collect().Int("runs.0.quarantined_count"), 10'001);
-  EXPECT_EQ(service.Ask({"restore", "scratch.tmp_p"}).Int("table_count"), 10'001);
+  EXPECT_THAT(service.Cli({"restore", "scratch.tmp_p"}).out,
+              AllOf(HasSubstr("Restored 10,001 tables"), Not(HasSubstr("and 1 more"))));
   // Count the rows in pieces, because one query on all partitions would overflow the lock table.
   for (int from = 10; from < 100'010; from += 20'000) {
     EXPECT_EQ(Rows(fmt::format("tmp_p WHERE id >= {} AND id < {}", from, from + 20'000)), 20'000);

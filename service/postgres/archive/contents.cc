@@ -51,6 +51,33 @@ TableName NameCreatedBy(const DumpEntry& entry) {
   return creates ? names.front() : TableName{};
 }
 
+// Since PostgreSQL 18, a NOT NULL constraint has a name. pg_dump leaves the name out if it is
+// TABLE_COLUMN_not_null. The server would then choose another name if any table in the schema has
+// a constraint with that one, as a copy made with LIKE does. So this puts the names back.
+std::string WithNotNullNames(const std::string& create, const std::string& table) {
+  const std::vector<Token> tokens = Tokenize(create);
+  std::string result;
+  std::string_view::iterator copied = create.data();
+  int depth = 0;
+  size_t element = 0;  // The first token of the present column or constraint.
+  for (size_t i = 2; i + 2 < tokens.size(); ++i) {
+    const std::string_view text = tokens[i].text;
+    if (text == "(" || text == "[") ++depth;
+    if (text == ")" || text == "]") --depth;
+    if (depth != 1) continue;
+    if (text == "(" || text == ",") element = i + 1;
+    if (text != "NOT" || tokens[i + 1].text != "NULL" || tokens[i - 2].text == "CONSTRAINT")
+      continue;
+    // An inherited column gets the form NOT NULL column.
+    const Token& column = tokens[i == element ? i + 2 : element];
+    result.append(copied, text.begin());
+    result += fmt::format("CONSTRAINT {} ",
+                          Quote(fmt::format("{}_{}_not_null", table, column.Unquoted())));
+    copied = text.begin();
+  }
+  return result.append(copied);
+}
+
 }  // namespace
 
 std::optional<int64_t> EntryAnnouncedBy(std::string_view comment) {
@@ -62,9 +89,11 @@ std::optional<int64_t> EntryAnnouncedBy(std::string_view comment) {
 Contents::Contents(std::string_view listing) {
   // The type is followed by one of our schemas or by a dash, and neither starts with a capital.
   static const RE2 kEntry(R"((\d+); \d+ (\d+) ([A-Z ]+) [^A-Z].*)", RE2::Latin1);
+  static const RE2 kVersion(R"(;\s+Dumped from database version: (\d+).*)", RE2::Latin1);
   static const RE2 kNeeds(R"(;\s+depends on:([ 0-9]+))", RE2::Latin1);
   for (const std::string& line :
        std::vector<std::string>(absl::StrSplit(std::string(listing), '\n'))) {
+    if (entries_.empty()) RE2::FullMatch(line, kVersion, &server_major_);
     DumpEntry entry;
     if (RE2::FullMatch(line, kEntry, &entry.id, &entry.oid, &entry.type)) {
       entries_.push_back(std::move(entry));
@@ -129,6 +158,8 @@ void Contents::AddDefinitions(std::string_view script) {
   ReadStatements(script);
   for (DumpEntry& entry : entries_) {
     entry.name = NameCreatedBy(entry);
+    if (server_major_ >= 18 && entry.type.ends_with("TABLE") && !entry.statements.empty())
+      entry.statements.front() = WithNotNullNames(entry.statements.front(), entry.name.table);
     if (entry.is_relation() ||
         IsAmong(entry.type, std::array{"CONSTRAINT"sv, "DOMAIN"sv, "INDEX"sv, "SEQUENCE"sv}))
       by_name_[entry.name] = &entry;

@@ -64,6 +64,7 @@ class Contents {
   const DumpEntry* ObjectOf(DumpEntry& entry);
   DumpEntry* WholeOf(const DumpEntry& entry);
 
+  int server_major_ = 0;  // The major version of the server that was dumped.
   std::vector<DumpEntry> entries_;
   absl::flat_hash_map<int64_t, DumpEntry*> by_id_;
   absl::flat_hash_map<uint32_t, DumpEntry*> relations_;

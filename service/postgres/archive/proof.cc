@@ -7,6 +7,7 @@
 #include "service/postgres/archive/row_proof.h"
 #include "service/postgres/archive/sql_text.h"
 #include "service/postgres/archive/twins.h"
+#include "service/postgres/sql.h"
 
 namespace tablegc::postgres {
 namespace {
@@ -97,13 +98,19 @@ absl::StatusOr<std::vector<Proof>> ProveUnits(DirectConnection& connection, Dump
   std::map<TableName, int64_t> archived_rows;
   for (const auto& [step, sample] : samples)
     archived_rows[script.steps[step].object().name] = sample.count;
-  RETURN_IF_ERROR(ProveRows(connection, units, archived_rows, proofs));
+  std::vector<Oid> simple_oids;
+  std::set<TableName> simple_types;
+  RETURN_IF_ERROR(connection.Query(sql::kSimpleTypes, {}, [&](Row& row) {
+    simple_oids.push_back(row.Int());
+    simple_types.insert({row.Text(), row.Text()});
+  }));
+  RETURN_IF_ERROR(ProveRows(connection, units, archived_rows, simple_oids, proofs));
 
   for (size_t unit = 0; unit < units.size(); ++unit) {
     if (!proofs[unit].failure.empty())
       script.units[unit].status = absl::FailedPreconditionError(proofs[unit].failure);
   }
-  std::vector<size_t> twins = FindTwins(script, originals);
+  std::vector<size_t> twins = FindTwins(script, originals, simple_types);
   ASSIGN_OR_RETURN(
       const std::vector<std::string> event_triggers,
       connection.Texts("SELECT evtname FROM pg_event_trigger WHERE evtenabled <> 'D'"));

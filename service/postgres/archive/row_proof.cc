@@ -107,7 +107,7 @@ absl::Status CheckRelation(DirectConnection& connection, const absl::StatusOr<Co
 }  // namespace
 
 absl::Status ProveRows(DirectConnection& connection, std::span<const ArchivedUnit> units,
-                       const std::map<TableName, int64_t>& archived_rows,
+                       const std::map<TableName, int64_t>& archived_rows, Oids simple_types,
                        std::vector<Proof>& proofs) {
   std::vector<Oid> oids;
   std::vector<std::pair<size_t, const ArchivedTable*>> tables;
@@ -122,7 +122,7 @@ absl::Status ProveRows(DirectConnection& connection, std::span<const ArchivedUni
   for (const Oids some : Chunks<Oid>(oids, kAtOnce)) {
     std::vector<size_t> places;
     std::vector<std::string> queries;
-    RETURN_IF_ERROR(connection.Query(sql::kCountRows, {some}, [&](Row& row) {
+    RETURN_IF_ERROR(connection.Query(sql::kCountRows, {some, simple_types}, [&](Row& row) {
       places.push_back(some.data() - oids.data() + row.Int());
       queries.push_back(row.Text());
     }));

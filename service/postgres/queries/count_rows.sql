@@ -2,6 +2,7 @@
 -- query counts the rows, and gives the reason if some row could not be restored as it is. The query
 -- reads a sample of 100 percent, because the server does not count a sample as a scan. A CHECK that
 -- calls a user's function is left to the rehearsal, since that function may read other tables.
+-- So is a CHECK that uses a user's type, unless the type is among the simple types $2.
 SELECT place - 1,
        format('SELECT count(*), %s FROM ONLY %s t TABLESAMPLE SYSTEM (100)',
               coalesce('min(CASE ' || (SELECT string_agg(format('WHEN %s THEN %L', condition, fault), ' ') FROM (
@@ -39,15 +40,16 @@ SELECT place - 1,
                 FROM pg_attribute
                 WHERE attrelid = c.oid AND atttypid >= 16384 AND NOT attisdropped
                   AND (SELECT typnamespace FROM pg_type WHERE oid = atttypid) <> c.relnamespace
-                  AND (SELECT true FROM pg_constraint WHERE contypid = atttypid AND NOT convalidated LIMIT 1)
+                  AND (SELECT true FROM pg_constraint WHERE contypid = atttypid AND (NOT convalidated OR contypid = ANY ($2::oid[])) LIMIT 1)
                 UNION ALL
                 SELECT format('NOT (%s)', pg_get_expr(conbin, conrelid)),
                        format('some rows no longer pass its constraint %I', conname)
                 FROM pg_constraint k
                 WHERE conrelid = c.oid AND contype = 'c' AND convalidated AND 0 <> ALL (coalesce(conkey, '{}'))
-                  AND (SELECT true FROM (SELECT refclassid FROM pg_depend
+                  AND (SELECT true FROM (SELECT refclassid, refobjid FROM pg_depend
                                          WHERE classid = 'pg_constraint'::regclass AND objid = k.oid OFFSET 0) d
-                       WHERE refclassid IN ('pg_proc'::regclass, 'pg_operator'::regclass, 'pg_type'::regclass) LIMIT 1) IS NULL
+                       WHERE refclassid IN ('pg_proc'::regclass, 'pg_operator'::regclass)
+                          OR refclassid = 'pg_type'::regclass AND refobjid <> ALL ($2::oid[]) LIMIT 1) IS NULL
               ) faults(condition, fault)) || ' END)', 'NULL'),
               c.oid::regclass)
 FROM unnest($1::oid[]) WITH ORDINALITY t(oid, place),
