@@ -67,8 +67,8 @@ struct Remedy {
   static Remedy For(RemedyKind kind, const TableName& name);
 
   RemedyKind kind = RemedyKind::kWaitForNextRun;
-  std::string table;  // This name and the next are written as in SQL.
-  std::string whole_schema;
+  std::string table;         // The table to act on, with its schema, and quoted as in SQL.
+  std::string whole_schema;  // Or else the schema to act on, quoted as in SQL.
   uint32_t table_id = 0;
   std::string rule;
   int64_t run = 0;

@@ -6,9 +6,9 @@ namespace tablegc {
 
 // Paths of PEM files.
 struct TlsFiles {
-  // This side's certificate, followed by any intermediate certificates, and its private key.
+  // This file has our own certificate, followed by any intermediate certificates.
   std::string certificate;
-  std::string key;
+  std::string key;  // The private key of that certificate.
   // The certificate authorities by which the other side's certificate is verified.
   std::string ca;
 

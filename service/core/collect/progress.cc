@@ -132,7 +132,7 @@ void Progress::SetAsideGroup(int index, std::span<const Objection> objections) {
                             "it goes together with another table, and " + first.advice.cause);
     CountAsLeft(oid, objection.reason);
     const Entry& entry = *plan_.survey.Find(oid);
-    if (entry.root == 0 || entry.root == oid) {
+    if (entry.leads_unit()) {
       List({entry.table.known_as(), objection.reason, objection.advice});
     }
   }

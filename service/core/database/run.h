@@ -60,7 +60,9 @@ struct Run {
   int64_t batches = 0;
   std::vector<SetAside> listed;
   std::map<Figure, KindCounts> others;
-  bool approved = false;  // This is stored only in the run's ledger rows.
+  // The caller confirmed the plan, or overrode the breaker. Each ledger row of the run records
+  // this.
+  bool approved = false;
 
   bool ended() const { return state != RunState::kRunning; }
 };
@@ -115,7 +117,7 @@ struct LedgerEntry {
 
   Kind kind = Kind::kTable;
 
-  // These three are set for Event::kArchived.
+  // For Event::kArchived: where the file is, its size, and its checksum.
   std::string archive;
   int64_t archive_bytes = 0;
   std::string archive_sha256;

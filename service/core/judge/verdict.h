@@ -66,6 +66,9 @@ struct Entry {
   // Whether other entries have this one as their root.
   bool has_members() const { return root == oid(); }
 
+  // Whether this entry is the root of its unit, which a table on its own is too.
+  bool leads_unit() const { return root == 0 || has_members(); }
+
   // Whether lists and counts include this entry. They include every managed table. They include
   // other kinds of object only if the object belongs to a unit, has a rule or has a mark.
   bool is_tracked() const {

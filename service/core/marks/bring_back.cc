@@ -53,8 +53,7 @@ class Returner {
     std::vector<Oid> returning;
     for (const Entry& entry : survey_.entries) {
       if (ReturningMark(&entry)) returning.push_back(entry.oid());
-      if (entry.root == 0 || entry.root == entry.oid())
-        units_.push_back(survey_.UnitOf(entry).members);
+      if (entry.leads_unit()) units_.push_back(survey_.UnitOf(entry).members);
     }
     ASSIGN_OR_RETURN(inspection_, transaction.catalog().Inspect(returning, Depth::kDependents));
     for (const Tie& tie : inspection_.ties) {
