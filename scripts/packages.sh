@@ -7,17 +7,18 @@ readonly build_packages=(
   libpqxx-dev libpq-dev libssl-dev
   prometheus-cpp-dev libcivetweb-dev zlib1g-dev libcurl4-openssl-dev libmicrohttpd-dev
   libabsl-dev libre2-dev libyaml-cpp-dev libcli11-dev libspdlog-dev libfmt-dev libicu-dev
+  nlohmann-json3-dev node-d3-hierarchy
 )
 readonly test_libraries=(libgtest-dev libgmock-dev libbenchmark-dev librapidcheck-dev)
 readonly server_packages=(postgresql-15)
 readonly test_packages=(
   postgresql-15-repack libfaketime pgbouncer prometheus openssl python3-grpcio python3-protobuf
-  rclone postgresql-15-partman postgresql-15-cron
+  rclone postgresql-15-partman postgresql-15-cron chromium chromium-driver python3-selenium
 )
 readonly deploy_packages=(systemd jq)
 readonly packaging_packages=(dpkg-dev file)
 readonly fuzz_packages=(clang-19 libclang-rt-19-dev)
-readonly lint_packages=(clang-tidy-19 clang-format-19 shellcheck mypy flake8)
+readonly lint_packages=(clang-tidy-19 clang-format-19 shellcheck mypy flake8 eslint node-typescript)
 
 # From conda-forge, for `./dev test --deploy` and `--latest`.
 readonly conda_tools=(
@@ -26,6 +27,7 @@ readonly conda_tools=(
 readonly conda_libraries=(
   cxx-compiler cmake pkg-config libgrpc libprotobuf libabseil re2 libpqxx prometheus-cpp openssl libcurl
   zlib libmicrohttpd yaml-cpp cli11 'spdlog>=1.15' fmt icu gtest gmock benchmark rapidcheck
+  nlohmann_json
 )
 
 install_packages() {

@@ -362,7 +362,12 @@ void CommandLine::AddLooking() {
   AddFilters(upcoming, list_);
 
   Add(&app_, "suggest", "Show what looks like garbage, with rules to start from",
-      {"tablegc suggest", "tablegc suggest --json | jq -r .rules_yaml"}, Suggest);
+      {"tablegc suggest", "tablegc suggest --json | jq -r .rules_yaml"},
+      [this](const Invocation& invocation) {
+        // A service does not say how to reach its server, so the reader has to fill that in.
+        return Suggest(invocation,
+                       {WorksOnDatabase() ? host_.ServerOptions() : R"( --postgres "$CONNINFO")"});
+      });
 }
 
 void CommandLine::AddTableNames(CLI::App* app, Bulk bulk) {

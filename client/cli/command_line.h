@@ -48,6 +48,8 @@ class Host {
   virtual absl::StatusOr<std::shared_ptr<grpc::Channel>> Start(bool only_looks) = 0;
   // The program's name and options, as a user would type them to reach the same database again.
   virtual std::string CommandPrefix() const = 0;
+  // The options with which `sweep` reaches the same server and standbys, each after a space.
+  virtual std::string ServerOptions() const = 0;
 };
 
 // Parses the arguments, carries out the command, and returns the exit status.

@@ -11,13 +11,21 @@ class SuggestRulesResponse;
 
 namespace tablegc::cli {
 
-// `sweep` is the text of a `tablegc sweep` command, with the options that reach the database.
-Lines GarbageView(const v1::SuggestRulesResponse& garbage, const std::string& sweep);
+// The options that the commands in a report need, each after a space.
+struct ReportContext {
+  std::string server;  // Those that reach the database's server and its standbys.
+  std::string scope;   // Those that have narrowed the report.
+};
+
+// The sentences with which a report starts: how much is dead, and what limits the evidence.
+std::vector<std::string> Headlines(const v1::SuggestRulesResponse& garbage);
+
+Lines GarbageView(const v1::SuggestRulesResponse& garbage, const ReportContext& context);
 
 // Returns a header, and a line for each member. Cells are escaped so that a spreadsheet cannot take
 // them for formulas.
 Lines GarbageAsCsv(const v1::SuggestRulesResponse& garbage);
 
-Result Suggest(const Invocation& invocation);
+Result Suggest(const Invocation& invocation, const ReportContext& context);
 
 }  // namespace tablegc::cli

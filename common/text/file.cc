@@ -15,10 +15,7 @@
 #include "unicode/unistr.h"
 
 namespace tablegc::text {
-namespace {
 
-// Content in UTF-8 is returned without validation, so that a later error can show the line that has
-// a bad byte.
 absl::StatusOr<std::string> ToUtf8(std::string_view content) {
   UErrorCode error = U_ZERO_ERROR;
   int32_t mark = 0;
@@ -41,8 +38,6 @@ absl::StatusOr<std::string> ToUtf8(std::string_view content) {
   std::string utf8;
   return text.toUTF8String(utf8);
 }
-
-}  // namespace
 
 absl::StatusOr<std::string> ReadFile(const std::string& path, size_t max_bytes) {
   std::FILE* file = path == "-" ? stdin : std::fopen(path.c_str(), "rbe");

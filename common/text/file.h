@@ -14,8 +14,11 @@ namespace tablegc::text {
 // InFile() adds the name.
 absl::StatusOr<std::string> ReadFile(const std::string& path, size_t max_bytes);
 
-// Decodes `content` as its byte-order mark says, or else as UTF-8, and splits the text at LF, CRLF
-// or CR.
+// Decodes `content` as its byte-order mark says. Content in UTF-8 is returned without validation,
+// so that a later error can show the line that has a bad byte.
+absl::StatusOr<std::string> ToUtf8(std::string_view content);
+
+// Decodes `content` with ToUtf8(), and splits the text at LF, CRLF or CR.
 absl::StatusOr<std::vector<std::string>> SplitIntoLines(std::string_view content);
 
 // Returns `error` with the file's name in front of the message.

@@ -58,6 +58,9 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> LocalService::Start(const LocalOp
   const bool has_file = !options.config_path.empty();
   ASSIGN_OR_RETURN(Config config,
                    has_file ? FromFile(options.config_path) : WithoutRules(options.target));
+  StandbyOptions standbys = {config.standbys};
+  for (const Pattern& glob : config.policy.unread_standbys) standbys.unread.push_back(glob.text());
+  server_options_ = DatabaseOptions{config.postgres}.Spell("") + standbys.Spell();
   config.policy.one_off = true;
   config.policy.only_looks = options.only_looks;
   config.policy.acknowledge_publications |= options.acknowledge_publications;

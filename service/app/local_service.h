@@ -30,7 +30,11 @@ class LocalService {
 
   absl::StatusOr<std::shared_ptr<grpc::Channel>> Start(const LocalOptions& options);
 
+  // The options with which a sweep reaches the same server and standbys. Call this after Start().
+  const std::string& server_options() const { return server_options_; }
+
  private:
+  std::string server_options_;
   std::unique_ptr<Assembly> parts_;
 };
 

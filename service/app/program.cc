@@ -29,15 +29,36 @@ int ExitStatusOf(const absl::Status& status) {
   return Complain(status, absl::IsInvalidArgument(status) ? cli::kWrongUsage : cli::kFailed);
 }
 
+void AddStandbys(CLI::App* app, StandbyOptions& options) {
+  cli::AddText(app, "--standby", options.read, "A standby whose reads count as use", "CONNINFO")
+      ->allow_extra_args(false);
+  cli::AddText(app, "--unread-standby", options.unread, "Standbys on which nobody reads", "GLOB");
+}
+
 CLI::App* AddReport(CLI::App& app, ReportOptions& options) {
-  CLI::App* report = app.add_subcommand("report", "Show what looks like garbage; only reads")
-                         ->group(cli::kOnceGroup);
-  cli::AddText(report, "--schema", options.schemas, "Schemas to look in (globs); all by default");
+  CLI::App* report =
+      app.add_subcommand("report", "Show what nobody uses; only reads")->group(cli::kOnceGroup);
+  cli::AddText(report, "--schema", options.schemas, "Schemas to list; all by default", "GLOB");
+  cli::AddText(report, "--role", options.roles, "List only what these roles own", "GLOB");
+  cli::AddText(report, "--confidence", options.confidence,
+               "List only what has at least this confidence", "LEVEL")
+      ->check(CLI::IsMember({"low", "medium", "high"}));
+  AddStandbys(report, options.standbys);
   report->add_flag("--csv", options.csv, "List every table, for a spreadsheet");
+  report->add_flag("--html", options.html, "Write one page, with a treemap, to send to the owners");
   report->footer(std::string(kFindsItsDatabase) +
                  "Examples:\n  tablegc report --postgres app\n"
-                 "  tablegc report --postgres postgresql://gc@db1/app --schema 'scratch*' --csv");
+                 "  tablegc report --postgres postgresql://gc@db1/app --role etl --html >etl.html");
   return report;
+}
+
+CLI::App* AddWatch(CLI::App& app, WatchOptions& options) {
+  CLI::App* watch =
+      app.add_subcommand("watch", "Store the counters, so that a later report can date use")
+          ->group(cli::kOnceGroup);
+  AddStandbys(watch, options.standbys);
+  watch->footer(std::string(kFindsItsDatabase) + "Examples:\n  tablegc watch --postgres app");
+  return watch;
 }
 
 void AddRuleOptions(CLI::App* sweep, config::GivenRuleOptions& given) {
@@ -69,15 +90,15 @@ CLI::App* AddSweep(CLI::App& app, SweepOptions& options) {
   CLI::Option* from = cli::AddText(sweep, "--from", options.list_path,
                                    "A file of table names; - for standard input", "FILE");
   sweep->add_flag("--allow-empty", options.allow_empty, "An empty list is no error")->needs(from);
+  CLI::Option* tables =
+      cli::AddText(sweep, "--table", options.tables, "Or the names themselves", "TABLE")
+          ->excludes(from);
   AddRuleOptions(sweep, options.rule);
-  sweep->get_option("--whole-schema")->excludes(schemas, from);
+  for (const char* name : {"--whole-schema", "--whole-schema-regex"})
+    sweep->get_option(name)->excludes(schemas, from, tables);
   cli::AddDuration(sweep, "--quarantine", options.quarantine,
                    "Move them aside instead; a sweep after this long drops them");
-  cli::AddText(sweep, "--standby", options.standbys, "A standby whose reads count as use",
-               "CONNINFO")
-      ->allow_extra_args(false);
-  cli::AddText(sweep, "--unread-standby", options.unread_standbys, "Standbys on which nobody reads",
-               "GLOB");
+  AddStandbys(sweep, options.standbys);
   cli::AddDuration(sweep, "--max-stall", options.max_stall,
                    "How long a live table's users may wait; 100ms by default");
   sweep->add_option("--connections", options.connections, "For dropping; by default up to 3")
@@ -129,6 +150,7 @@ class Program final : public cli::Host {
     app.add_flag("--acknowledge-publications", local_.acknowledge_publications,
                  "Create or migrate the tablegc schema despite a FOR ALL TABLES publication");
     report_ = AddReport(app, report_options_);
+    watch_ = AddWatch(app, watch_options_);
     sweep_ = AddSweep(app, sweep_options_);
   }
 
@@ -153,6 +175,9 @@ class Program final : public cli::Host {
           Invalid("{} reads no configuration file. Name the database with --postgres",
                   app_->get_subcommands().front()->get_name()));
     if (*report_) return ExitStatusOf(Report(global.json));
+    if (*watch_)
+      return ExitStatusOf(Watch(
+          {local_.target, watch_options_.standbys, local_.acknowledge_publications, global.json}));
     if (*simulate_) return ExitStatusOf(Simulate(global.json));
     sweep_options_.target = local_.target;
     sweep_options_.json = global.json;
@@ -171,8 +196,10 @@ class Program final : public cli::Host {
     return "tablegc --config " + cli::ShellWord(local_.config_path);
   }
 
+  std::string ServerOptions() const override { return service_.server_options(); }
+
  private:
-  bool HasOwnCommand() const { return *report_ || *sweep_ || *simulate_; }
+  bool HasOwnCommand() const { return *report_ || *watch_ || *sweep_ || *simulate_; }
   bool HasServiceFlag() const { return test_mode_ || *check_; }
 
   // Runs the service, or checks its configuration. If an unset shell variable has left a command's
@@ -191,7 +218,6 @@ class Program final : public cli::Host {
   }
 
   absl::Status Report(bool json) {
-    if (json && report_options_.csv) return Invalid("give either --csv or --json");
     report_options_.target = local_.target;
     report_options_.json = json;
     return PrintReport(report_options_);
@@ -206,6 +232,7 @@ class Program final : public cli::Host {
 
   const CLI::App* app_ = nullptr;
   const CLI::App* report_ = nullptr;
+  const CLI::App* watch_ = nullptr;
   const CLI::App* sweep_ = nullptr;
   const CLI::App* simulate_ = nullptr;
   const CLI::Option* check_ = nullptr;
@@ -214,6 +241,7 @@ class Program final : public cli::Host {
   std::string file_to_check_;
   bool test_mode_ = false;
   ReportOptions report_options_;
+  WatchOptions watch_options_;
   SweepOptions sweep_options_;
   embedded::SimulateOptions simulate_options_ = {.shared_buffers = int64_t{8} << 30,
                                                  .tables = 10'000};

@@ -4,36 +4,27 @@
 #include "client/cli/json.h"
 #include "client/cli/terminal.h"
 #include "common/status.h"
+#include "common/text/units.h"
+#include "service/app/assembly.h"
+#include "service/app/report_page.h"
 #include "service/postgres/cluster.h"
 #include "service/rpc/garbage.h"
 
 namespace tablegc {
+namespace {
 
-absl::Status PrintReport(const ReportOptions& options) {
-  ASSIGN_OR_RETURN(const Config config, options.target.ToConfig());
-  std::vector<Pattern> schemas;
-  for (const std::string& glob : options.schemas) {
-    ASSIGN_OR_RETURN(const Pattern pattern, Pattern::Glob(glob));
-    schemas.push_back(pattern);
-  }
-  ASSIGN_OR_RETURN(const postgres::Conninfo conninfo, postgres::Conninfo::Parse(config.postgres));
-  postgres::Cluster cluster(conninfo, {}, 1, "");
-  const std::unique_ptr<Database> database = cluster.Open(config.databases.front());
-  ASSIGN_OR_RETURN(const std::unique_ptr<Transaction> transaction,
-                   database->Begin(TransactionMode::kRead));
-  ASSIGN_OR_RETURN(const Server server, transaction->catalog().ReadServer());
-  if (server.major < kOldestMajorVersion) {
+// Opens the `tablegc` schema if it can be read. If it cannot, the report goes on without it.
+absl::Status OpenStore(Transaction& transaction, const ReportOptions& options, cli::Lines& notes) {
+  ASSIGN_OR_RETURN(const Server server, transaction.catalog().ReadServer());
+  if (server.major < kOldestMajorVersion)
     return Refused("the server is {}, and tablegc needs {} or later", server.version,
                    kOldestMajorVersion);
-  }
-
-  cli::Lines notes;
-  if (const absl::Status opened = transaction->store().Open(Opening::kAsItIs);
+  if (const absl::Status opened = transaction.store().Open(Opening::kAsItIs);
       opened.GetPayload(kNotMigrated)) {
-    notes.emplace_back(
-        "The tablegc schema here is that of an earlier release, so holds and leases are not shown. "
-        "`" +
-        options.target.SpellProgram() + " migrate` migrates it.");
+    notes.push_back(
+        fmt::format("The tablegc schema here is that of an earlier release, so holds and leases "
+                    "are not shown. `{} migrate` migrates it.",
+                    options.target.SpellProgram()));
   } else if (absl::IsFailedPrecondition(opened)) {
     notes.push_back(fmt::format(
         "Role {} cannot use the tablegc schema here, so holds and leases are not shown.",
@@ -43,25 +34,128 @@ absl::Status PrintReport(const ReportOptions& options) {
   }
   if (server.standby)
     notes.emplace_back("This is a standby: it counts only its own reads, and not the primary's.");
-  ASSIGN_OR_RETURN(
-      const Garbage garbage,
-      FindGarbage(*transaction, std::make_shared<const Policy>(config.policy), schemas));
-  for (const Pattern& glob : schemas) {
-    if (std::ranges::none_of(garbage.survey.schemas,
-                             [&](const Schema& schema) { return glob.Matches(schema.name); })) {
-      notes.push_back(fmt::format("No schema matches {}.", glob.text()));
-    }
-  }
+  return absl::OkStatus();
+}
 
-  const v1::SuggestRulesResponse response = rpc::ToProto(garbage, options.csv || options.json);
+absl::StatusOr<Inventory> ReadInventory(const Config& config, const ReportOptions& options,
+                                        cli::Lines& notes) {
+  ReportScope scope;
+  ASSIGN_OR_RETURN(scope.schemas, Globs(options.schemas));
+  ASSIGN_OR_RETURN(scope.owners, Globs(options.roles));
+  ASSIGN_OR_RETURN(const postgres::Conninfo conninfo, postgres::Conninfo::Parse(config.postgres));
+  std::vector<postgres::Conninfo> standbys;
+  for (const std::string& text : config.standbys) {
+    const auto standby = postgres::Conninfo::Parse(text);
+    if (!standby.ok()) return Invalid("--standby: {}", Message(standby.status()));
+    standbys.push_back(*standby);
+  }
+  postgres::Cluster cluster(conninfo, standbys, standbys.empty() ? 1 : 2, "");
+  const std::unique_ptr<Database> database = cluster.Open(config.databases.front());
+  ASSIGN_OR_RETURN(const std::unique_ptr<Transaction> transaction,
+                   database->Begin(TransactionMode::kRead));
+  RETURN_IF_ERROR(OpenStore(*transaction, options, notes));
+  if (!standbys.empty()) {
+    ASSIGN_OR_RETURN(const Health health, transaction->catalog().ReadHealth());
+    if (!health.silent_standbys.empty())
+      return absl::UnavailableError(health.silent_standbys.front());
+  }
+  return TakeInventory(*transaction, std::make_shared<const Policy>(config.policy),
+                       std::move(scope));
+}
+
+// A glob that matches nothing may be a typo.
+void NoteIdleGlobs(const Inventory& inventory, cli::Lines& notes) {
+  const auto matches_none = [&](const ReportScope& scope) {
+    return std::ranges::none_of(inventory.survey.entries,
+                                [&](const Entry& entry) { return scope.Has(entry.table); });
+  };
+  for (const Pattern& glob : inventory.scope.schemas) {
+    if (matches_none({.schemas = {glob}}))
+      notes.push_back(fmt::format("No schema matches {}.", glob.text()));
+  }
+  for (const Pattern& glob : inventory.scope.owners) {
+    if (matches_none({.owners = {glob}}))
+      notes.push_back(fmt::format("No role that matches {} owns anything here.", glob.text()));
+  }
+}
+
+cli::ReportContext ContextOf(const ReportOptions& options) {
+  cli::ReportContext context = {DatabaseOptions{options.target.postgres}.Spell("") +
+                                options.standbys.Spell()};
+  for (const std::string& glob : options.schemas)
+    context.scope += " --schema " + cli::ShellWord(glob);
+  for (const std::string& glob : options.roles) context.scope += " --role " + cli::ShellWord(glob);
+  return context;
+}
+
+}  // namespace
+
+absl::Status PrintReport(const ReportOptions& options) {
+  if (int{options.csv} + int{options.json} + int{options.html} > 1)
+    return Invalid("give only one of --csv, --json and --html");
+  ASSIGN_OR_RETURN(Config config, options.target.ToConfig());
+  RETURN_IF_ERROR(options.standbys.AddTo(config));
+  cli::Lines notes;
+  ASSIGN_OR_RETURN(Inventory inventory, ReadInventory(config, options, notes));
+  NoteIdleGlobs(inventory, notes);
   cli::Write(stderr, notes);
-  if (options.json) cli::JsonWriter().Object(response).Flush();
+
+  Garbage garbage = FindGarbage(std::move(inventory));
+  const Confidence least = FromName<Confidence>(options.confidence).value_or(Confidence::kLow);
+  std::erase_if(garbage.families,
+                [&](const Family& family) { return family.confidence() < least; });
+  const v1::SuggestRulesResponse response =
+      rpc::ToProto(garbage, config.databases.front(), options.csv || options.json);
+  if (options.html) {
+    PrintReportPage(garbage, config.databases.front(), cli::Headlines(response));
+  } else if (options.json) {
+    cli::JsonWriter().Object(response).Flush();
+    cli::Write(stdout, {""});
+  } else {
+    cli::Write(stdout, options.csv ? cli::GarbageAsCsv(response)
+                                   : cli::GarbageView(response, ContextOf(options)));
+  }
+  return std::fflush(stdout) == 0 && std::ferror(stdout) == 0
+             ? absl::OkStatus()
+             : absl::DataLossError("the output could not be written in full");
+}
+
+absl::Status Watch(const WatchOptions& options) {
+  ASSIGN_OR_RETURN(Config config, options.target.ToConfig());
+  RETURN_IF_ERROR(options.standbys.AddTo(config));
+  // As a sweep with no rule, it is in charge of no lease and no quarantine.
+  config.policy.is_sweep = true;
+  config.policy.acknowledge_publications = options.acknowledge_publications;
+  config.policy.managed_schemas = {*Pattern::Glob("*")};
+  ASSIGN_OR_RETURN(const std::unique_ptr<Assembly> parts,
+                   Assembly::Create(config, BackEnd::kPostgres));
+  ASSIGN_OR_RETURN(const std::shared_ptr<Member> member, parts->driver().fleet().Find(""));
+  ManagedDatabase& database = member->database;
+  int64_t counted = 0;
+  RETURN_IF_ERROR(
+      database.Transact(TransactionMode::kWrite, [&](Transaction& transaction) -> absl::Status {
+        ASSIGN_OR_RETURN(const Survey survey,
+                         SurveyManaged(transaction, database.policy(),
+                                       {.created = true, .usage = true, .standbys = true}));
+        for (const Entry& entry : survey.entries) {
+          if (!TraitsOf(entry.table.kind).counts_use || IsReserved(entry.table.name.schema))
+            continue;
+          if (!entry.table.usage)
+            return Refused(
+                "the server's counters are missing. Either track_counts is off for some role, or a "
+                "standby that was named does not answer");
+          ++counted;
+        }
+        return RecordSightings(transaction.store(), survey);
+      }));
+  if (options.json)
+    cli::JsonWriter().BeginObject().Key("table_count").Number(counted).EndObject().Flush();
   cli::Write(stdout, options.json ? cli::Lines{""}
-                     : options.csv
-                         ? cli::GarbageAsCsv(response)
-                         : cli::GarbageView(response, options.target.Spell("tablegc sweep")));
-  return std::ferror(stdout) == 0 ? absl::OkStatus()
-                                  : absl::DataLossError("the output could not be written in full");
+                                  : cli::Wrap(fmt::format(
+                                        "Stored the counters of {}. From now on, `tablegc report` "
+                                        "shows which of them have been used since.",
+                                        text::Plural(counted, "table"))));
+  return absl::OkStatus();
 }
 
 }  // namespace tablegc

@@ -10,12 +10,27 @@ namespace tablegc {
 
 struct ReportOptions {
   DatabaseOptions target;
-  std::vector<std::string> schemas;  // Globs. Empty means all.
+  StandbyOptions standbys;
+  std::vector<std::string> schemas;  // Globs. Empty means all, as for `roles`.
+  std::vector<std::string> roles;
+  std::string confidence;  // The least confidence that is listed. Empty means low.
   bool csv = false;
   bool json = false;
+  bool html = false;
 };
 
 // Prints what looks like garbage. It only reads, so it also works on a standby.
 absl::Status PrintReport(const ReportOptions& options);
+
+struct WatchOptions {
+  DatabaseOptions target;
+  StandbyOptions standbys;
+  bool acknowledge_publications = false;
+  bool json = false;
+};
+
+// Stores the present counters of every table, so that a later report or sweep can tell which tables
+// have been used since. It changes no table, and ends no lease or quarantine.
+absl::Status Watch(const WatchOptions& options);
 
 }  // namespace tablegc

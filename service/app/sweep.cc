@@ -18,18 +18,10 @@
 namespace tablegc {
 namespace {
 
-absl::StatusOr<std::vector<Pattern>> Globs(const std::vector<std::string>& texts) {
-  std::vector<Pattern> patterns;
-  for (const std::string& text : texts) {
-    ASSIGN_OR_RETURN(Pattern pattern, Pattern::Glob(text));
-    patterns.push_back(std::move(pattern));
-  }
-  return patterns;
-}
-
 // Without --schema, the list's own schemas are the managed ones.
 absl::Status RestrictToList(const SweepOptions& options, Policy& policy) {
-  ASSIGN_OR_RETURN(const std::vector<std::string> lines, text::ReadNameList(options.list_path));
+  ASSIGN_OR_RETURN(const std::vector<std::string> lines,
+                   options.tables.empty() ? text::ReadNameList(options.list_path) : options.tables);
   if (lines.empty() && !options.allow_empty)
     return Invalid("the list names no table. If it may be empty, add --allow-empty");
   const bool one_schema = options.schemas.size() == 1 &&
@@ -56,11 +48,14 @@ absl::Status RestrictToList(const SweepOptions& options, Policy& policy) {
 absl::StatusOr<Rule> MakeRule(const SweepOptions& options) {
   config::GivenRuleOptions given = options.rule;
   auto& [flags, values, lists] = given;
-  const bool from_list = !options.list_path.empty();
+  const bool from_list = options.has_list();
+  const bool whole_schemas =
+      !lists["whole_schemas"].empty() || !lists["whole_schemas_regex"].empty();
   const bool has_preset = !values["preset"].empty();
   const bool has_pattern = has_preset || !lists["tables"].empty() || !lists["regex"].empty();
-  if (!from_list && lists["whole_schemas"].empty() && (options.schemas.empty() || !has_pattern))
-    return Invalid("give --schema and --match, or --whole-schema, or a list of names with --from");
+  if (!from_list && !whole_schemas && (options.schemas.empty() || !has_pattern))
+    return Invalid(
+        "give --schema and --match, or --whole-schema, or a list of names with --from or --table");
   if (from_list && !has_pattern) lists["tables"] = {"*"};
   const bool has_age = has_preset || from_list || !values["older_than"].empty();
   if (!has_preset && values["older_than"].empty()) values["older_than"] = "0s";
@@ -71,6 +66,10 @@ absl::StatusOr<Rule> MakeRule(const SweepOptions& options) {
   if (!has_age && rule.idle_for == absl::ZeroDuration() && rule.keep_last == 0 && !rule.keep_size &&
       !rule.has_registry())
     return Invalid("give --older-than, where 0s means any age; or --idle-for, or --keep-last");
+  if (rule.has_outside_registry() && !options.quarantine)
+    return Invalid(
+        "add --quarantine. A file or another database can change during the sweep, so it is asked "
+        "again before the drop");
   rule.keep_for = options.quarantine.value_or(rule.keep_for);
   rule.called = "this sweep";
   return rule;
@@ -87,12 +86,10 @@ absl::StatusOr<Config> ToConfig(const SweepOptions& options) {
   policy.acknowledge_publications = options.acknowledge_publications;
   policy.limits.fixed_connections = options.connections.has_value();
   policy.limits.connections = options.connections.value_or(policy.limits.connections);
-  config.standbys = options.standbys;
-  config.total_connections = policy.limits.connections + (options.standbys.empty() ? 1 : 2);
-  ASSIGN_OR_RETURN(policy.unread_standbys, Globs(options.unread_standbys));
+  RETURN_IF_ERROR(options.standbys.AddTo(config));
   ASSIGN_OR_RETURN(policy.managed_schemas,
                    rule.whole_schemas() ? rule.tables : Globs(options.schemas));
-  if (!options.list_path.empty()) RETURN_IF_ERROR(RestrictToList(options, policy));
+  if (options.has_list()) RETURN_IF_ERROR(RestrictToList(options, policy));
   // A sweep with an empty list must do nothing, not even drop tables whose quarantine has ended. A
   // sweep whose action is drop never ends a quarantine, so the action is set to drop.
   if (policy.only && policy.only->empty()) {

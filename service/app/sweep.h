@@ -15,17 +15,19 @@ struct SweepOptions {
   DatabaseOptions target;
   std::vector<std::string> schemas;  // Globs.
   std::string list_path;             // A file of table names; "-" is standard input.
+  std::vector<std::string> tables;   // Or else the names themselves, as in SQL.
   config::GivenRuleOptions rule;
   std::optional<absl::Duration> quarantine;
   std::optional<absl::Duration> max_stall;
-  std::vector<std::string> standbys;         // Connection strings.
-  std::vector<std::string> unread_standbys;  // Globs.
+  StandbyOptions standbys;
   std::optional<int> connections;
   int64_t stop_after_bytes = 0;  // 0 for no limit.
   bool acknowledge_publications = false;
   bool allow_empty = false;
   bool json = false;
   bool yes = false;
+
+  bool has_list() const { return !list_path.empty() || !tables.empty(); }
 };
 
 // Runs `tablegc plan`, or `tablegc run` if `yes` is set, on a service inside this process. Returns

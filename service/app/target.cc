@@ -41,4 +41,21 @@ std::string DatabaseOptions::SpellProgram() const {
   return Spell(names_server ? "tablegc" : "tablegc do");
 }
 
+absl::Status StandbyOptions::AddTo(Config& config) const {
+  config.standbys = read;
+  config.total_connections = config.policy.limits.connections + (read.empty() ? 1 : 2);
+  ASSIGN_OR_RETURN(config.policy.unread_standbys, Globs(unread));
+  return absl::OkStatus();
+}
+
+std::string StandbyOptions::Spell() const {
+  std::string options;
+  for (const std::string& text : read) {
+    if (const auto conninfo = postgres::Conninfo::Parse(text); conninfo.ok())
+      options += " --standby " + cli::ShellWord(conninfo->Visible());
+  }
+  for (const std::string& glob : unread) options += " --unread-standby " + cli::ShellWord(glob);
+  return options;
+}
+
 }  // namespace tablegc

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "service/config/config.h"
@@ -20,6 +21,16 @@ struct DatabaseOptions {
   std::string Spell(const std::string& command) const;
   // The same for the program alone, so that any command can follow.
   std::string SpellProgram() const;
+};
+
+// What such a command is told about the server's standbys.
+struct StandbyOptions {
+  std::vector<std::string> read;    // Connection strings of standbys whose reads count as use.
+  std::vector<std::string> unread;  // Globs for the names of standbys on which nobody reads.
+
+  absl::Status AddTo(Config& config) const;
+  // Returns these options for the reader to paste, each after a space. Any password is left out.
+  std::string Spell() const;
 };
 
 }  // namespace tablegc

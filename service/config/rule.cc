@@ -43,8 +43,11 @@ absl::StatusOr<Kind> ReadKind(const Value& value) {
 }
 
 absl::Status SettleWholeSchemas(const Value& value, Rule& rule) {
-  if (!value.Find("whole_schemas")) return absl::OkStatus();
-  for (const char* key : {"tables", "regex", "preset", "schemas", "kinds", "take_along",
+  if (!HasAny(value, {"whole_schemas", "whole_schemas_regex"})) return absl::OkStatus();
+  if (const std::optional<Value> regex = value.Find("regex"))
+    return regex->Error(
+        "it cannot go with whole_schemas. For the names of schemas, write whole_schemas_regex");
+  for (const char* key : {"tables", "preset", "schemas", "kinds", "take_along",
                           "drop_empty_schemas", "allow_extension_tables"}) {
     if (const std::optional<Value> other = value.Find(key)) {
       return other->Error(
@@ -103,6 +106,32 @@ absl::StatusOr<std::string> ReadDestination(const Value& value) {
       "options here could put a password on a command line");
 }
 
+// A batch's locks do not stop a file or another database from changing. So a table that such a
+// registry lets go is quarantined first, and the registry is asked again before the drop.
+absl::Status SettleOutsideRegistry(const Value& value, Rule& rule) {
+  if (const std::optional<Value> listed = value.Find("unless_listed")) {
+    if (HasAny(value, {"unless_in", "registry_database", "allow_empty_registry"}))
+      return listed->Error(
+          "it cannot go with unless_in, registry_database or allow_empty_registry");
+  }
+  if (const std::optional<Value> database = value.Find("registry_database")) {
+    if (rule.unless_in.empty() == rule.only_in.empty())
+      return database->Error("it needs either unless_in or only_in");
+    if (rule.registry_database.find('\n') != std::string::npos)
+      return database->Error("the name has a line break");
+    if (!rule.on_collect.empty())
+      return database->Error(
+          "it cannot go with on_collect, which has to commit together with the tables' removal");
+  }
+  if (rule.has_outside_registry() && Destroys(rule.action)) rule.action = Action::kQuarantine;
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::string> ReadAbsolutePath(const Value& value) {
+  ASSIGN_OR_RETURN(const std::string path, ReadPath(value));
+  return std::filesystem::absolute(path).lexically_normal().string();
+}
+
 // Only a table in quarantine can be archived, so a rule that archives and drops must move its
 // tables into quarantine first.
 absl::Status SettleArchives(const Value& value, Rule& rule) {
@@ -118,7 +147,7 @@ absl::Status SettleArchives(const Value& value, Rule& rule) {
 
 absl::Status CheckAction(const Value& value, const Rule& rule) {
   if (Acts(rule.action) && !HasAny(value, {"older_than", "idle_for", "keep_last", "keep_size",
-                                           "unless_in", "only_in", "preset"})) {
+                                           "unless_in", "only_in", "unless_listed", "preset"})) {
     return value.Error(
         "to {} tables, a rule needs older_than, idle_for, keep_last or a preset, or else keep_size "
         "or a registry "
@@ -131,8 +160,8 @@ absl::Status CheckAction(const Value& value, const Rule& rule) {
                                  {"allow_extension_tables", rule.allow_extension_tables}}) {
     if (set) {
       return value.Find(key)->Error(
-          "it cannot go with action: quarantine or with archive_to, since a restore could not undo "
-          "it. Remove it, or "
+          "it cannot go with action: quarantine, or with archive_to, unless_listed or "
+          "registry_database, which imply a quarantine. A restore could not undo it. Remove it, or "
           "use action: drop");
     }
   }
@@ -168,6 +197,7 @@ absl::StatusOr<Rule> ReadRule(const Value& value) {
     return from->Error("it needs idle_for");
   RETURN_IF_ERROR(SettleWholeSchemas(value, rule));
   RETURN_IF_ERROR(SettleAgeSource(value, rule));
+  RETURN_IF_ERROR(SettleOutsideRegistry(value, rule));
   RETURN_IF_ERROR(SettleArchives(value, rule));
   RETURN_IF_ERROR(CheckAction(value, rule));
   return rule;
@@ -184,6 +214,7 @@ Keys RuleKeys(Rule& rule) {
       Add("tables", rule.tables, SomeOf(ReadGlob)),
       Add("regex", rule.tables, SomeOf(ReadRegex)),
       Add("whole_schemas", rule.tables, SomeOf(ReadGlob)),
+      Add("whole_schemas_regex", rule.tables, SomeOf(ReadRegex)),
       Set("kinds", rule.kinds, SomeOf(ReadKind)),
       Set("owners", rule.owners, SomeOf(ReadGlob)),
       Add("exclude", rule.exclude, ListOf(ReadGlob)),
@@ -195,6 +226,8 @@ Keys RuleKeys(Rule& rule) {
       Set("keep_size", rule.keep_size, BytesIn{1, int64_t{1} << 60}),
       Set("unless_in", rule.unless_in, ReadSql),
       Set("only_in", rule.only_in, ReadSql),
+      Set("registry_database", rule.registry_database, ReadName),
+      Set("unless_listed", rule.unless_listed, ReadAbsolutePath),
       Set("allow_empty_registry", rule.allow_empty_registry, ReadBool),
       Set("age_from", rule.age_from, ReadEnum<AgeSource>),
       Set("date_format", rule.date_format, ReadDateFormat),

@@ -4,6 +4,7 @@
 
 #include "service/postgres/inspection.h"
 #include "service/postgres/objects.h"
+#include "service/postgres/profiles.h"
 #include "service/postgres/spans.h"
 #include "service/postgres/sql.h"
 #include "service/postgres/tables.h"
@@ -113,7 +114,7 @@ absl::StatusOr<Health> PostgresCatalog::ReadHealth() {
     return CatalogBloat{row.Text(), row.Int(), row.Int(), row.Int()};
   }));
   ASSIGN_OR_RETURN(health.temporary, session_.All(sql::kTemporaryTables, {}, [](Row& row) {
-    return TemporaryTables{row.Text(), row.Int(), row.Int(), row.Bool()};
+    return TemporaryTables{row.Text(), row.Text(), row.Int(), row.Int(), row.Bool()};
   }));
   health.silent_standbys = standbys_.Ask("SELECT", {}, [](Row&) {});
   return health;
@@ -155,14 +156,8 @@ absl::StatusOr<std::vector<Blocker>> PostgresCatalog::Blockers(Oids tables) {
                       });
 }
 
-absl::StatusOr<Catalog::Reads> PostgresCatalog::FindRead(Oids tables) {
-  ASSIGN_OR_RETURN(const std::string query, WithLastScan(session_, sql::kReads));
-  Reads reads;
-  RETURN_IF_ERROR(session_.Query(query, {Relations(tables)}, [&](Row& row) {
-    const Oid table = row.Id();
-    reads[table] = row.OptionalTime();
-  }));
-  return reads;
+absl::StatusOr<Profiles> PostgresCatalog::ReadProfiles(Oids objects) {
+  return ReadProfilesOf(session_, standbys_, objects);
 }
 
 absl::StatusOr<int> PostgresCatalog::DumpPid() {

@@ -23,7 +23,7 @@ class PostgresCatalog final : public Catalog {
   absl::StatusOr<std::vector<Table>> Tables(Oids oids, Wanted wanted) override;
   absl::StatusOr<Inspection> Inspect(Oids tables, Depth depth) override;
   absl::StatusOr<std::vector<Blocker>> Blockers(Oids tables) override;
-  absl::StatusOr<Reads> FindRead(Oids tables) override;
+  absl::StatusOr<Profiles> ReadProfiles(Oids objects) override;
   absl::StatusOr<std::vector<std::string>> FindUnseenStandbys() override {
     return standbys_.FindUnseen(session_);
   }

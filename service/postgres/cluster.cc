@@ -14,17 +14,18 @@ namespace {
 class PostgresDatabase final : public Database {
  public:
   PostgresDatabase(Pool& pool, std::string conninfo, const std::vector<std::string>& standbys,
-                   std::unique_ptr<Dumper> dumper)
+                   OtherDatabases others, std::unique_ptr<Dumper> dumper)
       : pool_(pool),
         conninfo_(std::move(conninfo)),
         standbys_(pool, standbys),
+        others_(others),
         dumper_(std::move(dumper)) {}
 
   Dumper& dumper() override { return *dumper_; }
 
   absl::StatusOr<std::unique_ptr<Transaction>> Begin(TransactionMode mode) override {
     ASSIGN_OR_RETURN(std::unique_ptr<Session> session, Session::Begin(pool_, conninfo_, mode));
-    return MakeTransaction(std::move(session), standbys_, gauge_, mentions_, version_);
+    return MakeTransaction(std::move(session), standbys_, gauge_, mentions_, others_, version_);
   }
 
   // VACUUM cannot run in a transaction, so this function changes no settings: they would stay
@@ -43,6 +44,7 @@ class PostgresDatabase final : public Database {
   Pool& pool_;
   const std::string conninfo_;
   Standbys standbys_;
+  const OtherDatabases others_;
   const std::unique_ptr<Dumper> dumper_;
   HeadroomGauge gauge_;
   MentionReader mentions_;
@@ -57,7 +59,8 @@ Cluster::Cluster(Conninfo primary, std::vector<Conninfo> standbys, int total_con
       direct_(std::move(direct).value_or(primary_)),
       standbys_(std::move(standbys)),
       password_file_(password_file),
-      pool_(total_connections, standbys_.empty() ? 0 : 1, std::move(password_file)) {}
+      pool_(total_connections, standbys_.empty() ? 0 : 1, password_file),
+      registry_pool_(1, 0, std::move(password_file)) {}
 
 absl::StatusOr<std::vector<ListedDatabase>> Cluster::List() {
   const auto ask =
@@ -79,6 +82,7 @@ std::unique_ptr<Database> Cluster::Open(const std::string& database) {
   standbys.reserve(standbys_.size());
   for (const Conninfo& standby : standbys_) standbys.push_back(standby.For(database));
   return std::make_unique<PostgresDatabase>(pool_, primary_.For(database), standbys,
+                                            OtherDatabases{registry_pool_, primary_},
                                             MakeDumper({.pool = pool_,
                                                         .pooled = primary_.For(database),
                                                         .direct = direct_,

@@ -28,7 +28,10 @@ class Cluster {
   absl::StatusOr<std::vector<ListedDatabase>> List();
 
   // Makes every call under way, and every later one, fail as Unavailable.
-  void Close() { pool_.Close(); }
+  void Close() {
+    pool_.Close();
+    registry_pool_.Close();
+  }
 
  private:
   const Conninfo primary_;
@@ -36,6 +39,7 @@ class Cluster {
   const std::vector<Conninfo> standbys_;
   const std::string password_file_;
   Pool pool_;
+  Pool registry_pool_;  // Has one connection, for registries in other databases.
 };
 
 }  // namespace tablegc::postgres

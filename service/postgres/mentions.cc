@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "absl/strings/str_replace.h"
 #include "fmt/format.h"
 #include "service/postgres/names_in_code.h"
 #include "service/postgres/sql.h"
@@ -29,15 +30,19 @@ void AddSearchPath(const std::string& path, std::set<TableName>& names) {
 }
 
 // pg_partman stores a name as schema.table, with no quotes.
-absl::Status AddPartman(Session& session, const std::string& schema, MentionIndex& index) {
+absl::Status AddPartman(Session& session, const std::string& schema, MentionIndex& index,
+                        std::map<TableName, std::string>& retentions) {
   return session.Query(
-      fmt::format("SELECT unnest(ARRAY[parent_table, template_table]) FROM {}.part_config",
-                  Quote(schema)),
+      fmt::format(
+          "SELECT unnest(ARRAY[parent_table, template_table]), retention FROM {}.part_config",
+          Quote(schema)),
       {}, [&](Row& row) {
-        const std::string name = row.Text();
-        const size_t dot = name.find('.');
-        if (dot != std::string::npos)
-          Add(index, {"pg_partman's part_config"}, {{name.substr(0, dot), name.substr(dot + 1)}});
+        const std::string text = row.Text();
+        const size_t dot = text.find('.');
+        if (dot == std::string::npos) return;
+        const TableName name = {text.substr(0, dot), text.substr(dot + 1)};
+        Add(index, {"pg_partman's part_config"}, {name});
+        if (!row.IsNull()) retentions[name] = row.Text();
       });
 }
 
@@ -70,6 +75,27 @@ struct Sources {
 
 }  // namespace
 
+absl::StatusOr<MentionIndex> ReadStatementMentions(Session& session) {
+  MentionIndex index;
+  ASSIGN_OR_RETURN(const std::vector<std::string> schemas,
+                   session.All("SELECT extnamespace::regnamespace FROM pg_extension WHERE extname "
+                               "= 'pg_stat_statements'",
+                               {}, &Row::Text));
+  if (schemas.empty()) return index;
+  // The view fails if its library is not loaded, or if our role may not read it. It then shows
+  // nothing, as if it were not installed.
+  absl::Status unreadable;
+  RETURN_IF_ERROR(session.RunReadOnlyAndRollBack(session.bounds().statement, unreadable, [&] {
+    return session.Query(
+        absl::StrReplaceAll(sql::kRecordedStatements,
+                            {{"STATEMENTS", schemas.front() + ".pg_stat_statements"}}),
+        {}, [&](Row& row) {
+          Add(index, {"a statement in pg_stat_statements"}, FindNames(row.Text(), /*is_sql=*/true));
+        });
+  }));
+  return index;
+}
+
 absl::StatusOr<Mentions> MentionReader::Read(Session& session) {
   ASSIGN_OR_RETURN(const Sources sources, session.One(sql::kMentionSources, {}, [](Row& row) {
     return Sources{row.Text(), row.Text(), row.Bool(), row.Bool(), row.Text()};
@@ -80,7 +106,8 @@ absl::StatusOr<Mentions> MentionReader::Read(Session& session) {
   MentionIndex others;
   RETURN_IF_ERROR(AddTriggerArguments(session, others));
   if (sources.may_read_partman) {
-    RETURN_IF_ERROR(AddPartman(session, sources.partman_schema, others));
+    RETURN_IF_ERROR(
+        AddPartman(session, sources.partman_schema, others, mentions.partman_retention));
   } else if (!sources.partman_schema.empty()) {
     mentions.partman_schema = sources.partman_schema;
     mentions.partman_grant =

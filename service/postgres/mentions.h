@@ -9,6 +9,9 @@
 
 namespace tablegc::postgres {
 
+// Returns the names in the queries that pg_stat_statements has recorded for this database.
+absl::StatusOr<MentionIndex> ReadStatementMentions(Session& session);
+
 // Reads the Mentions of one database. Every batch asks for them, so the bodies of the functions
 // are searched again only when one of them has changed. Thread-safe.
 class MentionReader {

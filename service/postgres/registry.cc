@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <set>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_replace.h"
 #include "common/status.h"
 #include "fmt/format.h"
 #include "re2/re2.h"
-#include "service/postgres/spellings.h"
+#include "service/core/policy/spellings.h"
 #include "service/postgres/sql.h"
 
 namespace tablegc::postgres {
@@ -16,6 +18,18 @@ namespace {
 // can push that comparison down into any query. Before version 14 the server searches the array
 // from its start for each row, so there the list is always passed as a subquery.
 constexpr size_t kShortList = 5000;
+
+// The key of a name is what follows its last dot, in lower case and without double quotes. The
+// server picks out the rows that have the same key as a table, and we then work out which tables
+// each of those rows could mean. docs/registries.md shows an index on this expression.
+constexpr char kSpellingKey[] =
+    "pg_catalog.reverse(pg_catalog.split_part(pg_catalog.reverse(pg_catalog.replace("
+    "pg_catalog.lower(name::pg_catalog.text COLLATE pg_catalog.\"C\"), '\"', '')), '.', 1))"
+    "::pg_catalog.name";
+
+std::string SpellingKey(const std::string& name) {
+  return absl::StrReplaceAll(absl::AsciiStrToLower(name.substr(name.rfind('.') + 1)), {{"\"", ""}});
+}
 
 const std::string& OwnName(const TableName& name) {
   return name.table.empty() ? name.schema : name.table;
@@ -91,23 +105,21 @@ absl::Status SetParameters(Session& session, const std::string& statement,
       {statement, own, schemas});
 }
 
-}  // namespace
-
-absl::StatusOr<Answer> PostgresRegistry::Ask(const Question& question) {
+absl::StatusOr<Answer> AskIn(Session& session, const Question& question) {
   Shape shape;
   std::set<TableName> named;
   bool empty = false;
   absl::Status failure;
   RETURN_IF_ERROR(
-      session_.RunReadOnlyAndRollBack(question.time_limit, failure, [&]() -> absl::Status {
-        ASSIGN_OR_RETURN(shape, ReadShape(session_, question.query));
+      session.RunReadOnlyAndRollBack(question.time_limit, failure, [&]() -> absl::Status {
+        ASSIGN_OR_RETURN(shape, ReadShape(session, question.query));
         if (shape.with_schema && !question.names.empty() && question.names.front().table.empty()) {
           return Invalid("for whole schemas it must give one column, with their names");
         }
-        RETURN_IF_ERROR(ReadNamed(session_, question, shape, named));
+        RETURN_IF_ERROR(ReadNamed(session, question, shape, named));
         if (!question.any_spelling || !named.empty()) return absl::OkStatus();
         ASSIGN_OR_RETURN(
-            empty, session_.One(
+            empty, session.One(
                        fmt::format("SELECT NOT EXISTS (SELECT $1::pg_catalog.int4 FROM (\n{}\n) r)",
                                    question.query),
                        {0}, &Row::Bool));
@@ -119,6 +131,17 @@ absl::StatusOr<Answer> PostgresRegistry::Ask(const Question& question) {
     answer.named.push_back(named.contains({name.schema, OwnName(name)}) ||
                            (!shape.with_schema && named.contains({"", OwnName(name)})));
   return answer;
+}
+
+}  // namespace
+
+absl::StatusOr<Answer> PostgresRegistry::Ask(const Question& question) {
+  if (question.database.empty()) return AskIn(session_, question);
+  // Trouble with the other database puts only this question in doubt.
+  const auto session =
+      Session::Begin(others_.pool, others_.server.For(question.database), TransactionMode::kRead);
+  absl::StatusOr<Answer> answer = session.ok() ? AskIn(**session, question) : session.status();
+  return answer.ok() ? answer : Answer{.doubt = Message(answer.status())};
 }
 
 absl::StatusOr<std::optional<std::string>> PostgresRegistry::Rehearse(

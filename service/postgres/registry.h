@@ -1,13 +1,21 @@
 #pragma once
 
 #include "service/core/database/registry.h"
+#include "service/postgres/conninfo.h"
 #include "service/postgres/session.h"
 
 namespace tablegc::postgres {
 
+// The way to registries in other databases of the server. They have a pool of their own, because
+// whoever asks one already holds a connection of the main pool.
+struct OtherDatabases {
+  Pool& pool;
+  const Conninfo& server;
+};
+
 class PostgresRegistry final : public Registry {
  public:
-  explicit PostgresRegistry(Session& session) : session_(session) {}
+  PostgresRegistry(Session& session, OtherDatabases others) : session_(session), others_(others) {}
 
   absl::StatusOr<Answer> Ask(const Question& question) override;
   absl::StatusOr<std::optional<std::string>> Rehearse(const std::string& statement) override;
@@ -15,6 +23,7 @@ class PostgresRegistry final : public Registry {
 
  private:
   Session& session_;
+  const OtherDatabases others_;
 };
 
 }  // namespace tablegc::postgres

@@ -37,11 +37,11 @@ std::string_view Words(LockMode mode) {
 class PostgresTransaction final : public Transaction {
  public:
   PostgresTransaction(std::unique_ptr<Session> session, Standbys& standbys, HeadroomGauge& gauge,
-                      MentionReader& mentions, std::atomic<int64_t>& version)
+                      MentionReader& mentions, OtherDatabases others, std::atomic<int64_t>& version)
       : session_(std::move(session)),
         catalog_(*session_, standbys, gauge, mentions),
         store_(*session_, version),
-        registry_(*session_),
+        registry_(*session_, others),
         archives_(*session_, version) {}
 
   Catalog& catalog() override { return catalog_; }
@@ -205,9 +205,9 @@ class PostgresTransaction final : public Transaction {
 
 std::unique_ptr<Transaction> MakeTransaction(std::unique_ptr<Session> session, Standbys& standbys,
                                              HeadroomGauge& gauge, MentionReader& mentions,
-                                             std::atomic<int64_t>& version) {
+                                             OtherDatabases others, std::atomic<int64_t>& version) {
   return std::make_unique<PostgresTransaction>(std::move(session), standbys, gauge, mentions,
-                                               version);
+                                               others, version);
 }
 
 }  // namespace tablegc::postgres

@@ -134,8 +134,10 @@ class TableService final : public v1::TableService::Service {
     return dispatcher_.InDatabase(*context, *request, [&](ManagedDatabase& database) {
       return database.Transact(
           TransactionMode::kRead, [&](Transaction& transaction) -> absl::Status {
-            ASSIGN_OR_RETURN(const Garbage garbage, FindGarbage(transaction, database.policy()));
-            *response = ToProto(garbage, request->members());
+            ASSIGN_OR_RETURN(Inventory inventory,
+                             TakeInventory(transaction, database.policy(), {}));
+            *response =
+                ToProto(FindGarbage(std::move(inventory)), database.name(), request->members());
             return absl::OkStatus();
           });
     });

@@ -51,9 +51,7 @@ class ManualTest : public ServerTest {
         "CREATE ROLE etl LOGIN; GRANT CREATE ON DATABASE app TO etl;"
         "ALTER SCHEMA scratch OWNER TO etl; CREATE SCHEMA sales AUTHORIZATION etl");
     MakeMess();
-    admin_("CHECKPOINT");
-    MustExecute({{"find", server_.data() + "/base", "-type", "f", "-exec", "touch", "-c", "-d",
-                  "40 days ago", "{}", "+"}});
+    MakeTheMessOld();
 
     fs::create_directory(home_ / "build");
     fs::create_directory_symlink(fs::absolute(Programs()), home_ / "build/bin");
@@ -96,6 +94,23 @@ class ManualTest : public ServerTest {
                "CREATE SCHEMA pr_# CREATE TABLE orders (id int PRIMARY KEY)");
     etl.Repeat(1, 60, "CREATE TABLE scratch.tmp_# AS SELECT generate_series(1, 1000) AS id");
     etl("CREATE VIEW sales.summary AS TABLE scratch.tmp_7");
+  }
+
+  // The counters have been running for 40 days, in which only two tables have been read.
+  void MakeTheMessOld() {
+    const auto restart = [this](int days_ago) {
+      server_.Stop();
+      server_.Start(days_ago);
+      admin_ = server_.Connect("postgres");
+    };
+    admin_("ANALYZE");
+    restart(40);
+    admin_("SELECT pg_stat_reset_shared('archiver'), pg_stat_reset()");
+    restart(0);
+    admin_("TABLE sales.orders; TABLE sales.events_now");
+    restart(0);
+    MustExecute({{"find", server_.data() + "/base", "-type", "f", "-exec", "touch", "-c", "-d",
+                  "2024-03-10", "{}", "+"}});
   }
 
   std::string Follow(const Block& block) {
@@ -163,7 +178,9 @@ TEST_F(ManualTest, TheGuideWorksFromItsFirstBlockToItsLast) {
   Export("PGUSER=postgres PATH='" + (home_ / "build/bin") + "':$PATH");
   const std::string schemas = "pg_namespace WHERE nspname ~ '^pr_'";
 
-  EXPECT_THAT(FollowTo("Clear a backlog"), AllOf(HasSubstr("96 tables"), HasSubstr("4 families")));
+  EXPECT_THAT(FollowTo("Clear a backlog"), AllOf(HasSubstr("of app looks dead"),
+                                                 HasSubstr("--table sales.orders_bak_20240310")));
+  EXPECT_THAT(ReadFile(home_ / "garbage.html"), HasSubstr("sales.orders_bak_20240310"));
   EXPECT_THAT(ReadFile(home_ / "garbage.csv"), HasSubstr("sales.orders_bak_20240310,"));
 
   FollowTo("Keep it clean");

@@ -6,7 +6,7 @@ tablegc_test(server_tests
     every_day_test.cc evidence_test.cc fleet_test.cc freeing_test.cc idleness_test.cc intent_test.cc isolation_test.cc
     no_daemon_test.cc one_program_test.cc owners_test.cc protections_commands_test.cc protections_registry_test.cc
     protections_test.cc publication_test.cc quarantine_test.cc registry_test.cc relay_test.cc reload_test.cc
-    report_test.cc schema_steps_test.cc schema_test.cc
+    schema_steps_test.cc schema_test.cc
     service_test.cc stall_test.cc standby_test.cc sweep_test.cc tree_steps_test.cc tree_test.cc
     references_test.cc use_test.cc
     view_test.cc
@@ -14,6 +14,13 @@ tablegc_test(server_tests
   LABELS server)
 add_dependencies(server_tests tablegc)
 target_compile_definitions(server_tests PRIVATE TABLEGC_SOURCE="${PROJECT_SOURCE_DIR}")
+
+tablegc_test(report_tests
+  SOURCES finding_test.cc outside_registry_test.cc report_page_test.cc report_test.cc warehouse_test.cc
+  LIBS tablegc_client tablegc_test_support
+  LABELS server)
+add_dependencies(report_tests tablegc)
+target_compile_definitions(report_tests PRIVATE TABLEGC_SOURCE="${PROJECT_SOURCE_DIR}")
 
 tablegc_test(extension_tests SOURCES extensions_test.cc LIBS tablegc_test_support)
 add_dependencies(extension_tests tablegc)

@@ -25,6 +25,20 @@ TEST_F(ExtensionReferencesTest, TheParentOfASetOfPgPartmanIsBlockedWhileItsConfi
   admin_("SELECT partman.run_maintenance()");
 }
 
+TEST_F(ExtensionReferencesTest, TheReportLeavesASetWithARetentionToPgPartman) {
+  admin_("CREATE SCHEMA partman; CREATE EXTENSION pg_partman SCHEMA partman");
+  server_.RunRoleSql("app");
+  Make("CREATE TABLE scratch.events (at date NOT NULL) PARTITION BY RANGE (at)");
+  admin_(
+      "SELECT partman.create_parent('scratch.events', 'at', 'native', 'yearly'); UPDATE "
+      "partman.part_config SET retention = '7 years'");
+  EXPECT_THAT(
+      Unwrapped(WithoutConfiguration({"suggest"}).out),
+      AllOf(HasSubstr("old partitions low confidence"),
+            HasSubstr("pg_partman already keeps the partitions of scratch.events for 7 years"),
+            Not(HasSubstr("rules:"))));
+}
+
 TEST_F(ExtensionReferencesTest, ATableThatAVisibleJobOfPgCronNamesIsBlocked) {
   admin_("ALTER SYSTEM SET shared_preload_libraries = pg_cron");
   for (const char* next : {"ALTER SYSTEM SET cron.database_name = app",

@@ -113,11 +113,13 @@ class ServerTest : public ::testing::Test {
     return admin_.Int("SELECT count(*) FROM tablegc.ledger WHERE event = '" + event + "'");
   }
 
-  // Dumps the database, except for tablegc's own schemas.
+  // Dumps the database, except for tablegc's own schemas. The dump's scans are not counted. Before
+  // version 15 they could be reported after a later move into quarantine, and flag the table.
   std::string Dump() {
-    return MustExecute({{"bash", "-o", "pipefail", "-c",
-                         fmt::format("{} -N 'tablegc*' '{}' | grep -v 'restrict '",
-                                     PostgresProgram("pg_dump"), server_.Conninfo("postgres"))}});
+    return MustExecute(
+        {{"bash", "-o", "pipefail", "-c",
+          fmt::format("PGOPTIONS=-ctrack_counts=off {} -N 'tablegc*' '{}' | grep -v 'restrict '",
+                      PostgresProgram("pg_dump"), server_.Conninfo("postgres"))}});
   }
 
   // Returns a session whose open transaction has run `sql`, and so still holds the locks that `sql`

@@ -9,7 +9,10 @@ namespace {
 class OneProgramTest : public WaysInTest {
  protected:
   Ended Run(const std::string& program, Arguments arguments) const {
-    arguments.insert(arguments.begin(), program);
+    // A restore needs a pg_restore that is as new as the server.
+    arguments.insert(
+        arguments.begin(),
+        {"env", fmt::format("PATH={}:{}", PostgresProgram(""), std::getenv("PATH")), program});
     return Execute({arguments});
   }
 

@@ -32,11 +32,10 @@ TEST_F(ReportTest, ItShowsEachFamilyOnceOnTwoScreensAndWritesNothing) {
   ExpectFits(report.out);
   EXPECT_THAT(LinesOf(report.out), SizeIs(::testing::Le(48)));
   EXPECT_THAT(
-      report.out,
-      AllOf(HasSubstr("95 tables"), HasSubstr("in 5 families"), HasSubstr("################"),
-            HasSubstr("view public.needs depends on it"), HasSubstr("date_format: '%Y%m%d'")));
-  const Ended swept = PasteLast(report.out, "tablegc sweep");
-  EXPECT_THAT(swept.out, HasSubstr("Quarantine  19 tables")) << swept.err;
+      Unwrapped(report.out),
+      AllOf(HasSubstr("out of 2.4 MB in 99 tables"), HasSubstr("################"),
+            HasSubstr("view public.needs depends on it"), HasSubstr("age_from: partition_bound"),
+            HasSubstr("the counters prove nothing"), HasSubstr("no sweep is suggested")));
 }
 
 TEST_F(ReportTest, ItsSizesAreTrueAndItsRulesSelectItsFamilies) {
@@ -47,7 +46,7 @@ TEST_F(ReportTest, ItsSizesAreTrueAndItsRulesSelectItsFamilies) {
   EXPECT_EQ(report.Int("size_bytes"),
             admin_.Int("SELECT sum(pg_total_relation_size(oid)) FROM pg_class WHERE relkind = 'r' "
                        "AND relname ~ '^copy_of|_bak$'"));
-  EXPECT_EQ(report.Text("families.0.confidence"), "CONFIDENCE_HIGH");
+  EXPECT_THAT(report.Each("families", "confidence"), Each(Not("CONFIDENCE_HIGH")));
   EXPECT_THAT(report.Each("families", "blocked_count"), ElementsAre("0", "1", "0", "0", "0"));
   EXPECT_THAT(report.Each("families", "read_count"), Each("0"));
 
@@ -70,7 +69,7 @@ TEST_F(ReportTest, ItWorksOnAStandbyAndForARoleWithNoRights) {
   Serve("");
   const PostgresServer standby(server_, "copy", "");
   const Ended report = Execute({{Tablegcd(), "report", "--postgres", standby.Conninfo("visitor")}});
-  EXPECT_THAT(report.out, HasSubstr("95 tables")) << report.err;
+  EXPECT_THAT(report.out, HasSubstr("19 backup tables")) << report.err;
   EXPECT_THAT(report.err, AllOf(HasSubstr("standby"), HasSubstr("holds and leases are not shown")));
 }
 

@@ -157,8 +157,14 @@ void PostgresServer::Set(const std::string& name, const std::string& value) cons
   }
 }
 
-void PostgresServer::Start() {
-  process_.emplace(Command{{PostgresProgram("postgres"), "-D", data()}, "", true});
+void PostgresServer::Start(int days_ago) {
+  std::vector<std::string> command = {PostgresProgram("postgres"), "-D", data()};
+  if (days_ago > 0) {
+    command.insert(command.begin(), {"env", "LD_PRELOAD=/usr/$LIB/faketime/libfaketime.so.1",
+                                     fmt::format("FAKETIME=-{}d", days_ago),
+                                     "FAKETIME_DONT_FAKE_MONOTONIC=1", "NO_FAKE_STAT=1"});
+  }
+  process_.emplace(Command{command, "", true});
   const auto answers = [this] {
     return postgres::Connection::Open(Conninfo("postgres", "postgres")).ok();
   };

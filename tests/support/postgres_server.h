@@ -65,7 +65,8 @@ class PostgresServer {
   // Changes a setting that needs no restart, and waits until new sessions have it.
   void Set(const std::string& name, const std::string& value) const;
 
-  void Start();
+  // With `days_ago`, the server's clock is that far in the past.
+  void Start(int days_ago = 0);
   void Stop();
   void Crash();  // An immediate shutdown, after which Start() recovers.
   void Kill();   // Crashes the server by sending SIGKILL to each of its processes.

@@ -122,6 +122,9 @@ TEST(DateFormat, PeriodCountsFromItsEnd) {
   EXPECT_EQ(DateIn("t_20240101235959", "%Y%m%d%H%M%S"), Utc(2024, 1, 2));
   EXPECT_EQ(DateIn("t_1700000000", "%s"), absl::FromUnixSeconds(1'700'000'001));
   EXPECT_EQ(DateIn("t_1700000000123", "%L"), absl::FromUnixMillis(1'700'000'000'124));
+  EXPECT_EQ(DateIn("t_1700000000123456", "%f"), absl::FromUnixMicros(1'700'000'000'123'457));
+  EXPECT_EQ(DateIn("t_1700000000123456789", "%N"), absl::FromUnixNanos(1'700'000'000'123'456'790));
+  EXPECT_FALSE(DateIn("t_9999999999999999999", "%N"));
 }
 
 TEST(DateFormat, LatestOfSeveralDatesWins) {
@@ -197,7 +200,8 @@ TEST(Preset, LeavesLiveDataThatLooksAlike) {
 std::string SuggestFor(const std::vector<std::string>& names) {
   Scene scene("");
   for (const std::string& name : names) scene.Add(name);
-  return SuggestRules(FindFamilies(scene.survey));
+  const Garbage garbage = FindGarbage({.survey = scene.survey});
+  return SuggestRules(garbage.families, garbage.inventory);
 }
 
 TEST(Suggest, RulesAreAConfigurationThatReportsEachTableAndDropsNone) {

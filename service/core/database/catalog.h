@@ -13,6 +13,7 @@
 #include "absl/status/statusor.h"
 #include "service/core/database/kind.h"
 #include "service/core/database/mentions.h"
+#include "service/core/database/profile.h"
 #include "service/core/database/table.h"
 
 namespace tablegc {
@@ -49,6 +50,7 @@ struct Wanted {
   bool usage = false;
   bool rows = false;
   bool checks = false;
+  bool standbys = false;  // Which standbys stream from the server without being configured.
 };
 
 // The quantities that determine the cost of dropping some tables.
@@ -195,6 +197,7 @@ struct CatalogBloat {
 // The temporary tables of one session.
 struct TemporaryTables {
   std::string schema;
+  std::string example;  // The name of one of the tables.
   int64_t count = 0;
   int64_t age = 0;        // The age of the oldest table, in transactions.
   bool orphaned = false;  // The session has ended, as far as the server shows.
@@ -267,10 +270,8 @@ class Catalog {
   // The oldest transaction comes first. A lock on anything in a schema counts for the schema.
   virtual absl::StatusOr<std::vector<Blocker>> Blockers(Oids tables) = 0;
 
-  // The tables for which this node has counted reads. Each has the time of its last read, if the
-  // server records that time.
-  using Reads = std::map<Oid, std::optional<absl::Time>>;
-  virtual absl::StatusOr<Reads> FindRead(Oids /*tables*/) { return Reads(); }
+  // A back end that has no such facts returns none.
+  virtual absl::StatusOr<Profiles> ReadProfiles(Oids /*objects*/) { return Profiles(); }
 
   // The names of the streaming standbys whose counters Tables() does not include.
   virtual absl::StatusOr<std::vector<std::string>> FindUnseenStandbys() = 0;

@@ -27,7 +27,7 @@ struct StoredRule {
   absl::Duration keep_for;
   std::string archive_to;
   absl::Duration keep_archives_for = absl::InfiniteDuration();
-  std::string unless_in;
+  std::string unless_in;  // The rule's registry or file, as RegistrySource::Spell() writes it.
   bool allow_empty_registry = false;
   friend bool operator==(const StoredRule&, const StoredRule&) = default;
 };

@@ -2,11 +2,13 @@
 // pg_cron's jobs and in pg_partman's configuration.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "common/name.h"
 #include "service/core/database/oid.h"
 
 namespace tablegc {
@@ -30,6 +32,7 @@ struct Mentions {
   std::vector<std::shared_ptr<const MentionIndex>> indexes;
   // Set if pg_partman is installed, but our role may not read its configuration.
   std::string partman_schema;
+  std::map<TableName, std::string> partman_retention;  // By parent, for the sets that have one.
   std::string partman_grant;  // The GRANT statements that would let our role read it.
 };
 

@@ -25,6 +25,9 @@ struct Question {
   // A name from the query counts for every table that it could mean: as stored, folded to lower
   // case, quoted, cut short by the server, or with its schema in front.
   bool any_spelling = false;
+  // The database to ask, if it is not the transaction's own. No lock of the transaction protects
+  // the answer of another database.
+  std::string database;
 };
 
 // Runs the SQL of the configuration file, within one Transaction and its bounds, with the role's

@@ -106,7 +106,9 @@ struct Quarantine {
   std::string archive_to;   // Where the table must be archived before it is dropped.
   std::string archived_by;  // The rule that demands the archive.
   std::string leased_by;    // Empty unless the table had a lease when it was quarantined.
-  std::string unless_in;    // The registry that must be asked again before the table is dropped.
+  // The registry or file that must be asked again before the table is dropped, as
+  // RegistrySource::Spell() writes it.
+  std::string unless_in;
   // The name of the table that was used in quarantine, or empty. The mark of a schema can name any
   // of its members. Unlike the server's counters, the flag survives a dump and a restore.
   std::string flag;

@@ -111,7 +111,10 @@ struct UncommonFacts {
 // stored. Until a question has been asked, the default value keeps the table.
 struct Findings {
   bool registry_asked = false;
-  bool named_as_live = false;     // `unless_in` names the table.
+  bool named_as_live = false;  // `unless_in` or `unless_listed` names the table.
+  bool newer_than_list =
+      false;  // Nothing proves the table to be older than the file of `unless_listed`.
+  bool beyond_list = false;  // That file is dbt's manifest, and has nothing in the table's schema.
   bool named_as_garbage = false;  // `only_in` names the table.
   bool over_budget = false;       // The table does not fit into `keep_size`.
   // This is a schema that a rule with `drop_empty_schemas` has just emptied.

@@ -27,7 +27,7 @@ absl::Time InEitherZone(const Table& table, absl::Time end, absl::TimeZone zone)
 // Dates a range whose bound is a number such as 202403. The rule's `bound_format` must match
 // the whole number.
 Age AgeByNumber(const KeyRange& range, const Rule& rule) {
-  if (!rule.bound_format || !range.rank || !(*range.rank >= 1 && *range.rank < 1e15)) return {};
+  if (!rule.bound_format || !range.rank || !(*range.rank >= 1 && *range.rank < 9e18)) return {};
   const auto read = [&](int64_t number) {
     const auto period = rule.bound_format->Find(std::to_string(number), rule.zone);
     return period && period->rest == "*" ? period : std::nullopt;

@@ -157,10 +157,12 @@ Verdict JudgeLease(const Table& table, Policies policies, const ControlState& co
 // Returns the reason why the rule's registry or budget keeps a table that meets the rule's other
 // conditions. `only_in` has to name only the root of a unit, and not the other members.
 std::optional<Reason> KeptByRegistryOrBudget(const Table& table, const Rule& rule, bool is_root) {
-  if (rule.runs_sql() && is_root && !table.findings.registry_asked) return Reason::kRegistryInDoubt;
+  if (rule.is_consulted() && is_root && !table.findings.registry_asked)
+    return Reason::kRegistryInDoubt;
   if (table.findings.named_as_live ||
       (is_root && !rule.only_in.empty() && !table.findings.named_as_garbage))
     return Reason::kRegistered;
+  if (table.findings.newer_than_list || table.findings.beyond_list) return Reason::kRegistryInDoubt;
   if (rule.keep_size && !table.findings.over_budget) return Reason::kWithinBudget;
   return std::nullopt;
 }

@@ -238,7 +238,7 @@ std::vector<RuleWithRegistry> RegistriesOf(const Table& table,
   std::vector<RuleWithRegistry> found;
   policies.ForEach(table.known_as().schema, [&](const Policy& policy) {
     for (const Rule& rule : policy.rules) {
-      if (rule.unless_in.empty()) continue;
+      if (rule.live_source().empty()) continue;
       const Table was = AsItWas(table);
       const auto add = [&](const Table& named) { found.push_back({&rule, &policy, named.name}); };
       const bool ends_its_quarantine = policy.is_sweep && table.quarantine() &&

@@ -72,7 +72,7 @@ Fate EndOfLease(const Table& table, Policies policies);
 // InvalidArgument if a configuration that manages the schema allows no lease of this length.
 absl::Status CheckLeaseBounds(absl::Duration ttl, const std::string& schema, Policies policies);
 
-// A rule with `unless_in` that protects a table if its query gives `name`.
+// A rule with `unless_in` or `unless_listed`, which protects a table if its source has `name`.
 struct RuleWithRegistry {
   const Rule* rule;
   const Policy* policy;

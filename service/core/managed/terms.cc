@@ -32,7 +32,7 @@ bool AddTerms(const Table& table, Policies policies, Quarantine& mark) {
     return changed;
   for (const auto& [rule, policy, name] : RegistriesOf(table, {}, policies)) {
     if (name != mark.origin) continue;
-    mark.unless_in = rule->unless_in;
+    mark.unless_in = rule->live_source().Spell();
     return true;
   }
   return changed;

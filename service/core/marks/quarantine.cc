@@ -88,6 +88,17 @@ Cause CauseOf(const Entry& entry) {
   return {verdict.reason, verdict.lease ? verdict.lease->owner : ""};
 }
 
+// An `only_in` in the table's own database was asked under the batch's locks, and `on_collect` has
+// usually deleted its row by now. So only an `only_in` in another database is asked again. It has
+// to name only the root of a unit.
+RegistrySource SourceToAskAgain(const Entry& entry) {
+  const Rule* rule = entry.verdict.rule;
+  if (rule == nullptr) return {};
+  if (rule->only_in.empty() || rule->registry_database.empty() || !entry.leads_unit())
+    return rule->live_source();
+  return {.query = rule->only_in, .database = rule->registry_database, .names_garbage = true};
+}
+
 std::string LeasedBy(const Entry& entry) {
   if (const Quarantine* mark = entry.table.quarantine()) return mark->leased_by;
   const std::optional<Lease>& own = entry.table.marks().lease;
@@ -124,7 +135,7 @@ std::vector<MarkedTable> MarkAsLeaving(const Survey& survey, Oids tables, RunId 
                        .cause = CauseOfTerm(entry, *survey.policy),
                        .unit_size = term->second.size,
                        .leased_by = LeasedBy(entry),
-                       .unless_in = entry.verdict.rule ? entry.verdict.rule->unless_in : "",
+                       .unless_in = SourceToAskAgain(entry).Spell(),
                        .inherited = handling.is_carried()};
     if (handling.role == MemberRole::kView) {
       mark.attachment = {entry.root, survey.Find(entry.root)->table.known_as()};

@@ -17,11 +17,21 @@ std::string_view GroupFor(char field) {
   if (field == 'Y') return R"(((?:19[7-9]|2[01]\d)\d))";
   if (field == 's') return R"((\d{10}))";
   if (field == 'L') return R"((\d{13}))";
+  if (field == 'f') return R"((\d{16}))";
+  if (field == 'N') return R"(([1-8]\d{18}))";  // A greater number would not fit 64 bits.
   return kCivilFields.find(field) == std::string_view::npos ? "" : R"((\d\d))";
 }
 
+// Returns zero unless `fields` is one epoch field.
+absl::Duration UnitOfEpoch(std::string_view fields) {
+  if (fields == "s") return absl::Seconds(1);
+  if (fields == "L") return absl::Milliseconds(1);
+  if (fields == "f") return absl::Microseconds(1);
+  return absl::Nanoseconds(fields == "N" ? 1 : 0);
+}
+
 bool NamesOnePeriod(std::string_view fields) {
-  if (fields == "s" || fields == "L") return true;
+  if (UnitOfEpoch(fields) > absl::ZeroDuration()) return true;
   const std::string_view coarsest = kCivilFields.substr(0, fields.size());
   return !fields.empty() &&
          std::is_permutation(fields.begin(), fields.end(), coarsest.begin(), coarsest.end());
@@ -31,8 +41,7 @@ std::optional<DateFormat::Match> PeriodOf(std::string_view fields,
                                           std::span<const re2::StringPiece> groups,
                                           absl::TimeZone zone) {
   const auto number = [&](size_t i) { return std::stoll(std::string(groups[i])); };
-  if (fields == "s" || fields == "L") {
-    const absl::Duration unit = fields == "s" ? absl::Seconds(1) : absl::Milliseconds(1);
+  if (const absl::Duration unit = UnitOfEpoch(fields); unit > absl::ZeroDuration()) {
     const absl::Time start = absl::UnixEpoch() + number(0) * unit;
     return DateFormat::Match{start, start + unit};
   }
@@ -61,7 +70,8 @@ absl::StatusOr<DateFormat> DateFormat::Parse(std::string_view format) {
     }
     ++i;
     if (i == format.size() || GroupFor(format[i]).empty()) {
-      return Invalid("'{}' has an unknown field; use %Y %m %d %H %M %S, %s or %L", format);
+      return Invalid("'{}' has an unknown field; use %Y %m %d %H %M %S, or one of %s %L %f %N",
+                     format);
     }
     result.fields_ += format[i];
     regex += GroupFor(format[i]);
@@ -97,6 +107,8 @@ std::optional<DateFormat::Match> DateFormat::Find(std::string_view name,
   }
   return latest;
 }
+
+bool DateFormat::is_epoch() const { return UnitOfEpoch(fields_) > absl::ZeroDuration(); }
 
 absl::Time EndOfPeriod(absl::CivilSecond end, absl::TimeZone zone) {
   const absl::TimeZone::TimeInfo last_second = zone.At(end - 1);

@@ -15,8 +15,9 @@ class RE2;
 namespace tablegc {
 
 // Finds a date in a table's name. Besides literal text, the format has either calendar fields or
-// one epoch field: %s in seconds, or %L in milliseconds. The calendar fields are %Y and any of %m
-// %d %H %M %S, each of which requires all the coarser fields. Thread-safe.
+// one epoch field: %s in seconds, %L in milliseconds, %f in microseconds or %N in nanoseconds. The
+// calendar fields are %Y and any of %m %d %H %M %S, each of which requires all the coarser fields.
+// Thread-safe.
 class DateFormat {
  public:
   static absl::StatusOr<DateFormat> Parse(std::string_view format);
@@ -31,6 +32,7 @@ class DateFormat {
   std::optional<Match> Find(std::string_view name, absl::TimeZone zone) const;
 
   const std::string& text() const { return text_; }
+  bool is_epoch() const;
 
  private:
   DateFormat() = default;

@@ -67,6 +67,15 @@ int64_t Pattern::Cost() const {
   return cost;
 }
 
+absl::StatusOr<std::vector<Pattern>> Globs(std::span<const std::string> texts) {
+  std::vector<Pattern> patterns;
+  for (const std::string& text : texts) {
+    ASSIGN_OR_RETURN(Pattern pattern, Pattern::Glob(text));
+    patterns.push_back(std::move(pattern));
+  }
+  return patterns;
+}
+
 bool AnyMatches(std::span<const Pattern> patterns, std::string_view name) {
   return std::any_of(patterns.begin(), patterns.end(),
                      [name](const Pattern& pattern) { return pattern.Matches(name); });

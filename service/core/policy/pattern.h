@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 
@@ -48,6 +49,8 @@ class Pattern {
   bool glob_;
   std::shared_ptr<const re2::RE2> regex_;
 };
+
+absl::StatusOr<std::vector<Pattern>> Globs(std::span<const std::string> texts);
 
 bool AnyMatches(std::span<const Pattern> patterns, std::string_view name);
 

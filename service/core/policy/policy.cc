@@ -73,6 +73,8 @@ std::string Describe(const Rule& rule) {
   if (!rule.databases.empty()) words += ", in databases " + Join(rule.databases);
   if (!rule.unless_in.empty()) words += ", unless named by (" + rule.unless_in + ")";
   if (!rule.only_in.empty()) words += ", only if named by (" + rule.only_in + ")";
+  if (!rule.registry_database.empty()) words += " in database " + Display(rule.registry_database);
+  if (!rule.unless_listed.empty()) words += ", unless listed in " + rule.unless_listed;
   if (rule.keep_size)
     words += ", least recently used first, down to " + text::FormatBytes(*rule.keep_size);
   if (!rule.on_collect.empty()) words += "; with that, run (" + rule.on_collect + ")";

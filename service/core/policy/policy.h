@@ -11,6 +11,7 @@
 #include "service/core/database/table.h"
 #include "service/core/policy/date_format.h"
 #include "service/core/policy/pattern.h"
+#include "service/core/policy/registry_source.h"
 #include "service/core/policy/window.h"
 
 // What the operator has configured. docs/configuration.md describes each setting.
@@ -48,6 +49,8 @@ struct Rule {
   // `unless_in` and `only_in` are SQL queries. Each is empty if the rule does not set it.
   std::string unless_in;
   std::string only_in;
+  std::string registry_database;  // Where those queries run, if not in the tables' own database.
+  std::string unless_listed;      // The path of a file that lists what is live.
   bool allow_empty_registry = false;
 
   AgeSource age_from = AgeSource::kServer;
@@ -76,8 +79,15 @@ struct Rule {
   bool extended = false;  // The rule also selects the preset's additional names and kinds.
 
   std::string title() const { return called.empty() ? "rule " + name : called; }
-  bool has_registry() const { return !unless_in.empty() || !only_in.empty(); }
-  bool runs_sql() const { return has_registry() || !on_collect.empty(); }
+  // The rule's `unless_in` or `unless_listed`. Empty if it has neither.
+  RegistrySource live_source() const { return {unless_in, registry_database, unless_listed}; }
+  bool has_registry() const {
+    return !unless_in.empty() || !only_in.empty() || !unless_listed.empty();
+  }
+  // Whether the registry is beyond the reach of a batch's locks.
+  bool has_outside_registry() const { return !unless_listed.empty() || !registry_database.empty(); }
+  // Whether a plan has to ask the rule's registry, or rehearse its `on_collect`.
+  bool is_consulted() const { return has_registry() || !on_collect.empty(); }
   bool whole_schemas() const { return kinds.front() == Kind::kSchema; }
   // Whether the rule's SQL names objects of this kind: schemas for `whole_schemas`, and otherwise
   // everything else.

@@ -7,7 +7,7 @@ namespace {
 
 constexpr absl::Duration kDay = absl::Hours(24);
 
-constexpr std::array<Preset, 6> kPresets = {{
+constexpr std::array<Preset, 7> kPresets = {{
     {.name = "dbt",
      .regex = ".+__dbt_(?:tmp|backup)",
      .older_than = kDay,
@@ -19,6 +19,14 @@ constexpr std::array<Preset, 6> kPresets = {{
      .older_than = absl::Hours(7 * 24),
      .idle_for = absl::Hours(7 * 24),
      .more_names = R"(_airbyte_\d{13}_.+)"},
+    // The namespace and the stream, each cut to 16 characters, and 32 digits of a hash with no
+    // separator before them. The server cuts the longest such name by one digit.
+    {.name = "airbyte3",
+     .regex = ".{1,30}[^_][0-9a-f]{32}|.{31}[^_][0-9a-f]{31}",
+     .exclude = "_airbyte_raw_*",
+     .older_than = absl::Hours(7 * 24),
+     .idle_for = absl::Hours(7 * 24),
+     .needs_airbyte_columns = true},
     {.name = "trino",
      .regex = "tmp_trino_(?:[0-9a-f]{8}_[0-9a-f]{8}|[0-9a-f]{32})",
      .older_than = kDay},

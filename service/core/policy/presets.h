@@ -16,6 +16,8 @@ struct Preset {
   // Set if the tool reuses its names, in which case a table's age alone proves nothing.
   absl::Duration idle_for;
   std::string_view date_format;
+  // The names alone fit other tables too, so `report` also looks for Airbyte's own columns.
+  bool needs_airbyte_columns = false;
 
   // The next two fields apply only with `extended: true`, because an upgrade of tablegc must not
   // make an existing rule select more objects.

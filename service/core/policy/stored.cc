@@ -27,10 +27,13 @@ absl::StatusOr<std::vector<Pattern>> Compile(
 }
 
 absl::StatusOr<Rule> ToRule(const StoredRule& stored) {
+  const RegistrySource live = RegistrySource::Read(stored.unless_in);
   Rule rule = {.name = stored.name,
                .take_along = stored.take_along,
                .kinds = stored.kinds,
-               .unless_in = stored.unless_in,
+               .unless_in = live.query,
+               .registry_database = live.database,
+               .unless_listed = live.file,
                .allow_empty_registry = stored.allow_empty_registry,
                .action = stored.action,
                .keep_for = stored.keep_for,
@@ -74,8 +77,8 @@ StoredConfiguration ToStored(const Policy& policy) {
     protections.rules.push_back({rule.name, Spell(rule.schemas), Spell(rule.tables),
                                  Spell(rule.owners), Spell(rule.exclude), rule.kinds,
                                  rule.take_along, rule.action, AsStored(rule.keep_for),
-                                 rule.archive_to, AsStored(rule.keep_archives_for), rule.unless_in,
-                                 rule.allow_empty_registry});
+                                 rule.archive_to, AsStored(rule.keep_archives_for),
+                                 rule.live_source().Spell(), rule.allow_empty_registry});
   }
   return {.name = name,
           .file = name == default_name ? file : "",

@@ -233,14 +233,15 @@ Finding CheckCatalogs(const Facts& facts) {
 // Autovacuum cannot freeze temporary tables, so they hold back the database's oldest
 // transaction id.
 Finding CheckTemporaryTables(const Health& health) {
-  constexpr int64_t kMany = 500;
+  constexpr int64_t kMany = 200;
   constexpr int64_t kOld = 100'000'000;
   std::vector<std::string> found;
-  for (const auto& [schema, count, age, orphaned] : health.temporary) {
+  for (const auto& [schema, example, count, age, orphaned] : health.temporary) {
     if (!orphaned && count < kMany && age < kOld) continue;
-    found.push_back(fmt::format(
-        "{} has {}, up to {} old{}", schema, text::Plural(count, "temporary table"),
-        text::Plural(age, "transaction"), orphaned ? ", whose session seems to be gone" : ""));
+    found.push_back(fmt::format("{} has {} such as {}, up to {} old{}", schema,
+                                text::Plural(count, "temporary table"), Display(example),
+                                text::Plural(age, "transaction"),
+                                orphaned ? ", whose session seems to be gone" : ""));
   }
   if (found.empty()) return Ok("temporary", "no temporary tables hold back wraparound");
   return Warn("temporary",

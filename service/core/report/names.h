@@ -1,36 +1,40 @@
 // What a name suggests of its table or schema.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include <algorithm>
-#include <array>
 #include "absl/time/time.h"
 #include "common/name.h"
 #include "service/core/policy/date_format.h"
 
 namespace tablegc {
 
-// A name with its numbers, dates and hashes taken out.
+// A name with its numbers, dates, hashes and UUIDs taken out.
 class Outline {
  public:
   explicit Outline(std::string_view name);
 
-  bool varies() const { return pieces_.size() > 1; }
+  bool varies() const { return !gaps_.empty(); }
+  bool has_hash() const;
   std::string Glob() const;
   std::string Regex() const;  // Where the glob has `*`, the regex matches only numbers and hashes.
 
   // Makes the regex match the names of another outline with the same glob too.
-  void Cover(const Outline& other) { gap_ = std::max(gap_, other.gap_); }
+  void Cover(const Outline& other);
 
  private:
-  enum class Gap : uint8_t { kNumber, kNumbers, kHashes };
+  enum class Filling : uint8_t { kNumber, kNumbers, kHash };
+  struct Gap {
+    Filling filling;
+    size_t length;  // The shortest that has been seen.
+  };
 
   std::vector<std::string> pieces_;  // The literal text around the gaps.
-  Gap gap_ = Gap::kNumber;
+  std::vector<Gap> gaps_;
 };
 
 // Patterns that match every name with the same marker of a copy, such as the `_bak` of orders_bak
@@ -41,8 +45,24 @@ struct CopyMarker {
 };
 std::optional<CopyMarker> FindCopyMarker(const std::string& name);
 
+// If the name has a word that marks a throwaway copy, returns the names that the original could
+// have. Both "Copy of orders" and tmp_orders_2024 give `orders`.
+std::vector<std::string> NamesOfOriginal(const std::string& name);
+
+// A name such as orders_v2. A name without a version has the number 0.
+struct NameWithVersion {
+  std::string stem;
+  int number = 0;
+};
+NameWithVersion SplitVersion(const std::string& name);
+
 // Whether the name contains a word such as tmp or scratch.
 bool SoundsTemporary(const std::string& name);
+// Whether the name contains a word such as archive or audit. Such tables are kept without being
+// read.
+bool SoundsLikeARecord(const std::string& name);
+// Whether a comment asks not to drop its object.
+bool SaysToKeep(const std::string& comment);
 // Whether the name suggests a short-lived schema or a copy, such as pr_17 or public_old.
 bool IsThrowawaySchema(const std::string& name);
 // Looker, SQLMesh, dlt, pg_repack and Airbyte keep live data under names that look like garbage.

@@ -9,6 +9,7 @@
 #include "common/text/units.h"
 #include "fmt/format.h"
 #include "fmt/ranges.h"
+#include "service/core/policy/registry_source.h"
 
 namespace tablegc {
 namespace {
@@ -27,7 +28,8 @@ std::string Describe(const Protections& protections) {
     if (!rule.archive_to.empty())
       words += fmt::format(" Rule {} demands an archive in {}.", rule.name, rule.archive_to);
     if (!rule.unless_in.empty())
-      words += fmt::format(" Rule {} keeps what its unless_in names.", rule.name);
+      words += fmt::format(" Rule {} keeps what its {} names.", rule.name,
+                           RegistrySource::Read(rule.unless_in).key());
   }
   if (protections.min_lease > absl::ZeroDuration())
     words += fmt::format(" Leases last at least {}.", text::SpellDuration(protections.min_lease));

@@ -1,12 +1,17 @@
 #include "service/core/report/suggest.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <re2/re2.h>
+
+#include <algorithm>
+#include <map>
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_replace.h"
 #include "common/text/printable.h"
+#include "service/core/policy/presets.h"
 #include "service/core/report/names.h"
 
 namespace tablegc {
@@ -34,7 +39,7 @@ std::string Flow(std::string line, const std::vector<std::string>& items, char e
   return lines + line + "\n";
 }
 
-std::vector<std::string> KeysOf(const Family& family) {
+std::vector<std::string> KeysOf(const Family& family, const SuggestedRule& rule) {
   std::vector<std::string> keys;
   const auto add_list = [&](std::string_view key, const auto& texts) {
     for (size_t i = 0; const auto& text : texts) {
@@ -43,36 +48,162 @@ std::vector<std::string> KeysOf(const Family& family) {
                                  i == texts.size() ? "]" : ""));
     }
   };
-  add_list(family.look == Look::kSchemas ? "whole_schemas" : "schemas", family.schemas);
-  add_list("regex", family.regexes);
-  if (family.near_live_data) add_list("exclude", kKnownLive);
-  if (family.has_trees) keys.emplace_back("take_along: partitions");
-  if (family.look == Look::kPartitions) keys.emplace_back("age_from: partition_bound");
-  if (family.date_format) keys.push_back("date_format: " + Yaml(family.date_format->text()));
-  keys.push_back(family.preset.empty()
-                     ? fmt::format("older_than: {}d", family.older_than() / absl::Hours(24))
-                     : "preset: " + family.preset);
+  const Suspect& first = family.first();
+  if (first.look != Look::kSchemas) add_list("schemas", rule.schemas);
+  add_list(first.look == Look::kSchemas ? "whole_schemas_regex" : "regex", rule.regexes);
+  if (first.look != Look::kSchemas && rule.kinds != std::set{Kind::kTable}) {
+    std::vector<std::string> kinds;
+    for (Kind kind : rule.kinds) kinds.emplace_back(Name(kind));
+    add_list("kinds", kinds);
+  }
+  if (rule.near_live_data) add_list("exclude", kKnownLive);
+  if (rule.has_trees) keys.emplace_back("take_along: partitions");
+  if (first.look == Look::kPartitions && !first.regex.empty()) {
+    keys.emplace_back("age_from: partition_bound");
+    if (!first.bound_column.empty()) keys.push_back("bound_column: " + Yaml(first.bound_column));
+  }
+  if (first.date_format) keys.push_back("date_format: " + Yaml(first.date_format->text()));
+  keys.push_back(first.preset.empty()
+                     ? fmt::format("older_than: {}d", rule.older_than / absl::Hours(24))
+                     : "preset: " + first.preset);
+  if (rule.idle_for > absl::ZeroDuration())
+    keys.push_back(fmt::format("idle_for: {}d", rule.idle_for / absl::Hours(24)));
   keys.emplace_back("action: report");
   return keys;
 }
 
+// Returns the family's glob if it matches no unrelated schema, as `pr_*` would match pr_reviews.
+// Otherwise returns the name of each schema.
+std::set<std::string> SchemasOfRule(const Family& family, const Inventory& inventory) {
+  std::set<std::string> names;
+  for (const Case& one : family.cases)
+    names.insert(inventory.TableOf(one.suspect.root()).name.schema);
+  // The glob of a name that is all one hash would match every schema.
+  const size_t shortest = std::ranges::min(names, {}, &std::string::size).size();
+  const std::string text = family.schema == "*" ? std::string(shortest, '?') + "*" : family.schema;
+  const absl::StatusOr<Pattern> glob = Pattern::Glob(text);
+  const bool too_wide =
+      !glob.ok() || std::ranges::any_of(inventory.survey.schemas, [&](const Schema& schema) {
+        if (names.contains(schema.name) || IsReserved(schema.name) || !glob->Matches(schema.name))
+          return false;
+        return Outline(schema.name).Glob() != family.schema ||
+               IsThrowawaySchema(schema.name) != IsThrowawaySchema(*names.begin());
+      });
+  return too_wide ? names : std::set{text};
+}
+
+std::set<std::string> RegexesOfRule(const Family& family, const Inventory& inventory) {
+  constexpr size_t kMostNames = 10;
+  std::set<std::string> regexes;
+  std::map<std::string, Outline> outlines;
+  for (const Case& one : family.cases) {
+    const Suspect& suspect = one.suspect;
+    const std::string& name = inventory.TableOf(suspect.root()).own_name();
+    if (!suspect.preset.empty()) break;
+    if (suspect.regex.empty()) {
+      if (regexes.size() < kMostNames && !one.assessment.contradicted)
+        regexes.insert(RE2::QuoteMeta(name));
+    } else if (suspect.look == Look::kCopies) {
+      regexes.insert(suspect.regex);
+    } else {
+      const Outline outline(name);
+      outlines.try_emplace(outline.Glob(), outline).first->second.Cover(outline);
+    }
+  }
+  for (const auto& [glob, outline] : outlines) regexes.insert(outline.Regex());
+  return regexes;
+}
+
+// Whether a command line can carry the name so that it means this object alone.
+bool CanBeTyped(const TableName& name) {
+  const std::string shown = Display(name);
+  const bool is_glob =
+      name.table.empty() &&
+      (name.schema.find_first_of("*?") != std::string::npos || name.schema.starts_with('-'));
+  return text::Printable(shown) == shown && !is_glob;
+}
+
 }  // namespace
 
-std::string SuggestRules(std::span<const Family> families) {
+SuggestedRule SuggestRule(const Family& family, const Inventory& inventory) {
+  const Suspect& first = family.first();
+  SuggestedRule rule = {.schemas = SchemasOfRule(family, inventory),
+                        .regexes = RegexesOfRule(family, inventory)};
+  for (const Case& one : family.cases) {
+    rule.kinds.insert(inventory.TableOf(one.suspect.root()).kind);
+    rule.has_trees |= first.look != Look::kSchemas && one.suspect.members.size() > 1;
+    // The server counts no use of a view, so `idle_for` would keep every view.
+    if (first.look != Look::kViews)
+      rule.idle_for = std::max(rule.idle_for, IdlenessNeededBy(one.suspect));
+  }
+  const bool by_date = first.look == Look::kPartitions || first.look == Look::kDated;
+  rule.older_than = first.preset.empty()
+                        ? absl::Hours(24) * (by_date ? 30 : 7)
+                        : std::ranges::find(Presets(), first.preset, &Preset::name)->older_than;
+  // A regex from a marker, such as `.+_bak`, is the only kind that can match such a name.
+  rule.near_live_data = first.look == Look::kCopies && !first.regex.empty() &&
+                        std::ranges::any_of(inventory.survey.entries, [](const Entry& entry) {
+                          return IsKnownLive({"", entry.table.name.table});
+                        });
+  return rule;
+}
+
+std::string SuggestRules(std::span<const Family> families, const Inventory& inventory) {
   std::set<std::string> schemas;
+  std::set<std::pair<std::set<std::string>, std::string>> selections;
   std::map<std::string, int> names;
   std::string rules;
   for (const Family& family : families) {
-    for (const std::string& schema : family.schemas) schemas.insert(Yaml(schema));
-    const std::string name = family.preset.empty() ? std::string(Name(family.look)) : family.preset;
+    if (std::ranges::all_of(family.cases,
+                            [](const Case& one) { return one.assessment.contradicted; }))
+      continue;
+    const SuggestedRule rule = SuggestRule(family, inventory);
+    const std::string& preset = family.first().preset;
+    // Families that differ only in their confidence share a rule.
+    if (!selections
+             .emplace(rule.schemas, fmt::format("{} {}", preset, fmt::join(rule.regexes, " ")))
+             .second)
+      continue;
+    for (const std::string& schema : rule.schemas) schemas.insert(Yaml(schema));
+    const std::string name = preset.empty() ? std::string(Name(family.first().look)) : preset;
     const int number = ++names[name];
-    std::vector<std::string> keys = KeysOf(family);
+    std::vector<std::string> keys = KeysOf(family, rule);
     keys.insert(keys.begin(),
                 number == 1 ? "name: " + name : fmt::format("name: {}-{}", name, number));
     rules += Flow("  - {", keys, '}');
   }
   if (rules.empty()) return "";
   return Flow("managed_schemas: [", {schemas.begin(), schemas.end()}, ']') + "rules:\n" + rules;
+}
+
+SuggestedSweep SuggestSweep(const Garbage& garbage) {
+  constexpr size_t kMostNames = 30;
+  std::vector<const Case*> sure;
+  for (const Family& family : garbage.families) {
+    if (family.confidence() != Confidence::kHigh) continue;
+    for (const Case& one : family.cases) sure.push_back(&one);
+  }
+  std::ranges::stable_sort(sure, std::greater(), &Case::bytes);
+  SuggestedSweep sweep;
+  for (const Case* one : sure) {
+    const Suspect& suspect = one->suspect;
+    const bool whole = suspect.look == Look::kSchemas;
+    const Oids named = Oids(suspect.members).first(whole ? 1 : suspect.members.size());
+    const bool fits =
+        (whole ? sweep.schemas.size() : sweep.tables.size()) + named.size() <= kMostNames;
+    if (!fits || !std::ranges::all_of(named, [&](Oid oid) {
+          return CanBeTyped(garbage.inventory.TableOf(oid).name);
+        })) {
+      sweep.is_partial = true;
+      continue;
+    }
+    for (Oid oid : named) {
+      const Table& table = garbage.inventory.TableOf(oid);
+      whole ? sweep.schemas.push_back(table.name.schema) : sweep.tables.push_back(table.name);
+      sweep.has_materialized_views |= table.kind == Kind::kMaterializedView;
+    }
+  }
+  return sweep;
 }
 
 }  // namespace tablegc

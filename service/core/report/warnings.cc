@@ -84,7 +84,7 @@ void AddUnstoredProtections(const Survey& survey, std::vector<std::string>& warn
     return;
   const bool protects =
       !policy.exclude.empty() || std::ranges::any_of(policy.rules, [](const Rule& rule) {
-        return !rule.exclude.empty() || !rule.archive_to.empty() || !rule.unless_in.empty();
+        return !rule.exclude.empty() || !rule.archive_to.empty() || !rule.live_source().empty();
       });
   if (!protects) return;
   warnings.emplace_back(

@@ -74,10 +74,19 @@ std::string WhyNotBack(const Table& table) {
   return "its restore failed: " + mark->back.refusal;
 }
 
-std::string DescribeDoubt(const Rule& rule, const Survey& survey) {
+std::string DescribeDoubt(const Table& table, const Rule& rule, const Survey& survey) {
+  if (table.findings.beyond_list) {
+    return fmt::format("{} has nothing in schema {}, so it cannot say what is live there",
+                       rule.unless_listed, Display(table.name.schema));
+  }
+  if (table.findings.newer_than_list) {
+    return fmt::format("it may be newer than {}, and so stays until that file is written again",
+                       rule.unless_listed);
+  }
   const auto consulted = survey.registries.find(rule.name);
   if (consulted == survey.registries.end() || consulted->second.doubt.empty()) {
-    return fmt::format("{} goes by its SQL, which only plans and runs ask", rule.title());
+    return fmt::format("{} goes by a registry or a list, which only plans and runs ask",
+                       rule.title());
   }
   return fmt::format("{} is in doubt: {}", rule.title(), consulted->second.doubt);
 }
@@ -134,12 +143,12 @@ std::string Because(const Entry& entry, const Survey& survey) {
       return fmt::format("{} keeps the last {} of its family", verdict.rule->title(),
                          verdict.rule->keep_last);
     case Reason::kRegistered:
-      return fmt::format(
-          fmt::runtime(table.findings.named_as_live ? "unless_in of {} names it as live"
-                                                    : "only_in of {} does not name it"),
-          verdict.rule->title());
+      if (!table.findings.named_as_live)
+        return fmt::format("only_in of {} does not name it", verdict.rule->title());
+      return fmt::format("{} of {} names it as live", verdict.rule->live_source().key(),
+                         verdict.rule->title());
     case Reason::kRegistryInDoubt:
-      return DescribeDoubt(*verdict.rule, survey);
+      return DescribeDoubt(table, *verdict.rule, survey);
     case Reason::kWithinBudget:
       return fmt::format("{} keeps {} of what was used last{}", verdict.rule->title(),
                          text::FormatBytes(*verdict.rule->keep_size),
@@ -152,10 +161,11 @@ std::string Because(const Entry& entry, const Survey& survey) {
           survey.Find(table.parent()) ? Display(survey.Find(table.parent())->table.name)
                                       : "a parent");
     case Reason::kUnregistered:
-      return fmt::format(
-          "it meets {}, whose {}; {}", verdict.rule->title(),
-          verdict.rule->only_in.empty() ? "unless_in does not name it" : "only_in names it",
-          Dated(verdict.age));
+      return fmt::format("it meets {}, whose {}; {}", verdict.rule->title(),
+                         verdict.rule->only_in.empty()
+                             ? fmt::format("{} does not name it", verdict.rule->live_source().key())
+                             : "only_in names it",
+                         Dated(verdict.age));
     case Reason::kOverBudget:
       return fmt::format("{} keeps {}{}; this was last seen in use at {} or before",
                          verdict.rule->title(), text::FormatBytes(*verdict.rule->keep_size),

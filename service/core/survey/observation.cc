@@ -79,11 +79,7 @@ absl::Status ObserveAll(Store& store, const Survey& survey, std::span<Table> tab
 
 absl::Status FindUnseenStandbys(Transaction& transaction, Survey& survey) {
   const Policy& policy = *survey.policy;
-  const auto asks_for_idleness = [](const Rule& rule) {
-    return rule.idle_for > absl::ZeroDuration();
-  };
-  if (survey.unseen_standbys || std::ranges::none_of(policy.rules, asks_for_idleness))
-    return absl::OkStatus();
+  if (survey.unseen_standbys) return absl::OkStatus();
   Survey::UnseenStandbys unseen;
   ASSIGN_OR_RETURN(unseen.streaming, transaction.catalog().FindUnseenStandbys());
   // A standby that is down for a minute may still have been read all of last month.

@@ -13,7 +13,7 @@ namespace tablegc {
 absl::Status ObserveAll(Store& store, const Survey& survey, std::span<Table> tables,
                         std::span<const StoredSighting* const> stored);
 
-// Sets `survey.unseen_standbys`, if a rule asks for idleness.
+// Sets `survey.unseen_standbys`, unless it is set already.
 absl::Status FindUnseenStandbys(Transaction& transaction, Survey& survey);
 
 }  // namespace tablegc

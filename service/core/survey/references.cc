@@ -100,6 +100,21 @@ bool MayBeInPartman(const Table& table, const Mentions& mentions) {
          (table.has_children || table.name.schema == mentions.partman_schema);
 }
 
+absl::Status AddTiesOfAll(Catalog& catalog, const Survey& survey, const Mentions& mentions,
+                          std::span<const Entry* const> entries, std::vector<Tie>& ties) {
+  for (const auto& index : mentions.indexes)
+    RETURN_IF_ERROR(AddTiesOf(catalog, survey, *index, entries, ties));
+  for (const Entry* entry : entries) {
+    if (entry->table.quarantine() || !MayBeInPartman(entry->table, mentions)) continue;
+    ties.push_back({.table = entry->oid(),
+                    .what = fmt::format("pg_partman's part_config may name it, and tablegc may not "
+                                        "read that (to let it, run: {})",
+                                        mentions.partman_grant),
+                    .by_name = true});
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::Status ReadMentions(Catalog& catalog, Survey& survey) {
@@ -121,17 +136,16 @@ absl::Status AddReferenceTies(Catalog& catalog, Survey& survey, Oids candidates,
   if (!survey.mentions) {
     ASSIGN_OR_RETURN(survey.mentions, catalog.ReadMentions());
   }
-  for (const auto& index : survey.mentions->indexes)
-    RETURN_IF_ERROR(AddTiesOf(catalog, survey, *index, entries, ties));
-  for (const Entry* entry : entries) {
-    if (entry->table.quarantine() || !MayBeInPartman(entry->table, *survey.mentions)) continue;
-    ties.push_back({.table = entry->oid(),
-                    .what = fmt::format("pg_partman's part_config may name it, and tablegc may not "
-                                        "read that (to let it, run: {})",
-                                        survey.mentions->partman_grant),
-                    .by_name = true});
+  return AddTiesOfAll(catalog, survey, *survey.mentions, entries, ties);
+}
+
+absl::Status AddEveryReferenceTie(Catalog& catalog, const Survey& survey, const Mentions& mentions,
+                                  Oids tables, std::vector<Tie>& ties) {
+  std::vector<const Entry*> entries;
+  for (Oid oid : tables) {
+    if (IsRelation(oid)) entries.push_back(survey.Find(oid));
   }
-  return absl::OkStatus();
+  return AddTiesOfAll(catalog, survey, mentions, entries, ties);
 }
 
 }  // namespace tablegc

@@ -16,4 +16,8 @@ absl::Status ReadMentions(Catalog& catalog, Survey& survey);
 absl::Status AddReferenceTies(Catalog& catalog, Survey& survey, Oids candidates,
                               std::vector<Tie>& ties);
 
+// Like AddReferenceTies(), but for each of `tables` whatever its rule says.
+absl::Status AddEveryReferenceTie(Catalog& catalog, const Survey& survey, const Mentions& mentions,
+                                  Oids tables, std::vector<Tie>& ties);
+
 }  // namespace tablegc

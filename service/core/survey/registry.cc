@@ -1,10 +1,13 @@
 #include "service/core/survey/registry.h"
 
 #include <algorithm>
+#include <set>
 #include <vector>
 
 #include "common/status.h"
+#include "service/core/judge/evidence.h"
 #include "service/core/judge/judge.h"
+#include "service/core/survey/list_file.h"
 #include "service/core/survey/vetoes.h"
 #include "service/core/units/judge_all.h"
 
@@ -32,10 +35,13 @@ class Consultant {
   Consultant(Transaction& transaction, const Rule& rule, Survey& survey)
       : registry_(transaction.registry()),
         rule_(rule),
+        survey_(survey),
         time_limit_(survey.policy->limits.registry_timeout),
         entries_(DecidedBy(rule, survey)) {
     for (Entry* entry : entries_) {
-      entry->table.findings.registry_asked = entry->table.findings.named_as_live = false;
+      Findings& found = entry->table.findings;
+      found.registry_asked = found.named_as_live = found.newer_than_list = found.beyond_list =
+          false;
       names_.push_back(entry->table.name);
     }
   }
@@ -46,6 +52,7 @@ class Consultant {
     if (entries_.empty() && thoroughness != Thoroughness::kAlsoStatements) return result_;
 
     if (!rule_.unless_in.empty()) RETURN_IF_ERROR(AskWhatIsLive());
+    if (!rule_.unless_listed.empty()) ReadWhatIsLive();
     if (!rule_.only_in.empty() && thoroughness != Thoroughness::kOnlyUnlessIn)
       RETURN_IF_ERROR(AskWhatIsGarbage());
     if (!rule_.on_collect.empty() && thoroughness == Thoroughness::kAlsoStatements) {
@@ -58,17 +65,46 @@ class Consultant {
   }
 
  private:
+  void NoteLive(Entry& entry) {
+    entry.table.findings.named_as_live = true;
+    if (result_.live.size() < kWitnesses) result_.live.push_back(entry.oid());
+  }
+
+  void ReadWhatIsLive() {
+    const auto read = ReadListFile(rule_.unless_listed);
+    if (!read.ok()) {
+      result_.doubt = "unless_listed failed: " + Message(read.status());
+      return;
+    }
+    const ListFile& list = **read;
+    std::set<Oid> selected;
+    for (Entry* entry : entries_) {
+      Table& table = entry->table;
+      if (list.Names(table.name)) NoteLive(*entry);
+      selected.insert(entry->oid());
+      table.findings.beyond_list = !rule_.whole_schemas() && !list.Covers(table.name.schema);
+    }
+    // A schema also stays if something in it is newer than the file.
+    for (Entry& entry : survey_.entries) {
+      if (selected.contains(entry.oid()) || selected.contains(entry.table.schema))
+        entry.table.findings.newer_than_list = BestAge(entry.table).since > list.written;
+    }
+    if (result_.live.empty() && !entries_.empty()) {
+      result_.doubt = rule_.unless_listed +
+                      " names none of what the rule selects, which is how a wrong file looks";
+    }
+  }
+
   absl::Status AskWhatIsLive() {
-    ASSIGN_OR_RETURN(const Answer answer, registry_.Ask({rule_.unless_in, names_, time_limit_,
-                                                         /*any_spelling=*/true}));
+    ASSIGN_OR_RETURN(const Answer answer,
+                     registry_.Ask({rule_.unless_in, names_, time_limit_,
+                                    /*any_spelling=*/true, rule_.registry_database}));
     if (!answer.doubt.empty()) {
       result_.doubt = "unless_in failed: " + answer.doubt;
       return absl::OkStatus();
     }
     for (size_t i = 0; i < entries_.size(); ++i) {
-      entries_[i]->table.findings.named_as_live = answer.named[i];
-      if (answer.named[i] && result_.live.size() < kWitnesses)
-        result_.live.push_back(entries_[i]->oid());
+      if (answer.named[i]) NoteLive(*entries_[i]);
     }
     if (result_.live.empty() && !entries_.empty() && !rule_.allow_empty_registry) {
       result_.doubt =
@@ -80,7 +116,9 @@ class Consultant {
   }
 
   absl::Status AskWhatIsGarbage() {
-    ASSIGN_OR_RETURN(const Answer answer, registry_.Ask({rule_.only_in, names_, time_limit_}));
+    ASSIGN_OR_RETURN(const Answer answer,
+                     registry_.Ask({rule_.only_in, names_, time_limit_, /*any_spelling=*/false,
+                                    rule_.registry_database}));
     if (!answer.doubt.empty()) {
       result_.doubt = "only_in failed: " + answer.doubt;
       return absl::OkStatus();
@@ -92,6 +130,7 @@ class Consultant {
 
   Registry& registry_;
   const Rule& rule_;
+  Survey& survey_;
   const absl::Duration time_limit_;
   const std::vector<Entry*> entries_;
   std::vector<TableName> names_;
@@ -103,7 +142,7 @@ class Consultant {
 absl::Status ConsultRegistries(Transaction& transaction, Survey& survey,
                                Thoroughness thoroughness) {
   for (const Rule& rule : survey.policy->rules) {
-    if (!rule.runs_sql()) continue;
+    if (!rule.is_consulted()) continue;
     ASSIGN_OR_RETURN(survey.registries[rule.name],
                      Consultant(transaction, rule, survey).Execute(thoroughness));
   }

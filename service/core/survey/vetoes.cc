@@ -9,6 +9,7 @@
 #include "common/status.h"
 #include "fmt/format.h"
 #include "service/core/judge/protections.h"
+#include "service/core/survey/list_file.h"
 #include "service/core/units/lineage.h"
 
 namespace tablegc {
@@ -27,7 +28,7 @@ enum class Purpose : uint8_t {
 };
 
 struct Asking {
-  std::string query;
+  RegistrySource source;
   std::string whose;  // Such as "rule nightly".
   Purpose purpose = Purpose::kRule;
   bool about_schemas = false;
@@ -46,13 +47,14 @@ void Add(Questions& questions, Asking asking, const TableName& name, Table& tabl
   std::vector<Subject>& subjects = questions[asking];
   subjects.push_back({name, &table});
   // A registry of type regclass follows a table into quarantine, so both of its names count.
-  if (name == table.known_as() && name != table.name) subjects.push_back({table.name, &table});
+  if (name == table.known_as() && name != table.name && !asking.source.names_garbage)
+    subjects.push_back({table.name, &table});
 }
 
 void Add(Questions& questions, const RuleWithRegistry& registry, Policies policies, Table& table) {
   const auto& [rule, policy, name] = registry;
   Add(questions,
-      {.query = rule->unless_in,
+      {.source = rule->live_source(),
        .whose = policies.Mention(*rule, *policy),
        .may_be_empty = rule->allow_empty_registry},
       name, table);
@@ -70,14 +72,15 @@ void AddQuarantined(Table& table, const Survey& survey, Questions& questions) {
     Add(questions, registry, survey.policies(), table);
   if (mark.unless_in.empty() || mark.inherited) return;
 
-  Asking asking = {.query = mark.unless_in, .whose = "the rule that quarantined it"};
+  Asking asking = {.source = RegistrySource::Read(mark.unless_in),
+                   .whose = "the rule that quarantined it"};
   survey.policies().ForEach(mark.origin.schema, [&](const Policy& policy) {
     for (const Rule& rule : policy.rules) {
-      asking.may_be_empty |= rule.unless_in == mark.unless_in && rule.allow_empty_registry;
+      asking.may_be_empty |= rule.live_source() == asking.source && rule.allow_empty_registry;
     }
   });
   for (const auto& [rule, policy, name] : registries) {
-    if (rule->unless_in == mark.unless_in && name == mark.origin) return;
+    if (rule->live_source() == asking.source && name == mark.origin) return;
     if (rule->name == mark.cause.source) asking.purpose = Purpose::kReplacedQuery;
   }
   Add(questions, asking, mark.origin, table);
@@ -87,10 +90,10 @@ void AddLive(Table& table, const Survey& survey, Questions& questions) {
   const Policies policies = survey.policies();
   for (const Rule& rule :
        IsView(table.kind) ? std::span(policies.own.rules) : std::span<const Rule>()) {
-    if (rule.unless_in.empty() || std::ranges::count(rule.take_along, TakeAlong::kViews) == 0 ||
+    if (rule.live_source().empty() || std::ranges::count(rule.take_along, TakeAlong::kViews) == 0 ||
         FirstMatch(table, policies.own) == &rule)
       continue;
-    Add(questions, {rule.unless_in, rule.title(), Purpose::kView}, table.name, table);
+    Add(questions, {rule.live_source(), rule.title(), Purpose::kView}, table.name, table);
   }
   if (policies.others.empty()) return;
   for (const RuleWithRegistry& registry : RegistriesOf(table, Ancestors(survey, table), policies)) {
@@ -98,24 +101,43 @@ void AddLive(Table& table, const Survey& survey, Questions& questions) {
   }
 }
 
+// In the answer, `named` is true for each name that is live.
+absl::StatusOr<Answer> AskWhichAreLive(Registry& registry, const RegistrySource& source,
+                                       std::span<const TableName> names,
+                                       absl::Duration time_limit) {
+  if (source.file.empty()) {
+    ASSIGN_OR_RETURN(Answer answer,
+                     registry.Ask({source.query, names, time_limit,
+                                   /*any_spelling=*/!source.names_garbage, source.database}));
+    if (source.names_garbage) answer.named.flip();
+    return answer;
+  }
+  const auto list = ReadListFile(source.file);
+  if (!list.ok()) return Answer{.doubt = Message(list.status())};
+  Answer answer;
+  for (const TableName& name : names) answer.named.push_back((*list)->Names(name));
+  return answer;
+}
+
 absl::Status Ask(Registry& registry, const Asking& asking, std::span<const Subject> subjects,
                  absl::Duration time_limit) {
   std::vector<TableName> names(subjects.size());
   std::ranges::transform(subjects, names.begin(), &Subject::name);
-  ASSIGN_OR_RETURN(Answer answer,
-                   registry.Ask({asking.query, names, time_limit, /*any_spelling=*/true}));
+  ASSIGN_OR_RETURN(Answer answer, AskWhichAreLive(registry, asking.source, names, time_limit));
   if (answer.empty && !asking.may_be_empty)
     answer.doubt = "the registry is empty, and the rule lacks allow_empty_registry";
   for (size_t i = 0; i < subjects.size(); ++i) {
     const auto& [name, table] = subjects[i];
     if (answer.doubt.empty() && answer.named[i]) {
       const bool itself = name == table->known_as() || name == table->name;
-      table->findings.veto = Veto{true, fmt::format("unless_in of {} names {} as live",
-                                                    asking.whose, itself ? "it" : Display(name))};
+      table->findings.veto = Veto{
+          true, fmt::format(fmt::runtime(asking.source.names_garbage ? "{} of {} no longer names {}"
+                                                                     : "{} of {} names {} as live"),
+                            asking.source.key(), asking.whose, itself ? "it" : Display(name))};
     } else if (!answer.doubt.empty() && asking.purpose == Purpose::kRule && !table->veto()) {
       table->findings.veto =
-          Veto{false, fmt::format("unless_in of {} has to be asked first, and it failed: {}",
-                                  asking.whose, answer.doubt)};
+          Veto{false, fmt::format("{} of {} has to be asked first, and it failed: {}",
+                                  asking.source.key(), asking.whose, answer.doubt)};
     }
   }
   return absl::OkStatus();

@@ -27,11 +27,6 @@ Reason ReasonFor(const Tie& tie) {
   return kind == TieKind::kUnsupported ? Reason::kUnsupported : Reason::kDependent;
 }
 
-std::string AsObstacle(const Tie& tie) {
-  const bool needs = tie.kind == TieKind::kDependent || tie.kind == TieKind::kChild;
-  return needs && !tie.by_name ? tie.what + " depends on it" : tie.what;
-}
-
 // Assumes at first that all candidates will be removed, and then blocks candidates until nothing
 // changes. Tables that depend only on each other can therefore be removed together.
 class TieResolver {
@@ -264,6 +259,11 @@ class TieResolver {
 
 void BlockByTies(Survey& survey, Oids candidates, std::span<const Tie> ties, const Server& server) {
   TieResolver(survey, candidates, ties, server).Settle();
+}
+
+std::string AsObstacle(const Tie& tie) {
+  const bool needs = tie.kind == TieKind::kDependent || tie.kind == TieKind::kChild;
+  return needs && !tie.by_name ? tie.what + " depends on it" : tie.what;
 }
 
 std::map<Oid, std::string> WouldBlock(Oids going, std::span<const Tie> ties) {

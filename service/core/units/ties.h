@@ -15,6 +15,9 @@ namespace tablegc {
 // assumed to stay. Also flags each quarantined candidate that has gained a dependent.
 void BlockByTies(Survey& survey, Oids candidates, std::span<const Tie> ties, const Server& server);
 
+// Says what the tie does to its table, as in "view reports.daily depends on it".
+std::string AsObstacle(const Tie& tie);
+
 // For tables that are not due yet, returns the first obstacle that each would meet if all tables in
 // `going` were due. `going` must be sorted.
 std::map<Oid, std::string> WouldBlock(Oids going, std::span<const Tie> ties);

@@ -4,9 +4,10 @@
 --
 -- nextval() reads a sequence's one page and counts no scan. Reading the sequence as a table counts
 -- both a page and a scan, so pages minus scans is the use of the sequence. The archiver's reset
--- time changes when a crash discards the statistics.
+-- time changes when a crash discards the statistics. A promoted standby has not counted what
+-- happened on its primary, so its counters start with the last transaction that it replayed.
 WITH node AS MATERIALIZED (
-  SELECT hashtext(concat(reset, crash)) AS epoch, greatest(reset, crash) AS counted_since,
+  SELECT hashtext(concat(reset, crash)) AS epoch, greatest(reset, crash, CASE WHEN NOT pg_is_in_recovery() THEN pg_last_xact_replay_timestamp() END) AS counted_since,
          coalesce(pg_stat_get_numscans(gate), 0) AS dumps, LAST_SCAN(gate) AS last_dump,
          coalesce(pg_stat_get_blocks_fetched(untouched) - pg_stat_get_numscans(untouched), 0) AS polls
   FROM pg_database d,

@@ -1,11 +1,11 @@
-#include "service/postgres/spellings.h"
+#include "service/core/policy/spellings.h"
 
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
 
-namespace tablegc::postgres {
+namespace tablegc {
 namespace {
 
 // Returns the identifiers that a text could stand for: the text itself, and the text as SQL would
@@ -36,10 +36,6 @@ void AddPairs(const std::string& schema, const std::string& table, std::set<Tabl
 
 }  // namespace
 
-std::string SpellingKey(const std::string& name) {
-  return absl::StrReplaceAll(absl::AsciiStrToLower(name.substr(name.rfind('.') + 1)), {{"\"", ""}});
-}
-
 void AddMeanings(const TableName& given, std::set<TableName>& meanings) {
   const std::string& text = given.table;
   AddPairs(given.schema, text, meanings);
@@ -51,4 +47,4 @@ void AddMeanings(const TableName& given, std::set<TableName>& meanings) {
   }
 }
 
-}  // namespace tablegc::postgres
+}  // namespace tablegc

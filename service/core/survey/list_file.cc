@@ -1,0 +1,123 @@
+#include "service/core/survey/list_file.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <tuple>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_join.h"
+#include "absl/time/clock.h"
+#include "common/status.h"
+#include "common/text/file.h"
+#include "common/text/name_list.h"
+#include "nlohmann/json.hpp"
+#include "service/core/policy/spellings.h"
+
+namespace tablegc {
+namespace {
+
+using nlohmann::json;
+
+constexpr size_t kMaxListBytes = size_t{512} << 20;
+
+// Most of a manifest is code and documentation, which is left out while parsing to save memory.
+// Depth 1 has the sections, depth 2 their nodes, and depth 3 the fields of a node.
+bool IsNeededOfManifest(int depth, json::parse_event_t event, const json& parsed) {
+  if (event != json::parse_event_t::key || depth == 2) return true;
+  if (depth == 1)
+    return parsed == "metadata" || parsed == "nodes" || parsed == "sources" || parsed == "disabled";
+  return parsed == "schema" || parsed == "alias" || parsed == "identifier" || parsed == "name";
+}
+
+void AddManifestNode(const json& node, ListFile& list) {
+  const std::string schema = node.at("schema");
+  const std::string name = node.at(node.contains("identifier") ? "identifier"
+                                   : node.contains("alias")    ? "alias"
+                                                               : "name");
+  AddMeanings({schema, name}, list.names);
+  for (const std::string& spelling : {schema, absl::AsciiStrToLower(schema)})
+    list.schemas->insert(spelling);
+}
+
+// Every node counts, whatever its type or its database, because a name too many only keeps a table.
+// A disabled model counts too, since it may be enabled for another target or in another run.
+absl::Status ReadManifest(const std::string& text, ListFile& list) {
+  try {
+    const json manifest = json::parse(text, IsNeededOfManifest);
+    const json metadata = manifest.value("metadata", json::object());
+    if (metadata.value("dbt_schema_version", "").find("/manifest/") == std::string::npos)
+      return Invalid("it is JSON, but not dbt's manifest.json");
+    // A copy of the file has a new time, but knows no more than the original.
+    if (absl::Time generated; absl::ParseTime(
+            absl::RFC3339_full, metadata.value("generated_at", ""), &generated, nullptr))
+      list.written = std::min(list.written, generated);
+    list.schemas.emplace();
+    for (const char* section : {"nodes", "sources"}) {
+      for (const json& node : manifest.at(section)) AddManifestNode(node, list);
+    }
+    const json disabled = manifest.value("disabled", json());
+    for (const json& variants : disabled) {
+      for (const json& node : variants) {
+        if (node.is_object() && node.contains("schema")) AddManifestNode(node, list);
+      }
+    }
+    return absl::OkStatus();
+  } catch (const json::exception& error) {
+    return Invalid("it is not a whole manifest: {}", Clip(error.what(), 200));
+  }
+}
+
+absl::Status ParseListFile(const std::string& path, ListFile& list) {
+  ASSIGN_OR_RETURN(const std::string content, text::ReadFile(path, kMaxListBytes));
+  ASSIGN_OR_RETURN(const std::string decoded, text::ToUtf8(content));
+  if (absl::StripLeadingAsciiWhitespace(decoded).substr(0, 1) == "{") {
+    RETURN_IF_ERROR(ReadManifest(decoded, list));
+  } else {
+    ASSIGN_OR_RETURN(const std::vector<std::string> lines, text::ParseNameList(decoded));
+    for (const std::string& line : lines) {
+      AddMeanings({"", line}, list.names);
+      if (const absl::StatusOr<TableName> name = ParseTableName(line); name.ok())
+        list.names.insert(*name);
+    }
+  }
+  return list.names.empty() ? Invalid("it names nothing") : absl::OkStatus();
+}
+
+}  // namespace
+
+// A schema is live if the file names the schema or anything in it.
+bool ListFile::Names(const TableName& name) const {
+  if (!name.table.empty()) return names.contains(name) || names.contains({"", name.table});
+  const auto first = names.lower_bound(name);
+  return names.contains({"", name.schema}) ||
+         (first != names.end() && first->schema == name.schema);
+}
+
+absl::StatusOr<std::shared_ptr<const ListFile>> ReadListFile(const std::string& path) {
+  using Version = std::tuple<ino_t, off_t, absl::Time>;
+  static std::mutex mutex;
+  static std::map<std::string, std::pair<Version, std::shared_ptr<const ListFile>>> parsed;
+
+  struct stat file = {};
+  if (stat(path.c_str(), &file) != 0)
+    return text::InFile(path, absl::ErrnoToStatus(errno, "cannot read it"));
+  if (!S_ISREG(file.st_mode)) return text::InFile(path, Invalid("it is not a regular file"));
+  ListFile list = {.written = absl::TimeFromTimespec(file.st_mtim)};
+  if (list.written > absl::Now() + absl::Minutes(1))
+    return text::InFile(
+        path, Invalid("its time is in the future, so nothing shows which tables are newer"));
+  const Version version = {file.st_ino, file.st_size, absl::TimeFromTimespec(file.st_ctim)};
+
+  const std::lock_guard lock(mutex);
+  auto& [known_version, known] = parsed[path];
+  if (known && known_version == version) return known;
+  if (const absl::Status status = ParseListFile(path, list); !status.ok())
+    return text::InFile(path, status);
+  known_version = version;
+  return known = std::make_shared<const ListFile>(std::move(list));
+}
+
+}  // namespace tablegc
