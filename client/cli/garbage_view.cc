@@ -133,8 +133,8 @@ void AddNextSteps(const v1::SuggestRulesResponse& garbage, const ReportContext& 
   const v1::SuggestedSweep& sweep = garbage.sweep();
   if (sweep.partial()) {
     AddSection(lines,
-               "Not all that has high confidence fits a command line. This writes the whole list, "
-               "for --from:",
+               "The commands below have only the largest names. This lists all; its tables can go "
+               "to --from:",
                CommandLines("tablegc report", {(target + context.scope).substr(1),
                                                "--confidence high --csv >dead.csv"}));
   }
@@ -184,6 +184,8 @@ std::vector<std::string> Headlines(const v1::SuggestRulesResponse& garbage) {
                        Size(share.size_bytes(), garbage.size_estimated() && share.size_bytes() > 0),
                        Plural(share.table_count(), "table"));
   };
+  if (garbage.all().table_count() + garbage.quarantined().table_count() == 0)
+    return {fmt::format("There are no such tables in {}.", Display(garbage.database()))};
   v1::Share dead;
   dead.set_table_count(garbage.high().table_count() + garbage.medium().table_count());
   dead.set_size_bytes(garbage.high().size_bytes() + garbage.medium().size_bytes());

@@ -13,14 +13,16 @@
 namespace tablegc {
 namespace {
 
-// Opens the `tablegc` schema if it can be read. If it cannot, the report goes on without it.
-absl::Status OpenStore(Transaction& transaction, const ReportOptions& options, cli::Lines& notes) {
+// Opens the `tablegc` schema, if there is one. Returns false if that schema cannot be read, and the
+// report has to go on without it.
+absl::StatusOr<bool> OpenStore(Transaction& transaction, const ReportOptions& options,
+                               cli::Lines& notes) {
   ASSIGN_OR_RETURN(const Server server, transaction.catalog().ReadServer());
   if (server.major < kOldestMajorVersion)
     return Refused("the server is {}, and tablegc needs {} or later", server.version,
                    kOldestMajorVersion);
-  if (const absl::Status opened = transaction.store().Open(Opening::kAsItIs);
-      opened.GetPayload(kNotMigrated)) {
+  const absl::Status opened = transaction.store().Open(Opening::kAsItIs);
+  if (opened.GetPayload(kNotMigrated)) {
     notes.push_back(
         fmt::format("The tablegc schema here is that of an earlier release, so holds and leases "
                     "are not shown. `{} migrate` migrates it.",
@@ -34,7 +36,7 @@ absl::Status OpenStore(Transaction& transaction, const ReportOptions& options, c
   }
   if (server.standby)
     notes.emplace_back("This is a standby: it counts only its own reads, and not the primary's.");
-  return absl::OkStatus();
+  return opened.ok();
 }
 
 absl::StatusOr<Inventory> ReadInventory(const Config& config, const ReportOptions& options,
@@ -53,14 +55,17 @@ absl::StatusOr<Inventory> ReadInventory(const Config& config, const ReportOption
   const std::unique_ptr<Database> database = cluster.Open(config.databases.front());
   ASSIGN_OR_RETURN(const std::unique_ptr<Transaction> transaction,
                    database->Begin(TransactionMode::kRead));
-  RETURN_IF_ERROR(OpenStore(*transaction, options, notes));
+  ASSIGN_OR_RETURN(const bool has_marks, OpenStore(*transaction, options, notes));
   if (!standbys.empty()) {
     ASSIGN_OR_RETURN(const Health health, transaction->catalog().ReadHealth());
     if (!health.silent_standbys.empty())
       return absl::UnavailableError(health.silent_standbys.front());
   }
-  return TakeInventory(*transaction, std::make_shared<const Policy>(config.policy),
-                       std::move(scope));
+  ASSIGN_OR_RETURN(
+      Inventory inventory,
+      TakeInventory(*transaction, std::make_shared<const Policy>(config.policy), std::move(scope)));
+  inventory.marks_unknown = !has_marks;
+  return inventory;
 }
 
 // A glob that matches nothing may be a typo.

@@ -35,12 +35,15 @@ absl::StatusOr<Profiles> ReadProfilesOf(Session& session, Standbys& standbys, Oi
   profiles.of_tables.reserve(objects.size());
   RETURN_IF_ERROR(QuerySpans(session, query, Relations(objects), [&](Row& row) {
     Profile& profile = profiles.of_tables[row.Id()];
-    profile = {
-        row.Int(),  row.Int(),  row.Int(),  row.Bool(),
-        row.Bool(), row.Bool(), row.Bool(), row.OptionalTime().value_or(absl::InfiniteFuture())};
+    profile = {row.Int(),  row.Int(),  row.Int(),
+               row.Int(),  row.Bool(), row.Bool(),
+               row.Bool(), row.Bool(), row.OptionalTime().value_or(absl::InfiniteFuture())};
   }));
   RETURN_IF_ERROR(session.Query(
       sql::kComments, {}, [&](Row& row) { profiles.comments.insert({row.Id(), row.Text()}); }));
+  RETURN_IF_ERROR(session.Query(sql::kSchemasWithCode, {}, [&](Row& row) {
+    profiles.schemas_with_code.insert(MakeOid(kSchemaCatalog, row.Id()));
+  }));
   ASSIGN_OR_RETURN(profiles.statements, ReadStatementMentions(session));
   return profiles;
 }

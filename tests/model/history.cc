@@ -194,7 +194,7 @@ void History::RestoreRun(int64_t run, std::optional<Kill> kill) {
   // A run finishes only the restores that had already begun, so the command must be repeated.
   if (kill) kill->run_finishes = false;
   const Words command = {"restore", "--run", std::to_string(run)};
-  RestoreUnits(command, {asked.begin(), asked.end()}, kill);
+  RestoreUnits(command, {asked.begin(), asked.end()}, kill, run);
   ++events_[Event::kRunRestored];
 
   // A caller who missed the answer would repeat the command. The repeat must exit with 0, unless
@@ -209,7 +209,8 @@ void History::RestoreRun(int64_t run, std::optional<Kill> kill) {
   if (!world_.MovedSince(restored).empty()) throw Violation("a repeated restore moved tables");
 }
 
-void History::RestoreUnits(const Words& command, const Ids& asked, std::optional<Kill> kill) {
+void History::RestoreUnits(const Words& command, const Ids& asked, std::optional<Kill> kill,
+                           int64_t run) {
   const World before = world_;
   std::optional<Ended> ended =
       kill ? scene_.CliUntilKilled(command, kill->at) : scene_.Cli(command);
@@ -234,6 +235,11 @@ void History::RestoreUnits(const Words& command, const Ids& asked, std::optional
   Look();
   oracle_.SeeRestored(before, asked);
 
+  // The restore of a run has to report each table that the run took and that has been dropped.
+  const auto is_lost = [&](Id id) {
+    return run != 0 && world_.At(id, Place::kGone) && world_.records[id].run == run;
+  };
+  if (!world_.Where(is_lost).empty()) return ExpectStatus("restore", *ended, {kRemains});
   // A repeated command may find its work done, and then has no loss to report.
   if (interrupted && ended->status == 0) return;
   // A repeated command may also find that one tree of the run is already restored, and report that

@@ -45,7 +45,8 @@ class History {
   void ForgetSpentLeases(Ids ids);
   void NoteLease(const Ids& ids, LeaseTerms terms, LeaseState state);
   void Look(int64_t run = 0);
-  void RestoreUnits(const Words& command, const Ids& asked, std::optional<Kill> kill);
+  void RestoreUnits(const Words& command, const Ids& asked, std::optional<Kill> kill,
+                    int64_t run = 0);
 
   Scene& scene_;
   Watcher& watcher_;

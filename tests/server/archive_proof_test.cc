@@ -167,6 +167,17 @@ TEST_F(ArchiveProofTest, TablesWithSimpleUserTypesShareARehearsalAndEachRowIsSti
   EXPECT_THAT(server_.log(), Not(ContainsRegex("CREATE TABLE tablegc_rehearsal[_0-9]*.tmp_2")));
 }
 
+TEST_F(ArchiveProofTest, ANullThatItsDomainForbidsKeepsTheTable) {
+  Make(
+      "CREATE DOMAIN public.nn AS int NOT NULL; CREATE TABLE public.source AS SELECT "
+      "generate_series(1, 50)::public.nn AS v");
+  MakeEach(2,
+           "CREATE TABLE scratch.tmp_# AS SELECT v FROM generate_series(1, 49 + #) n LEFT JOIN "
+           "public.source ON v = n ORDER BY n");
+  EXPECT_THAT(WhyItStays("scratch.tmp_2"), HasSubstr("does not allow null values"));
+  EXPECT_THAT(Quarantined(), ElementsAre("tmp_2"));
+}
+
 TEST_F(ArchiveProofTest, AFileThatIsDamagedBeforeTheDropIsWrittenAgain) {
   Make("CREATE TABLE tmp_a AS SELECT md5(n::text) FROM generate_series(1, 1000) n");
   RunOnce();

@@ -57,7 +57,7 @@ TEST_F(FindingTest, RowsThatAreOlderThanTheCountersDateTheirTableButANewCopyOfTh
 
 TEST_F(FindingTest, CopiesAreFoundWhateverTheyAreCalled) {
   const Arguments named = {"tmp_orders", "orders_tmp", "orders_deleteme", R"("Copy of orders")"};
-  const Arguments others = {"orders_2023_11_05", "for_maria", "ticket4711"};
+  const Arguments others = {"orders_2023_11_05", "for_finance", "ticket4711"};
   std::string sql = "CREATE TABLE twin (LIKE orders INCLUDING ALL);";
   for (const Arguments& names : {named, others}) {
     for (const std::string& name : names)
@@ -254,6 +254,32 @@ TEST_F(FindingTest, BackupsHideNoDeadTableAndExcuseNoReader) {
   EXPECT_FALSE(found.contains("public.monthly"));
   EXPECT_FALSE(found.contains("public.sampled"));
   EXPECT_THAT(found["public.left_out"].words, HasSubstr("nothing proves that only backups"));
+}
+
+TEST_F(FindingTest, AnIndexOrAKeyThatCountedNoScanExcusesNoRead) {
+  app_("CREATE TABLE indexed AS " + kManyRows +
+       "; CREATE INDEX ON indexed (id); CREATE INDEX ON indexed (id, id)");
+  BesideOrders(
+      "INSERT INTO indexed VALUES (0); CREATE TABLE parent (id int PRIMARY KEY);"
+      "CREATE TABLE keyed (id int, note text, up int REFERENCES parent); INSERT INTO keyed " +
+      kManyRows);
+  ASSERT_THAT(Report({"--confidence", "high"}), SizeIs(2));
+  Today("TABLE indexed; TABLE keyed");
+  EXPECT_THAT(Report({"--confidence", "high"}), IsEmpty());
+}
+
+TEST_F(FindingTest, ASchemaIsNotSuggestedIfItCanBeUsedWithoutItsTables) {
+  std::string sql;
+  for (const char* name : {"api", "seq", "fn", "plain"})
+    sql += fmt::format(
+        "CREATE SCHEMA {0}_old; CREATE TABLE {0}_old.t (id serial); INSERT INTO {0}_old.t DEFAULT "
+        "VALUES; CREATE VIEW {0}_old.v AS TABLE {0}_old.t;",
+        name);
+  BesideOrders(sql +
+               "CREATE VIEW api_old.orders AS TABLE public.orders; CREATE SEQUENCE seq_old.s; "
+               "CREATE FUNCTION fn_old.f() RETURNS int LANGUAGE sql AS 'SELECT 1'");
+  PasteSweeps(Text());
+  EXPECT_THAT(Quarantined(), AllOf(Contains("plain_old"), Each(HasSubstr("plain_old"))));
 }
 
 TEST_F(FindingTest, ShortCountersAndADatabaseThatNobodyReadsProveNothing) {

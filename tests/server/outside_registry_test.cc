@@ -16,6 +16,7 @@ constexpr char kManifest[] = R"({
     "seed.shop.codes": {"resource_type": "seed", "schema": "scratch", "name": "codes", "alias": "codes"},
     "snapshot.shop.s": {"resource_type": "snapshot", "schema": "scratch", "name": "s", "alias": "Snap"}},
   "sources": {
+    "source.shop.prod.t_2": {"resource_type": "source", "schema": "job_other_target", "name": "t_2", "identifier": "t_2"},
     "source.shop.raw.users": {"resource_type": "source", "schema": "scratch", "name": "users", "identifier": "raw_users"}},
   "disabled": {"model.shop.off": [{"schema": "scratch", "name": "off", "alias": "off"}]},
   "macros": {"macro.shop.orphan": {"name": "orphan"}}})";
@@ -45,7 +46,7 @@ TEST_F(OutsideRegistryTest, WhatDbtsManifestLacksGoesThroughQuarantine) {
   RunOnce();
   EXPECT_THAT(Quarantined(), ElementsAre("orders", "orphan"));
   EXPECT_THAT(Told("scratch.codes"), HasSubstr("unless_listed of rule orphans names it as live"));
-  EXPECT_THAT(Told("job_other_target.t_1"), HasSubstr("has nothing in schema job_other_target"));
+  EXPECT_THAT(Told("job_other_target.t_1"), HasSubstr("has no model in schema job_other_target"));
   RunOnce();
   EXPECT_EQ(Ledger(), 2);
 }
@@ -80,7 +81,7 @@ TEST_F(OutsideRegistryTest, WhatIsNewerThanTheFileStays) {
   // A manifest that was copied just now knows only what existed when dbt wrote it.
   List(
       R"({"metadata": {"dbt_schema_version": "dbt/manifest/v9.json", "generated_at": "2024-05-02T11:13:36.981553Z"},
-           "nodes": {"m": {"schema": "scratch", "alias": "live"}}, "sources": {}, "disabled": null})");
+           "nodes": {"m": {"resource_type": "model", "schema": "scratch", "alias": "live"}}, "sources": {}, "disabled": null})");
   RunOnce();
   EXPECT_THAT(Told("scratch.fresh"), HasSubstr("may be newer than"));
 }
@@ -114,6 +115,33 @@ TEST_F(OutsideRegistryTest, TheFileIsReadAgainBeforeTheDropAndByOtherWaysIn) {
   EXPECT_THAT(
       Sweep({"--schema", "scratch", "--match", "*", "--unless-listed", files_ / "live.txt"}).err,
       HasSubstr("add --quarantine"));
+}
+
+TEST_F(OutsideRegistryTest, ASweepKeepsWhatTheRuleWouldKeep) {
+  CreateTree(2, "live");
+  Configure(ListedRule());
+  List("job_dev.live\n");
+  const Arguments sweep = {"--schema", "scratch", "--match", "live_*", "fresh"};
+  Sweep(sweep);
+  List(R"({"metadata": {"dbt_schema_version": "dbt/manifest/v12.json"}, "sources": {},
+           "nodes": {"m": {"resource_type": "model", "schema": "dev", "alias": "live"}}})");
+  Sweep(sweep);
+  List("scratch.live\n");
+  MakeTables({"fresh"});
+  Sweep(sweep);
+  EXPECT_THAT(Tables(), ElementsAre("fresh", "live", "live_1", "live_2"));
+}
+
+TEST_F(OutsideRegistryTest, AViewThatIsNewerThanTheFileIsNotTakenAlong) {
+  MakeTables({"live", "orphan"});
+  Configure(ListedRule("take_along: views"));
+  List("live\n");
+  Make("CREATE VIEW fresh AS TABLE orphan");
+  RunOnce();
+  EXPECT_THAT(Tables(), ElementsAre("live", "orphan"));
+  List("live\n");
+  RunOnce();
+  EXPECT_THAT(Tables(), ElementsAre("live"));
 }
 
 TEST_F(OutsideRegistryTest, ARegistryInAnotherDatabaseIsAskedAgainBeforeTheDrop) {

@@ -18,7 +18,7 @@ const LOOKS = {
   schemas: 'In a throwaway schema', leftovers: 'A leftover of a tool', copies: 'A copy',
   dated: 'One of a dated series', numbered: 'One of a numbered series', partitions: 'An old partition',
   versions: 'An older version', abandoned: 'Abandoned', empty: 'Empty and never written',
-  written: 'Written, but not read', unused: 'Neither read nor written', views: 'An unused view',
+  written: 'Written, but not read', unused: 'No longer used', views: 'An unused view',
 };
 
 const tables = report.rows.map(([name, bytes, idle, reads, writes, ...places]) => {
@@ -129,7 +129,8 @@ function drawTreemap(some) {
   for (const {data, depth, value, x0, y0, x1, y1} of root.descendants()) {
     if (depth === 0 || value === 0) continue;
     const label = `${data.name}, ${formatBytes(value)}`;
-    const box = add(map, 'div', x1 - x0 > 44 && y1 - y0 > 16 ? label : '', data.level || 'schema');
+    const short = data.table && label.startsWith(`${data.table.schema}.`) ? label.slice(data.table.schema.length + 1) : label;
+    const box = add(map, 'div', x1 - x0 > 44 && y1 - y0 > 16 ? short : '', data.level || 'schema');
     box.title = label;
     Object.assign(box.style, {left: `${x0}px`, top: `${y0}px`, width: `${x1 - x0}px`, height: `${y1 - y0}px`});
     box.onclick = () => {
@@ -149,7 +150,7 @@ function canBeTicked(table) {
 /** @param {HTMLElement} cell @param {Table} table */
 function drawEvidence(cell, table) {
   const look = LOOKS[table.look] ? `${LOOKS[table.look]}${table.evidence ? ': ' + table.evidence : ''}. ` : '';
-  const counts = table.kind === 'view' ? '' : `Counted: ${plural(table.reads, 'read')}, ${plural(table.writes, 'written row')}.`;
+  const counts = table.kind === 'view' ? '' : `In all: ${plural(table.reads, 'read')}, ${plural(table.writes, 'written row')}.`;
   add(cell, 'div', look + counts);
   if (table.doubts) add(cell, 'div', `Against: ${table.doubts}.`, 'against');
 }

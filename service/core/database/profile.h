@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 
 #include "absl/container/flat_hash_map.h"
@@ -16,8 +17,8 @@ namespace tablegc {
 struct Profile {
   int64_t columns = 0;  // A hash of the columns' names and types, in any order.
   int64_t column_count = 0;
-  // The most scans that building the table's indexes and checking its foreign keys can explain.
-  int64_t building_scans = 0;
+  int64_t indexes = 0;
+  int64_t foreign_keys = 0;
   bool has_key = false;
   bool has_airbyte_columns = false;
   bool owner_has_left = false;  // The owner cannot log in.
@@ -29,7 +30,9 @@ struct Profile {
 struct Profiles {
   absl::flat_hash_map<Oid, Profile> of_tables;
   std::map<Oid, std::string> comments;  // On relations and schemas.
-  MentionIndex statements;              // From pg_stat_statements.
+  // The schemas with a routine that can be called, or with a sequence that no table owns.
+  std::set<Oid> schemas_with_code;
+  MentionIndex statements;  // From pg_stat_statements.
   // How often pg_dump has run since the counters started, on the server and the named standbys.
   // Dumps of some tables, and dumps without rows, count too.
   int64_t dumps = 0;

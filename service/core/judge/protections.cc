@@ -248,7 +248,8 @@ std::vector<RuleWithRegistry> RegistriesOf(const Table& table,
       if (&policy == &policies.own) continue;
       if (!rule.Selects(was) && IsView(table.kind) && Takes(rule, TakeAlong::kViews)) add(was);
       if (SelectsItsSchema(rule, was)) add(SchemaOf(table));
-      if (!Takes(rule, TakeAlong::kPartitions)) continue;
+      // A rule that selects both a table and its ancestor judges them as one tree.
+      if (!Takes(rule, TakeAlong::kPartitions) && !rule.Selects(was)) continue;
       if (const Table parent = FormerParentOf(table);
           !parent.name.table.empty() && rule.Selects(parent))
         add(parent);

@@ -26,10 +26,14 @@ class ActivityFinder {
 
     const absl::Time since = std::max(table.traces->counted_since, ExistsSince(table));
     CountReads(table, activity);
-    activity.sequence_is_used = usage.calls - usage.polls > usage.writes + 1;
+    // Creating a sequence counts as two uses of it.
+    activity.sequence_is_used = usage.calls - usage.polls > usage.writes + 2;
     activity.unread_since = activity.reads == 0 ? since : kUnproven;
     if (activity.last_read != absl::InfinitePast())
       activity.unread_since = std::max(since, activity.last_read);
+    // Whatever explains the number of scans, the last one ends the idle time unless a dump made it.
+    if (!WasLastScannedByDump(table))
+      activity.unread_since = std::max(activity.unread_since, table.traces->last_sequential_scan);
     activity.unwritten_since = since;
     if (usage.writes > 0) {
       const absl::Time written = inventory_.ProfileOf(table.id.oid).unwritten_since;
@@ -52,7 +56,8 @@ class ActivityFinder {
   absl::Time ExistsSince(const Table& table) const {
     const Profile& profile = inventory_.ProfileOf(table.id.oid);
     const bool written = table.usage->writes > 0;
-    // A copy of a template has the commit times of the original.
+    // A database that was made from a template has the template's commit timestamps, which are
+    // older than the database.
     const Age age = BestAge(table);
     const bool is_own =
         age.evidence != Evidence::kCommitTime || written || profiles_.predates_counters;
@@ -66,20 +71,30 @@ class ActivityFinder {
                      older_than_counters ? table.traces->counted_since : kUnproven});
   }
 
+  bool WasLastScannedByDump(const Table& table) const {
+    return absl::AbsDuration(table.traces->last_sequential_scan - profiles_.last_dump) <
+           absl::Seconds(5);
+  }
+
   void CountReads(const Table& table, Activity& activity) {
     const Usage& usage = *table.usage;
     const Traces& traces = *table.traces;
     const Profile& profile = inventory_.ProfileOf(table.id.oid);
     const int64_t all_scans = usage.sequential_scans();
-    // If the rows are older than the counters, so is the building of the indexes.
-    const int64_t builds = usage.writes > 0 || !profile.has_rows ? profile.building_scans : 0;
+    // Building an index counts a scan. But if some rows are older than the counters, the indexes
+    // probably are too.
+    const bool filled_since =
+        usage.writes > 0 && static_cast<double>(usage.writes) >= traces.least_rows;
+    const int64_t builds = filled_since || !profile.has_rows ? profile.indexes : 0;
     const int64_t scans = std::max<int64_t>(0, all_scans - builds);
     const auto rows = static_cast<double>(usage.rows_read);
     const bool like_backups = scans <= profiles_.dumps && traces.may_be_dumped &&
                               rows >= static_cast<double>(scans) * traces.least_rows;
     // A build can count up to three scans: a primary key also checks for nulls, CONCURRENTLY scans
-    // twice, and on a large table each parallel worker counts a scan.
-    const bool like_builds = scans <= profiles_.dumps + 2 * builds && builds > 0 &&
+    // twice, and on a large table each parallel worker counts a scan. Adding a foreign key later
+    // counts one scan.
+    const bool like_builds = scans <= profiles_.dumps + 2 * builds + profile.foreign_keys &&
+                             filled_since && builds + profile.foreign_keys > 0 &&
                              (rows >= static_cast<double>(all_scans) * traces.least_rows ||
                               table.pages >= kParallelPages);
     // A read by ctid or with TABLESAMPLE returns rows, and counts no scan.
@@ -89,10 +104,9 @@ class ActivityFinder {
     // A dump of the whole database has also scanned each older table of the schema.
     int64_t& fewest =
         fewest_scans_.try_emplace(table.schema, std::numeric_limits<int64_t>::max()).first->second;
-    const bool in_last_dump =
-        profiles_.last_dump == absl::InfinitePast() ||
-        absl::AbsDuration(traces.last_sequential_scan - profiles_.last_dump) < absl::Seconds(5);
-    const bool in_every_dump = std::min(all_scans, fewest) >= profiles_.dumps && in_last_dump;
+    const bool in_every_dump =
+        std::min(all_scans, fewest) >= profiles_.dumps &&
+        (profiles_.last_dump == absl::InfinitePast() || WasLastScannedByDump(table));
     if (traces.always_dumped) fewest = std::min(fewest, all_scans);
 
     const int64_t own_scans = scans == 0 || like_backups || like_builds

@@ -20,16 +20,20 @@ struct Activity {
   void Add(const Activity& other);
 
   bool counted = false;  // The server has counters for at least one of the tables.
-  // There are reads that nothing shows to be old. Without a sign of use, a table is "unread".
+  // Reads were counted, and nothing proves that the last one is older than kRecentUse. Otherwise
+  // the table is "unread".
   bool is_read = false;
   bool is_written = false;  // The same for writes.
   int64_t reads = 0;        // Scans, without those of backups and of building an index.
   int64_t writes = 0;       // Rows.
   // Scans that backups or the building of indexes could have made, although nothing proves that.
   int64_t doubtful_scans = 0;
-  bool sequence_is_used = false;                 // More often than the writes explain.
+  // The table's sequence has advanced more often than the table's writes explain.
+  bool sequence_is_used = false;
   absl::Time last_read = absl::InfinitePast();   // If the time is known.
   absl::Time last_write = absl::InfinitePast();  // No write is later, if this is known.
+  // These two times are InfiniteFuture() if unproven. For a parent without rows they are
+  // InfinitePast(), so that Add() takes the times of its children.
   absl::Time unread_since = absl::InfinitePast();
   absl::Time unwritten_since = absl::InfinitePast();
 };

@@ -154,8 +154,8 @@ class Assessor {
                       Display(tie.other_name))));
     if (tie.stalls()) return;
     if (tie.by_name && suspect_.look == Look::kSchemas) {
-      // The schema's own functions go with it. Each such schema has the same table names, so a name
-      // in the function of another one is no evidence either.
+      // The schema's own functions go with it. Sibling schemas such as pr_1 and pr_2 have the same
+      // table names, so a function in one of them does not show that the other's table is used.
       const std::string* home = HomeOfCode(tie);
       if (home != nullptr && Outline(*home).Glob() == suspect_.schema_glob) return;
     }
@@ -189,6 +189,7 @@ class Assessor {
         unseen && unseen->until > now_ - needed)
       Limit(fmt::format("reads on the standby {} are not counted", unseen->latest));
     if (!activities_.any_read) Limit("no table in the database has been read lately");
+    if (inventory_.marks_unknown) Limit("holds, leases and exclusions could not be read");
     if (inventory_.on_standby) Limit("a standby does not count what happens on the primary");
     if (activity.is_read || activity.is_written) return;
 

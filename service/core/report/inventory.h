@@ -32,9 +32,10 @@ struct Inventory {
   Survey survey;  // Has every schema, and the measured sizes of the tables in scope.
   Profiles profiles;
   Mentions mentions;
-  absl::flat_hash_map<Oid, std::vector<Tie>> ties;  // Of what is in scope.
+  absl::flat_hash_map<Oid, std::vector<Tie>> ties;  // The ties of each object in scope, by its OID.
   absl::flat_hash_set<Oid> estimated;               // The tables whose sizes were not measured.
   bool on_standby = false;
+  bool marks_unknown = false;  // There is a `tablegc` schema, but it could not be read.
 };
 
 // Writes nothing, and works without a `tablegc` schema.

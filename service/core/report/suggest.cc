@@ -140,7 +140,8 @@ SuggestedRule SuggestRule(const Family& family, const Inventory& inventory) {
   rule.older_than = first.preset.empty()
                         ? absl::Hours(24) * (by_date ? 30 : 7)
                         : std::ranges::find(Presets(), first.preset, &Preset::name)->older_than;
-  // A regex from a marker, such as `.+_bak`, is the only kind that can match such a name.
+  // Only a regex such as `.+_bak` can match a name in kKnownLive, so only those rules need the
+  // exclusion.
   rule.near_live_data = first.look == Look::kCopies && !first.regex.empty() &&
                         std::ranges::any_of(inventory.survey.entries, [](const Entry& entry) {
                           return IsKnownLive({"", entry.table.name.table});

@@ -43,7 +43,8 @@ class SuspectFinder {
       }
     }
     FindViews();
-    // A tree can reach into a schema that is a suspect as a whole.
+    // A tree may have a member in a schema that is a suspect as a whole. Such a tree is left out,
+    // so that no table is listed twice.
     std::erase_if(suspects_, [&](const Suspect& suspect) {
       return suspect.look != Look::kSchemas && std::ranges::any_of(suspect.members, [&](Oid oid) {
                return whole_schemas_.contains(inventory_.TableOf(oid).schema);
@@ -118,7 +119,8 @@ class SuspectFinder {
     }
   }
 
-  // Whether the counters can single the suspect out as unread.
+  // True if the suspect is unread while some other table is read. If no table is read, the counters
+  // prove nothing.
   bool IsUnread(const Suspect& suspect) const {
     return activities_.any_read && suspect.activity.counted && !suspect.activity.is_read;
   }
@@ -129,6 +131,17 @@ class SuspectFinder {
     for (Oid oid : contents)
       shape += absl::HashOf(inventory_.TableOf(oid).name.table, inventory_.ProfileOf(oid).columns);
     return shape;
+  }
+
+  bool HasUncountedUses(const Table& schema, Oids contents) const {
+    const auto is_outside = [&](Oid oid) { return !std::ranges::binary_search(contents, oid); };
+    return inventory_.profiles.schemas_with_code.contains(schema.id.oid) ||
+           std::ranges::any_of(contents, [&](Oid oid) {
+             const Table& table = inventory_.TableOf(oid);
+             if (table.kind != Kind::kView) return table.kind == Kind::kForeignTable;
+             return !table.uncommon || table.uncommon->reads.empty() ||
+                    std::ranges::any_of(table.uncommon->reads, is_outside);
+           });
   }
 
   void FindSchemas() {
@@ -164,6 +177,10 @@ class SuspectFinder {
       } else {
         continue;
       }
+      if (suspect.caution.empty() && HasUncountedUses(*schema, contents))
+        suspect.caution =
+            "it has routines, sequences, foreign tables or views of other schemas, whose use its "
+            "tables do not show";
       whole_schemas_.insert(schema->id.oid);
       suspects_.push_back(std::move(suspect));
     }

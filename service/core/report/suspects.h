@@ -34,7 +34,7 @@ constexpr auto NamesOf(Look) {
 // What marks a suspect as garbage, apart from the lack of use.
 enum class Sign : uint8_t {
   kNone,
-  kSome,    // Its columns, its version or its owner.
+  kSome,    // It has the columns of a table in use, for example, or its owner cannot log in.
   kStrong,  // A name that its creator gave to something that was not meant to last.
 };
 

@@ -76,7 +76,7 @@ std::string WhyNotBack(const Table& table) {
 
 std::string DescribeDoubt(const Table& table, const Rule& rule, const Survey& survey) {
   if (table.findings.beyond_list) {
-    return fmt::format("{} has nothing in schema {}, so it cannot say what is live there",
+    return fmt::format("{} has no model in schema {}, so it cannot say what is live there",
                        rule.unless_listed, Display(table.name.schema));
   }
   if (table.findings.newer_than_list) {

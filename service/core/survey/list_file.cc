@@ -29,7 +29,8 @@ bool IsNeededOfManifest(int depth, json::parse_event_t event, const json& parsed
   if (event != json::parse_event_t::key || depth == 2) return true;
   if (depth == 1)
     return parsed == "metadata" || parsed == "nodes" || parsed == "sources" || parsed == "disabled";
-  return parsed == "schema" || parsed == "alias" || parsed == "identifier" || parsed == "name";
+  return parsed == "schema" || parsed == "alias" || parsed == "identifier" || parsed == "name" ||
+         parsed == "resource_type";
 }
 
 void AddManifestNode(const json& node, ListFile& list) {
@@ -38,12 +39,16 @@ void AddManifestNode(const json& node, ListFile& list) {
                                    : node.contains("alias")    ? "alias"
                                                                : "name");
   AddMeanings({schema, name}, list.names);
+  // Sources and snapshots often have the same schema for every target, so they show nothing of the
+  // target.
+  if (const std::string type = node.value("resource_type", ""); type != "model" && type != "seed")
+    return;
   for (const std::string& spelling : {schema, absl::AsciiStrToLower(schema)})
     list.schemas->insert(spelling);
 }
 
-// Every node counts, whatever its type or its database, because a name too many only keeps a table.
-// A disabled model counts too, since it may be enabled for another target or in another run.
+// Every node counts, whatever its type or its database, because an extra name can only keep a
+// table. A disabled model counts too, since it may be enabled for another target or in another run.
 absl::Status ReadManifest(const std::string& text, ListFile& list) {
   try {
     const json manifest = json::parse(text, IsNeededOfManifest);
@@ -94,6 +99,13 @@ bool ListFile::Names(const TableName& name) const {
   const auto first = names.lower_bound(name);
   return names.contains({"", name.schema}) ||
          (first != names.end() && first->schema == name.schema);
+}
+
+bool ListFile::Mentions(const std::string& schema) const {
+  const auto is_bare = [](const TableName& name) {
+    return name.table.find('.') == std::string::npos;
+  };
+  return Names({schema}) || std::any_of(names.begin(), names.lower_bound({"\x01"}), is_bare);
 }
 
 absl::StatusOr<std::shared_ptr<const ListFile>> ReadListFile(const std::string& path) {

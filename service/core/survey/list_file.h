@@ -16,12 +16,16 @@ struct ListFile {
   // Whether the file names the table or schema, in any spelling.
   bool Names(const TableName& name) const;
   // Whether the file can say what is live in the schema. A manifest that was made for another
-  // target has other schemas, and must not make this schema's models look like orphans.
+  // target builds in other schemas, and must not make this schema's models look like orphans.
   bool Covers(const std::string& schema) const { return !schemas || schemas->contains(schema); }
+  // Whether any name in the file could be in the schema.
+  bool Mentions(const std::string& schema) const;
 
   std::set<TableName> names;                     // An empty schema stands for any schema.
-  std::optional<std::set<std::string>> schemas;  // The schemas that a manifest has.
-  absl::Time written;                            // The file knows no table that is newer than this.
+  std::optional<std::set<std::string>> schemas;  // The schemas of a manifest's models and seeds.
+  // When the file was written, or the manifest generated. The file cannot name a table that was
+  // created later.
+  absl::Time written;
 };
 
 // Every batch asks for the file, so it is parsed again only when it has changed. A file that names

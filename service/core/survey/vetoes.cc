@@ -8,6 +8,7 @@
 
 #include "common/status.h"
 #include "fmt/format.h"
+#include "service/core/judge/evidence.h"
 #include "service/core/judge/protections.h"
 #include "service/core/survey/list_file.h"
 #include "service/core/units/lineage.h"
@@ -101,29 +102,51 @@ void AddLive(Table& table, const Survey& survey, Questions& questions) {
   }
 }
 
-// In the answer, `named` is true for each name that is live.
-absl::StatusOr<Answer> AskWhichAreLive(Registry& registry, const RegistrySource& source,
-                                       std::span<const TableName> names,
-                                       absl::Duration time_limit) {
-  if (source.file.empty()) {
-    ASSIGN_OR_RETURN(Answer answer,
-                     registry.Ask({source.query, names, time_limit,
-                                   /*any_spelling=*/!source.names_garbage, source.database}));
-    if (source.names_garbage) answer.named.flip();
-    return answer;
-  }
-  const auto list = ReadListFile(source.file);
-  if (!list.ok()) return Answer{.doubt = Message(list.status())};
+// Returns why the file cannot speak for a table that it does not name, or nothing if it can. A
+// table in quarantine has passed the tests for live tables already.
+std::optional<std::string> FindGapInList(const ListFile& list, const Table& table) {
+  const std::string& schema = table.known_as().schema;
+  const bool is_live = table.quarantine() == nullptr;
+  if (table.kind != Kind::kSchema && (!list.Covers(schema) || (is_live && !list.Mentions(schema))))
+    return "has nothing in schema " + Display(schema);
+  if (is_live && BestAge(table).since > list.written) return "may be older than it";
+  return std::nullopt;
+}
+
+Answer AskList(const Asking& asking, std::span<const Subject> subjects) {
+  const auto list = ReadListFile(asking.source.file);
+  if (!list.ok()) return {.doubt = Message(list.status())};
   Answer answer;
-  for (const TableName& name : names) answer.named.push_back((*list)->Names(name));
+  for (const auto& [name, table] : subjects) {
+    answer.named.push_back((*list)->Names(name));
+    // A file that judges whole schemas need not mention the schemas that are garbage.
+    const std::optional<std::string> gap = asking.about_schemas && table->kind != Kind::kSchema
+                                               ? std::nullopt
+                                               : FindGapInList(**list, *table);
+    if (gap && asking.purpose != Purpose::kReplacedQuery && !table->veto())
+      table->findings.veto =
+          Veto{false, fmt::format("the file of unless_listed of {} {}", asking.whose, *gap)};
+  }
+  return answer;
+}
+
+// In the answer, `named` is true for each subject that is live.
+absl::StatusOr<Answer> AskQuery(Registry& registry, const RegistrySource& source,
+                                std::span<const Subject> subjects, absl::Duration time_limit) {
+  std::vector<TableName> names(subjects.size());
+  std::ranges::transform(subjects, names.begin(), &Subject::name);
+  ASSIGN_OR_RETURN(Answer answer,
+                   registry.Ask({source.query, names, time_limit,
+                                 /*any_spelling=*/!source.names_garbage, source.database}));
+  if (source.names_garbage) answer.named.flip();
   return answer;
 }
 
 absl::Status Ask(Registry& registry, const Asking& asking, std::span<const Subject> subjects,
                  absl::Duration time_limit) {
-  std::vector<TableName> names(subjects.size());
-  std::ranges::transform(subjects, names.begin(), &Subject::name);
-  ASSIGN_OR_RETURN(Answer answer, AskWhichAreLive(registry, asking.source, names, time_limit));
+  ASSIGN_OR_RETURN(Answer answer, asking.source.file.empty()
+                                      ? AskQuery(registry, asking.source, subjects, time_limit)
+                                      : AskList(asking, subjects));
   if (answer.empty && !asking.may_be_empty)
     answer.doubt = "the registry is empty, and the rule lacks allow_empty_registry";
   for (size_t i = 0; i < subjects.size(); ++i) {

@@ -42,6 +42,12 @@ SELECT place - 1,
                   AND (SELECT typnamespace FROM pg_type WHERE oid = atttypid) <> c.relnamespace
                   AND (SELECT true FROM pg_constraint WHERE contypid = atttypid AND (NOT convalidated OR contypid = ANY ($2::oid[])) LIMIT 1)
                 UNION ALL
+                -- An outer join can put a null into a column whose domain forbids nulls.
+                SELECT format('t.%1$I IS NULL AND t.%1$I::text::%2$s IS NOT NULL', attname, atttypid::regtype), ''
+                FROM pg_attribute
+                WHERE attrelid = c.oid AND atttypid >= 16384 AND NOT attisdropped
+                  AND (SELECT typtype FROM pg_type WHERE oid = atttypid) = 'd'
+                UNION ALL
                 SELECT format('NOT (%s)', pg_get_expr(conbin, conrelid)),
                        format('some rows no longer pass its constraint %I', conname)
                 FROM pg_constraint k

@@ -8,7 +8,7 @@ WITH start(counted_since) AS MATERIALIZED (
   SELECT greatest(pg_stat_get_db_stat_reset_time(oid), (pg_stat_get_archiver()).stats_reset)
   FROM pg_database WHERE datname = current_database()
 )
-SELECT c.oid, a.hash, a.count, i.count + k.count, i.has_key, a.of_airbyte,
+SELECT c.oid, a.hash, a.count, i.count, k.count, i.has_key, a.of_airbyte,
        c.relowner = ANY (ARRAY(SELECT oid FROM pg_roles WHERE NOT rolcanlogin OR rolvaliduntil < now() OR rolconnlimit = 0)),
        c.reltuples > 0 OR c.relpages > 0 OR pg_stat_get_live_tuples(c.oid) > 0,
        date_part('epoch', least(
