@@ -53,6 +53,7 @@ void History::Look(int64_t run) {
   Words changes;
   for (Id id : world_.Where([&](Id any) { return !world_.At(any, sight[any].place); })) {
     const Place place = sight[id].place;
+    if (place == Place::kGone) world_.records[id].dropped_by = run;
     changes.push_back(fmt::format("{} {}", world_.table(id).name,
                                   place == Place::kHome   ? "is back"
                                   : place == Place::kGone ? "is dropped"
@@ -240,6 +241,11 @@ void History::RestoreUnits(const Words& command, const Ids& asked, std::optional
     return run != 0 && world_.At(id, Place::kGone) && world_.records[id].run == run;
   };
   if (!world_.Where(is_lost).empty()) return ExpectStatus("restore", *ended, {kRemains});
+  // It also reports a drop that an earlier run had begun and that this run has finished.
+  const auto was_dropped_by_it = [&](Id id) {
+    return run != 0 && world_.records[id].dropped_by == run;
+  };
+  if (ended->status == kRemains && !world_.Where(was_dropped_by_it).empty()) return;
   // A repeated command may find its work done, and then has no loss to report.
   if (interrupted && ended->status == 0) return;
   // A repeated command may also find that one tree of the run is already restored, and report that

@@ -35,8 +35,9 @@ struct Record {
   LeaseTerms terms;
   // True if the table began a long quarantine, and nobody has ended that quarantine.
   bool long_quarantine = false;
-  bool restored = false;  // True if the table has ever been restored.
-  int64_t run = 0;        // The run that began to move or drop the table's unit, if known.
+  bool restored = false;   // True if the table has ever been restored.
+  int64_t run = 0;         // The run that began to move or drop the table's unit, if known.
+  int64_t dropped_by = 0;  // The run that dropped the table, if known.
 };
 
 enum class Link {

@@ -5,11 +5,13 @@
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
+#include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <stdexcept>
 
 #include "absl/strings/str_replace.h"
+#include "absl/time/clock.h"
 #include "fmt/format.h"
 
 namespace tablegc::testing {
@@ -54,6 +56,23 @@ void CopyOrRunInitdb(const std::string& data) {
   std::error_code lost_the_race;
   fs::rename(draft, pristine, lost_the_race);
   fs::remove_all(draft);
+}
+
+// Before version 15 a process of its own keeps the counters, and libfaketime does not reach that
+// process. So this moves the present times in its file, which say when the counters were reset.
+void BackdateStatistics(const std::string& path, int days) {
+  if (!std::filesystem::exists(path)) return;
+  std::string bytes = ReadFile(path);
+  const absl::Time epoch = absl::FromCivil(absl::CivilYear(2000), absl::UTCTimeZone());
+  for (size_t at = 0; at + sizeof(int64_t) <= bytes.size(); ++at) {
+    int64_t time = 0;
+    std::memcpy(&time, &bytes[at], sizeof time);
+    if (absl::AbsDuration(epoch + absl::Microseconds(time) - absl::Now()) > absl::Hours(1))
+      continue;
+    time -= absl::ToInt64Microseconds(absl::Hours(24) * days);
+    std::memcpy(&bytes[at], &time, sizeof time);
+  }
+  std::ofstream(path, std::ios::binary) << bytes;
 }
 
 std::atomic<int> servers_alive = 0;
@@ -159,6 +178,7 @@ void PostgresServer::Set(const std::string& name, const std::string& value) cons
 
 void PostgresServer::Start(int days_ago) {
   std::vector<std::string> command = {PostgresProgram("postgres"), "-D", data()};
+  days_ago_ = days_ago;
   if (days_ago > 0) {
     command.insert(command.begin(), {"env", "LD_PRELOAD=/usr/$LIB/faketime/libfaketime.so.1",
                                      fmt::format("FAKETIME=-{}d", days_ago),
@@ -176,6 +196,7 @@ void PostgresServer::Start(int days_ago) {
 void PostgresServer::Stop() {
   process_->Signal(SIGINT);
   process_->Wait();
+  if (days_ago_ > 0) BackdateStatistics(data() + "/pg_stat/global.stat", days_ago_);
 }
 
 void PostgresServer::Crash() {

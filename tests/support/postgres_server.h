@@ -77,6 +77,7 @@ class PostgresServer {
 
   TempDir home_;
   int port_ = FreePort();
+  int days_ago_ = 0;
   std::optional<Process> process_;
 };
 
