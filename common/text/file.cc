@@ -11,6 +11,7 @@
 #include "common/text/printable.h"
 #include "common/text/units.h"
 #include "fmt/format.h"
+#include "unicode/normalizer2.h"
 #include "unicode/ucnv.h"
 #include "unicode/unistr.h"
 
@@ -56,6 +57,14 @@ absl::StatusOr<std::string> ReadFile(const std::string& path, size_t max_bytes) 
   }
   if (std::ferror(file) != 0) return absl::ErrnoToStatus(errno, "cannot read it");
   return content;
+}
+
+std::string Composed(const std::string& utf8) {
+  UErrorCode error = U_ZERO_ERROR;
+  std::string composed;
+  icu::StringByteSink sink(&composed);
+  icu::Normalizer2::getNFCInstance(error)->normalizeUTF8(0, utf8, sink, nullptr, error);
+  return composed;
 }
 
 absl::StatusOr<std::vector<std::string>> SplitIntoLines(std::string_view content) {

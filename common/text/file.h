@@ -18,6 +18,9 @@ absl::StatusOr<std::string> ReadFile(const std::string& path, size_t max_bytes);
 // so that a later error can show the line that has a bad byte.
 absl::StatusOr<std::string> ToUtf8(std::string_view content);
 
+// Joins each letter with its accents, which some programs save as separate characters.
+std::string Composed(const std::string& utf8);
+
 // Decodes `content` with ToUtf8(), and splits the text at LF, CRLF or CR.
 absl::StatusOr<std::vector<std::string>> SplitIntoLines(std::string_view content);
 

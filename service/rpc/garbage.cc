@@ -71,8 +71,8 @@ void AddCommonestDoubts(const Family& family, const Inventory& inventory, v1::Fa
   std::ranges::stable_sort(doubts, std::greater(), &Doubt::count);
   doubts.resize(std::min(doubts.size(), kMostDoubts));
   for (const auto& [text, count, example] : doubts) {
-    const auto has_it = [text = text](const Case& one) {
-      return std::ranges::count(one.assessment.doubts, text) > 0;
+    const auto has_it = [&doubt = text](const Case& one) {
+      return std::ranges::count(one.assessment.doubts, doubt) > 0;
     };
     proto.add_doubts(
         std::ranges::all_of(family.cases, has_it)

@@ -70,12 +70,12 @@ TEST_F(OutsideRegistryTest, AFileThatCannotBeTrustedKeepsEverything) {
 }
 
 TEST_F(OutsideRegistryTest, WhatIsNewerThanTheFileStays) {
-  MakeTables({"live", "dead"});
+  MakeTables({"live", "dead", "caf\u00e9"});
   Configure(ListedRule());
-  List("\xEF\xBB\xBFtable_name\r\nLIVE\r\n");
+  List("\xEF\xBB\xBFtable_name\r\nLIVE\r\ncafe\u0301\r\n");
   MakeTables({"fresh"});
   RunOnce();
-  EXPECT_THAT(Tables(), ElementsAre("fresh", "live"));
+  EXPECT_THAT(Tables(), ElementsAre("caf\u00e9", "fresh", "live"));
   EXPECT_THAT(Told("scratch.fresh"), HasSubstr("may be newer than"));
 
   // A manifest that was copied just now knows only what existed when dbt wrote it.

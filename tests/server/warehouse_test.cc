@@ -45,7 +45,7 @@ class Warehouse {
         "{0} ({2})", "{0}*",    "{0}?'; --{1}", "{0}__dbt_tmp", "-{1}",     "[{1}]",
         "$({1})"};
     while (true) {
-      const std::string form = kForms[Below(kForms.size())];
+      const std::string& form = kForms[Below(kForms.size())];
       const std::string word = Word();
       const size_t number = 1 + Below(9);
       const std::string name = Display(

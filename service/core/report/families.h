@@ -1,6 +1,7 @@
 // Finds what looks like garbage, with no rule to go by.
 #pragma once
 
+#include <deque>
 #include <string>
 #include <vector>
 
@@ -19,8 +20,8 @@ struct Family {
   const Suspect& first() const { return cases.front().suspect; }
   Confidence confidence() const { return cases.front().assessment.confidence; }
 
-  std::string schema;       // The schema's name, or a glob if there are several. For display.
-  std::vector<Case> cases;  // The largest first.
+  std::string schema;      // The schema's name, or a glob if there are several. For display.
+  std::deque<Case> cases;  // The largest first.
   int64_t bytes = 0;
 };
 

@@ -53,6 +53,7 @@ std::vector<std::string> KeysOf(const Family& family, const SuggestedRule& rule)
   add_list(first.look == Look::kSchemas ? "whole_schemas_regex" : "regex", rule.regexes);
   if (first.look != Look::kSchemas && rule.kinds != std::set{Kind::kTable}) {
     std::vector<std::string> kinds;
+    kinds.reserve(rule.kinds.size());
     for (Kind kind : rule.kinds) kinds.emplace_back(Name(kind));
     add_list("kinds", kinds);
   }

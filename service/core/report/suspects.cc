@@ -30,6 +30,7 @@ class SuspectFinder {
 
   std::vector<Suspect> Find() && {
     Gather();
+    suspects_.reserve(trees_.size());
     FindSchemas();
     for (auto& [root, tree] : trees_) {
       const Table& table = inventory_.TableOf(root);

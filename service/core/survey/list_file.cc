@@ -33,12 +33,17 @@ bool IsNeededOfManifest(int depth, json::parse_event_t event, const json& parsed
          parsed == "resource_type";
 }
 
+void AddListedName(const TableName& name, ListFile& list) {
+  AddMeanings(name, list.names);
+  AddMeanings({text::Composed(name.schema), text::Composed(name.table)}, list.names);
+}
+
 void AddManifestNode(const json& node, ListFile& list) {
   const std::string schema = node.at("schema");
   const std::string name = node.at(node.contains("identifier") ? "identifier"
                                    : node.contains("alias")    ? "alias"
                                                                : "name");
-  AddMeanings({schema, name}, list.names);
+  AddListedName({schema, name}, list);
   // Sources and snapshots often have the same schema for every target, so they show nothing of the
   // target.
   if (const std::string type = node.value("resource_type", ""); type != "model" && type != "seed")
@@ -83,7 +88,7 @@ absl::Status ParseListFile(const std::string& path, ListFile& list) {
   } else {
     ASSIGN_OR_RETURN(const std::vector<std::string> lines, text::ParseNameList(decoded));
     for (const std::string& line : lines) {
-      AddMeanings({"", line}, list.names);
+      AddListedName({"", line}, list);
       if (const absl::StatusOr<TableName> name = ParseTableName(line); name.ok())
         list.names.insert(*name);
     }
