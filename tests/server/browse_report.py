@@ -50,7 +50,7 @@ def work_small(page):
     expect(page.texts("img"), [])
     assert "<!--<script> keep" in page.texts("#rows td:last-child")[3]
     largest = page.find("#treemap .high")
-    assert largest.text.startswith("public.leads")
+    assert largest.text.startswith("leads, ")
     assert largest.size["width"] > 0.8 * page.find("#treemap").size["width"]
 
     page.find("th[data-sort=name] button").click()

@@ -89,6 +89,7 @@ absl::Status ParseListFile(const std::string& path, ListFile& list) {
     ASSIGN_OR_RETURN(const std::vector<std::string> lines, text::ParseNameList(decoded));
     for (const std::string& line : lines) {
       AddListedName({"", line}, list);
+      list.has_bare_names |= line.find('.') == std::string::npos;
       if (const absl::StatusOr<TableName> name = ParseTableName(line); name.ok())
         list.names.insert(*name);
     }
@@ -104,13 +105,6 @@ bool ListFile::Names(const TableName& name) const {
   const auto first = names.lower_bound(name);
   return names.contains({"", name.schema}) ||
          (first != names.end() && first->schema == name.schema);
-}
-
-bool ListFile::Mentions(const std::string& schema) const {
-  const auto is_bare = [](const TableName& name) {
-    return name.table.find('.') == std::string::npos;
-  };
-  return Names({schema}) || std::any_of(names.begin(), names.lower_bound({"\x01"}), is_bare);
 }
 
 absl::StatusOr<std::shared_ptr<const ListFile>> ReadListFile(const std::string& path) {

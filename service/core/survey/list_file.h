@@ -19,10 +19,11 @@ struct ListFile {
   // target builds in other schemas, and must not make this schema's models look like orphans.
   bool Covers(const std::string& schema) const { return !schemas || schemas->contains(schema); }
   // Whether any name in the file could be in the schema.
-  bool Mentions(const std::string& schema) const;
+  bool Mentions(const std::string& schema) const { return has_bare_names || Names({schema}); }
 
   std::set<TableName> names;                     // An empty schema stands for any schema.
   std::optional<std::set<std::string>> schemas;  // The schemas of a manifest's models and seeds.
+  bool has_bare_names = false;                   // The file has a name without a schema.
   // When the file was written, or the manifest generated. The file cannot name a table that was
   // created later.
   absl::Time written;

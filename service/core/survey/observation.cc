@@ -77,9 +77,10 @@ absl::Status ObserveAll(Store& store, const Survey& survey, std::span<Table> tab
   return absl::OkStatus();
 }
 
-absl::Status FindUnseenStandbys(Transaction& transaction, Survey& survey) {
+absl::Status FindUnseenStandbys(Transaction& transaction, Survey& survey, Wanted wanted) {
   const Policy& policy = *survey.policy;
-  if (survey.unseen_standbys) return absl::OkStatus();
+  for (const Rule& rule : policy.rules) wanted.standbys |= rule.idle_for > absl::ZeroDuration();
+  if (survey.unseen_standbys || !wanted.standbys) return absl::OkStatus();
   Survey::UnseenStandbys unseen;
   ASSIGN_OR_RETURN(unseen.streaming, transaction.catalog().FindUnseenStandbys());
   // A standby that is down for a minute may still have been read all of last month.

@@ -13,7 +13,7 @@ namespace tablegc {
 absl::Status ObserveAll(Store& store, const Survey& survey, std::span<Table> tables,
                         std::span<const StoredSighting* const> stored);
 
-// Sets `survey.unseen_standbys`, unless it is set already.
-absl::Status FindUnseenStandbys(Transaction& transaction, Survey& survey);
+// Sets `survey.unseen_standbys`, if a rule asks for idleness or if `wanted` asks for the standbys.
+absl::Status FindUnseenStandbys(Transaction& transaction, Survey& survey, Wanted wanted = {});
 
 }  // namespace tablegc

@@ -21,7 +21,6 @@ Wanted WantedBy(const Policy& policy, Wanted wanted) {
   for (const Rule& rule : policy.rules) {
     wanted.created |= rule.age_from == AgeSource::kServer && rule.older_than > absl::ZeroDuration();
     wanted.created |= rule.idle_from == IdleSource::kServer || !rule.unless_listed.empty();
-    wanted.standbys |= rule.idle_for > absl::ZeroDuration();
     wanted.usage |= rule.idle_for > absl::ZeroDuration() ||
                     rule.spares_use_within() > absl::ZeroDuration() || rule.whole_schemas() ||
                     rule.keep_size;
@@ -118,7 +117,7 @@ bool ByOid(const Entry& a, const Entry& b) { return a.oid() < b.oid(); }
 // Appends the tables and their ancestors, unjudged and out of order.
 absl::Status Extend(Survey& survey, Transaction& transaction, Oids tables, Wanted extra) {
   const Wanted wanted = WantedBy(*survey.policy, extra);
-  if (wanted.standbys) RETURN_IF_ERROR(FindUnseenStandbys(transaction, survey));
+  RETURN_IF_ERROR(FindUnseenStandbys(transaction, survey, wanted));
 
   absl::flat_hash_set<Oid> asked = {0};
   for (const Entry& entry : survey.entries) asked.insert(entry.oid());
