@@ -69,7 +69,7 @@ BEGIN
     ('marks', 'kind relid row_type bound_relid bound_home seen_schema seen_name schema_name table_name at holder
       note ttl action keep_for released run_id parent parent_schema parent_name parent_bound since caller
       taken_by ends_at owner take_along moved_to stage reason source unit_size lost new_schema new_name alone
-      refusal archive_to archived_by flag_lifted flag unless_in archive_waived'),
+      refusal archive_to archived_by flag_lifted flag unless_in archive_waived own_checks'),
     ('migrations', 'version applied_at'),
     ('model', 'singleton fingerprint samples coefficients probes batches numbers timings'),
     ('moved_statistics', 'moved_to moved_as schema_name name'),

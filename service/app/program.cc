@@ -102,7 +102,7 @@ CLI::App* AddSweep(CLI::App& app, SweepOptions& options) {
   AddStandbys(sweep, options.standbys);
   cli::AddDuration(sweep, "--max-stall", options.max_stall,
                    "How long a live table's users may wait; 100ms by default");
-  sweep->add_option("--connections", options.connections, "For dropping; by default up to 3")
+  sweep->add_option("--connections", options.connections, "For dropping; by default up to 6")
       ->check(CLI::Range(1, 64));
   cli::AddSize(sweep, "--stop-after-freeing", options.stop_after_bytes,
                "Such as 50GB; large tables go first");

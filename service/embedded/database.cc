@@ -1,5 +1,6 @@
 #include "service/embedded/database.h"
 
+#include <algorithm>
 #include <optional>
 
 #include "common/status.h"
@@ -23,8 +24,47 @@ class EmbeddedTransaction final : public Transaction {
 
   absl::Status Commit() override { return session_.Commit(); }
 
+  // A call is no round trip here, so nothing is held back, and the caller needs no seals.
+  absl::Status Gather(const Bounds& bounds, absl::Duration total) override {
+    session_.SetBounds(bounds);
+    deadline_ = session_.Now() + total;
+    return absl::OkStatus();
+  }
+  absl::StatusOr<std::optional<Seals>> TakeSeals(const SealScope& /*scope*/) override {
+    return std::nullopt;
+  }
+
+  absl::Status Expect(const Expectation& condition, const std::string& otherwise) override {
+    ASSIGN_OR_RETURN(
+        const bool holds,
+        std::visit([this](const auto& which) { return this->Holds(which); }, condition));
+    return holds ? absl::OkStatus() : absl::AbortedError(otherwise);
+  }
+
+  absl::Status TakePlaces(Places places) override {
+    const auto take = [this](int place) {
+      return session_.Lock(Lockable::kPlace, place, Mode::kAccessExclusive);
+    };
+    if (places == Places::kBoth) {
+      RETURN_IF_ERROR(take(0));
+      return take(1);
+    }
+    const Bounds usual = session_.bounds();
+    session_.SetBounds({.lock_wait = absl::ZeroDuration()});
+    const bool free = take(0).ok() || take(1).ok();
+    session_.SetBounds(usual);
+    return free ? absl::OkStatus() : take(0);
+  }
+
   absl::Status TakeTurn(Turn turn) override {
-    return session_.Lock(Lockable::kTurn, static_cast<uint64_t>(turn), Mode::kAccessExclusive);
+    const absl::Duration each_wait = session_.bounds().lock_wait;
+    for (absl::Duration waited = each_wait;; waited += each_wait) {
+      absl::Status status =
+          session_.Lock(Lockable::kTurn, static_cast<uint64_t>(turn), Mode::kAccessExclusive);
+      if (!absl::IsAborted(status) || turn != Turn::kBatch || waited >= kWaitForTurn ||
+          session_.node().locks.IsInTheWay(session_.pid()))
+        return status;
+    }
   }
 
   absl::Status EnterGate(GateSide side) override {
@@ -38,11 +78,22 @@ class EmbeddedTransaction final : public Transaction {
     return session_.Lock(tables, strength, mode != LockMode::kExclusiveNoWait).status();
   }
 
+  absl::Status LockLive(std::span<const LiveLock> tables) override {
+    for (const LiveLock& table : tables) {
+      absl::Status status = Lock({&table.name, 1}, LockMode::kExclusive);
+      if (absl::IsAborted(status) || absl::IsNotFound(status))
+        return absl::AbortedError(table.busy_message());
+      RETURN_IF_ERROR(status);
+    }
+    return absl::OkStatus();
+  }
+
   // The embedded database has no SQL, so every lease goes through EnterGate(), and no further lock
   // is required.
   absl::Status ShutOutLeases(Oids /*objects*/) override { return absl::OkStatus(); }
 
   absl::Status Apply(const Ddl& change) override {
+    if (session_.Now() >= deadline_) return absl::DeadlineExceededError("max_stall has run out");
     return std::visit([this](const auto& which) { return this->Execute(which); }, change);
   }
 
@@ -54,6 +105,25 @@ class EmbeddedTransaction final : public Transaction {
   }
 
  private:
+  absl::StatusOr<bool> Holds(const expect::Gone& gone) {
+    ASSIGN_OR_RETURN(const std::vector<Oid> left,
+                     catalog_->List(listing::StillThere{gone.objects}));
+    return left.empty();
+  }
+  absl::StatusOr<bool> Holds(const expect::Named& named) {
+    ASSIGN_OR_RETURN(const std::vector<Oid> found, catalog_->Find(Lookup::kObject, named.names));
+    return std::ranges::equal(found, named.objects);
+  }
+  absl::StatusOr<bool> Holds(const expect::NoDump& /*no_dump*/) {
+    ASSIGN_OR_RETURN(const int dump, catalog_->DumpPid());
+    return dump == 0;
+  }
+  static absl::StatusOr<bool> Holds(const expect::Intact& /*intact*/) {
+    return absl::InternalError("the embedded database gives out no seals");
+  }
+  // No registry ever answers here.
+  static absl::StatusOr<bool> Holds(const expect::SameAnswers& /*same*/) { return true; }
+
   absl::Status Execute(const ddl::Drop& drop) {
     if (drop.kind != Kind::kSchema) return session_.Drop(drop.names);
     const Session::View view = session_.Look();
@@ -122,6 +192,7 @@ class EmbeddedTransaction final : public Transaction {
   }
 
   Session session_;
+  absl::Time deadline_ = absl::InfiniteFuture();
   const std::unique_ptr<Catalog> catalog_ = MakeCatalog(session_);
   const std::unique_ptr<Store> store_ = MakeStore(session_);
 };
@@ -135,6 +206,10 @@ class EmbeddedDatabase final : public Database {
   }
 
   Dumper& dumper() override { return NoDumper(); }
+
+  absl::StatusOr<std::unique_ptr<Detacher>> OpenDetacher(DetachLimits /*limits*/) override {
+    return absl::UnimplementedError("test mode does not have that statement");
+  }
 
   // This catalog keeps no dead rows.
   absl::Status VacuumCatalogs() override { return absl::OkStatus(); }

@@ -56,7 +56,7 @@ absl::Status LockTable::Acquire(int pid, const LockTag& tag, Mode mode, Deadline
     RETURN_IF_ERROR(Charge(member, 1));
     member.tags.push_back(tag);
   }
-  if (tag.kind == Lockable::kTurn) member.batch_of = tag.database;
+  if (tag.kind == Lockable::kPlace || tag.kind == Lockable::kTurn) member.batch_of = tag.database;
 
   queues_[tag].push_back({pid, mode, /*granted=*/false});
   const auto may_proceed = [&] { return MayProceed(queues_[tag], pid, mode, holds_one); };
@@ -119,6 +119,15 @@ std::vector<Blocker> LockTable::Holders(const LockTag& relation, int pid, absl::
         {static_cast<Oid>(relation.number), request.pid, member.application, now - member.since});
   }
   return holders;
+}
+
+bool LockTable::IsInTheWay(int pid) const {
+  const std::lock_guard lock(mutex_);
+  return std::ranges::any_of(members_.at(pid).tags, [this](const LockTag& tag) {
+    const auto queue = queues_.find(tag);
+    return tag.kind == Lockable::kRelation && queue != queues_.end() &&
+           !std::ranges::all_of(queue->second, &Request::granted);
+  });
 }
 
 int64_t LockTable::UsedOutsideBatches(Oid database) const {

@@ -15,7 +15,7 @@
 
 namespace tablegc::embedded {
 
-enum class Lockable : uint8_t { kRelation, kTurn, kGate, kMarks, kRequest, kRunRequest };
+enum class Lockable : uint8_t { kRelation, kPlace, kTurn, kGate, kMarks, kRequest, kRunRequest };
 
 struct LockTag {
   Oid database = 0;
@@ -61,6 +61,8 @@ class LockTable {
 
   // The sessions other than `pid` that have a lock on this relation.
   std::vector<Blocker> Holders(const LockTag& relation, int pid, absl::Time now) const;
+  // Whether another session is waiting for a relation that `pid` has locked.
+  bool IsInTheWay(int pid) const;
   // The number of entries in use, not counting those that the batches in `database` hold.
   int64_t UsedOutsideBatches(Oid database) const;
   void Resize(int64_t capacity);
@@ -78,7 +80,8 @@ class LockTable {
     absl::Time since;
     std::vector<LockTag> tags;
     int64_t entries = 0;
-    Oid batch_of = 0;  // If the session is a batch, the database in which it asked for a turn.
+    Oid batch_of =
+        0;  // If the session is a batch, the database in which it took a place or a turn.
   };
 
   static bool MayProceed(const Queue& queue, int pid, Mode mode, bool holds_one);

@@ -57,6 +57,7 @@ class Session {
   // Queues `write` to run at the commit, on the records and the catalog as they are then.
   void Defer(Write write) { writes_.push_back(std::move(write)); }
 
+  const Bounds& bounds() const { return bounds_; }
   void SetBounds(const Bounds& bounds) { bounds_ = bounds; }
 
   // Each of these is one statement.

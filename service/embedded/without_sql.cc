@@ -15,7 +15,7 @@ class DoubtingRegistry final : public Registry {
   absl::StatusOr<std::optional<std::string>> Rehearse(const std::string&) override {
     return kNoSql;
   }
-  absl::Status Notify(const std::string&, std::span<const TableName>) override {
+  absl::Status Notify(const std::string&, std::span<const TableName>, const std::string&) override {
     return absl::UnimplementedError(kNoSql);
   }
 };

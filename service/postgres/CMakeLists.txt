@@ -6,9 +6,9 @@ tablegc_library(postgres
     archive/dump_reader.cc archive/dumper.cc archive/emptied_tables.cc archive/file.cc archive/loader.cc
     archive/plain_script.cc archive/program.cc archive/proof.cc archive/rehearsal.cc archive/restorer.cc
     archive/row_proof.cc archive/scenes.cc archive/script.cc archive/shelf.cc archive/sql_text.cc
-    archive/twins.cc archive/watcher.cc archive/writer.cc
+    archive/twins.cc archive/watched_connection.cc archive/watcher.cc archive/writer.cc
     archive_records.cc bound_proof.cc catalog.cc checks.cc closure.cc cluster.cc connection.cc
-    conninfo.cc encoding.cc registry.cc
+    conninfo.cc detacher.cc encoding.cc expectations.cc literals.cc registry.cc
     headroom.cc inspection.cc login.cc mentions.cc migrations.cc names_in_code.cc
     objects.cc pool.cc profiles.cc session.cc spans.cc
     standbys.cc store.cc store_configurations.cc store_history.cc store_marks.cc store_model.cc

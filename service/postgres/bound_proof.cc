@@ -5,8 +5,6 @@
 namespace tablegc::postgres {
 namespace {
 
-constexpr std::string_view kName = "tablegc_bound";
-
 // The server prints the condition of a bound only for an existing partition. So this function
 // creates such a partition, reads its condition, and rolls it back.
 absl::StatusOr<std::string> ConditionOf(Session& session, const Attachment& to) {
@@ -41,7 +39,7 @@ absl::Status AddBoundProof(Session& session, const Table& child, const Attachmen
       "$2::name, $3::text)"
       " WHERE NOT EXISTS (SELECT FROM pg_constraint WHERE conrelid = $1::oid AND conname = "
       "$2::name)",
-      {child.id.oid, kName, condition});
+      {child.id.oid, kBoundProof, condition});
 }
 
 // A constraint that depends on a user-defined operator is not validated. Otherwise we could run an
@@ -52,7 +50,7 @@ absl::Status CheckBoundProof(Session& session, Oid child) {
       " FROM pg_constraint k WHERE conrelid = $1 AND conname = $2 AND NOT convalidated"
       " AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_constraint'::regclass"
       " AND objid = k.oid AND refclassid = 'pg_operator'::regclass)",
-      {child, kName});
+      {child, kBoundProof});
 }
 
 absl::Status DropBoundProofs(Session& session, Oids tables) {
@@ -60,7 +58,7 @@ absl::Status DropBoundProofs(Session& session, Oids tables) {
       "SELECT format('ALTER TABLE %s DROP CONSTRAINT %I', conrelid::regclass, conname)"
       " FROM pg_constraint WHERE conrelid = ANY (ARRAY(SELECT unnest($1::oid[])))"
       " AND conname = $2 AND coninhcount = 0",
-      {tables, kName});
+      {tables, kBoundProof});
 }
 
 }  // namespace tablegc::postgres

@@ -161,7 +161,8 @@ absl::StatusOr<Profiles> PostgresCatalog::ReadProfiles(Oids objects) {
 }
 
 absl::StatusOr<int> PostgresCatalog::DumpPid() {
-  return session_.One(sql::kDumpPid, {}, [](Row& row) { return static_cast<int>(row.Int()); });
+  return session_.One(std::string("SELECT pg_stat_clear_snapshot();") + sql::kDumpPid, {},
+                      [](Row& row) { return static_cast<int>(row.Int()); });
 }
 
 }  // namespace tablegc::postgres

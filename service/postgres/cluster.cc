@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "service/postgres/archive/dumper.h"
+#include "service/postgres/detacher.h"
 #include "service/postgres/session.h"
 #include "service/postgres/sql.h"
 #include "service/postgres/standbys.h"
@@ -13,25 +14,29 @@ namespace {
 
 class PostgresDatabase final : public Database {
  public:
-  PostgresDatabase(Pool& pool, std::string conninfo, const std::vector<std::string>& standbys,
-                   OtherDatabases others, std::unique_ptr<Dumper> dumper)
-      : pool_(pool),
-        conninfo_(std::move(conninfo)),
-        standbys_(pool, standbys),
+  PostgresDatabase(DirectAccess access, const std::vector<std::string>& standbys,
+                   OtherDatabases others)
+      : access_(std::move(access)),
+        standbys_(access_.pool, standbys),
         others_(others),
-        dumper_(std::move(dumper)) {}
+        dumper_(MakeDumper(access_)) {}
 
   Dumper& dumper() override { return *dumper_; }
 
+  absl::StatusOr<std::unique_ptr<Detacher>> OpenDetacher(DetachLimits limits) override {
+    return MakeDetacher(access_, std::move(limits));
+  }
+
   absl::StatusOr<std::unique_ptr<Transaction>> Begin(TransactionMode mode) override {
-    ASSIGN_OR_RETURN(std::unique_ptr<Session> session, Session::Begin(pool_, conninfo_, mode));
+    ASSIGN_OR_RETURN(std::unique_ptr<Session> session,
+                     Session::Begin(access_.pool, access_.pooled, mode));
     return MakeTransaction(std::move(session), standbys_, gauge_, mentions_, others_, version_);
   }
 
   // VACUUM cannot run in a transaction, so this function changes no settings: they would stay
   // behind on the connection.
   absl::Status VacuumCatalogs() override {
-    ASSIGN_OR_RETURN(Pool::Loan loan, pool_.Borrow(conninfo_, Pool::Use::kWrite));
+    ASSIGN_OR_RETURN(Pool::Loan loan, access_.pool.Borrow(access_.pooled, Pool::Use::kWrite));
     bool may = false;
     RETURN_IF_ERROR(
         loan.Query(sql::kMayVacuum, {}, [&](Row& row) { may = row.Bool(); }, absl::Minutes(1)));
@@ -41,8 +46,7 @@ class PostgresDatabase final : public Database {
   }
 
  private:
-  Pool& pool_;
-  const std::string conninfo_;
+  const DirectAccess access_;
   Standbys standbys_;
   const OtherDatabases others_;
   const std::unique_ptr<Dumper> dumper_;
@@ -86,13 +90,12 @@ std::unique_ptr<Database> Cluster::Open(const std::string& database) {
   std::vector<std::string> standbys;
   standbys.reserve(standbys_.size());
   for (const Conninfo& standby : standbys_) standbys.push_back(standby.For(database));
-  return std::make_unique<PostgresDatabase>(pool_, primary_.For(database), standbys,
-                                            OtherDatabases{registry_pool_, primary_},
-                                            MakeDumper({.pool = pool_,
-                                                        .pooled = primary_.For(database),
-                                                        .direct = direct_,
-                                                        .database = database,
-                                                        .password_file = password_file_}));
+  return std::make_unique<PostgresDatabase>(DirectAccess{.pool = pool_,
+                                                         .pooled = primary_.For(database),
+                                                         .direct = direct_,
+                                                         .database = database,
+                                                         .password_file = password_file_},
+                                            standbys, OtherDatabases{registry_pool_, primary_});
 }
 
 }  // namespace tablegc::postgres

@@ -1,5 +1,7 @@
 #include "service/postgres/headroom.h"
 
+#include <algorithm>
+
 #include "service/postgres/sql.h"
 
 namespace tablegc::postgres {
@@ -20,13 +22,16 @@ struct Others {
   int64_t waiting_for_disk;
 };
 
-absl::StatusOr<Shortage> FindShortage(Session& session, const Others& others) {
-  if (others.working == 0) return Shortage::kNone;
+// Returns the shortage and the pressure.
+absl::StatusOr<Headroom> FindShortage(Session& session, const Others& others) {
+  if (others.working == 0) return Headroom{};
   if (others.waiting_for_disk > 1 && 2 * others.waiting_for_disk >= others.working) {
-    return Shortage::kDisk;
+    return Headroom{.shortage = Shortage::kDisk,
+                    .pressure = static_cast<double>(others.waiting_for_disk) / others.working};
   }
   ASSIGN_OR_RETURN(const double lost, session.One(sql::kTimeWithoutCore, {}, &Row::Real));
-  return lost > kMostTimeWithoutCore ? Shortage::kProcessor : Shortage::kNone;
+  if (lost <= kMostTimeWithoutCore) return Headroom{};
+  return Headroom{.shortage = Shortage::kProcessor, .pressure = lost};
 }
 
 }  // namespace
@@ -37,13 +42,17 @@ absl::StatusOr<Headroom> HeadroomGauge::Read(Session& session) {
   ASSIGN_OR_RETURN(const Others others,
                    session.One(sql::kOtherSessions, {kConnectionsLeftFree},
                                [](Row& row) { return Others{row.Int(), row.Int(), row.Int()}; }));
-  ASSIGN_OR_RETURN(const Shortage shortage, FindShortage(session, others));
+  ASSIGN_OR_RETURN(const Headroom found, FindShortage(session, others));
 
   const std::lock_guard lock(mutex_);
   read_at_ = now;
   latest_.connections = others.spare_connections;
-  if (shortage != Shortage::kNone) short_at_ = now;
-  if (shortage != Shortage::kNone || now - short_at_ >= kShortageLasts) latest_.shortage = shortage;
+  if (found.shortage != Shortage::kNone) short_at_ = now;
+  if (found.shortage != Shortage::kNone || now - short_at_ >= kShortageLasts)
+    latest_.shortage = found.shortage;
+  // The pressure fades faster than the shortage, since our own batches may have caused it.
+  latest_.pressure =
+      latest_.shortage == Shortage::kNone ? 0 : std::max(found.pressure, latest_.pressure / 2);
   return latest_;
 }
 

@@ -9,6 +9,7 @@
 #include "fmt/format.h"
 #include "re2/re2.h"
 #include "service/core/policy/spellings.h"
+#include "service/postgres/literals.h"
 #include "service/postgres/sql.h"
 
 namespace tablegc::postgres {
@@ -65,7 +66,7 @@ absl::StatusOr<Shape> ReadShape(Session& session, const std::string& query) {
 // Reads the rows of the query that may be about one of the question's names. If the query has one
 // column, the schemas in the result are empty.
 absl::Status ReadNamed(Session& session, const Question& question, const Shape& shape,
-                       std::set<TableName>& named) {
+                       std::set<TableName>& named, PostgresRegistry::Asked& asked) {
   std::set<std::string> distinct;
   for (const TableName& name : question.names)
     distinct.insert(question.any_spelling ? SpellingKey(OwnName(name)) : OwnName(name));
@@ -78,20 +79,22 @@ absl::Status ReadNamed(Session& session, const Question& question, const Shape& 
       fmt::format(fmt::runtime(listed ? "$1::pg_catalog.{}[]"
                                       : "SELECT pg_catalog.unnest($1::pg_catalog.{}[])"),
                   as_name ? "name" : "text");
-  return session.Query(
-      fmt::format("SELECT {}, name::pg_catalog.text FROM (\n{}\n) r({}name) WHERE {} "
-                  "OPERATOR(pg_catalog.=) ANY ({})",
-                  shape.with_schema ? "schema::pg_catalog.text" : "''", question.query,
-                  shape.with_schema ? "schema, " : "", value, list),
-      {std::vector(distinct.begin(), distinct.end())}, [&](Row& row) {
-        const TableName given = row.Name();
-        named.insert(given);
-        if (question.any_spelling) AddMeanings(given, named);
-      });
+  asked.names.assign(distinct.begin(), distinct.end());
+  asked.sql = fmt::format(
+      "SELECT {}, name::pg_catalog.text FROM (\n{}\n) r({}name) WHERE {} "
+      "OPERATOR(pg_catalog.=) ANY ({})",
+      shape.with_schema ? "schema::pg_catalog.text" : "''", question.query,
+      shape.with_schema ? "schema, " : "", value, list);
+  return session.Query(asked.sql, {asked.names}, [&](Row& row) {
+    const TableName given = row.Name();
+    asked.rows.push_back(given.schema + "." + given.table);
+    named.insert(given);
+    if (question.any_spelling) AddMeanings(given, named);
+  });
 }
 
 absl::Status SetParameters(Session& session, const std::string& statement,
-                           std::span<const TableName> names) {
+                           std::span<const TableName> names, const std::string& if_it_fails) {
   std::vector<std::string> own;
   std::vector<std::string> schemas;
   for (const TableName& name : names) {
@@ -101,11 +104,14 @@ absl::Status SetParameters(Session& session, const std::string& statement,
   return session.Execute(
       "SELECT pg_catalog.set_config('tablegc.statement', $1, true), "
       "pg_catalog.set_config('tablegc.names', $2, true),"
-      " pg_catalog.set_config('tablegc.schemas', $3, true)",
-      {statement, own, schemas});
+      " pg_catalog.set_config('tablegc.schemas', $3, true),"
+      " pg_catalog.set_config('tablegc.if_it_fails', $4, true)",
+      {statement, own, schemas, if_it_fails});
 }
 
-absl::StatusOr<Answer> AskIn(Session& session, const Question& question) {
+absl::StatusOr<Answer> AskIn(Session& session, const Question& question,
+                             std::vector<PostgresRegistry::Asked>& answered) {
+  PostgresRegistry::Asked asked;
   Shape shape;
   std::set<TableName> named;
   bool empty = false;
@@ -116,7 +122,7 @@ absl::StatusOr<Answer> AskIn(Session& session, const Question& question) {
         if (shape.with_schema && !question.names.empty() && question.names.front().table.empty()) {
           return Invalid("for whole schemas it must give one column, with their names");
         }
-        RETURN_IF_ERROR(ReadNamed(session, question, shape, named));
+        RETURN_IF_ERROR(ReadNamed(session, question, shape, named, asked));
         if (!question.any_spelling || !named.empty()) return absl::OkStatus();
         ASSIGN_OR_RETURN(
             empty, session.One(
@@ -126,6 +132,7 @@ absl::StatusOr<Answer> AskIn(Session& session, const Question& question) {
         return absl::OkStatus();
       }));
   if (!failure.ok()) return Answer{.doubt = Message(failure)};
+  answered.push_back(std::move(asked));
   Answer answer = {.empty = empty};
   for (const TableName& name : question.names)
     answer.named.push_back(named.contains({name.schema, OwnName(name)}) ||
@@ -136,11 +143,13 @@ absl::StatusOr<Answer> AskIn(Session& session, const Question& question) {
 }  // namespace
 
 absl::StatusOr<Answer> PostgresRegistry::Ask(const Question& question) {
-  if (question.database.empty()) return AskIn(session_, question);
+  if (question.database.empty()) return AskIn(session_, question, asked_);
   // Trouble with the other database puts only this question in doubt.
   const auto session =
       Session::Begin(others_.pool, others_.server.For(question.database), TransactionMode::kRead);
-  absl::StatusOr<Answer> answer = session.ok() ? AskIn(**session, question) : session.status();
+  std::vector<Asked> elsewhere;
+  absl::StatusOr<Answer> answer =
+      session.ok() ? AskIn(**session, question, elsewhere) : session.status();
   return answer.ok() ? answer : Answer{.doubt = Message(answer.status())};
 }
 
@@ -152,18 +161,25 @@ absl::StatusOr<std::optional<std::string>> PostgresRegistry::Rehearse(
   absl::Status failure;
   RETURN_IF_ERROR(
       session_.RunReadOnlyAndRollBack(session_.bounds().statement, failure, [&]() -> absl::Status {
-        RETURN_IF_ERROR(SetParameters(session_, "EXPLAIN " + statement, {}));
+        RETURN_IF_ERROR(SetParameters(session_, "EXPLAIN " + statement, {}, ""));
         return session_.Execute(sql::kOnCollect);
       }));
   return failure.ok() ? std::nullopt : std::optional(Message(failure));
 }
 
 absl::Status PostgresRegistry::Notify(const std::string& statement,
-                                      std::span<const TableName> names) {
-  RETURN_IF_ERROR(SetParameters(session_, statement, names));
-  // Deferred triggers would otherwise run in the commit, which nothing bounds.
-  return session_.ExecuteAll({sql::kRolesOwnSettings, sql::kOnCollect,
-                              "SET CONSTRAINTS ALL IMMEDIATE", sql::kOwnSettings});
+                                      std::span<const TableName> names,
+                                      const std::string& if_it_fails) {
+  RETURN_IF_ERROR(SetParameters(session_, statement, names, if_it_fails));
+  return session_.ExecuteAll({sql::kRolesOwnSettings, sql::kOnCollect, sql::kOwnSettings});
+}
+
+absl::Status PostgresRegistry::ExpectSameAnswers(const std::string& otherwise) {
+  for (const auto& [query, names, rows] : asked_) {
+    RETURN_IF_ERROR(session_.Execute(DoBlock(
+        WithLiterals(sql::kSameAnswer, {sql::kRolesOwnSettings, query, names, rows, otherwise}))));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace tablegc::postgres

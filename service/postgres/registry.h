@@ -19,9 +19,21 @@ class PostgresRegistry final : public Registry {
 
   absl::StatusOr<Answer> Ask(const Question& question) override;
   absl::StatusOr<std::optional<std::string>> Rehearse(const std::string& statement) override;
-  absl::Status Notify(const std::string& statement, std::span<const TableName> names) override;
+  absl::Status Notify(const std::string& statement, std::span<const TableName> names,
+                      const std::string& if_it_fails) override;
+
+  // Has the server ask each query of this database again. Fails if an answer has changed.
+  absl::Status ExpectSameAnswers(const std::string& otherwise);
+
+  // A query that has been asked, with its one parameter, and the rows that it returned.
+  struct Asked {
+    std::string sql;
+    std::vector<std::string> names;
+    std::vector<std::string> rows;  // Each row is a schema, a dot and a name.
+  };
 
  private:
+  std::vector<Asked> asked_;
   Session& session_;
   const OtherDatabases others_;
 };

@@ -1,10 +1,11 @@
 #include "service/postgres/session.h"
 
 #include <algorithm>
+#include <array>
 
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "service/core/database/errand.h"
+#include "service/postgres/literals.h"
 #include "service/postgres/sql.h"
 
 namespace tablegc::postgres {
@@ -33,8 +34,7 @@ int64_t Millis(absl::Duration duration) {
 }
 
 std::string SetPath(const std::string& path) {
-  return fmt::format("SELECT pg_catalog.set_config('search_path', '{}', true)",
-                     absl::StrReplaceAll(path, {{"'", "''"}}));
+  return fmt::format("SELECT pg_catalog.set_config('search_path', {}, true)", Literal(path));
 }
 
 // Returns a statement that limits the next statement, and the pause after it, to what is left of
@@ -87,10 +87,33 @@ Session::~Session() {
   }
 }
 
-void Session::SetBounds(const Bounds& bounds) {
+absl::Status Session::Gather(const Bounds& bounds, absl::Duration total) {
+  RETURN_IF_ERROR(SendScript());
+  RETURN_IF_ERROR(ReadTriggerPath());
+  gathering_ = true;
   bounds_ = bounds;
-  deadline_ = clock_.Now() + bounds.total;
-  if (bounds.total == absl::InfiniteDuration()) share_ = bounds.total;
+  total_ = total;
+  started_.reset();
+  return absl::OkStatus();
+}
+
+void Session::AddToScript(const std::string& statements) {
+  script_ += TakeBounds();
+  if (has_time_limit()) script_ += SpendFrom(TimeLeft(), bounds_) + ";\n";
+  script_ += statements + "\n;";
+}
+
+absl::Status Session::SendScript() {
+  if (script_.empty()) return absl::OkStatus();
+  if (has_time_limit()) {  // This limits the pause after the script.
+    script_ += SpendFrom(TimeLeft(), bounds_);
+    bounds_sent_.clear();
+  }
+  if (!started_) started_ = clock_.Now();
+  absl::Status status =
+      loan_.Query(std::exchange(script_, ""), {}, Ignore, bounds_.statement + kSlack);
+  failed_ = !status.ok();
+  return status;
 }
 
 // If this process freezes, the server may wait out both the statement timeout and the idle timeout,
@@ -111,6 +134,7 @@ std::string Session::TakeBounds() {
 absl::Status Session::Query(const std::string& sql, const Params& params, RowReader read) {
   // A failure of a nested session would be blamed on the standby that it asks.
   if (mode_ == TransactionMode::kRead && !nested_) RETURN_IF_ERROR(Errand::CheckWanted());
+  RETURN_IF_ERROR(SendScript());
   std::string prefix = TakeBounds();
   absl::Status status;
   if (!prefix.empty() && !params.values().empty()) {
@@ -122,25 +146,39 @@ absl::Status Session::Query(const std::string& sql, const Params& params, RowRea
 }
 
 absl::Status Session::Execute(const std::string& sql, const Params& params) {
-  return Query(sql, params, Ignore);
+  if (!gathering_) return Query(sql, params, Ignore);
+  AddToScript(WithLiterals(sql, params));
+  return absl::OkStatus();
+}
+
+absl::Status Session::Expect(const std::string& condition, const Params& params,
+                             const std::string& otherwise) {
+  if (gathering_) {
+    return Execute(DoBlock(fmt::format(
+        "BEGIN IF ({}\n) IS NOT TRUE THEN RAISE transaction_rollback USING MESSAGE = {};"
+        " END IF; END",
+        WithLiterals(condition, params), Literal(otherwise))));
+  }
+  ASSIGN_OR_RETURN(const bool holds,
+                   One(fmt::format("SELECT ({}\n)", condition), params, &Row::Bool));
+  return holds ? absl::OkStatus() : absl::AbortedError(otherwise);
 }
 
 absl::Status Session::ExecuteAll(const std::vector<std::string>& statements) {
-  if (deadline_ == absl::InfiniteFuture()) return Execute(absl::StrJoin(statements, ";\n"));
-  const std::string spend = SpendFrom(TimeLeft(), bounds_);
-  absl::Status status =
-      Execute(fmt::format("{0}; {1}; {0}", spend, absl::StrJoin(statements, "; " + spend + "; ")));
-  bounds_sent_.clear();
-  return status;
+  if (!gathering_) return Execute(absl::StrJoin(statements, ";\n"));
+  for (const std::string& statement : statements) AddToScript(statement);
+  return absl::OkStatus();
+}
+
+absl::Status Session::ReadTriggerPath() {
+  if (trigger_path_) return absl::OkStatus();
+  trigger_path_.emplace();
+  return Query(sql::kPathForEventTriggers, {}, [this](Row& row) { trigger_path_ = row.Text(); });
 }
 
 absl::Status Session::ExecuteDdl(std::vector<std::string> statements) {
   if (statements.empty()) return absl::OkStatus();
-  if (!trigger_path_) {
-    trigger_path_.emplace();
-    RETURN_IF_ERROR(
-        Query(sql::kPathForEventTriggers, {}, [this](Row& row) { trigger_path_ = row.Text(); }));
-  }
+  RETURN_IF_ERROR(ReadTriggerPath());
   if (!trigger_path_->empty()) {
     statements.insert(statements.begin(), SetPath(*trigger_path_));
     statements.emplace_back(kSafePath);
@@ -149,14 +187,24 @@ absl::Status Session::ExecuteDdl(std::vector<std::string> statements) {
 }
 
 absl::Status Session::ExecuteEach(const std::string& sql, const Params& params) {
-  ASSIGN_OR_RETURN(std::vector<std::string> statements, All(sql, params, &Row::Text));
-  return ExecuteDdl(std::move(statements));
+  if (!gathering_) {
+    ASSIGN_OR_RETURN(std::vector<std::string> statements, All(sql, params, &Row::Text));
+    return ExecuteDdl(std::move(statements));
+  }
+  const std::string run =
+      trigger_path_->empty()
+          ? "EXECUTE ddl"
+          : fmt::format("EXECUTE {}; EXECUTE ddl; {}", Literal(SetPath(*trigger_path_)), kSafePath);
+  return Execute(
+      DoBlock(fmt::format("DECLARE ddl text; BEGIN FOR ddl IN EXECUTE {} LOOP {}; END LOOP; END",
+                          Literal(WithLiterals(sql, params)), run)));
 }
 
 absl::Status Session::RunReadOnlyAndRollBack(absl::Duration time_limit, absl::Status& inner,
                                              absl::FunctionRef<absl::Status()> body) {
-  RETURN_IF_ERROR(Execute(fmt::format("SAVEPOINT aside; SET LOCAL transaction_read_only = on; {}",
-                                      sql::kRolesOwnSettings)));
+  RETURN_IF_ERROR(Query(fmt::format("SAVEPOINT aside; SET LOCAL transaction_read_only = on; {}",
+                                    sql::kRolesOwnSettings),
+                        {}, Ignore));
   const absl::Duration usual = std::exchange(bounds_.statement, time_limit);
   inner = body();
   bounds_.statement = usual;
@@ -172,14 +220,25 @@ absl::Status Session::RollBackTo(std::string_view savepoint) {
   return undone;
 }
 
+absl::Status Session::CommitScript(absl::Duration patience) {
+  if (!has_time_limit()) return loan_.Query(script_ + "COMMIT", {}, Ignore, patience);
+  // The server times the script, because our own clock would include any pause of this process.
+  return loan_.Query(
+      script_ + SpendFrom(TimeLeft(), bounds_) + ";\n" + sql::kTimedCommit, {},
+      [this, earlier = Spent()](Row& row) {
+        const std::array times = {row.Time(), row.Time(), row.Time()};
+        gathered_timing_ = {earlier + times[1] - times[0], times[2] - times[1]};
+      },
+      patience);
+}
+
 absl::Status Session::Commit() {
   // The server would answer COMMIT with a rollback, and no error.
   if (failed_) return absl::InternalError("a failed transaction cannot commit");
   // An event trigger may have written to tables with deferred triggers. Those triggers run in the
   // commit, and need the same search_path.
   if (trigger_path_ && !trigger_path_->empty()) RETURN_IF_ERROR(Execute(SetPath(*trigger_path_)));
-  RETURN_IF_ERROR(loan_.Query("COMMIT", {}, Ignore,
-                              mode_ == TransactionMode::kDurable ? kDurableCommit : kOtherCommit));
+  RETURN_IF_ERROR(CommitScript(mode_ == TransactionMode::kDurable ? kDurableCommit : kOtherCommit));
   open_ = false;
   return absl::OkStatus();
 }

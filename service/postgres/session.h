@@ -24,6 +24,8 @@ inline constexpr int kArchiveSlot = kRestoreSlot + 1;
 inline constexpr int kLoadingSlot = kRestoreSlot + 2;  // Held for a whole restore from archives.
 // Held by each transaction of such a restore.
 inline constexpr int kLoadingPieceSlot = kRestoreSlot + 3;
+inline constexpr int kFirstPlaceSlot = kRestoreSlot + 4;  // The second place is the next slot.
+inline constexpr int kDetachSlot = kRestoreSlot + 6;
 inline constexpr int kMigrationSlot = -1;
 
 // One open transaction on a borrowed connection. It rolls back unless it was committed.
@@ -35,14 +37,22 @@ class Session {
 
   const Bounds& bounds() const { return bounds_; }
   // The new bounds reach the server with the next statement.
-  void SetBounds(const Bounds& bounds);
+  void SetBounds(const Bounds& bounds) { bounds_ = bounds; }
+
+  // From now on, the methods that return no rows only add their statements to a script. Query() and
+  // Commit() send that script first. See Transaction::Gather().
+  absl::Status Gather(const Bounds& bounds, absl::Duration total);
+  const std::optional<Timing>& gathered_timing() const { return gathered_timing_; }
 
   absl::Status Query(const std::string& sql, const Params& params, RowReader read);
+  // `sql` must be tablegc's own text, since its parameters may be filled in as literals.
   absl::Status Execute(const std::string& sql, const Params& params = {});
+  // Returns Aborted with the words `otherwise`, unless the SQL expression `condition` is true.
+  absl::Status Expect(const std::string& condition, const Params& params,
+                      const std::string& otherwise);
   absl::Status Commit();
 
-  // Runs statements that have no parameters and return no rows. They may take all the time that is
-  // left of Bounds::total.
+  // Runs statements that have no parameters and return no rows.
   absl::Status ExecuteAll(const std::vector<std::string>& statements);
   // Like ExecuteAll(), for statements that fire event triggers. For the triggers' sake the role's
   // own search_path is appended to pg_catalog, so the statements must qualify every name that is
@@ -85,7 +95,15 @@ class Session {
 
   // The statements that bring the server's timeouts up to date.
   std::string TakeBounds();
-  absl::Duration TimeLeft() const { return deadline_ - clock_.Now(); }
+  absl::Status ReadTriggerPath();
+  void AddToScript(const std::string& statements);
+  absl::Status SendScript();
+  absl::Status CommitScript(absl::Duration patience);
+  bool has_time_limit() const { return total_ != absl::InfiniteDuration(); }
+  absl::Duration Spent() const {
+    return started_ ? clock_.Now() - *started_ : absl::ZeroDuration();
+  }
+  absl::Duration TimeLeft() const { return total_ - Spent(); }
 
   Pool::Loan loan_;
   const TransactionMode mode_;
@@ -93,7 +111,12 @@ class Session {
   Bounds bounds_;
   std::string bounds_sent_;
   const SteadyClock clock_;
-  absl::Time deadline_ = absl::InfiniteFuture();
+  bool gathering_ = false;
+  std::string script_;  // The statements that have been gathered and not sent yet.
+  // The limit that Gather() has set, and when the first statement under that limit was sent.
+  absl::Duration total_ = absl::InfiniteDuration();
+  std::optional<absl::Time> started_;
+  std::optional<Timing> gathered_timing_;
   // The part of the remaining time that one query may take. The pause after the query may take as
   // much again.
   absl::Duration share_ = absl::InfiniteDuration();

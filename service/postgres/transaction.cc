@@ -4,6 +4,8 @@
 #include "service/postgres/archive_records.h"
 #include "service/postgres/bound_proof.h"
 #include "service/postgres/catalog.h"
+#include "service/postgres/expectations.h"
+#include "service/postgres/literals.h"
 #include "service/postgres/objects.h"
 #include "service/postgres/registry.h"
 #include "service/postgres/sql.h"
@@ -52,14 +54,31 @@ class PostgresTransaction final : public Transaction {
   void SetBounds(const Bounds& bounds) override { session_->SetBounds(bounds); }
   absl::Status Commit() override { return session_->Commit(); }
 
+  absl::Status Gather(const Bounds& bounds, absl::Duration total) override {
+    return session_->Gather(bounds, total);
+  }
+  std::optional<Timing> GatheredTiming() const override { return session_->gathered_timing(); }
+
+  absl::Status Expect(const Expectation& condition, const std::string& otherwise) override {
+    return CheckExpectation(*session_, registry_, condition, otherwise);
+  }
+  absl::StatusOr<std::optional<Seals>> TakeSeals(const SealScope& scope) override {
+    return ReadSeals(*session_, scope);
+  }
+
+  absl::Status TakePlaces(Places places) override {
+    return session_->Execute(sql::kTakePlaces,
+                             {kAdvisoryKey, kFirstPlaceSlot, places == Places::kBoth});
+  }
+
   absl::Status TakeTurn(Turn turn) override {
-    const int slot = turn == Turn::kBatch     ? kBatchSlot
-                     : turn == Turn::kRestore ? kRestoreSlot
-                                              : kArchiveSlot;
-    // The transaction gets its id before it makes its checks, so that any transaction that starts
-    // to write later has a greater id.
+    if (turn == Turn::kBatch) {
+      return session_->Execute(
+          DoBlock(WithLiterals(sql::kAwaitTurn, {kAdvisoryKey, kBatchSlot, kWaitForTurn})));
+    }
+    // The transaction gets its id before it makes its checks, as in queries/take_places.sql.
     return session_->Execute("SELECT pg_current_xact_id() FROM pg_advisory_xact_lock($1, $2)",
-                             {kAdvisoryKey, slot});
+                             {kAdvisoryKey, turn == Turn::kRestore ? kRestoreSlot : kArchiveSlot});
   }
 
   absl::Status EnterGate(GateSide side) override {
@@ -73,12 +92,25 @@ class PostgresTransaction final : public Transaction {
         {fmt::format("LOCK {} IN {}", fmt::join(ForEach(tables, "ONLY {0}"), ", "), Words(mode))});
   }
 
+  // The server's own message for a lock timeout does not name the table.
+  absl::Status LockLive(std::span<const LiveLock> tables) override {
+    if (tables.empty()) return absl::OkStatus();
+    std::string locks;
+    for (const LiveLock& table : tables) {
+      locks += fmt::format("busy := {}; LOCK ONLY {} IN ACCESS EXCLUSIVE MODE; ",
+                           Literal(table.busy_message()), Quote(table.name));
+    }
+    return session_->Execute(
+        DoBlock(fmt::format("DECLARE busy text; BEGIN {}EXCEPTION WHEN lock_not_available OR"
+                            " undefined_table OR invalid_schema_name"
+                            " THEN RAISE lock_not_available USING MESSAGE = busy; END",
+                            locks)));
+  }
+
   absl::Status ShutOutLeases(Oids objects) override {
-    ASSIGN_OR_RETURN(
-        const bool locked,
-        session_->One(sql::kShutOutLeases, {Relations(objects), BareSchemas(objects), kAdvisoryKey},
-                      &Row::Bool));
-    return locked ? absl::OkStatus() : absl::AbortedError("a job is taking a lease on it");
+    return session_->Expect(sql::kShutOutLeases,
+                            {Relations(objects), BareSchemas(objects), kAdvisoryKey},
+                            "a job is taking a lease on it");
   }
 
   absl::Status Apply(const Ddl& change) override {
@@ -143,12 +175,10 @@ class PostgresTransaction final : public Transaction {
       return session_->ExecuteDdl({fmt::format("ALTER TABLE {} NO INHERIT {}", child, parent)});
     // An interrupted DETACH CONCURRENTLY can only be completed with FINALIZE. The query uses
     // to_jsonb() because version 13 has no column inhdetachpending.
-    ASSIGN_OR_RETURN(const bool pending,
-                     session_->One("SELECT bool_or((to_jsonb(i) ->> 'inhdetachpending')::boolean) "
-                                   "FROM pg_inherits i WHERE inhrelid = to_regclass($1)",
-                                   {child}, &Row::Bool));
-    return session_->ExecuteDdl({fmt::format("ALTER TABLE {} DETACH PARTITION {}{}", parent, child,
-                                             pending ? " FINALIZE" : "")});
+    return session_->ExecuteEach(
+        "SELECT $1::text || CASE WHEN bool_or((to_jsonb(i) ->> 'inhdetachpending')::boolean)"
+        " THEN ' FINALIZE' ELSE '' END FROM pg_inherits i WHERE inhrelid = to_regclass($2)",
+        {fmt::format("ALTER TABLE {} DETACH PARTITION {}", parent, child), child});
   }
 
   absl::Status Execute(const ddl::Attach& attach) {

@@ -4,8 +4,6 @@ tablegc_library(workbench
   PUBLIC tablegc_test_support Threads::Threads
   PRIVATE absl::strings)
 target_compile_options(tablegc_workbench PRIVATE -O0)
-target_compile_definitions(tablegc_workbench
-  PRIVATE TABLEGC_RELEASE="${PROJECT_BINARY_DIR}/release/build/bin")
 
 foreach(scene drop pool live scale plans references trees schemas registry fleet overload growth churn)
   add_executable(bench_${scene} ${scene}.cc)

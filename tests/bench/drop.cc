@@ -1,6 +1,6 @@
 // tablegc against other ways of dropping tables, at 10 GB of shared buffers.
 //
-//   bench_drop [--shape NAME] [--rounds 3] [--chart FILE.svg]
+//   bench_drop [--shape NAME] [--rounds 5] [--chart FILE.svg]
 
 #include <algorithm>
 #include <fstream>
@@ -35,22 +35,18 @@ Medians Measure(Workbench& bench, const Shape& shape, int rounds) {
       samples[name].push_back(Micros(bench.Drop(script, tables), tables));
     });
   };
-  const auto by_tablegc = [&](const std::string& name, Contender contender) {
-    methods.emplace_back([&, name, contender] {
-      bench.Fill(shape, n, DatabaseOf(contender));
-      const Workbench::Collected collected = bench.Collect(contender, n);
-      samples[name].push_back(Micros(collected.time, n));
-      samples[name + " error"].push_back(collected.prediction_error);
-    });
-  };
   by_script("single", {1}, kSingles);
   by_script("hundred", {100}, n);
   by_script("floor 2", Floor(shape, 2), n);
   by_script("floor 3", Floor(shape, 3), n);
+  by_script("floor 6", Floor(shape, 6), n);
   by_script("floor, all locks", Floor(shape, 3, 0.95), n);
-  by_tablegc("default", Contender::kDefault);
-  by_tablegc("release", Contender::kRelease);
-  by_tablegc("one", Contender::kOneConnection);
+  methods.emplace_back([&] {
+    bench.Fill(shape, n);
+    const Workbench::Collected collected = bench.Collect(Contender::kDefault, n);
+    samples["default"].push_back(Micros(collected.time, n));
+    samples["default error"].push_back(collected.prediction_error);
+  });
   for (int round = 0; round < rounds; ++round) {
     for (const std::function<void()>& method : methods) method();
     std::ranges::reverse(methods);
@@ -61,29 +57,23 @@ Medians Measure(Workbench& bench, const Shape& shape, int rounds) {
     fmt::print(stderr, "  {}: {:.3g}\n", name, fmt::join(values, " "));
     result[name] = Median(values);
   }
-  result["floor"] = std::min({result["floor 2"], result["floor 3"], result["floor, all locks"]});
+  result["floor"] = std::min(
+      {result["floor 2"], result["floor 3"], result["floor 6"], result["floor, all locks"]});
   return result;
 }
 
 void PrintTables(std::vector<std::pair<Shape, Medians>>& results) {
   fmt::print(
       "\nMicroseconds a table:\n\n| shape | tables | one at a time | groups of 100 | floor, 2 | "
-      "floor, 3 | floor, all locks | 0.1.0 | tablegc, 1 | tablegc "
-      "|\n|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n");
+      "floor, 3 | floor, 6 | floor, all locks | tablegc | over the floor | error of the plan |\n"
+      "|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n");
   for (auto& [shape, m] : results) {
     fmt::print(
-        "| {} | {} | {:.0f} | {:.0f} | {:.0f} | {:.0f} | {:.0f} | {:.0f} | {:.0f} | {:.0f} |\n",
+        "| {} | {} | {:.0f} | {:.0f} | {:.0f} | {:.0f} | {:.0f} | {:.0f} | {:.0f} | {:.2f} | "
+        "{:.0f}% |\n",
         shape.name, shape.tables, m["single"], m["hundred"], m["floor 2"], m["floor 3"],
-        m["floor, all locks"], m["release"], m["one"], m["default"]);
-  }
-  fmt::print(
-      "\n| shape | speed-up over one at a time | over groups of 100 | time over the floor | over "
-      "0.1.0 | the same on 1 connection | error of the plan |\n|---|--:|--:|--:|--:|--:|--:|\n");
-  for (auto& [shape, m] : results) {
-    const double own = m["default"];
-    fmt::print("| {} | {:.1f}x | {:.2f}x | {:.2f} | {:.2f} | {:.2f} | {:.0f}% |\n", shape.name,
-               m["single"] / own, m["hundred"] / own, own / m["floor"], own / m["release"],
-               m["one"] / m["release"], m["default error"] * 100);
+        m["floor 6"], m["floor, all locks"], m["default"], m["default"] / m["floor"],
+        m["default error"] * 100);
   }
 }
 
@@ -147,8 +137,8 @@ int main(int argc, char** argv) {
   using namespace tablegc::bench;  // NOLINT(google-build-using-namespace)
   return Main([&] {
     const std::string only = Option(argc, argv, "shape", "");
-    const int rounds = std::stoi(Option(argc, argv, "rounds", "3"));
-    Workbench bench("10GB", {Contender::kDefault, Contender::kOneConnection, Contender::kRelease});
+    const int rounds = std::stoi(Option(argc, argv, "rounds", "5"));
+    Workbench bench("10GB", {Contender::kDefault});
     std::vector<std::pair<Shape, Medians>> results;
     for (const Shape& shape : Shapes()) {
       if (!only.empty() && shape.name != only) continue;

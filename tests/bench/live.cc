@@ -150,14 +150,12 @@ void AtFullThroughput(Workbench& bench, int rounds) {
   constexpr int kTables = 3000;
   constexpr absl::Duration kBefore = absl::Seconds(3);
   const std::vector<std::pair<std::string, Contender>> contenders = {
-      {"0.1.0", Contender::kRelease},
-      {"tablegc", Contender::kDefault},
-      {"tablegc, 3 connections", Contender::kThreeConnections}};
+      {"tablegc", Contender::kDefault}, {"tablegc, 3 connections", Contender::kThreeConnections}};
   std::map<std::string, std::vector<double>> seconds;
   std::map<std::string, std::vector<double>> lost;
   for (int round = 0; round < rounds; ++round) {
     for (const auto& [name, contender] : contenders) {
-      bench.Fill(Shapes().at(1), kTables, DatabaseOf(contender));
+      bench.Fill(Shapes().at(1), kTables);
       Application application(bench.server().Conninfo("app"), kUpdate);
       absl::SleepFor(kBefore + absl::Seconds(1));
       const absl::Time started = absl::Now();
@@ -184,8 +182,7 @@ int main(int argc, char** argv) {
   return Main([&] {
     const std::string only = Option(argc, argv, "part", "");
     const int rounds = std::stoi(Option(argc, argv, "rounds", "3"));
-    Workbench bench("10GB",
-                    {Contender::kDefault, Contender::kThreeConnections, Contender::kRelease});
+    Workbench bench("10GB", {Contender::kDefault, Contender::kThreeConnections});
     bench.server().Connect("postgres")(
         "ALTER ROLE app SET log_lock_waits = on; ALTER ROLE app SET deadlock_timeout = '5ms'");
     bench.server().Connect()(

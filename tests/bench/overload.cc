@@ -61,7 +61,7 @@ void SendLargeMessages(const Service& service, absl::Duration duration) {
 
 void Crowd(int tables, absl::Duration duration) {
   Workbench bench("1GB", {Contender::kDefault});
-  bench.Fill(Shapes().front(), tables, DatabaseOf(Contender::kDefault));
+  bench.Fill(Shapes().front(), tables);
   bench.Survey(Contender::kDefault);
   Service& service = bench.service(Contender::kDefault);
   service.Ask({"register", "scratch.t_1", "--ttl", "12s", "--owner", "job"});

@@ -44,8 +44,7 @@ int main(int argc, char** argv) {
   using namespace tablegc::bench;  // NOLINT(google-build-using-namespace)
   return Main([&] {
     Workbench bench("4GB", {Contender::kDefault});
-    bench.Fill(Shapes().front(), std::stoi(Option(argc, argv, "tables", "100000")),
-               DatabaseOf(Contender::kDefault));
+    bench.Fill(Shapes().front(), std::stoi(Option(argc, argv, "tables", "100000")));
     bench.Survey(Contender::kDefault);
     std::vector<Question> questions = {
         {"plan", {"plan"}},

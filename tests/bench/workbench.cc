@@ -50,23 +50,15 @@ const std::vector<Shape>& Shapes() {
   return kShapes;
 }
 
-std::string DatabaseOf(Contender contender) {
-  return contender == Contender::kRelease ? "released" : "app";
-}
-
 Workbench::Workbench(const std::string& shared_buffers, const std::vector<Contender>& contenders,
                      std::string more_rules)
     : more_rules_(std::move(more_rules)),
       server_("fsync = on\nmax_wal_size = 8GB\ncheckpoint_timeout = 1h\nshared_buffers = " +
               shared_buffers) {
-  server_.CreateDatabase(DatabaseOf(Contender::kRelease));
   for (const Contender contender : contenders) {
-    const bool released = contender == Contender::kRelease;
-    services_.try_emplace(contender, Config(contender), testing::Service::Arguments(),
-                          testing::Service::Arguments(),
-                          released ? TABLEGC_RELEASE : testing::Programs());
+    services_.try_emplace(contender, Config(contender));
     // The other contenders reuse the cost model that the first contender has calibrated.
-    if (released || contender == contenders.front()) service(contender).AwaitCalibration();
+    if (contender == contenders.front()) service(contender).AwaitCalibration();
   }
 }
 
@@ -75,10 +67,8 @@ std::string Workbench::Config(Contender contender) const {
       "postgres: {}\nmanaged_schemas: [scratch, 'whole_*']\nsurvey_interval: 1h\n"
       "rules: [{{name: drop, tables: 't_*', older_than: 0s, action: drop}},\n"
       "        {{name: keep, tables: 'q_*', older_than: 0s, action: quarantine}}{}]\n{}",
-      server_.Conninfo("gc", DatabaseOf(contender)), more_rules_,
-      contender == Contender::kOneConnection      ? "limits: {connections: 1}"
-      : contender == Contender::kThreeConnections ? "limits: {connections: 3}"
-                                                  : "");
+      server_.Conninfo(), more_rules_,
+      contender == Contender::kThreeConnections ? "limits: {connections: 3}" : "");
 }
 
 void Workbench::Survey(Contender contender) {

@@ -22,10 +22,8 @@ struct Shape {
 
 const std::vector<Shape>& Shapes();
 
-// The build and settings of tablegc that are measured. The released build gets its own database,
-// because it cannot share the `tablegc` schema with the present build.
-enum class Contender : uint8_t { kDefault, kOneConnection, kThreeConnections, kRelease };
-std::string DatabaseOf(Contender contender);
+// The settings of tablegc that are measured.
+enum class Contender : uint8_t { kDefault, kThreeConnections };
 
 // A server with fsync on, stock lock settings and no autovacuum, and idle services on it. Their
 // rules drop scratch.t_* and quarantine scratch.q_*.

@@ -160,7 +160,7 @@ TEST_F(ApplicationTest, ARunYieldsToPgDumpWhichSucceeds) {
   EXPECT_EQ(run.Wait().status, 0);
 }
 
-TEST_F(ApplicationTest, TheServerFreesTheLocksOfAFrozenCollector) {
+TEST_F(ApplicationTest, TheServerFinishesTheBatchOfAFrozenCollector) {
   CreateEvents(1);
   Serve(kDropTmp + "limits: {max_stall: 10s}");
   OnEachDrop("PERFORM pg_sleep(1);");
@@ -169,7 +169,22 @@ TEST_F(ApplicationTest, TheServerFreesTheLocksOfAFrozenCollector) {
 
   service_->process().Signal(SIGSTOP);
   EXPECT_EQ(app_.Try("SET lock_timeout = '5s'; INSERT INTO events VALUES (0)"), absl::OkStatus());
-  EXPECT_THAT(Tables(), SizeIs(1));
+  EXPECT_THAT(Tables(), IsEmpty());
+  service_->process().Signal(SIGCONT);
+
+  EXPECT_EQ(run.Wait().status, 0);
+  EXPECT_EQ(Ledger(), 1);
+}
+
+TEST_F(ApplicationTest, TheServerFreesTheLocksOfAFrozenCollector) {
+  app_("CREATE TABLE scratch.tmp_1 ()");
+  Serve();
+  OnEachDrop("PERFORM pg_sleep(1);");
+  Process run(CollectCommand());
+  ASSERT_TRUE(CollectorIs("wait_event = 'PgSleep'"));
+
+  service_->process().Signal(SIGSTOP);
+  EXPECT_EQ(app_.Try("SET lock_timeout = '30s'; TABLE scratch.tmp_1"), absl::OkStatus());
   service_->process().Signal(SIGCONT);
 
   EXPECT_EQ(run.Wait().status, 0);

@@ -58,11 +58,11 @@ class RelayContractTest : public ::testing::TestWithParam<std::string> {
   std::unique_ptr<Collector> collector_;
 };
 
-TEST_P(RelayContractTest, TheNextBatchStartsInTheLastOnesTailAndNoSooner) {
+TEST_P(RelayContractTest, TheNextBatchStartsInTheLastOnesTail) {
   Start();
   int64_t second = 0;
   int64_t third = 0;
-  rig_.Before("Drop", [&] {
+  rig_.Before("TakeTurn", [&] {
     EXPECT_EQ(Step(1), 0);
     return kOk;
   });

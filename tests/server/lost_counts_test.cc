@@ -162,7 +162,7 @@ TEST_F(LostCountsTest, APreparedTransactionThatCommitsJustBeforeTheBatchKeepsIts
   Uncounted("CREATE TABLE tmp_idle (a int); CREATE TABLE tmp_prepared (a int)");
   Survey();
   Uncounted("BEGIN; INSERT INTO tmp_prepared VALUES (1); PREPARE TRANSACTION 'p'");
-  rig_.Before("TakeTurn", [&] { return server_.Connect("postgres").Try("COMMIT PREPARED 'p'"); });
+  rig_.Before("TakePlaces", [&] { return server_.Connect("postgres").Try("COMMIT PREPARED 'p'"); });
 
   EXPECT_EQ(Collect(2).dropped, 1);
   EXPECT_EQ(PresentName("tmp_prepared"), "scratch.tmp_prepared");

@@ -37,16 +37,19 @@ class RelayTest : public ServerTest {
   }
 };
 
-TEST_F(RelayTest, ByDefaultTheModelWeighsUpToThreeConnectionsAndSaysWhy) {
+TEST_F(RelayTest, ByDefaultTheModelWeighsUpToSixConnectionsAndSaysWhy) {
   Service& service = Serve();
   const Json model = service.Ask({"model"});
-  EXPECT_THAT(model.Each("relay", "connections"), ElementsAre("1", "2", "3"));
+  EXPECT_THAT(model.Each("relay", "connections"), ElementsAre("1", "2", "3", "4", "5", "6"));
   EXPECT_GT(model.Seconds("locked_duration"), 0);
   EXPECT_GT(model.Seconds("tail_duration"), 0);
   EXPECT_THAT(service.Cli({"model"}).out,
               AllOf(HasSubstr("with the turn, then a tail of"), HasSubstr("by connections")));
   const Json plan = service.Ask({"plan"});
-  EXPECT_GT(plan.Int("plans.0.batches.0.lock_count"), plan.Int("plans.0.lock_budget") * 9 / 10);
+  // A quarter of the budget is for the batch that waits for its turn.
+  const double share =
+      1.0 * plan.Int("plans.0.batches.0.lock_count") / plan.Int("plans.0.lock_budget");
+  EXPECT_NEAR(share, 0.71, 0.04);
   CollectAllWithoutAnError();
 }
 
@@ -59,6 +62,45 @@ TEST_F(RelayTest, ABatchWaitsForThatOfAnyOtherInstanceAndBlamesNoTable) {
   first("COMMIT");
   EXPECT_EQ(run.Wait().status, 0);
   EXPECT_THAT(Tables(), IsEmpty());
+}
+
+TEST_F(RelayTest, TheNextBatchGetsReadyDuringTheTurnAndBothKeepToTheBudget) {
+  const int64_t budget =
+      Serve(kDropTmp + "limits: {connections: 3}").Ask({"plan"}).Int("plans.0.lock_budget");
+  // The turn is kept until another batch waits for it, with its ledger rows written.
+  OnEachDrop(R"(
+      IF pg_try_advisory_xact_lock(1) AND NOT EXISTS (TABLE public.most) THEN
+        WHILE NOT EXISTS (SELECT FROM pg_locks JOIN pg_locks l USING (pid) WHERE NOT pg_locks.granted
+                          AND l.relation = 'tablegc.ledger'::regclass) LOOP END LOOP;
+      END IF;
+      INSERT INTO public.most SELECT count(*) FROM pg_locks JOIN pg_stat_get_activity(NULL) USING (pid)
+      WHERE usesysid = 'gc'::regrole AND mode = 'AccessExclusiveLock';)");
+  app_("CREATE TABLE public.most (locks int)");
+
+  CollectAllWithoutAnError();
+
+  EXPECT_THAT(admin_.Int("SELECT max(locks) FROM public.most"),
+              AllOf(::testing::Gt(budget * 2 / 3), ::testing::Le(budget)));
+}
+
+TEST_F(RelayTest, ABatchThatWaitsForItsTurnGivesWayToWhoeverWantsOneOfItsTables) {
+  Serve();
+  Sql other_batch = Holding("SELECT pg_advisory_xact_lock(1952606051, 0)");
+  Process run(CollectCommand());
+  std::string locked;
+  ASSERT_TRUE(Eventually([&] {
+    locked = admin_.Text(
+        "SELECT relation::regclass FROM pg_locks WHERE mode = 'AccessExclusiveLock'"
+        " AND pid IN (SELECT pid FROM pg_locks WHERE NOT granted)");
+    return !locked.empty();
+  }));
+
+  // Without giving way, the batch would wait for five seconds.
+  EXPECT_EQ(app_.Try("SET lock_timeout = '2s'; TABLE " + locked), absl::OkStatus());
+
+  other_batch("COMMIT");
+  EXPECT_EQ(run.Wait().status, 0);
+  EXPECT_EQ(Ledger(), kTables);
 }
 
 TEST_F(RelayTest, ASmallTotalLeavesRoomForOtherCalls) {
@@ -138,7 +180,7 @@ TEST_F(RelayTest, OnlyTheDefaultGivesWayWhileTheCoresAreBusy) {
     busy.emplace_back(server_, "SELECT count(*) FROM (SELECT generate_series(1, 2000000)) g");
   }
   EXPECT_TRUE(GivesWayBecause("cores are busy"));
-  service.Reload(Config(kDropTmp + "limits: {connections: 2, total_connections: 5}"));
+  service.Reload(Config(kDropTmp + "limits: {connections: 2, total_connections: 8}"));
   EXPECT_EQ(service.Ask({"model"}).Int("chosen_connections"), 2);
 
   busy.clear();
@@ -146,6 +188,31 @@ TEST_F(RelayTest, OnlyTheDefaultGivesWayWhileTheCoresAreBusy) {
   EXPECT_TRUE(Eventually([&] {
     return service.Ask({"model"}).Text("connections_reason").find("busy") == std::string::npos;
   }));
+}
+
+TEST_F(RelayTest, OnABusyServerARunRestsUnlessItMustFreeSpaceOrHasItsConnections) {
+  Service& service = Serve();
+  OnEachDrop("PERFORM pg_sleep(0.1);");
+  std::list<Traffic> busy;
+  while (busy.size() < std::min(80U, 3 * std::thread::hardware_concurrency())) {
+    busy.emplace_back(server_, "SELECT count(*) FROM (SELECT generate_series(1, 2000000)) g");
+  }
+  ASSERT_TRUE(GivesWayBecause("cores are busy"));
+  // Whether a run of about three batches ever says that it rests.
+  const auto rests = [&](Service::Arguments arguments) {
+    arguments.insert(arguments.begin(), {"run", "--yes", "--max-tables", "120"});
+    Process run(service.CliCommand(arguments));
+    bool said = false;
+    while (run.Running())
+      said |= service.Ask({"status"}).Text("active_run.message").starts_with("resting for");
+    return said;
+  };
+
+  EXPECT_TRUE(rests({}));
+  EXPECT_FALSE(rests({"--stop-after-freeing", "1GB"}));
+  service.Reload(Config(kDropTmp + "limits: {connections: 1, total_connections: 8}"));
+  EXPECT_FALSE(rests({}));
+  EXPECT_EQ(Ledger(), 360);
 }
 
 TEST_F(RelayTest, TheDefaultGivesWayWhileCommitsQueueForTheDisk) {

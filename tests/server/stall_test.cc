@@ -1,5 +1,7 @@
 // Tests that max_stall is a single deadline for the total time that a live table's users wait.
 
+#include <thread>
+
 #include "absl/time/clock.h"
 #include "tests/server/traffic.h"
 #include "tests/server/tree_fixture.h"
@@ -109,10 +111,12 @@ TEST_F(StallTest, ItHoldsEvenIfTheServiceFreezes) {
   CreatePartitionsOfALiveTable(1);
   Service& service = Serve(kQuarantineTmp + kLimits);
   SlowEachStatement("0.15");
-  const auto freeze_during = [&](const Service::Arguments& command, const std::string& statement) {
+  const auto freeze_during = [&](const Service::Arguments& command) {
     Traffic application(server_, "SELECT count(*) FROM public.live");
     Process process(service.CliCommand(command));
-    ASSERT_TRUE(SomeSession("wait_event = 'PgSleep' AND query LIKE '%" + statement + "%'"));
+    ASSERT_TRUE(
+        SomeSession("wait_event = 'PgSleep' AND pid IN (SELECT pid FROM pg_locks"
+                    " WHERE relation = 'public.rest'::regclass AND mode = 'AccessExclusiveLock')"));
     service.process().Signal(SIGSTOP);
     absl::SleepFor(3 * kMaxStall);
     service.process().Signal(SIGCONT);
@@ -120,9 +124,33 @@ TEST_F(StallTest, ItHoldsEvenIfTheServiceFreezes) {
     ExpectBounded(application, absl::Milliseconds(100));
   };
 
-  freeze_during({"run", "--yes"}, "DETACH PARTITION");
-  freeze_during({"restore", "scratch.tmp_1"}, "ATTACH PARTITION");
+  freeze_during({"run", "--yes"});
+  freeze_during({"restore", "scratch.tmp_1"});
   EXPECT_EQ(Rows("public.live"), 10);
+}
+
+// A CPU limit of 100m lets a container run for 10 ms in every 100.
+TEST_F(StallTest, AThrottledServiceGetsOnAtTheDefaultLimitAndLosesNoSession) {
+  CreateTablesThatReferToALiveOne(300);
+  Service& service = Serve(kQuarantineTmp);
+  const std::jthread throttle([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      service.process().Signal(SIGSTOP);
+      absl::SleepFor(absl::Milliseconds(90));
+      service.process().Signal(SIGCONT);
+      absl::SleepFor(absl::Milliseconds(10));
+    }
+  });
+  Traffic application(server_, kChangeLive);
+
+  EXPECT_EQ(Collect().Int("runs.0.quarantined_count"), 300);
+  service.Ask({"restore", "--run", "1"});
+  service.Ask({"unhold", "--run", "1", "--yes"});
+  service.Reload(Config(kDropTmp));
+  EXPECT_EQ(Collect().Int("runs.0.dropped_count"), 300);
+
+  ExpectBounded(application, absl::ZeroDuration());
+  EXPECT_THAT(server_.log(), Not(HasSubstr("idle-in-transaction")));
 }
 
 TEST_F(StallTest, APartitionThatIsSlowToScanIsScannedWhileNobodyWaits) {

@@ -66,7 +66,9 @@ class TreeTest : public ServerTest {
                        nth, tag));
     Process process(service_->CliCommand(command));
     EXPECT_TRUE(Eventually([&] {
-      return admin_.Int("SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'") == 1;
+      return admin_.Int(
+                 "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND usename = "
+                 "'gc'") == 1;
     })) << "it never got that far";
     meanwhile();
     admin_("SELECT setval('public.transactions', 1000)");

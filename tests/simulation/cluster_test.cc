@@ -147,7 +147,7 @@ TEST(Simulate, ObeysTheBatchOrAsksThePlanner) {
   EXPECT_THAT(*Simulate(options), ::testing::ContainsRegex("\npool_scans +2\n"));
   options.batch = "auto";
   options.json = true;
-  EXPECT_THAT(*Simulate(options), HasSubstr(R"("batch": 1290,)"));  // Half of 7,808 locks.
+  EXPECT_THAT(*Simulate(options), HasSubstr(R"("batch": 957,)"));  // Half of 7,808 locks.
   options.batch = "0";
   EXPECT_THAT(Message(Simulate(options).status()), HasSubstr("positive number of tables or auto"));
 }

@@ -99,7 +99,7 @@ class Simulation {
   void Observe(std::string_view call) {
     const absl::Duration worked = TimeFor(cluster_->work());
     world_.Pass(kRoundTrip + worked - std::exchange(worked_, worked));
-    batch_begun_ |= call == "TakeTurn";
+    batch_begun_ |= call == "TakePlaces" || call == "TakeTurn";
     tables_at_stake_ |= call == "Drop" || call == "Move" || call == "RenameSchemas" ||
                         call == "Attach" || call == "Append";
     if (tables_at_stake_ && call == "Commit") oracle_.CheckLockShare();

@@ -41,6 +41,22 @@ class InterceptedTransaction final : public Transaction, Catalog, Store {
     return hook_(kCommitted);
   }
 
+  absl::Status Gather(const Bounds& bounds, absl::Duration total) override {
+    TABLEGC_INTERCEPT(*inner_, Gather, (bounds, total));
+  }
+  std::optional<Timing> GatheredTiming() const override { return inner_->GatheredTiming(); }
+  absl::Status Expect(const Expectation& condition, const std::string& otherwise) override {
+    TABLEGC_INTERCEPT(*inner_, Expect, (condition, otherwise));
+  }
+  absl::StatusOr<std::optional<Seals>> TakeSeals(const SealScope& scope) override {
+    TABLEGC_INTERCEPT(*inner_, TakeSeals, (scope));
+  }
+  absl::Status TakePlaces(Places places) override {
+    TABLEGC_INTERCEPT(*inner_, TakePlaces, (places));
+  }
+  absl::Status LockLive(std::span<const LiveLock> tables) override {
+    TABLEGC_INTERCEPT(*inner_, LockLive, (tables));
+  }
   absl::Status TakeTurn(Turn turn) override { TABLEGC_INTERCEPT(*inner_, TakeTurn, (turn)); }
   absl::Status EnterGate(GateSide side) override { TABLEGC_INTERCEPT(*inner_, EnterGate, (side)); }
   absl::Status Lock(std::span<const TableName> tables, LockMode mode) override {
@@ -195,6 +211,9 @@ class InterceptedDatabase final : public Database {
   }
 
   Dumper& dumper() override { return inner_->dumper(); }
+  absl::StatusOr<std::unique_ptr<Detacher>> OpenDetacher(DetachLimits limits) override {
+    TABLEGC_INTERCEPT(*inner_, OpenDetacher, (std::move(limits)));
+  }
   absl::Status VacuumCatalogs() override { TABLEGC_INTERCEPT(*inner_, VacuumCatalogs, ()); }
 
  private:

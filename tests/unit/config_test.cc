@@ -125,7 +125,7 @@ TEST(Config, DefaultsDropNothingAndListenOnLoopback) {
   EXPECT_TRUE(config.postgres.empty() && config.databases.empty() && config.policy.rules.empty());
   EXPECT_FALSE(config.interval);
   EXPECT_THAT(config.listen, ElementsAre("127.0.0.1:7450"));
-  EXPECT_EQ(config.total_connections, 5);
+  EXPECT_EQ(config.total_connections, 8);
   EXPECT_EQ(RuleInWords("name: r, tables: t"), "report t in managed schemas, at any age");
   EXPECT_THAT(Refusal(ParseConfig("", "gc.yaml", BackEnd::kPostgres)),
               HasSubstr("managed_schemas is missing"));
@@ -134,7 +134,7 @@ TEST(Config, DefaultsDropNothingAndListenOnLoopback) {
 TEST(Config, TestModeTakesTheSameFile) {
   const Config config = Must(Parse(std::string(kSample) + "standbys: host=b"));
 
-  EXPECT_EQ(config.total_connections, 6);
+  EXPECT_EQ(config.total_connections, 9);
   EXPECT_EQ(Join(DefaultEmbeddedConfig().policy.managed_schemas), "scratch");
 }
 

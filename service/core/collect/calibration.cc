@@ -47,6 +47,7 @@ absl::StatusOr<Sample> DropProbes(ManagedDatabase& database, const std::vector<T
   order.reserve(groups.size());
   for (const Group& group : groups) order.push_back(&group);
 
+  RETURN_IF_ERROR(transaction->TakePlaces(Places::kBoth));
   RETURN_IF_ERROR(transaction->TakeTurn(Turn::kBatch));
   const absl::Time started = clock.Now();
   RETURN_IF_ERROR(transaction->Lock(names, LockMode::kExclusiveNoWait));
@@ -54,7 +55,8 @@ absl::StatusOr<Sample> DropProbes(ManagedDatabase& database, const std::vector<T
   if (std::ranges::any_of(oids, [&](Oid oid) { return !survey.Find(oid); }))
     return absl::AbortedError("a probe has vanished");
   RETURN_IF_ERROR(catalog.Inspect(oids, Depth::kIgnoredByRestrict).status());
-  RETURN_IF_ERROR(DropGroups(*transaction, survey, order, {}, [] { return absl::OkStatus(); }));
+  RETURN_IF_ERROR(transaction->Gather({}));
+  RETURN_IF_ERROR(DropGroups(*transaction, survey, order, {}));
   RETURN_IF_ERROR(Rejudge(transaction->store(), survey));
   ASSIGN_OR_RETURN(const int dump, catalog.DumpPid());
   if (dump != 0) return absl::CancelledError("pg_dump has started");

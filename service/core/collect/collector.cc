@@ -10,6 +10,7 @@
 #include "service/core/collect/attempt.h"
 #include "service/core/collect/bookkeeping.h"
 #include "service/core/collect/confirm.h"
+#include "service/core/collect/detaching.h"
 #include "service/core/collect/emptied_schemas.h"
 #include "service/core/marks/bring_back.h"
 #include "service/core/plan/breaker.h"
@@ -136,6 +137,8 @@ std::optional<absl::Time> Collector::Step(int slot, absl::FunctionRef<void()> on
   const Pace pace = pacer_.Decide(reading->server_load, reading->control, *policy, now);
   database_.observer().Paced(pace, sizer.lock_budget());
   if (pace.throttle != Throttle::kNone) return Wait(pace, limits, now);
+  if (const auto rested = RestForServer(sizer, reading->server_load.headroom.shortage, now))
+    return rested;
 
   // Cut the next batch to the size that the model and the lock budget allow at this moment.
   const Allowance allowance = Left(limits);
@@ -147,7 +150,7 @@ std::optional<absl::Time> Collector::Step(int slot, absl::FunctionRef<void()> on
   bytes_out_ += batch->freed_pages * kPageBytes;
   lock.unlock();
 
-  // Once the batch has removed its tables, the next slot may lead while this one commits.
+  // The batch says when the next slot may lead.
   const Outcome outcome = CheckOrAttempt(*batch, sizer.lock_budget(), [&] {
     lock.lock();
     leader_.reset();
@@ -156,6 +159,7 @@ std::optional<absl::Time> Collector::Step(int slot, absl::FunctionRef<void()> on
   });
   database_.UseReserveIfFull(outcome.error);
   lock.lock();
+  must_free_space_ |= IsDiskFull(outcome.error);
   return Conclude(slot, *std::move(batch), outcome, model);
 }
 
@@ -170,8 +174,10 @@ Outcome Collector::CheckOrAttempt(const Batch& batch, int64_t lock_budget,
   const std::optional<LockGate::Pass> pass = database_.context().lock_gate.Enter(
       database_.name(), {batch.locks, lock_budget}, [this] { return IsWanted(); });
   if (!pass) return {.ending = Ending::kUnwanted};
-  Outcome outcome =
-      Attempt(database_, *plan_, batch, run_identity_, {[this] { return IsWanted(); }, finishing});
+  const auto wanted = [this] { return IsWanted(); };
+  const BatchScope scope(database_, *plan_, batch, run_identity_);
+  Outcome outcome = batch.detach_from == 0 ? Attempt(scope, {wanted, finishing})
+                                           : DetachAndAttempt(scope, wanted);
   row_check_.Forget(outcome.objections);
   return outcome;
 }
@@ -186,6 +192,10 @@ absl::Time Collector::Conclude(int slot, Batch batch, const Outcome& outcome,
     return Wait({Throttle::kUnavailable, Message(outcome.error)}, policy->limits, clock_.Now());
   }
   TakeBack(batch, outcome);
+  if (outcome.ending == Ending::kCommitted) {
+    committed_at_ = clock_.Now();
+    last_took_ = outcome.timing.total();
+  }
   without_turn_ = outcome.ending == Ending::kNoTurn;
   if (without_turn_) {
     return Wait({Throttle::kLockTable, Message(outcome.error)}, policy->limits, clock_.Now());
@@ -214,9 +224,9 @@ void Collector::Report(const Batch& batch, const Outcome& outcome, const CostMod
   }
   const Timing predicted = model.Predict(batch.load);
   database_.observer().Committed(batch.load, predicted, outcome.timing);
-  // The model learns nothing from a batch that waited for autovacuum or checked a whole chain,
-  // since it predicts neither cost.
-  if (!batch.patient && !plan_->groups.all[batch.groups.front()].opens) {
+  // The model learns nothing from a batch that waited for autovacuum, checked a whole chain or
+  // detached concurrently, since it predicts none of these costs.
+  if (!batch.patient && batch.detach_from == 0 && !plan_->groups.all[batch.groups.front()].opens) {
     database_.model().Change(
         [&](CostModel& learner) { learner.Learn({batch.load, outcome.timing}); });
   }
@@ -301,6 +311,17 @@ absl::Time Collector::Wait(const Pace& pace, const Limits& limits, absl::Time no
   return now + kPollInterval;
 }
 
+// Returns when to call again if the run has to rest first. The server's load is read again each
+// second, so a rest ends early if the load has fallen.
+std::optional<absl::Time> Collector::RestForServer(const Sizer& sizer, Shortage shortage,
+                                                   absl::Time now) {
+  const absl::Duration rest = sizer.RestForServer(last_took_);
+  if (must_free_space_ || now >= committed_at_ + rest) return std::nullopt;
+  progress_.run().message = fmt::format("resting for {} between batches: {}",
+                                        text::FormatDuration(rest), DescribeShortage(shortage));
+  return std::min(committed_at_ + rest, now + kSaveInterval);
+}
+
 // Called when the schedule offers no batch. Stops the run if its limit on tables is the cause, and
 // returns when to try again.
 absl::Time Collector::Idle(const Limits& limits, int64_t allowance, absl::Time now) {
@@ -379,7 +400,10 @@ absl::Status Collector::Finish() {
   absl::Status resolved;
   for (int slot = 0; slot < slots(); ++slot) resolved.Update(ResolveDoubt(slot));
   DropEmptiedSchemas(database_, run_identity_, progress_.vacated());
-  if (resolved.ok()) FinishRestores(database_);
+  if (resolved.ok()) {
+    UndoDetaches(database_);
+    FinishRestores(database_);
+  }
   Run run = Snapshot();
   {
     const std::lock_guard lock(mutex_);

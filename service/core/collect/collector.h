@@ -36,9 +36,9 @@ struct RunRequest {
 // driver calls Step() for each slot, from one thread per slot or from a simulation, and then calls
 // Finish(). Thread-safe.
 //
-// The slots run a relay. One slot at a time leads: it reads the server's condition, cuts a batch
-// and removes the batch's tables. Then the next slot leads, and is ready to take the turn when the
-// first batch commits.
+// The slots run a relay. One slot at a time leads: it reads the server's condition, cuts a batch,
+// and locks and checks the batch's tables. Once that batch has the turn, the next slot leads, and
+// is ready to take the turn when the first batch commits.
 class Collector {
  public:
   // Stores the run in the database. Returns FailedPrecondition if the breaker trips, and
@@ -90,6 +90,7 @@ class Collector {
   bool IsOver(absl::Time now);
   Allowance Left(const Limits& limits) const;
   absl::Time Wait(const Pace& pace, const Limits& limits, absl::Time now);
+  std::optional<absl::Time> RestForServer(const Sizer& sizer, Shortage shortage, absl::Time now);
   absl::Time Idle(const Limits& limits, int64_t allowance, absl::Time now);
   absl::Time Conclude(int slot, Batch batch, const Outcome& outcome, const CostModel& model);
   void TakeBack(const Batch& batch, const Outcome& outcome);
@@ -110,6 +111,11 @@ class Collector {
   bool without_turn_ = false;  // True if the latest batch did not get the turn.
   absl::Time waiting_since_ = absl::InfiniteFuture();
   absl::Time saved_at_;
+  // When the last batch was committed, and how long it took.
+  absl::Time committed_at_ = absl::InfinitePast();
+  absl::Duration last_took_;
+  // True if the run was asked to free space, or has met a full disk. Such a run does not rest.
+  bool must_free_space_ = request_.stop_after_bytes < std::numeric_limits<int64_t>::max();
   // The tables and the bytes in the batches that are under way.
   int64_t tables_out_ = 0;
   int64_t bytes_out_ = 0;

@@ -26,7 +26,7 @@ enum class Ending : uint8_t {
   kInDoubt,   // The server went away, perhaps after the commit. Only the ledger can tell.
   kUnwanted,  // The run was paused or stopped.
   kPutOff,    // A dump has started, or the batch's tables are still being read for new rows.
-  kNoTurn,    // Another instance's batch, or a lost session of ours, still has the turn.
+  kNoTurn,    // Another batch, or a lost session of ours, still has the turn.
   kObjected,
   kLiveTableBusy,
   kLockTableFull,
@@ -41,12 +41,16 @@ struct Outcome {
   // since the plan: that is expected, and counts as no failure.
   absl::Status error;
 
-  Timing timing;                      // With kCommitted.
+  Timing timing;  // With kCommitted.
+  // With kCommitted, for a batch that locks a live table: the time before it asked for that lock.
+  absl::Duration preparation;
   std::vector<Objection> objections;  // With kObjected.
   bool registry_changed = false;      // A registry objected only after the tables had been removed.
   // With kLiveTableBusy: the table that was busy, and why.
   Oid busy_live_table = 0;
   std::string busy_because;
+  absl::Duration busy_for;     // The age of the oldest transaction that had locked the table.
+  bool cannot_detach = false;  // A concurrent detach from the table has failed.
 };
 
 }  // namespace tablegc

@@ -6,10 +6,15 @@
 #include "common/status.h"
 #include "service/core/collect/confirm.h"
 #include "service/core/judge/judge.h"
+#include "service/core/plan/overlap.h"
 #include "service/core/survey/explain.h"
 
 namespace tablegc {
 namespace {
+
+// Batches try for this long to lock a parent before its partitions are detached concurrently, which
+// is far slower.
+constexpr absl::Duration kBeforeDetaching = absl::Seconds(2);
 
 bool IsListedWithItsRoot(const Entry& entry, const Survey& survey) {
   return entry.root != 0 && entry.root != entry.oid() &&
@@ -158,8 +163,10 @@ void Progress::Settle(const Batch& batch, const Outcome& outcome, const Limits& 
   schedule_.Return(batch);
   const std::vector<LiveTable>& live = plan_.groups.live_sets[batch.live_set];
   const bool timed = outcome.ending == Ending::kCommitted && outcome.error.ok();
+  // The next batch will take about as long as this one to get ready, and locks nothing meanwhile.
   const absl::Duration rest =
-      timed ? RestAfter(batch.load, outcome.timing, limits) : RestBetweenBatches(limits);
+      timed ? RestAfter(batch.load, outcome.timing, limits) - outcome.preparation
+            : RestBetweenBatches(limits);
   for (const LiveTable& table : live) schedule_.Rest(table.oid, now + rest);
 
   switch (outcome.ending) {
@@ -184,7 +191,7 @@ void Progress::Settle(const Batch& batch, const Outcome& outcome, const Limits& 
       break;
     case Ending::kLiveTableBusy:
       last_busy_ = outcome.busy_live_table;
-      StepBackFrom(outcome.busy_live_table, outcome.busy_because, limits, now);
+      StepBackFrom(batch, outcome, limits, now);
       break;
     case Ending::kLockTableFull:
       caution_.locks = std::max(caution_.locks / 2, 1.0 / 32);
@@ -244,10 +251,28 @@ void Progress::SettleObjections(const Batch& batch, const Outcome& outcome, cons
   schedule_.Isolate(locked, retry_at);
 }
 
-void Progress::StepBackFrom(Oid live_table, const std::string& why, const Limits& limits,
+void Progress::StepBackFrom(const Batch& batch, const Outcome& outcome, const Limits& limits,
                             absl::Time now) {
+  const Oid live_table = outcome.busy_live_table;
+  if (outcome.cannot_detach) failed_detaches_[live_table] = outcome.busy_because;
+  const auto failed = failed_detaches_.find(live_table);
+  const Overlap overlap =
+      ConsiderOverlap(plan_.server, plan_.groups.live_sets[batch.live_set], live_table);
+  const std::string why =
+      failed != failed_detaches_.end() ? failed->second : outcome.busy_because + overlap.advice;
   last_obstacle_ = "some tables wait: for each, " + why;
-  if (const auto next = live_backoff_[live_table].Next(now, limits.retry_for)) {
+  Backoff& backoff = live_backoff_[live_table];
+  if (const auto next = backoff.Next(now, limits.retry_for)) {
+    // If every transaction that blocked the first try has ended, the table is busy because queries
+    // on it overlap. Waiting would not help then.
+    const absl::Duration lasted = backoff.Lasted(now);
+    if (failed != failed_detaches_.end()) {
+      schedule_.DetachConcurrently(live_table, false);
+    } else if (overlap.may_detach && outcome.busy_for < lasted &&
+               lasted >= std::min(kBeforeDetaching, limits.retry_for / 4)) {
+      schedule_.DetachConcurrently(live_table, true);
+      return;
+    }
     schedule_.Rest(live_table, *next);
     return;
   }

@@ -52,6 +52,8 @@ class Progress {
    public:
     // When to try again, or nothing once `patience` has run out.
     std::optional<absl::Time> Next(absl::Time now, absl::Duration patience);
+    // How long ago the first failure was. Call Next() first.
+    absl::Duration Lasted(absl::Time now) const { return now - since_; }
     // Makes the next pause short.
     void Hurry() { pause_ = absl::Milliseconds(10); }
 
@@ -68,7 +70,8 @@ class Progress {
   void List(const SetAside& table);
   void SettleObjections(const Batch& batch, const Outcome& outcome, const Limits& limits,
                         absl::Time now);
-  void StepBackFrom(Oid live_table, const std::string& why, const Limits& limits, absl::Time now);
+  void StepBackFrom(const Batch& batch, const Outcome& outcome, const Limits& limits,
+                    absl::Time now);
   void Retry(std::span<const int> groups, Reason reason, const std::string& obstacle,
              const Limits& limits, absl::Time now);
   void RetryInHalves(std::span<const int> groups, Reason reason, const std::string& obstacle,
@@ -84,6 +87,8 @@ class Progress {
   int64_t counted_ = 0;
   absl::flat_hash_map<int, Backoff> group_backoff_;
   absl::flat_hash_map<Oid, Backoff> live_backoff_;
+  // For each live parent from which a concurrent detach has failed, the explanation.
+  absl::flat_hash_map<Oid, std::string> failed_detaches_;
   // For each group, how many attempts have ended with the server unavailable.
   absl::flat_hash_map<int, int> outages_;
   std::string last_obstacle_;

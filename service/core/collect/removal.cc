@@ -5,6 +5,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "common/chunks.h"
 #include "common/status.h"
+#include "service/core/marks/quarantine.h"
 #include "service/core/plan/drop_order.h"
 #include "service/core/units/shapes.h"
 
@@ -19,16 +20,13 @@ constexpr int64_t kObjectsPerStatement = 150;
 // that must be dropped in the same statement.
 class Dropper {
  public:
-  Dropper(Transaction& transaction, const Survey& survey, Oids all, Checkpoint checkpoint)
-      : transaction_(transaction),
-        survey_(survey),
-        all_(all.begin(), all.end()),
-        checkpoint_(checkpoint) {}
+  Dropper(Transaction& transaction, const Survey& survey, Oids all)
+      : transaction_(transaction), survey_(survey), all_(all.begin(), all.end()) {}
 
   absl::Status Add(Oids clump, int64_t objects) {
     // A partition that is dropped with its parent is left out of the statement. Each name then has
     // to account for a table of its own. If a name leads to a table that we did not plan to drop,
-    // the planned table survives, and ConfirmGone() notices.
+    // the planned table survives, and the check at the end notices.
     for (Oid oid : clump) {
       const Table& table = survey_.Find(oid)->table;
       if (table.is_partition() && all_.contains(table.parent())) continue;
@@ -43,7 +41,6 @@ class Dropper {
 
   absl::Status Flush() {
     if (first_ == nullptr) return absl::OkStatus();
-    RETURN_IF_ERROR(checkpoint_());
     RETURN_IF_ERROR(first_->kind == Kind::kOther
                         ? transaction_.Apply(ddl::DropObjects{oids_})
                         : transaction_.Apply(ddl::Drop{first_->kind, names_}));
@@ -58,7 +55,6 @@ class Dropper {
   Transaction& transaction_;
   const Survey& survey_;
   const absl::flat_hash_set<Oid> all_;
-  const Checkpoint checkpoint_;
 
   // The first object of the next statement. The members below also describe that statement.
   const Table* first_ = nullptr;
@@ -67,16 +63,10 @@ class Dropper {
   int64_t objects_ = 0;
 };
 
-absl::Status ConfirmGone(Catalog& catalog, Oids objects) {
-  ASSIGN_OR_RETURN(const std::vector<Oid> left, catalog.List(listing::StillThere{objects}));
-  return left.empty() ? absl::OkStatus() : SchemaRenamed();
-}
-
 }  // namespace
 
 absl::Status DropGroups(Transaction& transaction, const Survey& survey,
-                        const std::vector<const Group*>& groups, std::span<const Tie> ties,
-                        Checkpoint checkpoint) {
+                        const std::vector<const Group*>& groups, std::span<const Tie> ties) {
   std::vector<Oid> all;
   int64_t objects = 0;
   bool as_planned = true;
@@ -89,20 +79,19 @@ absl::Status DropGroups(Transaction& transaction, const Survey& survey,
     objects += group->footprint.objects;
   }
   if (all.empty()) return absl::OkStatus();
-  Dropper dropper(transaction, survey, all, checkpoint);
+  Dropper dropper(transaction, survey, all);
   if (as_planned) {
     for (const Group* group : groups)
       RETURN_IF_ERROR(dropper.Add(group->tables, group->footprint.objects));
   } else {
     const DropOrder order = OrderDrops(survey, all, ties);
-    RETURN_IF_ERROR(checkpoint());
     if (!order.parts.empty()) RETURN_IF_ERROR(transaction.Apply(ddl::DropParts{order.parts}));
     for (const std::vector<Oid>& clump : order.clumps) {
       RETURN_IF_ERROR(dropper.Add(clump, objects * std::ssize(clump) / std::ssize(all)));
     }
   }
   RETURN_IF_ERROR(dropper.Flush());
-  return ConfirmGone(transaction.catalog(), all);
+  return transaction.Expect(expect::Gone{all}, kSchemaRenamed);
 }
 
 absl::Status DropSchemas(Transaction& transaction, std::span<const Schema> schemas) {
@@ -115,7 +104,7 @@ absl::Status DropSchemas(Transaction& transaction, std::span<const Schema> schem
   for (std::span<const TableName> some : Chunks<TableName>(names, kObjectsPerStatement)) {
     RETURN_IF_ERROR(transaction.Apply(ddl::Drop{Kind::kSchema, some}));
   }
-  return ConfirmGone(transaction.catalog(), oids);
+  return transaction.Expect(expect::Gone{oids}, kSchemaRenamed);
 }
 
 }  // namespace tablegc

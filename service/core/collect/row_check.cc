@@ -202,8 +202,8 @@ absl::StatusOr<bool> RowCheck::Read(Oid table) {
   // This transaction is never committed. It is writable only because the store may make temporary
   // changes in it.
   ASSIGN_OR_RETURN(std::unique_ptr<Transaction> reader, database_.Begin(TransactionMode::kWrite));
-  reader->SetBounds({.lock_wait = BriefWait(database_.policy()->limits, plan_.server),
-                     .idle = kIdleWithoutLiveTables});
+  reader->SetBounds(
+      {.lock_wait = BriefWait(database_.policy()->limits, plan_.server), .idle = kIdleInBatch});
   const auto checkpoint = [&]() -> absl::Status {
     ASSIGN_OR_RETURN(const ControlState control, reader->store().ReadControlState());
     return control.paused || run_is_over_() ? absl::CancelledError() : absl::OkStatus();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include "common/log.h"
+#include "service/core/collect/detaching.h"
 #include "service/core/collect/outlook.h"
 #include "service/core/managed/planning.h"
 #include "service/core/marks/bring_back.h"
@@ -79,6 +80,7 @@ absl::Status SurveyAndTidy(ManagedDatabase& database) {
 
 absl::Status Refresh(ManagedDatabase& database) {
   RETURN_IF_ERROR(database.Reattach());
+  UndoDetaches(database);
   FinishRestores(database);
   absl::Status status = SurveyAndTidy(database);
   if (!status.ok()) {

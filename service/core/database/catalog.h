@@ -160,10 +160,19 @@ struct Replica {
 // The resource that other sessions use so heavily that too little is left for batches.
 enum class Shortage : uint8_t { kNone, kProcessor, kDisk };
 
+// Names the shortage in a clause. `shortage` must not be kNone.
+inline std::string DescribeShortage(Shortage shortage) {
+  return shortage == Shortage::kDisk ? "the server's disk is busy with other work"
+                                     : "the server's cores are busy with other work";
+}
+
 // What the server can spare for batches.
 struct Headroom {
   int64_t connections = std::numeric_limits<int64_t>::max();
   Shortage shortage = Shortage::kNone;
+  // The share of its time that a session has lately had to wait for the scarce resource, from 0
+  // to 1.
+  double pressure = 0;
 };
 
 // The server's condition, read before each batch.

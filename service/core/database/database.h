@@ -10,7 +10,10 @@
 #include "service/core/database/archives.h"
 #include "service/core/database/catalog.h"
 #include "service/core/database/ddl.h"
+#include "service/core/database/detacher.h"
 #include "service/core/database/dumper.h"
+#include "service/core/database/expectation.h"
+#include "service/core/database/model.h"
 #include "service/core/database/registry.h"
 #include "service/core/database/store.h"
 
@@ -47,8 +50,6 @@ struct Bounds {
   absl::Duration statement = absl::Seconds(60);
   // The longest pause between statements. After that the server ends the session.
   absl::Duration idle = absl::Seconds(30);
-  // For all statements from now to the commit, and the gaps between them.
-  absl::Duration total = absl::InfiniteDuration();
 };
 
 enum class LockMode : uint8_t {
@@ -66,6 +67,24 @@ enum class GateSide : uint8_t { kCaller, kBatch };
 // passes on when that transaction releases its locks, which happens before its commit scans the
 // buffer pool and unlinks files.
 enum class Turn : uint8_t { kBatch, kRestore, kArchive };
+
+// A batch takes a place before it locks anything, and a database has two places. So at most two
+// batches hold locks at once: one has the turn, and the other is getting ready for its turn.
+enum class Places : uint8_t { kOne, kBoth };
+
+// How long a batch waits for its turn.
+inline constexpr absl::Duration kWaitForTurn = absl::Seconds(5);
+
+// A table that stays, and that a transaction has to lock.
+struct LiveLock {
+  Oid oid = 0;
+  TableName name;
+
+  // The error of a transaction that could not get the lock contains these words.
+  std::string busy_message() const {
+    return "the table with OID " + std::to_string(oid) + " is busy";
+  }
+};
 
 // One transaction at READ COMMITTED, for one thread. After any error it can only be destroyed,
 // which rolls it back.
@@ -85,11 +104,31 @@ class Transaction {
   // Applies to the calls that follow.
   virtual void SetBounds(const Bounds& bounds) = 0;
 
+  // From now on, a call that returns only a status may be held back. It is then sent together with
+  // the next call that returns data, or with Commit(), and that later call reports its error. The
+  // server carries out what it gets in one piece, even if this process pauses meanwhile.
+  //
+  // `total` limits everything from the first statement to the commit, including any gaps.
+  virtual absl::Status Gather(const Bounds& bounds,
+                              absl::Duration total = absl::InfiniteDuration()) = 0;
+  // After Commit(): how long the calls since a Gather() with a limit took on the server.
+  virtual std::optional<Timing> GatheredTiming() const { return std::nullopt; }
+
+  // Returns Aborted, with the words `otherwise`, unless the condition holds.
+  virtual absl::Status Expect(const Expectation& condition, const std::string& otherwise) = 0;
+  // Returns nothing if the back end holds no call back. The caller then reads the facts again.
+  virtual absl::StatusOr<std::optional<Seals>> TakeSeals(const SealScope& scope) = 0;
+
+  virtual absl::Status TakePlaces(Places places) = 0;
+  // A batch waits up to kWaitForTurn. After each Bounds::lock_wait it checks whether another
+  // session is waiting for one of its tables, and if so returns Aborted early.
   virtual absl::Status TakeTurn(Turn turn) = 0;
   virtual absl::Status EnterGate(GateSide side) = 0;
 
   // Locks these tables only, not their children.
   virtual absl::Status Lock(std::span<const TableName> tables, LockMode mode) = 0;
+  // Locks the tables exclusively, in this order.
+  virtual absl::Status LockLive(std::span<const LiveLock> tables) = 0;
 
   // Taking a lease in SQL locks the table, so Lock() shuts leases out. This call does the same for
   // objects that LOCK cannot take. It returns Aborted if an open transaction has leased one of the
@@ -118,6 +157,9 @@ class Database {
   virtual absl::Status VacuumCatalogs() = 0;
 
   virtual Dumper& dumper() = 0;
+
+  // Returns Aborted while the database has another Detacher.
+  virtual absl::StatusOr<std::unique_ptr<Detacher>> OpenDetacher(DetachLimits limits) = 0;
 };
 
 }  // namespace tablegc

@@ -19,7 +19,9 @@ struct Load {
 };
 
 struct Timing {
-  absl::Duration work;  // From taking the turn until COMMIT, with the locks held.
+  // The time before COMMIT for which the batch kept the next batch waiting. For a batch that locks
+  // a live table, this is the time for which it kept that table's users waiting.
+  absl::Duration work;
   // The time of the COMMIT. Most of it passes after the locks are released, but it cannot be
   // cancelled.
   absl::Duration commit;

@@ -45,8 +45,10 @@ class Registry {
   // transaction usable.
   virtual absl::StatusOr<std::optional<std::string>> Rehearse(const std::string& statement) = 0;
 
-  // The statement gets the names as $1, and their schemas as $2.
-  virtual absl::Status Notify(const std::string& statement, std::span<const TableName> names) = 0;
+  // The statement gets the names as $1, and their schemas as $2. If it fails, the server's message
+  // follows `if_it_fails`.
+  virtual absl::Status Notify(const std::string& statement, std::span<const TableName> names,
+                              const std::string& if_it_fails) = 0;
 };
 
 }  // namespace tablegc

@@ -63,7 +63,9 @@ struct Attachment {
 // A unit that is too large for one transaction is moved, dropped or restored in stages. Each of its
 // tables stores the stage, so that any instance can continue the work.
 enum class Stage : uint8_t {
-  kLeaving,  // The unit's root has been moved into quarantine, but this table has not.
+  // The unit's root has been moved into quarantine, or is being detached concurrently, and this
+  // table has not been moved yet.
+  kLeaving,
   kQuarantined,
   kDropping,  // The whole unit has been checked, and its tables may be dropped one by one.
   kReturning,
@@ -75,6 +77,9 @@ struct Cause {
   Reason reason = Reason::kRule;
   std::string source;  // The rule, or the lease's owner.
 };
+
+// The Return::caller of a restore that only undoes a concurrent detach.
+inline constexpr std::string_view kUndoingDetach = "tablegc, to undo a detach";
 
 // What a restore has asked for.
 struct Return {
@@ -118,6 +123,9 @@ struct Quarantine {
   bool inherited = false;
 
   bool moved() const { return schema.starts_with(kQuarantinePrefix); }
+  // Whether the table is a partition that a run has decided to detach concurrently, and that still
+  // has its name. Only the server knows how far the detach has got.
+  bool detaching() const { return !moved() && attachment && !attachment->bound.empty(); }
 };
 
 // What callers and the collector have said about a table.

@@ -7,13 +7,20 @@
 namespace tablegc {
 
 bool LockGate::Fits(Place place) const {
-  std::map<std::string_view, int64_t> largest;
+  struct OfDatabase {
+    int64_t largest = 0;
+    int batches = 0;
+  };
+  std::map<std::string_view, OfDatabase> databases;
   for (auto claim = claims_.begin(); claim != std::next(place); ++claim) {
-    largest[claim->database] = std::max(largest[claim->database], claim->need.locks);
+    auto& [largest, batches] = databases[claim->database];
+    largest = std::max(largest, claim->need.locks);
+    ++batches;
   }
   int64_t total = 0;
-  for (const auto& [database, locks] : largest) total += locks;
-  return largest.size() == 1 || total <= place->need.budget;
+  for (const auto& [name, own] : databases)
+    total += own.largest + (own.batches > 1 ? own.largest / 3 : 0);
+  return databases.size() == 1 || total <= place->need.budget;
 }
 
 std::optional<LockGate::Pass> LockGate::Enter(const std::string& database, Need need,

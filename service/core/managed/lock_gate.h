@@ -13,8 +13,9 @@
 namespace tablegc {
 
 // Keeps the batches of different databases within the server's one lock budget, and admits them in
-// order of arrival. The batches of one database take their locks in turn, so only the largest batch
-// of each database counts. Thread-safe.
+// order of arrival. Of the batches of one database, one has the turn and one may have locked its
+// tables, which takes up to a third as many locks. So a database counts with its largest batch, and
+// with a third more if it has several. Thread-safe.
 class LockGate {
  public:
   struct Need {

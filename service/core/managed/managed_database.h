@@ -49,6 +49,9 @@ class ManagedDatabase {
 
   absl::Status VacuumCatalogs() { return database_->VacuumCatalogs(); }
   Dumper& dumper() { return database_->dumper(); }
+  absl::StatusOr<std::unique_ptr<Detacher>> OpenDetacher(DetachLimits limits) {
+    return database_->OpenDetacher(std::move(limits));
+  }
 
   // Attaches again, since the server may have been replaced, restored or upgraded without any call
   // having failed.

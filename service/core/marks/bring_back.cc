@@ -32,6 +32,7 @@ class Returner {
     RETURN_IF_ERROR(database_.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
       return Read(transaction, tables);
     }));
+    SettleDetaches();
     RETURN_IF_ERROR(InBatches(Pieces(), AttachPieces));
     RETURN_IF_ERROR(InBatches(Moves(), MoveBack));
     return std::move(result_);
@@ -68,6 +69,20 @@ class Returner {
     // budget meanwhile.
     budget_ = Sizer(model, survey_.policy->limits, server_, server_load).lock_budget() / 2;
     return absl::OkStatus();
+  }
+
+  // A partition that is half detached has to be detached fully before it can be attached again.
+  void SettleDetaches() {
+    const Limits& limits = survey_.policy->limits;
+    for (const Entry& entry : survey_.entries) {
+      if (!ReturningMark(&entry) || !ReturningMark(&entry)->detaching()) continue;
+      const auto detacher = database_.OpenDetacher({limits.max_stall, limits.retry_for});
+      const absl::Status status =
+          detacher.ok() ? (*detacher)->Settle(entry.oid()) : detacher.status();
+      if (status.ok()) continue;
+      stopped_.insert(survey_.UnitOf(entry).root());
+      result_.failures.push_back({entry.oid(), entry.table.known_as(), status});
+    }
   }
 
   // Returns the unit's tables that are to return, each after its parents. If a table is refused,
@@ -198,8 +213,8 @@ class Returner {
       return absl::OkStatus();
     }
     const absl::Status& error = notes.status();
-    // Unavailable need not mean that the server is away: an event trigger can raise any error, and
-    // max_stall can end the session. Reattaching shows whether the server still answers.
+    // Unavailable need not mean that the server is away, since an event trigger can raise any
+    // error. Reattaching shows whether the server still answers.
     if (absl::IsUnavailable(error)) RETURN_IF_ERROR(database_.Reattach());
     if (batch.size() > 1) {
       const auto middle = batch.begin() + std::ssize(batch) / 2;
@@ -241,8 +256,8 @@ class Returner {
       ASSIGN_OR_RETURN(const Survey fresh, SurveyTables(transaction, survey_.policy, {&oid, 1}));
       const Entry* child = fresh.Find(oid);
       if (!ReturningMark(child) || child->table.former_parent() == 0) return absl::OkStatus();
-      transaction.SetBounds(
-          {.lock_wait = BriefWait(limits, server_), .total = StallAllowance(limits)});
+      RETURN_IF_ERROR(transaction.Gather(
+          {.lock_wait = BriefWait(limits, server_), .statement = StallAllowance(limits)}));
       return transaction.Apply(ddl::AddBoundProof{child->table, *ReturningMark(child)->attachment});
     }));
     return database_.Transact(TransactionMode::kWrite, [&](Transaction& transaction) {
@@ -251,28 +266,34 @@ class Returner {
     });
   }
 
+  // If the application has to wait for the transaction, we read everything first, and then send the
+  // exclusive locks, the step and the commit in one round trip. The restore turn and the marks keep
+  // other instances away from the tables meanwhile, and the weak lock keeps DDL away.
   absl::StatusOr<Notes> LockAndTake(Transaction& transaction, Oids tables, ReturnStep step,
                                     bool stalls) const {
     RETURN_IF_ERROR(TakeRestoreTurn(transaction));
     ASSIGN_OR_RETURN(const std::vector<Table> unlocked, transaction.catalog().Tables(tables, {}));
     std::vector<TableName> names;
+    std::vector<TableName> moved;
     for (const Table& table : unlocked) {
       // A table whose name has changed has been restored meanwhile. It may have users again, so we
       // must not lock it.
       const bool unchanged = table.name == survey_.Find(table.id.oid)->table.name;
-      if (unchanged && TraitsOf(table.kind).lockable) names.push_back(table.name);
+      if (!unchanged || !TraitsOf(table.kind).lockable) continue;
+      names.push_back(table.name);
+      // A table that was never moved may still have readers through its parent.
+      if (table.name.schema.starts_with(kQuarantinePrefix)) moved.push_back(table.name);
     }
+    transaction.SetBounds({.lock_wait = stalls ? PatientWait(server_) : absl::Seconds(1)});
+    RETURN_IF_ERROR(
+        transaction.Lock(names, stalls ? LockMode::kAgainstVacuum : LockMode::kExclusive));
+    ASSIGN_OR_RETURN(const Survey fresh, SurveyTables(transaction, database_.policy(), tables));
     if (stalls) {
       const Limits& limits = survey_.policy->limits;
-      transaction.SetBounds({.lock_wait = PatientWait(server_)});
-      RETURN_IF_ERROR(transaction.Lock(names, LockMode::kAgainstVacuum));
-      transaction.SetBounds(
-          {.lock_wait = BriefWait(limits, server_), .total = StallAllowance(limits)});
-    } else {
-      transaction.SetBounds({.lock_wait = absl::Seconds(1)});
+      RETURN_IF_ERROR(
+          transaction.Gather({.lock_wait = BriefWait(limits, server_)}, StallAllowance(limits)));
+      RETURN_IF_ERROR(transaction.Lock(moved, LockMode::kExclusive));
     }
-    RETURN_IF_ERROR(transaction.Lock(names, LockMode::kExclusive));
-    ASSIGN_OR_RETURN(const Survey fresh, SurveyTables(transaction, database_.policy(), tables));
     return step(transaction, fresh, survey_, tables);
   }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "common/chunks.h"
 #include "common/status.h"
 #include "fmt/format.h"
 #include "service/core/judge/judge.h"
@@ -13,8 +12,6 @@
 
 namespace tablegc {
 namespace {
-
-constexpr size_t kMovesPerCall = 25;
 
 // Returns the longest quarantine that a rule or a lease demands for any table of the entry's unit.
 std::optional<absl::Duration> KeepFor(const Survey& survey, const Entry& entry) {
@@ -56,29 +53,7 @@ Cause CauseOfTerm(const Entry& entry, const Policy& policy) {
   return CauseOf(entry);
 }
 
-absl::Status DetachRoots(Transaction& transaction, const Survey& survey, std::span<const Tie> ties,
-                         std::span<MarkedTable> tables, Checkpoint checkpoint) {
-  std::map<Oid, std::string> bounds;
-  for (const Tie& tie : ties) {
-    if (tie.kind == TieKind::kParent) bounds[tie.table] = tie.what;
-  }
-  for (MarkedTable& table : tables) {
-    const Entry& entry = *survey.Find(table.id.oid);
-    const Entry* parent = survey.Find(entry.table.parent());
-    if (parent == nullptr || !HandlingOf(survey, entry).is_detached()) continue;
-    const Attachment& from = table.marks.quarantine->attachment.emplace(
-        Attachment{parent->oid(), parent->table.name, bounds[entry.oid()]});
-    RETURN_IF_ERROR(checkpoint());
-    RETURN_IF_ERROR(transaction.Apply(ddl::Detach{table.name, from}));
-  }
-  return absl::OkStatus();
-}
-
 }  // namespace
-
-absl::Status SchemaRenamed() {
-  return absl::AbortedError("a schema was renamed under the batch, so it was rolled back");
-}
 
 Cause CauseOf(const Entry& entry) {
   const auto& [table, verdict, root] = entry;
@@ -159,15 +134,50 @@ std::vector<MarkedTable> MarkAsLeaving(const Survey& survey, Oids tables, RunId 
   return marked;
 }
 
+std::vector<const MarkedTable*> NoteAttachments(const Survey& survey, std::span<const Tie> ties,
+                                                std::span<MarkedTable> tables) {
+  std::map<Oid, std::string> bounds;
+  for (const Tie& tie : ties) {
+    if (tie.kind == TieKind::kParent) bounds[tie.table] = tie.what;
+  }
+  std::vector<const MarkedTable*> roots;
+  for (MarkedTable& table : tables) {
+    const Entry& entry = *survey.Find(table.id.oid);
+    const Entry* parent = survey.Find(entry.table.parent());
+    if (parent == nullptr || !HandlingOf(survey, entry).is_detached()) continue;
+    table.marks.quarantine->attachment = {parent->oid(), parent->table.name, bounds[entry.oid()]};
+    roots.push_back(&table);
+  }
+  return roots;
+}
+
+absl::StatusOr<QuarantineSchemas> CreateQuarantineSchemas(Transaction& transaction,
+                                                          const Survey& survey, Oids tables) {
+  QuarantineSchemas destinations;
+  for (Oid oid : tables) {
+    const Entry& entry = *survey.Find(oid);
+    if (HandlingOf(survey, entry).is_moved()) destinations.try_emplace(entry.table.name.schema);
+  }
+  for (auto& [origin, destination] : destinations) {
+    ASSIGN_OR_RETURN(destination, transaction.CreateQuarantineSchema(origin));
+  }
+  return destinations;
+}
+
 absl::StatusOr<std::vector<MarkedTable>> MoveToQuarantine(Transaction& transaction,
                                                           const Survey& survey, Oids tables,
                                                           std::span<const Tie> ties, RunId run,
-                                                          Checkpoint checkpoint) {
+                                                          const QuarantineSchemas& destinations) {
   std::vector<MarkedTable> moved = MarkAsLeaving(survey, tables, run);
-  RETURN_IF_ERROR(DetachRoots(transaction, survey, ties, moved, checkpoint));
+  for (const MarkedTable* root : NoteAttachments(survey, ties, moved))
+    RETURN_IF_ERROR(
+        transaction.Apply(ddl::Detach{root->name, *root->marks.quarantine->attachment}));
   for (Oid oid : tables) {
     const Table& table = survey.Find(oid)->table;
-    if (table.quarantine()) moved.push_back({table.id, table.name, table.marks()});
+    if (table.quarantine() == nullptr) continue;
+    moved.push_back({table.id, table.name, table.marks()});
+    if (table.quarantine()->detaching())
+      RETURN_IF_ERROR(transaction.Apply(ddl::DropBoundProofs{{&oid, 1}}));
   }
 
   std::map<std::string, std::vector<TableName>> by_origin;
@@ -181,15 +191,12 @@ absl::StatusOr<std::vector<MarkedTable>> MoveToQuarantine(Transaction& transacti
     by_origin[table.name.schema].push_back(table.name);
     oids.push_back(table.id.oid);
   }
-  std::map<std::string, std::string> destinations;
-  for (const auto& [origin, names] : by_origin) {
-    ASSIGN_OR_RETURN(destinations[origin], transaction.CreateQuarantineSchema(origin));
-    RETURN_IF_ERROR(MoveTables(transaction, names, destinations[origin], checkpoint));
-  }
+  for (const auto& [origin, names] : by_origin)
+    RETURN_IF_ERROR(transaction.Apply(ddl::Move{names, destinations.at(origin)}));
   for (MarkedTable& table : moved) {
     Quarantine& mark = *table.marks.quarantine;
     const Oid root = survey.Find(table.id.oid)->root;
-    mark.schema = is_moved(table) ? destinations[table.name.schema]
+    mark.schema = is_moved(table) ? destinations.at(table.name.schema)
                                   : fmt::format("{}{}_{}", kQuarantinePrefix, run, Bare(root));
     table.name.schema = mark.schema;
     RETURN_IF_ERROR(Advance(mark, Transition::kMove));
@@ -197,8 +204,7 @@ absl::StatusOr<std::vector<MarkedTable>> MoveToQuarantine(Transaction& transacti
     mark.since = survey.control.now;
   }
   if (oids.empty()) return moved;
-  RETURN_IF_ERROR(ConfirmNames(transaction.catalog(), one_by_one));
-  RETURN_IF_ERROR(checkpoint());
+  RETURN_IF_ERROR(ConfirmNames(transaction, one_by_one));
   RETURN_IF_ERROR(transaction.Apply(ddl::MoveStatistics{oids}));
   return moved;
 }
@@ -216,7 +222,7 @@ absl::Status RenameSchemas(Transaction& transaction, const Survey& survey,
   }
   if (schemas.empty()) return absl::OkStatus();
   RETURN_IF_ERROR(transaction.Apply(ddl::RenameSchemas{from, to}));
-  return ConfirmNames(transaction.catalog(), schemas);
+  return ConfirmNames(transaction, schemas);
 }
 
 absl::Status SaveQuarantines(Store& store, std::span<const MarkedTable> tables) {
@@ -226,24 +232,14 @@ absl::Status SaveQuarantines(Store& store, std::span<const MarkedTable> tables) 
   return store.Write(record::SaveMarks{MarkKind::kQuarantine, own});
 }
 
-absl::Status MoveTables(Transaction& transaction, std::span<const TableName> tables,
-                        const std::string& schema, Checkpoint checkpoint) {
-  for (std::span<const TableName> some : Chunks(tables, kMovesPerCall)) {
-    RETURN_IF_ERROR(checkpoint());
-    RETURN_IF_ERROR(transaction.Apply(ddl::Move{some, schema}));
-  }
-  return absl::OkStatus();
-}
-
-absl::Status ConfirmNames(Catalog& catalog, std::span<const MarkedTable> tables) {
+absl::Status ConfirmNames(Transaction& transaction, std::span<const MarkedTable> tables) {
   std::vector<TableName> names;
   std::vector<Oid> intended;
   for (const MarkedTable& table : tables) {
     names.push_back(table.name);
     intended.push_back(table.id.oid);
   }
-  ASSIGN_OR_RETURN(const std::vector<Oid> found, catalog.Find(Lookup::kObject, names));
-  return found == intended ? absl::OkStatus() : SchemaRenamed();
+  return transaction.Expect(expect::Named{names, intended}, kSchemaRenamed);
 }
 
 }  // namespace tablegc

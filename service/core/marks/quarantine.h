@@ -1,8 +1,9 @@
 #pragma once
 
+#include <map>
+#include <string>
 #include <vector>
 
-#include "absl/functional/function_ref.h"
 #include "service/core/survey/survey.h"
 
 // The statements that move tables into quarantine, once a batch has locked and confirmed them. The
@@ -11,11 +12,9 @@
 
 namespace tablegc {
 
-// The error for a statement whose names did not lead to exactly the intended OIDs.
-absl::Status SchemaRenamed();
-
-// A Checkpoint is called before each statement. If it returns an error, the work stops.
-using Checkpoint = absl::FunctionRef<absl::Status()>;
+// The message for a statement whose names did not lead to exactly the intended OIDs.
+inline constexpr char kSchemaRenamed[] =
+    "a schema was renamed under the batch, so it was rolled back";
 
 // Returns what makes the table due. If an earlier batch has begun to remove the table, this is the
 // cause that the earlier batch recorded.
@@ -29,14 +28,25 @@ std::string LeasedBy(const Entry& entry);
 // quarantine mark yet. The caller has to store the marks.
 std::vector<MarkedTable> MarkAsLeaving(const Survey& survey, Oids tables, RunId run);
 
-// Moves the tables into new schemas, one for each schema that they come from, so that no name
-// collides. Only a root is detached from its parent. Returns the marks to store, under the new
-// names. The result includes marks for whole schemas, but the caller has to rename those schemas
-// with RenameSchemas().
+// Records in the mark of each root among `tables` how that root is attached to its parent. Returns
+// the roots that have a parent.
+std::vector<const MarkedTable*> NoteAttachments(const Survey& survey, std::span<const Tie> ties,
+                                                std::span<MarkedTable> tables);
+
+// Maps each schema that tables come from to the quarantine schema that they are moved to.
+using QuarantineSchemas = std::map<std::string, std::string>;
+
+// Creates a quarantine schema for each schema that the tables come from, so that no name collides.
+absl::StatusOr<QuarantineSchemas> CreateQuarantineSchemas(Transaction& transaction,
+                                                          const Survey& survey, Oids tables);
+
+// Moves the tables into the quarantine schemas. Only a root is detached from its parent. Returns
+// the marks to store, under the new names. The result includes marks for whole schemas, but the
+// caller has to rename those schemas with RenameSchemas().
 absl::StatusOr<std::vector<MarkedTable>> MoveToQuarantine(Transaction& transaction,
                                                           const Survey& survey, Oids tables,
                                                           std::span<const Tie> ties, RunId run,
-                                                          Checkpoint checkpoint);
+                                                          const QuarantineSchemas& destinations);
 
 // Renames each whole schema in `renamed` to the name that its element of `renamed` gives.
 absl::Status RenameSchemas(Transaction& transaction, const Survey& survey,
@@ -45,11 +55,7 @@ absl::Status RenameSchemas(Transaction& transaction, const Survey& survey,
 // Stores these quarantine marks, except for the marks that members inherit from their schema.
 absl::Status SaveQuarantines(Store& store, std::span<const MarkedTable> tables);
 
-// Moves the tables, which are in one schema or several, a few in each statement.
-absl::Status MoveTables(Transaction& transaction, std::span<const TableName> tables,
-                        const std::string& schema, Checkpoint checkpoint);
-
 // Checks that each table is now in the catalog under the given name.
-absl::Status ConfirmNames(Catalog& catalog, std::span<const MarkedTable> tables);
+absl::Status ConfirmNames(Transaction& transaction, std::span<const MarkedTable> tables);
 
 }  // namespace tablegc

@@ -63,9 +63,8 @@ absl::Status GiveNamesBack(Transaction& transaction, const std::vector<const Tab
     by_destination[target.schema].push_back({table->name.schema, target.table});
     oids.push_back(table->id.oid);
   }
-  for (const auto& [schema, names] : by_destination) {
-    RETURN_IF_ERROR(MoveTables(transaction, names, schema, [] { return absl::OkStatus(); }));
-  }
+  for (const auto& [schema, names] : by_destination)
+    RETURN_IF_ERROR(transaction.Apply(ddl::Move{names, schema}));
   return transaction.Apply(ddl::MoveStatistics{oids});
 }
 
@@ -112,7 +111,7 @@ absl::StatusOr<Notes> MoveBack(Transaction& transaction, const Survey& fresh, co
     } else {
       returning.push_back(&table);
     }
-    if (HasParentInQuarantine(fresh, table)) continue;
+    if (HasParentInQuarantine(fresh, table) || mark->back.caller == kUndoingDetach) continue;
     Hold hold = {fresh.control.now, mark->back.caller, "restored from quarantine", mark->lost,
                  mark->run};
     // If the table has a hold of its own already, that hold stays and only its count of lost tables
@@ -131,11 +130,14 @@ absl::StatusOr<Notes> MoveBack(Transaction& transaction, const Survey& fresh, co
   RETURN_IF_ERROR(store.Write(record::Append{ledger}));
   RETURN_IF_ERROR(RenameSchemas(transaction, fresh, restored));
   RETURN_IF_ERROR(GiveNamesBack(transaction, returning));
-  RETURN_IF_ERROR(ConfirmNames(transaction.catalog(), restored));
+  RETURN_IF_ERROR(ConfirmNames(transaction, restored));
 
   Notes notes;
   for (const Table* table : returning) {
-    if (table->former_parent() == 0 || IsView(table->kind)) continue;
+    // A partition is still attached if its concurrent detach never got started.
+    if (table->former_parent() == 0 || table->former_parent() == table->parent() ||
+        IsView(table->kind))
+      continue;
     const Quarantine& mark = *table->quarantine();
     const Entry* parent = fresh.Find(table->former_parent());
     if (parent == nullptr) {

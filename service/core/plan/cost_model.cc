@@ -20,7 +20,7 @@ constexpr std::array<TermInfo, NamesOf(Term{}).size()> kTerms = {{
     {4, 1e-3, "ms a batch"},
     {30, 1e-6, "us a table"},
     {35, 1e-6, "us a catalog object"},
-    {10, 1e-3, "ms more for a batch that locks a live table"},
+    {3, 1e-3, "ms more for a batch that locks a live table"},
     {100, 1e-6, "us a table tied to a live one"},
     {100, 1e-6, "us a table or file moved"},
     {3, 1e-6, "us for each partition of a parent, when one is detached"},

@@ -25,10 +25,7 @@ std::string_view SettingBehind(BatchLimit limit) {
 std::string WhyConnections(int chosen, const Sizer& sizer, const Plan& plan) {
   const Limits& limits = plan.survey.policy->limits;
   const Shortage shortage = plan.server_load.headroom.shortage;
-  if (!limits.fixed_connections && shortage != Shortage::kNone) {
-    return fmt::format("the server's {} busy with other work",
-                       shortage == Shortage::kDisk ? "disk is" : "cores are");
-  }
+  if (!limits.fixed_connections && shortage != Shortage::kNone) return DescribeShortage(shortage);
   if (chosen < sizer.connections()) return "one more would gain under 5%";
   if (chosen < limits.connections) return "the server or the role has no more to spare";
   return limits.fixed_connections ? "limits.connections says so"
@@ -40,7 +37,9 @@ std::string WhyConnections(int chosen, const Sizer& sizer, const Plan& plan) {
 Curve DrawCurve(const Plan& plan, const CostModel& model) {
   const Sizer sizer(model, plan.survey.policy->limits, plan.server, plan.server_load);
   const Footprint sample = plan.groups.dropping.tables > 0 ? plan.groups.dropping : kTypicalTable;
-  const auto load = [&](int64_t tables) { return Scaled(sample, tables, sizer.connections()); };
+  const auto load = [&](int64_t tables) {
+    return Scaled(sample, tables, sizer.usual_connections());
+  };
 
   Curve curve;
   const auto each = [&](int64_t count) { return static_cast<double>(count) / sample.tables; };

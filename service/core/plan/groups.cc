@@ -66,7 +66,7 @@ class Grouper {
 
  private:
   using ViewsByTable = absl::flat_hash_map<Oid, std::vector<Oid>>;
-  using LiveSetKey = std::vector<std::tuple<Oid, bool, bool>>;
+  using LiveSetKey = std::vector<std::tuple<Oid, bool, bool, LiveTable::Relation>>;
 
   std::span<const Tie* const> TiesOf(Oid oid) const {
     const auto found = ties_.find(oid);
@@ -330,7 +330,12 @@ class Grouper {
         }
         if (Node(tie->other) < 0) {
           const bool parent = tie->other == entry.table.parent();
-          live[{!parent, tie->other}] = {tie->other, tie->other_name, tie->lockable};
+          LiveTable& table = live[{!parent, tie->other}];
+          table = {tie->other, tie->other_name, tie->lockable, false, table.relation};
+          if (tie->kind == TieKind::kParent && entry.table.is_partition()) {
+            table.relation = parent ? LiveTable::Relation::kPartitionedParent
+                                    : LiveTable::Relation::kDefaultPartition;
+          }
         } else if (!std::binary_search(group.tables.begin(), group.tables.end(), tie->other)) {
           group.touched.push_back(tie->other);
         }
@@ -341,7 +346,7 @@ class Grouper {
     LiveSetKey key;
     std::vector<LiveTable> tables;
     for (const auto& [rank, table] : live) {
-      key.emplace_back(table.oid, table.lockable, table.untouched);
+      key.emplace_back(table.oid, table.lockable, table.untouched, table.relation);
       tables.push_back(table);
     }
     const auto [known, added] = live_set_ids_.emplace(key, groups_.live_sets.size());

@@ -13,12 +13,16 @@ namespace tablegc {
 
 // A table that stays, and whose users wait while a batch runs.
 struct LiveTable {
+  // What the table is to the tables that the batch removes.
+  enum class Relation : uint8_t { kOther, kPartitionedParent, kDefaultPartition };
+
   Oid oid = 0;
   TableName name;
   bool lockable = false;
   // The batch does not lock this table. Its writers wait all the same, because they have to check
   // the foreign keys that refer to it.
   bool untouched = false;
+  Relation relation = Relation::kOther;
 };
 
 // Due tables that are moved or dropped in one transaction, or not at all. Most groups have

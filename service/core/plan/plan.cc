@@ -133,6 +133,8 @@ Forecast MakeForecast(const Groups& groups, const Sizer& sizer, const Limits& li
     schedule.Return(ended.mapped());
     for (int group : ended.mapped().groups) schedule.Finish(group);
     const Load& load = ended.mapped().load;
+    if (!schedule.done())
+      turn_passes = std::max(turn_passes, now + sizer.RestForServer(model.Predict(load).total()));
     for (const LiveTable& table : groups.live_sets[ended.mapped().live_set]) {
       schedule.Rest(table.oid, now + RestAfter(load, model.Predict(load), limits));
     }

@@ -43,7 +43,7 @@ std::optional<Batch> Schedule::Take(const Sizer& sizer, absl::Time now, Allowanc
     if (live && batches_out_ > 0) break;
 
     const Load load = {batch.load.footprint + group.footprint, CostedAs(group.step), live,
-                       live ? 1.0 : sizer.connections()};
+                       live ? 1.0 : sizer.usual_connections()};
     const int64_t locks = Sizer::kBaseLocks + load.footprint.objects + std::ssize(touched) +
                           std::ssize(groups_.live_sets[group.live_set]) +
                           std::count_if(group.touched.begin(), group.touched.end(),
@@ -67,7 +67,13 @@ std::optional<Batch> Schedule::Take(const Sizer& sizer, absl::Time now, Allowanc
     batch.patient = progress_[index].patient;
     progress_[index].taken_by = serial_;
     touched.insert(group.touched.begin(), group.touched.end());
-    if (broken || group.opens) break;
+    batch.shares_budget = !live && sizer.SharesBudget(locks);
+    for (const LiveTable& table : groups_.live_sets[group.live_set]) {
+      if (table.relation == LiveTable::Relation::kPartitionedParent &&
+          busy_parents_.contains(table.oid))
+        batch.detach_from = table.oid;
+    }
+    if (broken || group.opens || batch.detach_from != 0) break;
     if (sizer.Breaks(BatchLimit::kScanShare, load, locks)) {
       batch.limit = BatchLimit::kScanShare;
       break;
@@ -110,6 +116,14 @@ void Schedule::Rest(Oid live_table, absl::Time until) {
   absl::Time& end = resting_[live_table];
   end = std::max(end, until);
   wake_ups_.insert(until);
+}
+
+void Schedule::DetachConcurrently(Oid parent, bool concurrently) {
+  if (concurrently) {
+    busy_parents_.insert(parent);
+  } else {
+    busy_parents_.erase(parent);
+  }
 }
 
 absl::Time Schedule::NextChange(absl::Time now) {

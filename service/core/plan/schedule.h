@@ -28,6 +28,11 @@ struct Batch {
   BatchLimit limit = BatchLimit::kTables;
   bool patient = false;  // The batch may wait for a lock until autovacuum is cancelled.
   Oid lock_first = 0;    // The live table to lock before the others, if the batch has it.
+  // The batch leaves enough of the lock budget for another batch to get ready meanwhile.
+  bool shares_budget = false;
+  // If not 0, the batch's one group is a partition of this live table, and is to be detached
+  // concurrently first.
+  Oid detach_from = 0;
 };
 
 // How much more a run may collect before it reaches its limits.
@@ -40,10 +45,10 @@ struct Allowance {
 // Forms each batch from the groups only when the caller asks for it, so that the batch is sized by
 // the cost model and the lock budget of that moment. The planner simulates a schedule for its
 // forecast.
-// Each batch may use the whole lock budget, so the caller takes the next batch only when the
-// previous batch nears its commit. Batches that are under way together lock no table in common. A
-// batch that locks a live table runs alone, since another batch's work after COMMIT would slow it.
-// Borrows the groups; not thread-safe.
+// Two batches that share the lock budget may hold their locks at once: one that has the turn, and
+// one that has only locked its tables. Batches that are under way together lock no table in common.
+// A batch that locks a live table runs alone, since another batch's work after COMMIT would slow
+// it. Borrows the groups; not thread-safe.
 class Schedule {
  public:
   explicit Schedule(const Groups& groups);
@@ -61,6 +66,8 @@ class Schedule {
   void Isolate(std::span<const int> groups, absl::Time until, bool patient = false);
   // Prevents any batch from locking this live table before `until`.
   void Rest(Oid live_table, absl::Time until);
+  // Sets whether the partitions of this live table are detached concurrently, one in each batch.
+  void DetachConcurrently(Oid parent, bool concurrently);
 
   const absl::btree_set<int>& pending() const { return pending_; }
   int batches_out() const { return batches_out_; }
@@ -87,6 +94,7 @@ class Schedule {
   std::vector<Progress> progress_;
   absl::btree_set<int> pending_;
   absl::flat_hash_set<Oid> locked_;
+  absl::flat_hash_set<Oid> busy_parents_;  // Their partitions are detached concurrently.
   absl::flat_hash_map<Oid, absl::Time> resting_;
   absl::btree_set<absl::Time> wake_ups_;
   int connections_ = 1;

@@ -10,17 +10,24 @@ constexpr double kSmallShare = 0.02;
 // The share of `max_stall` for which a batch may plan to hold a live table's lock. The remainder is
 // for waiting for the lock, for the commit, and for the model's error.
 constexpr double kHoldShare = 0.35;
-// The same share for a batch of moves. Its checks alone take half of kHoldShare, so with that share
-// few tables would fit in a batch, and the live table would be locked over and over.
-constexpr double kHoldShareOfMoves = 0.5;
 
 // The share of `max_replica_lag` that replaying the batches under way may take. The pacer stops new
 // batches at half of that limit, and the batches under way add to the lag after that.
 constexpr double kReplayShare = 0.25;
 
-// The pause after a batch of moves, as a share of the time for which the batch held its locks.
-// Preparing the next batch takes about the remainder of that time.
-constexpr double kRestShareOfMoves = 0.7;
+// A batch that waits for its turn has one lock for each table, and its drop takes at least three
+// for each table. So if every batch keeps to this share of the budget, the waiting batch fits into
+// the remainder.
+constexpr double kShareOfBudget = 0.75;
+// The checks that a batch makes before its turn, as a share of its time with the turn.
+constexpr double kPreparation = 0.25;
+constexpr int kUsualConnections = 3;
+
+// A run rests for this many times its last batch's time if other sessions wait for the server all
+// the time, and in proportion if they wait less.
+constexpr double kRestUnderFullPressure = 8;
+constexpr absl::Duration kLongestRest = absl::Seconds(10);
+
 // An additional connection is used only if it speeds the run up by this factor.
 constexpr double kWorthAConnection = 1.05;
 
@@ -37,7 +44,7 @@ absl::Duration RestBetweenBatches(const Limits& limits) {
 
 absl::Duration RestAfter(const Load& load, Timing timing, const Limits& limits) {
   const absl::Duration full = RestBetweenBatches(limits);
-  return Quarantines(load.action) ? std::min(full, timing.work * kRestShareOfMoves) : full;
+  return Quarantines(load.action) ? std::min(full, timing.work) : full;
 }
 
 Sizer::Sizer(const CostModel& model, const Limits& limits, const Server& server,
@@ -48,15 +55,20 @@ Sizer::Sizer(const CostModel& model, const Limits& limits, const Server& server,
       lock_budget_(static_cast<int64_t>(
           limits.lock_share * caution.locks *
           std::max<int64_t>(0, server.lock_capacity - server_load.locks_in_use))),
+      shared_budget_(static_cast<int64_t>((lock_budget_ - kBaseLocks) * kShareOfBudget)),
+      pressure_(limits.fixed_connections ? 0 : server_load.headroom.pressure),
       max_stall_(limits.max_stall * caution.stall),
       max_commit_(limits.max_commit),
       max_replay_(server_load.replicas.empty()
                       ? absl::InfiniteDuration()
                       : limits.max_replica_lag * kReplayShare / connections_) {}
 
-bool Sizer::HoldsTooLong(const Load& load) const {
-  const double share = Quarantines(load.action) ? kHoldShareOfMoves : kHoldShare;
-  return model_.Predict(load).work > max_stall_ * share;
+int Sizer::usual_connections() const {
+  return fixed_connections_ ? connections_ : std::min(connections_, kUsualConnections);
+}
+
+absl::Duration Sizer::RestForServer(absl::Duration batch) const {
+  return std::min(batch * pressure_ * kRestUnderFullPressure, kLongestRest);
 }
 
 bool Sizer::Breaks(BatchLimit limit, const Load& load, int64_t locks) const {
@@ -71,9 +83,10 @@ bool Sizer::Breaks(BatchLimit limit, const Load& load, int64_t locks) const {
     case BatchLimit::kScanShare:
       return model_.Overhead(load) < model_.Predict(load).total() * kSmallShare;
     case BatchLimit::kLockBudget:
-      return locks > lock_budget_;
+      // If the budget is tiny, sharing it would leave no room for tables.
+      return locks > (!load.live && SharesBudget(2 * kBaseLocks) ? shared_budget_ : lock_budget_);
     case BatchLimit::kStall:
-      return load.live && HoldsTooLong(load);
+      return load.live && model_.Predict(load).work > max_stall_ * kHoldShare;
     case BatchLimit::kCommitTime:
       return exceeds(model_.Predict(load).commit, max_commit_, load);
     case BatchLimit::kReplay:
@@ -94,7 +107,8 @@ std::optional<BatchLimit> Sizer::FirstBroken(const Load& load, int64_t locks) co
 absl::Duration Sizer::Interval(Load load, int connections) const {
   load.parallel = connections;
   const Timing timing = model_.Predict(load);
-  return std::max(timing.work, timing.total() / connections);
+  if (connections == 1) return timing.total();
+  return std::max(timing.work, (timing.total() + timing.work * kPreparation) / connections);
 }
 
 int Sizer::ConnectionsFor(const Load& load) const {

@@ -39,11 +39,18 @@ class Sizer {
   Sizer(const CostModel& model, const Limits& limits, const Server& server,
         const ServerLoad& server_load, Caution caution = {1, 1});
 
-  // The entries of the lock table that one batch may use. Only one batch holds locks at a time, so
-  // the budget is not divided among the connections.
+  // The entries of the lock table that all batches together may use.
   int64_t lock_budget() const { return lock_budget_; }
+  // Whether a batch with this many locks leaves enough of the budget for the next batch to lock its
+  // tables.
+  bool SharesBudget(int64_t locks) const { return connections_ > 1 && locks <= shared_budget_; }
   // The largest number of connections that the limits and the server allow.
   int connections() const { return connections_; }
+  // The number of connections that batches are sized for.
+  int usual_connections() const;
+  // How long a run rests after a batch that took this long, so that a busy server can do its other
+  // work. This is zero if the server is not busy, or if `limits.connections` is set.
+  absl::Duration RestForServer(absl::Duration batch) const;
   const CostModel& model() const { return model_; }
 
   // Whether a batch with this many `locks` breaks the limit. kScanShare is no hard limit: a batch
@@ -58,12 +65,12 @@ class Sizer {
   int ConnectionsFor(const Load& load) const;
 
  private:
-  bool HoldsTooLong(const Load& load) const;
-
   const CostModel& model_;
   bool fixed_connections_;
   int connections_;
   int64_t lock_budget_;
+  int64_t shared_budget_;
+  double pressure_;
   absl::Duration max_stall_;
   absl::Duration max_commit_;
   absl::Duration max_replay_;

@@ -26,8 +26,7 @@ inline absl::Duration PatientWait(const Server& server) {
 }
 
 // How long a batch may be idle in its transaction. If the collector freezes, the server releases
-// its locks after this time, unless `max_stall` ends the transaction sooner.
-inline constexpr absl::Duration kIdleWithLiveTables = absl::Milliseconds(500);
-inline constexpr absl::Duration kIdleWithoutLiveTables = absl::Seconds(5);
+// the batch's locks after this time, unless `max_stall` ends the transaction sooner.
+inline constexpr absl::Duration kIdleInBatch = absl::Seconds(5);
 
 }  // namespace tablegc

@@ -17,7 +17,7 @@
 namespace tablegc {
 
 struct Limits {
-  int connections = 3;  // The most connections that a run may use.
+  int connections = 6;  // The most connections that a run may use.
   // True if `connections` is configured explicitly, so the cost model does not choose the number.
   bool fixed_connections = false;
   double lock_share = 0.5;

@@ -4,6 +4,7 @@
 
 #include "service/core/managed/planning.h"
 #include "service/core/marks/marks.h"
+#include "service/core/plan/overlap.h"
 #include "service/core/plan/plan.h"
 #include "service/core/report/warnings.h"
 #include "service/core/survey/explain.h"
@@ -12,26 +13,35 @@
 namespace tablegc {
 namespace {
 
+// Returns the live tables that removing the entry's unit locks.
+std::span<const LiveTable> LiveTablesOf(const Plan& plan, const Entry& entry) {
+  const Oid root = plan.survey.UnitOf(entry).root();
+  for (const Group& group : plan.groups.all) {
+    if (group.live_set != 0 && std::ranges::binary_search(group.tables, root))
+      return plan.groups.live_sets[group.live_set];
+  }
+  return {};
+}
+
+// The live tables come first, since a query on a parent also locks the partitions.
 absl::Status BlockByLocks(Catalog& catalog, Plan& plan, Entry& entry) {
   Survey& survey = plan.survey;
-  ASSIGN_OR_RETURN(std::vector<Blocker> blockers, catalog.Blockers(survey.UnitOf(entry).members));
-  if (!blockers.empty()) {
-    Entry& locked = *survey.Find(blockers.front().table);
-    locked.verdict.Block(Reason::kLocked, Obstacle(blockers.front()));
-    KeepUnitOf(survey, locked);
+  const Limits& limits = survey.policy->limits;
+  const std::span<const LiveTable> live_tables = LiveTablesOf(plan, entry);
+  for (const LiveTable& live : live_tables) {
+    ASSIGN_OR_RETURN(const std::vector<Blocker> blockers, catalog.Blockers({&live.oid, 1}));
+    if (blockers.empty() || blockers.front().age < limits.max_stall) continue;
+    entry.verdict.Block(Reason::kLiveTableBusy,
+                        LocksLiveTable(live.name, HeldBy(blockers.front())) +
+                            ConsiderOverlap(plan.server, live_tables, live.oid).advice);
     return absl::OkStatus();
   }
-  const Oid root = survey.UnitOf(entry).root();
-  for (const Group& group : plan.groups.all) {
-    if (!std::ranges::binary_search(group.tables, root)) continue;
-    for (const LiveTable& live : plan.groups.live_sets[group.live_set]) {
-      ASSIGN_OR_RETURN(blockers, catalog.Blockers({&live.oid, 1}));
-      if (blockers.empty() || blockers.front().age < survey.policy->limits.max_stall) continue;
-      entry.verdict.Block(Reason::kLiveTableBusy,
-                          LocksLiveTable(live.name, HeldBy(blockers.front())));
-      return absl::OkStatus();
-    }
-  }
+  ASSIGN_OR_RETURN(const std::vector<Blocker> blockers,
+                   catalog.Blockers(survey.UnitOf(entry).members));
+  if (blockers.empty()) return absl::OkStatus();
+  Entry& locked = *survey.Find(blockers.front().table);
+  locked.verdict.Block(Reason::kLocked, Obstacle(blockers.front()));
+  KeepUnitOf(survey, locked);
   return absl::OkStatus();
 }
 

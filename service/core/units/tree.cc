@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/container/flat_hash_map.h"
+#include "fmt/format.h"
 #include "service/core/judge/evidence.h"
 #include "service/core/judge/judge.h"
 #include "service/core/units/agreement.h"
@@ -50,6 +51,17 @@ absl::flat_hash_set<Oid> TakePartitionsAlong(const Entries& top_down, absl::Time
     }
   }
   return taken;
+}
+
+void BlockIfBeingDetached(const Survey& survey, Entry& entry) {
+  auto& [table, verdict, root] = entry;
+  const Quarantine* mark = table.quarantine();
+  if (mark == nullptr || !mark->detaching() || !verdict.due()) return;
+  if (mark->run == survey.detaching_run && table.parents.empty()) return;
+  verdict.Block(Reason::kLiveTableBusy,
+                fmt::format("run {} has begun to detach it from {}. If that run does not finish, "
+                            "tablegc attaches it again",
+                            mark->run, Display(mark->attachment->parent_name)));
 }
 
 void CoverDescendants(const Entries& top_down) {

@@ -72,7 +72,8 @@ absl::Status DirectConnection::RefuseSharedBackend() {
   }
   if (!shared) return absl::OkStatus();
   return absl::InvalidArgumentError(
-      "the connection goes through a pooler in transaction mode, and archives need a direct "
+      "the connection goes through a pooler in transaction mode, but DETACH CONCURRENTLY and "
+      "archives need a direct "
       "connection. Give one in direct_postgres or, if there is no configuration file, connect to "
       "the server itself");
 }

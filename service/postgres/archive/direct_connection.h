@@ -13,7 +13,7 @@
 
 namespace tablegc::postgres {
 
-// The application_name of every session that works on archives, pg_dump's included.
+// The application_name of every direct connection, and of pg_dump's session.
 inline constexpr char kArchiveApplication[] = "tablegc archive";
 
 // A separate connection to the server, with the session settings that loading a dump needs. Unlike

@@ -1,10 +1,7 @@
 #include "service/postgres/archive/dumper.h"
 
-#include <optional>
-
 #include "absl/time/clock.h"
 #include "common/status.h"
-#include "common/text/secrets.h"
 #include "service/postgres/archive/clients.h"
 #include "service/postgres/archive/description.h"
 #include "service/postgres/archive/proof.h"
@@ -12,16 +9,11 @@
 #include "service/postgres/archive/script.h"
 #include "service/postgres/archive/shelf.h"
 #include "service/postgres/archive/sql_text.h"
-#include "service/postgres/archive/watcher.h"
 #include "service/postgres/archive/writer.h"
 #include "service/postgres/session.h"
 
 namespace tablegc::postgres {
 namespace {
-
-constexpr char kWhichDatabase[] =
-    "SELECT concat(date_part('epoch', pg_postmaster_start_time())::numeric, '/', oid)"
-    " FROM pg_database WHERE datname = current_database()";
 
 // Returns a checkpoint that fails once `limit` has passed. It is for work that should be quick.
 auto Within(absl::Duration limit) {
@@ -33,44 +25,28 @@ auto Within(absl::Duration limit) {
 
 class DirectSession final : public ArchiveSession {
  public:
-  DirectSession(const ArchiveAccess& access, const ArchiveLimits& limits,
+  DirectSession(const DirectAccess& access, const ArchiveLimits& limits,
                 std::function<absl::Status()> checkpoint)
-      : access_(access),
-        limits_(limits),
+      : limits_(limits),
         checkpoint_(std::move(checkpoint)),
+        direct_(access, limits.max_stall, checkpoint_),
         reader_([this] { return GoOn(); }) {}
 
-  absl::Status Connect() {
-    if (connection_) return connection_->Connect();
-    login_ = {access_.direct.ForProgram(access_.database, kArchiveApplication),
-              access_.direct.password()};
-    if (!access_.password_file.empty()) {
-      ASSIGN_OR_RETURN(login_.password, text::ReadPassword(access_.password_file));
-    }
-    const std::string conninfo =
-        access_.direct.For(access_.database) + Keyword("application_name", kArchiveApplication) +
-        (login_.password.empty() ? "" : Keyword("password", login_.password));
-    watcher_.emplace(conninfo, limits_.max_stall);
-    connection_.emplace(conninfo, [this] { return GoOn(); });
-    absl::Status status = connection_->Connect();
-    if (status.ok()) status = CheckThatItIsTheSameDatabase();
-    if (status.ok()) status = watcher_->Start();
-    if (!status.ok()) connection_.reset();
-    return status;
-  }
+  absl::Status Connect() { return direct_.Connect(); }
 
-  int server_major() const { return connection_->server_major(); }
+  int server_major() { return direct_.connection().server_major(); }
 
   absl::StatusOr<ArchiveFile> Write(const std::string& place, std::span<const ArchivedTable> tables,
                                     Heartbeat heartbeat) override {
     RETURN_IF_ERROR(Connect());
     absl::Time next_beat = absl::Now() + absl::Seconds(1);
-    absl::StatusOr<ArchiveFile> file = WriteArchive(*connection_, login_, place, tables, [&] {
-      RETURN_IF_ERROR(GoOn());
-      if (absl::Now() < next_beat) return absl::OkStatus();
-      next_beat = absl::Now() + absl::Seconds(1);
-      return heartbeat();
-    });
+    absl::StatusOr<ArchiveFile> file =
+        WriteArchive(direct_.connection(), direct_.login(), place, tables, [&] {
+          RETURN_IF_ERROR(GoOn());
+          if (absl::Now() < next_beat) return absl::OkStatus();
+          next_beat = absl::Now() + absl::Seconds(1);
+          return heartbeat();
+        });
     // The draft may be what has filled the disk, so it is removed at once. If the removal fails, a
     // later round removes the draft.
     if (!file.ok() && place.starts_with('/'))
@@ -85,13 +61,13 @@ class DirectSession final : public ArchiveSession {
 
   absl::StatusOr<std::vector<Proof>> Prove(std::span<const ArchivedUnit> units) override {
     RETURN_IF_ERROR(Connect());
-    return Explained(ProveUnits(*connection_, reader_, limits_, units));
+    return Explained(ProveUnits(direct_.connection(), reader_, limits_, units));
   }
 
   absl::StatusOr<std::vector<std::string>> Fingerprints(std::span<const TableName> names) override {
     RETURN_IF_ERROR(Connect());
     ASSIGN_OR_RETURN(const std::vector<Description> descriptions,
-                     Explained(Describe(*connection_, names)));
+                     Explained(Describe(direct_.connection(), names)));
     std::vector<std::string> fingerprints(descriptions.size());
     std::ranges::transform(descriptions, fingerprints.begin(), FingerprintOf);
     return fingerprints;
@@ -100,7 +76,7 @@ class DirectSession final : public ArchiveSession {
   absl::Status TakeLoadingTurn() override {
     RETURN_IF_ERROR(Connect());
     while (true) {
-      ASSIGN_OR_RETURN(const bool taken, watcher_->TryLock(kLoadingSlot));
+      ASSIGN_OR_RETURN(const bool taken, direct_.watcher().TryLock(kLoadingSlot));
       if (taken) return absl::OkStatus();
       RETURN_IF_ERROR(GoOn());
       absl::SleepFor(absl::Milliseconds(100));
@@ -138,46 +114,27 @@ class DirectSession final : public ArchiveSession {
 
   absl::StatusOr<std::vector<Loaded>> Load(const LoadRequest& request) override {
     RETURN_IF_ERROR(Connect());
-    return LoadUnits(*connection_, reader_, limits_, request);
+    return LoadUnits(direct_.connection(), reader_, limits_, request);
   }
 
  private:
-  absl::Status GoOn() const {
-    RETURN_IF_ERROR(checkpoint_());
-    return watcher_ ? watcher_->status() : absl::OkStatus();
-  }
+  absl::Status GoOn() const { return direct_.GoOn(); }
 
   template <typename T>
   absl::StatusOr<T> Explained(absl::StatusOr<T> result) {
-    if (result.ok() || absl::IsCancelled(result.status())) return result;
-    return watcher_->Explain(result.status());
+    if (result.ok()) return result;
+    return direct_.Explain(result.status());
   }
 
-  // Checks that the direct connection reaches the same database as the pooled connections. A dump
-  // of a copy or of a standby would pass its proof against that copy, so the proof cannot catch
-  // this.
-  absl::Status CheckThatItIsTheSameDatabase() {
-    ASSIGN_OR_RETURN(const std::vector<std::string> direct, connection_->Texts(kWhichDatabase));
-    ASSIGN_OR_RETURN(const std::unique_ptr<Session> session,
-                     Session::Begin(access_.pool, access_.pooled, TransactionMode::kRead));
-    ASSIGN_OR_RETURN(const std::vector<std::string> pooled,
-                     session->All(kWhichDatabase, {}, &Row::Text));
-    return direct == pooled ? absl::OkStatus()
-                            : Invalid("direct_postgres leads to another server than postgres does");
-  }
-
-  const ArchiveAccess& access_;
   const ArchiveLimits limits_;
   const std::function<absl::Status()> checkpoint_;
-  ProgramLogin login_;
-  std::optional<Watcher> watcher_;
-  std::optional<DirectConnection> connection_;
+  WatchedConnection direct_;
   DumpReader reader_;
 };
 
 class ProgramDumper final : public Dumper {
  public:
-  explicit ProgramDumper(ArchiveAccess access) : access_(std::move(access)) {}
+  explicit ProgramDumper(DirectAccess access) : access_(std::move(access)) {}
 
   std::unique_ptr<ArchiveSession> Open(const ArchiveLimits& limits,
                                        std::function<absl::Status()> checkpoint) override {
@@ -209,12 +166,12 @@ class ProgramDumper final : public Dumper {
   }
 
  private:
-  const ArchiveAccess access_;
+  const DirectAccess access_;
 };
 
 }  // namespace
 
-std::unique_ptr<Dumper> MakeDumper(ArchiveAccess access) {
+std::unique_ptr<Dumper> MakeDumper(DirectAccess access) {
   return std::make_unique<ProgramDumper>(std::move(access));
 }
 

@@ -144,8 +144,4 @@ std::string ReplaceSchemas(std::string_view text, const std::map<std::string, st
   return result.append(text);
 }
 
-std::string Literal(std::string_view text) {
-  return fmt::format("'{}'", absl::StrReplaceAll(std::string(text), {{"'", "''"}}));
-}
-
 }  // namespace tablegc::postgres

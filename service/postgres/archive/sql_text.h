@@ -9,6 +9,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "common/name.h"
+#include "service/postgres/literals.h"
 
 // Reads and edits the SQL that pg_dump writes. That SQL has no block comments outside function
 // bodies, doubles every quote in a string, and qualifies every name that is not in pg_catalog.
@@ -44,7 +45,5 @@ std::string Rename(std::string_view sql, absl::FunctionRef<TableName(const Table
 
 // Replaces the names of tablegc's own numbered schemas in any text, such as an error message.
 std::string ReplaceSchemas(std::string_view text, const std::map<std::string, std::string>& names);
-
-std::string Literal(std::string_view text);
 
 }  // namespace tablegc::postgres

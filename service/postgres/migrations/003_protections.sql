@@ -47,7 +47,9 @@ ALTER TABLE tablegc.marks
   ADD flag_lifted boolean,  -- An operator has released the table by its name in quarantine.
   ADD flag text,            -- The name of the table that was used in quarantine.
   ADD unless_in text,       -- The registry that must be asked again before the drop.
-  ADD archive_waived boolean;
+  ADD archive_waived boolean,
+  ADD own_checks text[];    -- The table's CHECK constraints before DETACH CONCURRENTLY added one.
+CREATE INDEX marks_that_leave ON tablegc.marks (since) WHERE stage = 'leaving'::text;
 
 -- More of the server's counters. They are null in a sighting that an earlier version has stored.
 ALTER TABLE tablegc.sightings

@@ -1,0 +1,155 @@
+#include "service/core/collect/detaching.h"
+
+#include <algorithm>
+
+#include "common/log.h"
+#include "fmt/format.h"
+#include "service/core/collect/attempt.h"
+#include "service/core/collect/diagnosis.h"
+#include "service/core/marks/bring_back.h"
+#include "service/core/marks/quarantine.h"
+#include "service/core/survey/explain.h"
+#include "service/core/units/lifecycle.h"
+
+namespace tablegc {
+namespace {
+
+Outcome CannotDetach(const BatchScope& scope, const absl::Status& error) {
+  const LiveTable& parent =
+      *std::ranges::find(scope.live, scope.batch.detach_from, &LiveTable::oid);
+  return {.ending = Ending::kLiveTableBusy,
+          .error = error,
+          .busy_live_table = parent.oid,
+          .busy_because = LocksLiveTable(
+              parent.name, "is always in use, and DETACH CONCURRENTLY failed: " + Message(error)),
+          .cannot_detach = true};
+}
+
+// Step 1. Returns the partition to detach. `scope` must have no live tables.
+absl::StatusOr<Oid> StoreDecision(const BatchScope& scope, BatchCheck& check,
+                                  Transaction& transaction) {
+  RETURN_IF_ERROR(check.CheckTables(transaction, Depth::kDependents));
+  RETURN_IF_ERROR(transaction.EnterGate(GateSide::kBatch));
+  RETURN_IF_ERROR(check.CheckMarks(transaction));
+  std::vector<MarkedTable> leaving = MarkAsLeaving(check.fresh(), scope.subjects, scope.run.id);
+  const std::vector<const MarkedTable*> roots =
+      NoteAttachments(check.fresh(), check.ties(), leaving);
+  if (roots.size() != 1 || leaving.size() != scope.subjects.size() ||
+      std::ranges::any_of(scope.subjects, IsSchema)) {
+    return absl::UnimplementedError("the partition has to be removed together with other tables");
+  }
+  RETURN_IF_ERROR(SaveQuarantines(transaction.store(), leaving));
+  RETURN_IF_ERROR(NotifyRegistries(scope, transaction, check.fresh()));
+  return roots.front()->id.oid;
+}
+
+Outcome TakeTheThreeSteps(const BatchScope& scope, absl::FunctionRef<bool()> still_wanted) {
+  const Limits& limits = scope.policy->limits;
+  const auto detacher = scope.database.OpenDetacher(
+      {limits.max_stall, limits.retry_for,
+       [&] { return still_wanted() ? absl::OkStatus() : absl::CancelledError(); }});
+  if (absl::IsAborted(detacher.status()))
+    return {.ending = Ending::kNoTurn, .error = detacher.status()};
+  if (absl::IsCancelled(detacher.status())) return {.ending = Ending::kUnwanted};
+  if (!detacher.ok()) return CannotDetach(scope, detacher.status());
+
+  BatchScope deciding = scope;
+  deciding.live.clear();
+  BatchCheck check(deciding);
+  const absl::StatusOr<Oid> partition = scope.database.Transact(
+      TransactionMode::kWrite,
+      [&](Transaction& transaction) { return StoreDecision(deciding, check, transaction); });
+  if (!check.objections().empty())
+    return {.ending = Ending::kObjected, .objections = check.objections()};
+  if (absl::IsUnimplemented(partition.status())) return CannotDetach(scope, partition.status());
+  if (!partition.ok()) return Diagnose(deciding, partition.status());
+
+  const absl::Status detached = (*detacher)->Detach(*partition);
+  if (absl::IsCancelled(detached)) return {.ending = Ending::kUnwanted};
+  if (!detached.ok()) return CannotDetach(scope, detached);
+
+  BatchScope removing = scope;
+  removing.detached = true;
+  std::erase_if(removing.live,
+                [&](const LiveTable& table) { return table.oid == scope.batch.detach_from; });
+  const auto nothing = [] {};
+  return Attempt(removing, {still_wanted, nothing});
+}
+
+// Returns the partitions that are being detached, or attached again, and that we are in charge of.
+absl::StatusOr<std::vector<Oid>> FindDetaching(Store& store, const Policy& policy) {
+  std::vector<Oid> partitions;
+  for (const Stage stage : {Stage::kLeaving, Stage::kReturning}) {
+    ASSIGN_OR_RETURN(const std::vector<Oid> marked, store.FindMarked({.stage = stage}));
+    if (marked.empty()) continue;
+    ASSIGN_OR_RETURN(const std::vector<MarkedTable> tables, store.ReadMarks(marked));
+    for (const auto& [id, name, marks] : tables) {
+      const std::optional<Quarantine>& mark = marks.quarantine;
+      if (mark && mark->detaching() && policy.Manages(mark->origin.schema))
+        partitions.push_back(id.oid);
+    }
+  }
+  return partitions;
+}
+
+absl::Status CallOffDetaches(ManagedDatabase& database, Transaction& transaction, Oids partitions) {
+  RETURN_IF_ERROR(TakeRestoreTurn(transaction));
+  RETURN_IF_ERROR(transaction.EnterGate(GateSide::kCaller));
+  ASSIGN_OR_RETURN(const Survey survey, SurveyUnits(transaction, database.policy(), partitions));
+  std::vector<MarkedTable> returning;
+  for (Oid partition : partitions) {
+    const Entry* root = survey.Find(partition);
+    if (!root || PhaseOf(root->table) != Phase::kLeaving || !root->table.quarantine()->detaching())
+      continue;
+    for (Oid oid : survey.UnitOf(*root).members) {
+      const Table& table = survey.Find(oid)->table;
+      if (PhaseOf(table) != Phase::kLeaving) continue;
+      returning.push_back({table.id, table.name, table.marks()});
+      Quarantine& mark = *returning.back().marks.quarantine;
+      RETURN_IF_ERROR(Advance(mark, Transition::kBeginRestore));
+      mark.back = {.caller = std::string(kUndoingDetach)};
+      mark.unit_size = 0;
+    }
+  }
+  return SaveQuarantines(transaction.store(), returning);
+}
+
+absl::Status AttachAgain(ManagedDatabase& database) {
+  const std::shared_ptr<const Policy> policy = database.policy();
+  ASSIGN_OR_RETURN(const std::vector<Oid> partitions,
+                   database.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
+                     return FindDetaching(transaction.store(), *policy);
+                   }));
+  if (partitions.empty()) return absl::OkStatus();
+  {
+    // A run keeps its Detacher through all three steps. So if we get one, no run is at work.
+    const auto detacher =
+        database.OpenDetacher({policy->limits.max_stall, policy->limits.retry_for});
+    if (absl::IsAborted(detacher.status())) return absl::OkStatus();
+    RETURN_IF_ERROR(detacher.status());
+    RETURN_IF_ERROR(database.Transact(TransactionMode::kWrite, [&](Transaction& transaction) {
+      return CallOffDetaches(database, transaction, partitions);
+    }));
+  }
+  ASSIGN_OR_RETURN(const BroughtBack back, BringBack(database, partitions));
+  if (back.failures.empty()) return absl::OkStatus();
+  return Refused("{}: {}", Display(back.failures.front().name),
+                 Message(back.failures.front().error));
+}
+
+}  // namespace
+
+Outcome DetachAndAttempt(const BatchScope& scope, absl::FunctionRef<bool()> still_wanted) {
+  Outcome outcome = TakeTheThreeSteps(scope, still_wanted);
+  if (outcome.ending != Ending::kCommitted) UndoDetaches(scope.database);
+  return outcome;
+}
+
+void UndoDetaches(ManagedDatabase& database) {
+  if (const absl::Status status = AttachAgain(database); !status.ok()) {
+    Log(LogLevel::kWarning, {.database = database.name()},
+        "cannot undo an unfinished DETACH CONCURRENTLY yet: {}", Message(status));
+  }
+}
+
+}  // namespace tablegc

@@ -1,0 +1,186 @@
+// Tests the partitions of a parent on which queries always overlap, so that no batch can lock it.
+
+#include <list>
+
+#include "tests/server/traffic.h"
+#include "tests/server/tree_fixture.h"
+
+namespace tablegc::testing {
+namespace {
+
+const std::string kPatience = "limits: {retry_for: 4s}\n";
+
+class DetachTest : public TreeTest {
+ protected:
+  // Creates the live table `events`, with 10 rows in each of its three due partitions.
+  DetachTest() {
+    CreateTree(3, "events", "tmp_");
+    app_(
+        "ALTER TABLE events SET SCHEMA public; ALTER TABLE public.events ADD PRIMARY KEY (id);"
+        "CREATE TABLE public.today PARTITION OF public.events FOR VALUES FROM (100) TO (200);"
+        "ALTER TABLE tmp_1 ADD CHECK (id IS NOT NULL AND id > 0)");
+    server_.Set("log_statement", "ddl");
+  }
+
+  // A wait of over 100 ms for a lock would end a query with an error.
+  void OverlapQueries() {
+    for (const char* seconds : {"0.31", "0.43", "0.59"}) {
+      queries_.emplace_back(server_, fmt::format("SET lock_timeout = '100ms'; SELECT pg_sleep({}),"
+                                                 " (SELECT count(*) FROM public.events)",
+                                                 seconds));
+    }
+  }
+
+  void ExpectThatNoQueryWaited() {
+    for (Traffic& traffic : queries_) EXPECT_THAT(traffic.Stop(), IsEmpty());
+    queries_.clear();
+  }
+
+  // PostgreSQL 13 has no DETACH CONCURRENTLY. There this function expects that a run leaves every
+  // row and says what would help, and returns true.
+  bool IsRefusedAsTooOld() {
+    if (admin_.Int("SHOW server_version_num") >= 140000) return false;
+    const int64_t rows = Rows("public.events");
+    EXPECT_THAT(Collect(3).Each("runs.0.set_aside", "explanation"),
+                AllOf(Not(IsEmpty()), Each(HasSubstr("upgrade to PostgreSQL 14"))));
+    EXPECT_EQ(Rows("public.events"), rows);
+    return true;
+  }
+
+  int64_t Marks(const std::string& kind) {
+    return admin_.Int("SELECT count(*) FROM tablegc.marks WHERE kind = '" + kind + "'");
+  }
+  // The partition that is half detached.
+  std::string Pending() {
+    return admin_.Text(
+        "SELECT 'scratch.' || inhrelid::regclass FROM pg_inherits WHERE inhdetachpending");
+  }
+  // Starts a run, and kills the service while the first partition is half detached.
+  void KillDuringTheDetach() {
+    Interrupt({"run", "--yes"}, "ALTER TABLE", 1, [&] {
+      KillService();
+      EXPECT_TRUE(Eventually([&] {
+        return admin_.Int("SELECT count(*) FROM pg_stat_activity WHERE usename = 'gc'") == 0;
+      }));
+    });
+    RemovePause();
+  }
+  // Removes what Interrupt() has created, so that dumps can be compared.
+  void RemovePause() {
+    admin_("DROP FUNCTION public.pause CASCADE; DROP SEQUENCE public.transactions");
+  }
+
+  std::list<Traffic> queries_;
+};
+
+TEST_F(DetachTest, OldPartitionsAreDroppedAndNobodyWaits) {
+  Serve(kDropTmp + kPatience);
+  OverlapQueries();
+  if (IsRefusedAsTooOld()) return;
+
+  EXPECT_EQ(Collect().Int("runs.0.dropped_count"), 3);
+
+  ExpectThatNoQueryWaited();
+  EXPECT_THAT(server_.log(), HasSubstr("DETACH PARTITION scratch.tmp_1 CONCURRENTLY"));
+  EXPECT_THAT(Tables(), IsEmpty());
+  EXPECT_EQ(Ledger(), 3);
+  EXPECT_EQ(Marks("quarantine"), 0);
+}
+
+TEST_F(DetachTest, ARestoreOfPartitionsTreesAndForeignKeysGivesTheSameDump) {
+  app_(
+      "CREATE TABLE public.ids (id int PRIMARY KEY); INSERT INTO public.ids SELECT "
+      "generate_series(1, 99);"
+      "ALTER TABLE public.events ADD FOREIGN KEY (id) REFERENCES public.ids;"
+      "CREATE TABLE tmp_5 PARTITION OF public.events FOR VALUES FROM (50) TO (60) PARTITION BY "
+      "LIST (id);"
+      "CREATE TABLE tmp_5_1 PARTITION OF tmp_5 FOR VALUES IN (51)");
+  admin_("INSERT INTO public.events VALUES (51)");
+  const std::string before = Dump();
+  Service& service = Serve(kQuarantineTmp + kPatience);
+  OverlapQueries();
+  if (IsRefusedAsTooOld()) return;
+
+  EXPECT_EQ(Collect().Int("runs.0.quarantined_count"), 5);
+  EXPECT_EQ(Rows("public.events"), 0);
+  EXPECT_EQ(admin_.Int("SELECT count(*) FROM pg_constraint WHERE contype = 'c' AND conrelid IN"
+                       " (SELECT relid FROM tablegc.marks)"),
+            1);
+  service.Ask({"restore", "--run", "1"});
+
+  ExpectThatNoQueryWaited();
+  EXPECT_EQ(Dump(), before);
+}
+
+TEST_F(DetachTest, AHoldDuringTheDetachAttachesThePartitionAgain) {
+  const std::string before = Dump();
+  Service& service = Serve(TmpRule("action: drop, exclude: [tmp_2, tmp_3]") + kPatience);
+  OverlapQueries();
+  if (IsRefusedAsTooOld()) return;
+
+  Interrupt({"run", "--yes"}, "ALTER TABLE", 1, [&] {
+    EXPECT_EQ(Pending(), "scratch.tmp_1");
+    EXPECT_THAT(Why("scratch.tmp_1"), HasSubstr("run 1 has begun to detach it from public.events"));
+    service.Ask({"hold", "scratch.tmp_1", "--note", "needed"});
+  });
+
+  ExpectThatNoQueryWaited();
+  RemovePause();
+  EXPECT_EQ(Dump(), before);
+  EXPECT_THAT(Why("scratch.tmp_1"), HasSubstr("(needed)"));
+  EXPECT_EQ(Marks("quarantine"), 0);
+}
+
+TEST_F(DetachTest, AfterAKillTheNextInstanceUndoesTheDetachAndALaterRunRepeatsIt) {
+  const std::string before = Dump();
+  Serve(kDropTmp + kPatience);
+  OverlapQueries();
+  if (IsRefusedAsTooOld()) return;
+  KillDuringTheDetach();
+  ASSERT_NE(Pending(), "");
+
+  Serve(kDropTmp + kPatience);
+
+  ASSERT_TRUE(Eventually([&] { return Marks("quarantine") == 0; })) << service_->log();
+  EXPECT_EQ(Dump(), before);
+  EXPECT_EQ(Marks("hold"), 0);
+  EXPECT_EQ(Collect().Int("runs.0.dropped_count"), 3);
+  ExpectThatNoQueryWaited();
+}
+
+TEST_F(DetachTest, ARestoreByNameBringsBackAPartitionThatAKilledRunLeftHalfDetached) {
+  const std::string before = Dump();
+  Serve(kDropTmp + kPatience);
+  OverlapQueries();
+  if (IsRefusedAsTooOld()) return;
+  KillDuringTheDetach();
+
+  MustExecute({{Tablegc(), "--postgres", server_.Conninfo(), "restore", Pending()}});
+
+  ExpectThatNoQueryWaited();
+  EXPECT_EQ(Dump(), before);
+  EXPECT_EQ(Marks("hold"), 1);
+}
+
+TEST_F(DetachTest, WithADefaultPartitionWhySaysWhatWouldHelp) {
+  app_("CREATE TABLE public.rest PARTITION OF public.events DEFAULT");
+  Serve(kDropTmp + "limits: {retry_for: 1s}");
+  OverlapQueries();
+  if (IsRefusedAsTooOld()) return;
+
+  const auto advice = HasSubstr("do without its default partition public.rest");
+  EXPECT_THAT(Collect(3).Each("runs.0.set_aside", "explanation"), AllOf(SizeIs(3), Each(advice)));
+  EXPECT_TRUE(Eventually([&] { return ::testing::Matches(advice)(Why("scratch.tmp_1")); }));
+  EXPECT_EQ(Rows("public.events"), 30);
+}
+
+TEST_F(DetachTest, OneLongReportIsWaitedForAndCausesNoDetach) {
+  Serve(kDropTmp + kPatience);
+  const Sql report = Holding("SELECT FROM public.events");
+
+  EXPECT_EQ(Collect(3).Text("runs.0.set_aside.0.reason"), "REASON_LIVE_TABLE_BUSY");
+  EXPECT_THAT(server_.log(), Not(HasSubstr("DETACH PARTITION")));
+}
+
+}  // namespace
+}  // namespace tablegc::testing
