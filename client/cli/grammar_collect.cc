@@ -129,8 +129,8 @@ void CommandLine::AddOperating() {
   Add(&app_, "migrate",
       "Install or migrate the tablegc schema, and store the configuration's protections",
       {"tablegc migrate --config tablegc.yaml"}, Migrate);
-  // This subcommand exists for --help. Execute() removes the word `do` if it comes first, and
-  // refuses it anywhere else.
+  // The subcommand `do` is declared only so that --help lists it. If `do` is the first word,
+  // Execute() removes it before parsing. In any other position `do` is an error.
   app_.add_subcommand("do", "Run the next command on the database that the PG* variables name")
       ->group(group_)
       ->allow_extras();

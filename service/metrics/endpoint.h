@@ -38,7 +38,8 @@ class Endpoint {
   prometheus::Counter& bytes_;
   prometheus::Counter& scrapes_;
   prometheus::Summary& microseconds_;
-  std::mutex scraping_;  // One scrape at a time, since a fleet's scrape takes much memory.
+  // Allows one scrape at a time, because a scrape of many databases takes much memory.
+  std::mutex scraping_;
   std::mutex sockets_mutex_;
   std::list<int> sockets_;  // Of the clients, oldest first.
   MHD_Daemon* daemon_ = nullptr;

@@ -132,6 +132,16 @@ bool AddMark(MarkKind kind, const MarkedTable& table, Columns& rows) {
 absl::StatusOr<std::vector<MarkedTable>> PostgresStore::ReadMarks(Oids tables) {
   std::vector<MarkedTable> marked;
   if (version_ == 0) return marked;
+  // Each batch empties the server's caches, which makes the query below slow to plan. Most batches
+  // have no marks at all. The marks of schemas are stored under OID 0.
+  std::vector<Oid> keys = Relations(tables);
+  keys.push_back(0);
+  ASSIGN_OR_RETURN(
+      const bool any,
+      session_.One("SELECT EXISTS (SELECT FROM unnest($1::oid[], $2::oid[]) s(low, high), LATERAL"
+                   " (SELECT FROM tablegc.marks WHERE relid BETWEEN low AND high OFFSET 0) m)",
+                   {SpanColumns(keys)}, &Row::Bool));
+  if (!any) return marked;
   std::string wanted =
       "SELECT relid::oid::bigint AS id, v.* FROM unnest($1::oid[], $2::oid[]) s(low, high), LATERAL"
       " (SELECT * FROM tablegc.valid_marks WHERE relid BETWEEN low AND high OFFSET 0) v";

@@ -159,8 +159,9 @@ TEST_F(QueryTest, OverloadAndAServiceThatIsKilledInEveryRunRaiseTheirAlerts) {
   });
 }
 
-// This raises every other alert but four. TablegcSurveyStale and TablegcCatalogBloat would take 15
-// minutes and a million rows. TransportTest checks the metrics of the two alerts about TLS.
+// This test raises the remaining alerts, except for four. TablegcSurveyStale and
+// TablegcCatalogBloat would take 15 minutes and a million rows. TransportTest checks the metrics of
+// the two alerts about TLS.
 TEST_F(QueryTest, RealTroubleRaisesTheAlerts) {
   ASSERT_TRUE(Eventually([&] { return prometheus_->Firing().empty(); }));
   app_("CREATE TABLE scratch.tmp_0 (); CREATE TABLE scratch.leased ()");

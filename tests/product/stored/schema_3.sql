@@ -97,6 +97,7 @@ CREATE TABLE tablegc.marks (
     flag text,
     unless_in text,
     archive_waived boolean,
+    own_checks text[],
     CONSTRAINT has_the_columns_of_its_kind CHECK (
 CASE kind
     WHEN 'hold'::text THEN (ROW(since, caller) IS NOT NULL)
@@ -723,6 +724,7 @@ CREATE VIEW tablegc.schema_marks AS
     m.flag,
     m.unless_in,
     m.archive_waived,
+    m.own_checks,
     d.in_doubt
    FROM tablegc.marks m,
     LATERAL ( SELECT (m.bound_home <> ( SELECT tablegc.schema_home() AS schema_home)) AS "?column?") d(in_doubt)
@@ -770,6 +772,7 @@ CREATE VIEW tablegc.valid_marks AS
     m.flag,
     m.unless_in,
     m.archive_waived,
+    m.own_checks,
     d.in_doubt
    FROM tablegc.marks m,
     LATERAL ( SELECT ((m.bound_home <> ('tablegc.marks'::regclass)::oid) AND ((m.relid)::oid = m.bound_relid)) AS "?column?") d(in_doubt)
@@ -821,6 +824,7 @@ CREATE VIEW tablegc.present_marks AS
     m.flag,
     m.unless_in,
     m.archive_waived,
+    m.own_checks,
     m.in_doubt
    FROM tablegc.valid_marks m
   WHERE (( SELECT pg_class.reltype
@@ -869,6 +873,7 @@ UNION ALL
     m.flag,
     m.unless_in,
     m.archive_waived,
+    m.own_checks,
     m.in_doubt
    FROM tablegc.schema_marks m
   WHERE ( SELECT true
@@ -1113,73 +1118,73 @@ COPY tablegc.archived (archive, id, row_type, kind, moved_to, moved_as, schema_n
 COPY tablegc.archives (id, state, place, bytes, sha256, rule, instance, saved_at, error, unneeded_since, owner_database, owner_server, keep_for, part_of) FROM stdin;
 \.
 COPY tablegc.configurations (name, file, used_at, managed_schemas, exclude, min_lease, max_lease) FROM stdin;
-stored		2027-01-01 06:30:34.441328+00	{scratch}	{}	00:00:00	\N
+stored		2027-01-01 10:18:52.25185+00	{scratch}	{}	00:00:00	\N
 \.
 COPY tablegc.configured_rules (configuration, place, name, schemas, tables, owners, exclude, kinds, take_along, action, keep_for, archive_to, keep_archives_for, unless_in, allow_empty_registry) FROM stdin;
 stored	1	tmp	{}	{glob:tmp_*}	{}	{}	{table}	{}	quarantine	864000:00:00		\N		f
 \.
 COPY tablegc.control (singleton, paused, pause_note, alive_at, away_since, away_until, server_started, configurations_changed) FROM stdin;
-t	t	by root (unverified) at unix socket: for the record	2027-01-01 06:30:34.444559+00	2027-01-01 06:30:32.997103+00	2027-01-01 06:30:33.13413+00	2027-01-01 06:30:30.349892+00	1
+t	t	by root (unverified) at unix socket: for the record	2027-01-01 10:18:52.25392+00	2027-01-01 10:18:50.638869+00	2027-01-01 10:18:50.801044+00	2027-01-01 10:18:47.893721+00	1
 \.
 COPY tablegc.gate  FROM stdin;
 \.
 COPY tablegc.heartbeats (owner, ends_at) FROM stdin;
-job	2125-07-26 06:30:33.318523+00
+job	2125-07-26 10:18:50.90826+00
 \.
 COPY tablegc.lease_requests (relid, ends_at, ttl, owner, keep_for, take_along, is_schema, verb, note, taken_by) FROM stdin;
 \.
 COPY tablegc.ledger (id, at, run_id, bytes, relid, event, schema_name, table_name, caller, reason, source, kind, archive, archive_bytes, archive_sha256, rule_text, evidence, dated_at, idle_since, leased_by, approved, note, root, root_schema, root_name, root_run) FROM stdin;
-1	2027-01-01 06:30:33.166843+00	0	0	16391	held	scratch	held	root (unverified) at unix socket	held		table	\N	\N	\N	\N	\N	\N	\N	\N	f	audit	0			0
-2	2027-01-01 06:30:33.514934+00	0	0	16397	released	scratch	released	root (unverified) at unix socket	leased		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	\N	0			0
-3	2027-01-01 06:30:34.41336+00	1	32768	16408	quarantined	scratch	tmp_quarantined	root (unverified) at unix socket	rule	tmp	table	\N	\N	\N	quarantine tmp_* in managed schemas, at any age; drop them 36000 days later	first_seen	2027-01-01 06:30:33.138047+00	\N	\N	f	\N	0			0
-4	2027-01-01 06:30:34.429958+00	1	0	16397	dropped	scratch	released	root (unverified) at unix socket	lease_ended		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	a lease of 1 hour, which was released at 2027-01-01 06:30:33 UTC	0			0
+1	2027-01-01 10:18:50.823241+00	0	0	16391	held	scratch	held	root (unverified) at unix socket	held		table	\N	\N	\N	\N	\N	\N	\N	\N	f	audit	0			0
+2	2027-01-01 10:18:51.004628+00	0	0	16397	released	scratch	released	root (unverified) at unix socket	leased		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	\N	0			0
+3	2027-01-01 10:18:52.212391+00	1	32768	16408	quarantined	scratch	tmp_quarantined	root (unverified) at unix socket	rule	tmp	table	\N	\N	\N	quarantine tmp_* in managed schemas, at any age; drop them 36000 days later	first_seen	2027-01-01 10:18:50.811187+00	\N	\N	f	\N	0			0
+4	2027-01-01 10:18:52.237937+00	1	0	16397	dropped	scratch	released	root (unverified) at unix socket	lease_ended		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	a lease of 1 hour, which was released at 2027-01-01 10:18:51 UTC	0			0
 \.
 COPY tablegc.loading (moved_to, moved_as, archive, step) FROM stdin;
 \.
-COPY tablegc.marks (relid, kind, row_type, bound_relid, bound_home, seen_schema, seen_name, schema_name, table_name, note, ttl, action, keep_for, released, run_id, parent, parent_schema, parent_name, parent_bound, since, caller, taken_by, ends_at, owner, take_along, moved_to, stage, reason, source, unit_size, lost, new_schema, new_name, alone, refusal, archive_to, archived_by, flag_lifted, flag, unless_in, archive_waived) FROM stdin;
-scratch.held	hold	scratch.held	16391	16441	scratch	held	\N	\N	audit	\N	\N	\N	f	0	\N	\N	\N	\N	2027-01-01 06:30:33.165153+00	root (unverified) at unix socket	\N	\N	\N	\N	\N	\N	\N	\N	\N	0	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-scratch.leased	lease	scratch.leased	16394	16441	scratch	leased	scratch	leased	\N	864000:00:00	\N	\N	f	\N	-	\N	\N	\N	\N		root (unverified) at unix socket	2125-07-26 06:30:33.309882+00	job	{}	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-tablegc_quarantine_1.tmp_quarantined	quarantine	tablegc_quarantine_1.tmp_quarantined	16408	16441	tablegc_quarantine_1	tmp_quarantined	scratch	tmp_quarantined	\N	\N	quarantine	864000:00:00	f	1	-				2027-01-01 06:30:34.401137+00			\N	\N	\N	tablegc_quarantine_1	quarantined	rule	tmp	1	0			f				f			f
+COPY tablegc.marks (relid, kind, row_type, bound_relid, bound_home, seen_schema, seen_name, schema_name, table_name, note, ttl, action, keep_for, released, run_id, parent, parent_schema, parent_name, parent_bound, since, caller, taken_by, ends_at, owner, take_along, moved_to, stage, reason, source, unit_size, lost, new_schema, new_name, alone, refusal, archive_to, archived_by, flag_lifted, flag, unless_in, archive_waived, own_checks) FROM stdin;
+scratch.held	hold	scratch.held	16391	16441	scratch	held	\N	\N	audit	\N	\N	\N	f	0	\N	\N	\N	\N	2027-01-01 10:18:50.820401+00	root (unverified) at unix socket	\N	\N	\N	\N	\N	\N	\N	\N	\N	0	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+scratch.leased	lease	scratch.leased	16394	16441	scratch	leased	scratch	leased	\N	864000:00:00	\N	\N	f	\N	-	\N	\N	\N	\N		root (unverified) at unix socket	2125-07-26 10:18:50.893833+00	job	{}	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+tablegc_quarantine_1.tmp_quarantined	quarantine	tablegc_quarantine_1.tmp_quarantined	16408	16441	tablegc_quarantine_1	tmp_quarantined	scratch	tmp_quarantined	\N	\N	quarantine	864000:00:00	f	1	-				2027-01-01 10:18:52.205381+00			\N	\N	\N	tablegc_quarantine_1	quarantined	rule	tmp	1	0			f				f			f	\N
 \.
 COPY tablegc.migrations (version, applied_at) FROM stdin;
-1	2027-01-01 06:30:32.997103+00
-2	2027-01-01 06:30:32.997103+00
-3	2027-01-01 06:30:32.997103+00
+1	2027-01-01 10:18:50.638869+00
+2	2027-01-01 10:18:50.638869+00
+3	2027-01-01 10:18:50.638869+00
 \.
 COPY tablegc.model (singleton, fingerprint, samples, coefficients, timings) FROM stdin;
-t	PostgreSQL 15.20, 16384 buffers, 7808 locks	11	{"file": 15.84695134423372, "move": 121.37411249499684, "page": 1.1622117581687348, "scan": 4.281223028873461, "batch": 12.547955062055927, "table": 26.1200799609151, "commit": 0.1405783495150105, "object": 31.60362004574174, "renamed": 80, "sibling": 3, "live_tie": 100, "companion": 11.400096156138925, "contention": 0.1, "live_batch": 10, "scan_linear": 0.37995313070832437, "scan_search": 1.5873264704336103, "tail_contention": 0.3}	[{"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.021225771, "commit_seconds": 0.000241382}, {"live": false, "files": 150, "pages": 0, "probe": true, "action": "drop", "tables": 150, "objects": 450, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.035454622, "commit_seconds": 0.002608341}, {"live": false, "files": 200, "pages": 80, "probe": true, "action": "drop", "tables": 40, "objects": 400, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.040443857, "commit_seconds": 0.005566148}, {"live": false, "files": 20, "pages": 0, "probe": true, "action": "drop", "tables": 20, "objects": 60, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.016941508, "commit_seconds": 0.000609382}, {"live": false, "files": 21, "pages": 0, "probe": true, "action": "drop", "tables": 21, "objects": 63, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.011792342, "commit_seconds": 0.000818314}, {"live": false, "files": 2, "pages": 2000, "probe": true, "action": "drop", "tables": 2, "objects": 6, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.009868215, "commit_seconds": 0.002590637}, {"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.009378466, "commit_seconds": 0.00021344}, {"live": false, "files": 400, "pages": 160, "probe": true, "action": "drop", "tables": 80, "objects": 800, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.038154585, "commit_seconds": 0.009067182}, {"live": false, "files": 400, "pages": 0, "probe": true, "action": "drop", "tables": 400, "objects": 1200, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.042224036, "commit_seconds": 0.007278137}, {"live": false, "files": 5, "pages": 4, "probe": false, "action": "quarantine", "tables": 1, "objects": 9, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.026442413, "commit_seconds": 0.000136817}, {"live": false, "files": 1, "pages": 0, "probe": false, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.012659608, "commit_seconds": 0.000242956}]
+t	PostgreSQL 15.20, 16384 buffers, 7808 locks	11	{"file": 22.16223269273227, "move": 133.19973191515263, "page": 1.2864993973243513, "scan": 3.965264910047976, "batch": 8.966628174189385, "table": 30.45825119103103, "commit": 0.35513131653665947, "object": 52.765796828052984, "renamed": 80, "sibling": 3, "live_tie": 100, "companion": 14.33519709407459, "contention": 0.1, "live_batch": 3, "scan_linear": 0.4341013998415372, "scan_search": 0.8495622473817002, "tail_contention": 0.3}	[{"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.010803959, "commit_seconds": 0.000402365}, {"live": false, "files": 150, "pages": 0, "probe": true, "action": "drop", "tables": 150, "objects": 450, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.039530004, "commit_seconds": 0.004362099}, {"live": false, "files": 200, "pages": 80, "probe": true, "action": "drop", "tables": 40, "objects": 400, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.024900121, "commit_seconds": 0.005934087}, {"live": false, "files": 20, "pages": 0, "probe": true, "action": "drop", "tables": 20, "objects": 60, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.012184538, "commit_seconds": 0.000790152}, {"live": false, "files": 21, "pages": 0, "probe": true, "action": "drop", "tables": 21, "objects": 63, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.010504297, "commit_seconds": 0.000763621}, {"live": false, "files": 2, "pages": 2000, "probe": true, "action": "drop", "tables": 2, "objects": 6, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.008959309, "commit_seconds": 0.003072792}, {"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.00836705, "commit_seconds": 0.000471384}, {"live": false, "files": 400, "pages": 160, "probe": true, "action": "drop", "tables": 80, "objects": 800, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.070100998, "commit_seconds": 0.014280659}, {"live": false, "files": 400, "pages": 0, "probe": true, "action": "drop", "tables": 400, "objects": 1200, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.083544026, "commit_seconds": 0.009713113}, {"live": false, "files": 5, "pages": 4, "probe": false, "action": "quarantine", "tables": 1, "objects": 9, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.023223377, "commit_seconds": 0.003151119}, {"live": false, "files": 1, "pages": 0, "probe": false, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.016084351, "commit_seconds": 0.001713643}]
 \.
 COPY tablegc.moved_statistics (moved_to, moved_as, schema_name, name) FROM stdin;
 \.
 COPY tablegc.outlook (id, name, known_as, state, reason, action, rule, due_at, marked) FROM stdin;
-16400	scratch.tmp_needed	\N	blocked	dependent	quarantine	tmp	2027-01-01 06:30:33.138047+00	f
+16400	scratch.tmp_needed	\N	blocked	dependent	quarantine	tmp	2027-01-01 10:18:50.811187+00	f
 16391	scratch.held	\N	held	held	\N	\N	\N	t
-16394	scratch.leased	\N	leased	leased	drop	\N	2125-07-26 06:30:33.318523+00	t
-16408	tablegc_quarantine_1.tmp_quarantined	scratch.tmp_quarantined	quarantined	quarantined	drop	\N	2125-07-26 06:30:34.401137+00	f
+16408	tablegc_quarantine_1.tmp_quarantined	scratch.tmp_quarantined	quarantined	quarantined	drop	\N	2125-07-26 10:18:52.205381+00	f
+16394	scratch.leased	\N	leased	leased	drop	\N	2125-07-26 10:18:50.90826+00	t
 \.
 COPY tablegc.requests (id, at, relids) FROM stdin;
-HoldTablesRequest 4d6145085b8539c :763b22efaa9d978a2eb2fceea76056f6	2027-01-01 06:30:33.138071+00	{16391}
-RegisterTablesRequest c5c675b384c4c5f0 :6aa841e0eb129b46c6176fbde35b76d6	2027-01-01 06:30:33.270775+00	{16394}
-RegisterTablesRequest bdd1cf2ba0a20c8 :5413c2d530463ae3588adfb89dfb19b8	2027-01-01 06:30:33.39986+00	{16397}
-ReleaseLeasesRequest 5dca9f2cf818d4a2 :ab37edf809a8cb956741cff4ff30e1db	2027-01-01 06:30:33.496962+00	{16397}
+HoldTablesRequest 1c5127ab274d1922 :f364cd8c844d361a64a0c44d899a2092	2027-01-01 10:18:50.80666+00	{16391}
+RegisterTablesRequest ef23dbca1385df4b :739311ced1c8b3c865fa7202f78873ed	2027-01-01 10:18:50.878521+00	{16394}
+RegisterTablesRequest 3eac4e62291bbce :9ba8937bb671985f5c2450408ed29fb6	2027-01-01 10:18:50.953007+00	{16397}
+ReleaseLeasesRequest 90ae5baf891eb39a :77c2e2a64b0d16b3834f87a7d0e042cd	2027-01-01 10:18:50.996268+00	{16397}
 \.
 COPY tablegc.returned (moved_to, moved_as, schema_name, table_name) FROM stdin;
 \.
 COPY tablegc.runs (id, request_id, caller, instance, state, message, cancel_requested, started_at, saved_at, predicted, actual, planned, dropped, quarantined, set_aside, remaining, freed_bytes, batches, others) FROM stdin;
-1	31500084123bb70c2092cacba995e9ab	root (unverified) at unix socket	db-0 unix:/tmp/tmp.VjlY8gbc3q/socket	succeeded		f	2027-01-01 06:30:34.385401+00	2027-01-01 06:30:34.434658+00	00:00:00.020802	00:00:00.04922	2	1	1	0	1	0	2	[]
+1	5813947312120e5e579338e6305e44d6	root (unverified) at unix socket	db-0 unix:/tmp/tmp.rKyEclUs5C/socket	succeeded		f	2027-01-01 10:18:52.191991+00	2027-01-01 10:18:52.249776+00	00:00:00.018319	00:00:00.057739	2	1	1	0	1	0	2	[]
 \.
 COPY tablegc.set_aside (run_id, place, schema_name, table_name, reason, explanation) FROM stdin;
 1	1	scratch	tmp_needed	dependent	scratch.tmp_needed stays: view public.report depends on it. Remove what depends on it, or hold the table.
 \.
 COPY tablegc.sightings (relid, row_type, schema_name, table_name, first_seen, idle_since, usage_count, usage_epoch, usage_dumps, renamed, used, usage_writes, catalog, idle_xid, usage_deletes, usage_index_scans, usage_rows_read, usage_calls, usage_polls, used_at, read_until, oldest_xid) FROM stdin;
-16390	0	scratch		2027-01-01 06:30:33.138047+00	2027-01-01 06:30:33.138047+00	\N	\N	\N	f	f	\N	2615	735	\N	\N	\N	\N	\N	\N	\N	735
-16408	16410	tablegc_quarantine_1	tmp_quarantined	2027-01-01 06:30:34.401137+00	2027-01-01 06:30:34.401137+00	2	-841125874	0	f	f	1	0	764	0	0	0	3	1	\N	\N	764
-16391	16393	scratch	held	2027-01-01 06:30:33.138047+00	2027-01-01 06:30:34.462732+00	0	-841125891	0	f	f	0	0	768	0	0	0	0	0	\N	\N	735
-16394	16396	scratch	leased	2027-01-01 06:30:33.138047+00	2027-01-01 06:30:34.462732+00	0	-841125888	0	f	f	0	0	768	0	0	0	0	0	\N	\N	735
-16400	16402	scratch	tmp_needed	2027-01-01 06:30:33.138047+00	2027-01-01 06:30:34.462732+00	0	-841125882	0	f	f	0	0	768	0	0	0	0	0	\N	\N	735
+16390	0	scratch		2027-01-01 10:18:50.811187+00	2027-01-01 10:18:50.811187+00	\N	\N	\N	f	f	\N	2615	735	\N	\N	\N	\N	\N	\N	\N	735
+16408	16410	tablegc_quarantine_1	tmp_quarantined	2027-01-01 10:18:52.205381+00	2027-01-01 10:18:52.205381+00	2	415039925	0	f	f	1	0	764	0	0	0	3	1	\N	\N	764
+16391	16393	scratch	held	2027-01-01 10:18:50.811187+00	2027-01-01 10:18:52.260754+00	0	415039908	0	f	f	0	0	768	0	0	0	0	0	\N	\N	735
+16394	16396	scratch	leased	2027-01-01 10:18:50.811187+00	2027-01-01 10:18:52.260754+00	0	415039911	0	f	f	0	0	768	0	0	0	0	0	\N	\N	735
+16400	16402	scratch	tmp_needed	2027-01-01 10:18:50.811187+00	2027-01-01 10:18:52.260754+00	0	415039917	0	f	f	0	0	768	0	0	0	0	0	\N	\N	735
 \.
 COPY tablegc.surveys (schema_glob, at) FROM stdin;
-scratch	2027-01-01 06:30:34.432055+00
+scratch	2027-01-01 10:18:52.247+00
 \.
 COPY tablegc.unseen_standbys (configuration, name, seen_at) FROM stdin;
 \.
@@ -1252,6 +1257,7 @@ CREATE INDEX marks_by_owner ON tablegc.marks USING btree (owner) WHERE (kind = '
 CREATE INDEX marks_by_parent ON tablegc.marks USING btree (parent) WHERE (kind = 'quarantine'::text);
 CREATE INDEX marks_of_schemas_by_home ON tablegc.marks USING btree (bound_home) WHERE ((relid)::oid = (0)::oid);
 CREATE INDEX marks_that_hold ON tablegc.marks USING btree (since) WHERE (kind = 'hold'::text);
+CREATE INDEX marks_that_leave ON tablegc.marks USING btree (since) WHERE (stage = 'leaving'::text);
 CREATE INDEX marks_that_return ON tablegc.marks USING btree (since) WHERE (stage = 'returning'::text);
 CREATE INDEX requests_by_time ON tablegc.requests USING btree (at);
 CREATE INDEX runs_under_way ON tablegc.runs USING btree (id) WHERE (state = 'running'::text);
