@@ -1,3 +1,4 @@
+#include "service/core/collect/detaching.h"
 #include "service/core/marks/keep.h"
 #include "service/core/marks/marks.h"
 #include "service/core/marks/restore.h"
@@ -243,6 +244,13 @@ absl::Status HoldTables(ManagedDatabase& database, const Call& call,
   ASSIGN_OR_RETURN(Changed held, PutHold(database, call, names, request.note()));
   AddSentences(LossesOf(held.survey, held.tables), *response.mutable_notes());
   response.set_incomplete(!response.notes().empty());
+  // Without a service, no survey would attach the partition that a killed run has left detached.
+  if (database.policy()->one_off) {
+    if (std::optional<std::string> problem = UndoDetaches(database)) {
+      held.notes.push_back("The hold is in place, but " + *problem + ".");
+      response.set_incomplete(true);
+    }
+  }
   AddSentences(held.notes, *response.mutable_notes());
   return Reply(std::move(held), response);
 }

@@ -23,11 +23,11 @@ class DetachTest : public TreeTest {
   }
 
   // A wait of over 100 ms for a lock would end a query with an error.
-  void OverlapQueries() {
+  void OverlapQueries(const std::string& table = "public.events") {
     for (const char* seconds : {"0.31", "0.43", "0.59"}) {
       queries_.emplace_back(server_, fmt::format("SET lock_timeout = '100ms'; SELECT pg_sleep({}),"
-                                                 " (SELECT count(*) FROM public.events)",
-                                                 seconds));
+                                                 " (SELECT count(*) FROM {})",
+                                                 seconds, table));
     }
   }
 
@@ -160,6 +160,114 @@ TEST_F(DetachTest, ARestoreByNameBringsBackAPartitionThatAKilledRunLeftHalfDetac
   ExpectThatNoQueryWaited();
   EXPECT_EQ(Dump(), before);
   EXPECT_EQ(Marks("hold"), 1);
+}
+
+// Runs SQL while the run waits for a transaction on the parent, with tmp_1 half detached.
+class DuringTheDetachTest : public DetachTest {
+ protected:
+  Json CollectAround(const std::string& sql, int status) {
+    // The trigger delays the DETACH until the transaction that it is to wait for has begun.
+    admin_(R"(
+      CREATE FUNCTION public.wait() RETURNS event_trigger LANGUAGE plpgsql AS $$ BEGIN
+        IF current_query() LIKE '%CONCURRENTLY' THEN PERFORM pg_advisory_xact_lock(7); END IF;
+      END $$;
+      CREATE EVENT TRIGGER wait ON ddl_command_start EXECUTE FUNCTION public.wait();
+      SELECT pg_advisory_lock(7))");
+    Process run(CollectCommand());
+    EXPECT_TRUE(SomeSession("wait_event = 'advisory' AND query LIKE '%CONCURRENTLY'"));
+    Sql reader = Holding("LOCK ONLY public.events IN ACCESS SHARE MODE");
+    admin_("SELECT pg_advisory_unlock(7)");
+    EXPECT_TRUE(Eventually([&] { return Pending() == "scratch.tmp_1"; }));
+    server_.Connect()(sql);
+    reader("COMMIT");
+    const Ended ended = run.Wait();
+    EXPECT_EQ(ended.status, status) << ended.out;
+    return Json(ended.out);
+  }
+
+  void ServeWith(const std::string& terms) {
+    Serve(TmpRule("exclude: [tmp_2, tmp_3], " + terms) + "limits: {retry_for: 8s}");
+    OverlapQueries();
+  }
+};
+
+TEST_F(DuringTheDetachTest, ARenamedPartitionIsAttachedAgainUnderItsNewName) {
+  ServeWith("action: drop");
+  if (IsRefusedAsTooOld()) return;
+  CollectAround("ALTER TABLE scratch.tmp_1 RENAME TO kept", 0);
+
+  EXPECT_EQ(Rows("public.events"), 30);
+  EXPECT_EQ(Rows("scratch.kept"), 10);
+  EXPECT_EQ(Marks("quarantine"), 0);
+}
+
+TEST_F(DuringTheDetachTest, TheRegistryIsAskedAgainAndOnCollectRunsOnlyWithTheDrop) {
+  app_(
+      "CREATE TABLE public.garbage (name text); INSERT INTO public.garbage VALUES ('tmp_1'), "
+      "('x')");
+  ServeWith(
+      "action: drop, only_in: 'TABLE public.garbage', on_collect: 'DELETE FROM public.garbage'");
+  if (IsRefusedAsTooOld()) return;
+  CollectAround("DELETE FROM public.garbage WHERE name = 'tmp_1'", 0);
+
+  EXPECT_EQ(Rows("public.events"), 30);
+  EXPECT_EQ(Rows("public.garbage"), 1);
+}
+
+TEST_F(DuringTheDetachTest, ANewViewPreventsTheQuarantine) {
+  ServeWith("action: quarantine");
+  if (IsRefusedAsTooOld()) return;
+  CollectAround("CREATE VIEW public.report AS TABLE scratch.tmp_1", 3);
+
+  EXPECT_EQ(Rows("public.events"), 30);
+}
+
+TEST_F(DuringTheDetachTest, AWriteKeepsAPartitionThatARuleTakesForItsAgeAlone) {
+  // These queries lock the parent, but do not count as use of its partitions.
+  Serve(
+      "rules: [{name: tmp, tables: tmp_1, older_than: 1ms, action: drop}]\nlimits: {retry_for: "
+      "8s}");
+  OverlapQueries("ONLY public.events");
+  if (IsRefusedAsTooOld()) return;
+  CollectAround(
+      "INSERT INTO scratch.tmp_1 VALUES (15) ON CONFLICT (id) DO UPDATE SET id = 15; SELECT "
+      "pg_sleep(1)",
+      0);
+
+  EXPECT_EQ(Rows("public.events"), 30);
+}
+
+TEST_F(DuringTheDetachTest, APartitionThatCannotBeAttachedAgainFailsEveryRunUntilItIsRestored) {
+  ServeWith("action: drop");
+  if (IsRefusedAsTooOld()) return;
+  const auto says_so = HasSubstr("scratch.tmp_1 is missing from public.events");
+  admin_(R"(
+      CREATE FUNCTION public.refuse() RETURNS event_trigger LANGUAGE plpgsql AS $$ BEGIN
+        IF current_query() LIKE '%ATTACH PARTITION%' THEN RAISE 'not today'; END IF;
+      END $$;
+      CREATE EVENT TRIGGER refuse ON ddl_command_start EXECUTE FUNCTION public.refuse())");
+
+  EXPECT_THAT(CollectAround("SELECT tablegc.hold('scratch.tmp_1')", 1).Text("runs.0.message"),
+              says_so);
+  EXPECT_THAT(Collect(1).Text("runs.0.message"), AllOf(says_so, HasSubstr("not today")));
+
+  admin_("DROP EVENT TRIGGER refuse");
+  service_->Ask({"restore", "scratch.tmp_1"});
+  EXPECT_EQ(Rows("public.events"), 30);
+  Collect();
+}
+
+TEST_F(DetachTest, WithoutAServiceAHoldAttachesWhatAKilledRunLeftDetached) {
+  Serve(kDropTmp + kPatience);
+  OverlapQueries();
+  if (IsRefusedAsTooOld()) return;
+  KillDuringTheDetach();
+
+  const TempDir files;
+  MustExecute(
+      {{Tablegc(), "--config", files.Write("tablegc.yaml", Config(kDropTmp)), "hold", Pending()}});
+
+  EXPECT_EQ(Rows("public.events"), 30);
 }
 
 TEST_F(DetachTest, WithADefaultPartitionWhySaysWhatWouldHelp) {

@@ -28,6 +28,17 @@ class RelayTest : public ServerTest {
     EXPECT_THAT(service_->log(), Not(HasSubstr("remaining connection")));
   }
 
+  // Starts sessions whose commits take long, and so queue for the disk.
+  std::list<Traffic> QueueForTheDisk() {
+    server_.Set("fsync", "on");
+    server_.Set("commit_siblings", "0");
+    server_.Set("commit_delay", "100000");
+    app_("CREATE TABLE log (a int)");
+    std::list<Traffic> busy;
+    while (busy.size() < 5) busy.emplace_back(server_, "INSERT INTO log VALUES (1)");
+    return busy;
+  }
+
   bool GivesWayBecause(const std::string& words) {
     return Eventually([&] {
       const Json model = service_->Ask({"model"});
@@ -192,12 +203,8 @@ TEST_F(RelayTest, OnlyTheDefaultGivesWayWhileTheCoresAreBusy) {
 
 TEST_F(RelayTest, OnABusyServerARunRestsUnlessItMustFreeSpaceOrHasItsConnections) {
   Service& service = Serve();
-  OnEachDrop("PERFORM pg_sleep(0.1);");
-  std::list<Traffic> busy;
-  while (busy.size() < std::min(80U, 3 * std::thread::hardware_concurrency())) {
-    busy.emplace_back(server_, "SELECT count(*) FROM (SELECT generate_series(1, 2000000)) g");
-  }
-  ASSERT_TRUE(GivesWayBecause("cores are busy"));
+  const std::list<Traffic> busy = QueueForTheDisk();
+  ASSERT_TRUE(GivesWayBecause("disk is busy"));
   // Whether a run of about three batches ever says that it rests.
   const auto rests = [&](Service::Arguments arguments) {
     arguments.insert(arguments.begin(), {"run", "--yes", "--max-tables", "120"});
@@ -217,12 +224,7 @@ TEST_F(RelayTest, OnABusyServerARunRestsUnlessItMustFreeSpaceOrHasItsConnections
 
 TEST_F(RelayTest, TheDefaultGivesWayWhileCommitsQueueForTheDisk) {
   Serve();
-  server_.Set("fsync", "on");
-  server_.Set("commit_siblings", "0");
-  server_.Set("commit_delay", "100000");
-  app_("CREATE TABLE log (a int)");
-  std::list<Traffic> busy;
-  while (busy.size() < 5) busy.emplace_back(server_, "INSERT INTO log VALUES (1)");
+  const std::list<Traffic> busy = QueueForTheDisk();
   EXPECT_TRUE(GivesWayBecause("disk is busy"));
 }
 

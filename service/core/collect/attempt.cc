@@ -20,10 +20,6 @@ constexpr char kChangedMeanwhile[] = "it changed while its batch was getting rea
 // A batch that gets the turn sooner than this has not had to wait for it.
 constexpr absl::Duration kNoWait = absl::Milliseconds(2);
 
-Bounds BriefBounds(const BatchScope& scope) {
-  return {.lock_wait = BriefWait(scope.policy->limits, scope.plan.server), .idle = kIdleInBatch};
-}
-
 class Attempter {
  public:
   // `final_registry_check` says which of the registries' queries are run again after the batch has
@@ -50,8 +46,8 @@ class Attempter {
     if (absl::IsAborted(status) && Message(status).find(kDumpStarted) != std::string::npos)
       return {.ending = Ending::kPutOff, .error = status};
     Outcome diagnosed = Diagnose(scope_, status);
-    // A timeout can strike just after the COMMIT in the same round trip. The diagnosis then objects
-    // to tables that we have removed ourselves, so the ledger has to decide.
+    // The statement that follows COMMIT in the same string can time out although the batch has
+    // committed. The diagnosis then objects to tables that we have removed, so the ledger decides.
     if (committing_ && absl::IsDeadlineExceeded(status) && diagnosed.ending == Ending::kObjected)
       return {.ending = Ending::kInDoubt, .error = status};
     return diagnosed;
@@ -152,7 +148,7 @@ class Attempter {
     RETURN_IF_ERROR(check_.ReadUnprotected(transaction));
     if (scope_.opens) RETURN_IF_ERROR(CheckChain(transaction));
     RETURN_IF_ERROR(WaitForAutovacuum(transaction));
-    transaction.SetBounds(BriefBounds(scope_));
+    transaction.SetBounds(brief_);
     RETURN_IF_ERROR(transaction.Lock(lockable_, LockMode::kExclusiveNoWait));
     return CheckOwn(transaction);
   }
@@ -231,7 +227,7 @@ class Attempter {
       if (table.lockable) live.push_back({table.oid, table.name});
     }
     std::ranges::rotate(live, std::ranges::find(live, batch_.lock_first, &LiveLock::oid));
-    RETURN_IF_ERROR(transaction.Gather(BriefBounds(scope_), StallAllowance(limits_)));
+    RETURN_IF_ERROR(transaction.Gather(brief_, StallAllowance(limits_)));
     RETURN_IF_ERROR(transaction.LockLive(live));
     RETURN_IF_ERROR(transaction.Lock(
         lockable_, WaitsForOwnTables() ? LockMode::kExclusive : LockMode::kExclusiveNoWait));
@@ -246,7 +242,7 @@ class Attempter {
   // An autovacuum of a table's TOAST table blocks only the DROP or the move, and not the earlier
   // LOCK. So a patient batch has to wait there too.
   Bounds BoundsOfRemoval() const {
-    Bounds bounds = BriefBounds(scope_);
+    Bounds bounds = brief_;
     if (batch_.patient) bounds.lock_wait = PatientWait(plan_.server);
     return bounds;
   }
@@ -255,7 +251,7 @@ class Attempter {
     std::vector<MarkedTable> moved;
     if (Moves(batch_.step)) {
       ASSIGN_OR_RETURN(moved, MoveToQuarantine(transaction, fresh(), scope_.tables, check_.ties(),
-                                               scope_.run.id, destinations_));
+                                               scope_.run.id, destinations_, scope_.detached != 0));
       RETURN_IF_ERROR(WriteBaselines(transaction.store(), fresh(), moved));
     } else if (batch_.step == Step::kDrop) {
       std::vector<const Group*> groups;
@@ -269,8 +265,8 @@ class Attempter {
   absl::Status CheckInGate(Transaction& transaction) {
     if (!stalls_) transaction.SetBounds({.lock_wait = absl::Seconds(1), .idle = kIdleInBatch});
     RETURN_IF_ERROR(transaction.EnterGate(GateSide::kBatch));
-    // The lock on a table keeps leases in SQL away from it. The other subjects need these two
-    // calls.
+    // A table's lock prevents a lease in SQL. Views, schemas and the later tables of a chain are
+    // not locked, so we shut out their leases and lock their marks.
     if (!unlockable_.empty()) RETURN_IF_ERROR(transaction.ShutOutLeases(unlockable_));
     if (scope_.opens || lockable_.size() < scope_.tables.size())
       RETURN_IF_ERROR(transaction.store().LockMarks(LeasedAmong(fresh(), scope_.subjects)));
@@ -291,9 +287,23 @@ class Attempter {
       outcome_.registry_changed = !check_.objections().empty();
       RETURN_IF_ERROR(status);
     }
-    RETURN_IF_ERROR(NotifyRegistries(scope_, transaction, fresh()));
+    RETURN_IF_ERROR(NotifyRegistries(transaction));
     // A pg_dump that has already listed these tables would fail when it tries to lock them.
     return transaction.Expect(expect::NoDump{}, kDumpStarted);
+  }
+
+  // Runs each rule's `on_collect`. The rows that this SQL locks stay locked until the commit, and
+  // the application may wait for them. So max_stall applies from here on, unless it applies
+  // already.
+  absl::Status NotifyRegistries(Transaction& transaction) {
+    const auto taken = NamesTakenAway(fresh(), scope_.subjects);
+    if (!taken.empty() && !stalls_)
+      RETURN_IF_ERROR(transaction.Gather(brief_, StallAllowance(limits_)));
+    for (const auto& [rule, names] : taken) {
+      RETURN_IF_ERROR(transaction.registry().Notify(
+          rule->on_collect, names, fmt::format("on_collect of {} failed: ", rule->title())));
+    }
+    return absl::OkStatus();
   }
 
   // Drops or renames the batch's whole schemas. This is the batch's last DDL, because from here on
@@ -307,7 +317,7 @@ class Attempter {
       oids.push_back(oid);
     }
     if (schemas.empty() || batch_.step == Step::kBeginDrop) return absl::OkStatus();
-    transaction.SetBounds(BriefBounds(scope_));
+    transaction.SetBounds(brief_);
     if (batch_.step == Step::kDrop) return DropSchemas(transaction, schemas);
     RETURN_IF_ERROR(RenameSchemas(transaction, fresh(), moved));
     // No lock has prevented other sessions from creating or dropping a member since the schemas
@@ -331,6 +341,7 @@ class Attempter {
   const Batch& batch_;
   const Limits& limits_;
   const bool stalls_;  // The users of a live table wait for the batch.
+  const Bounds brief_ = {.lock_wait = BriefWait(limits_, plan_.server), .idle = kIdleInBatch};
   BatchCheck check_;
 
   std::vector<TableName> names_;  // The name that the batch expects each of its tables to have.
@@ -349,20 +360,6 @@ class Attempter {
 };
 
 }  // namespace
-
-// The rows that `on_collect` locks stay locked until the commit, and the application may wait for
-// them. So max_stall applies from here on, unless it applies already.
-absl::Status NotifyRegistries(const BatchScope& scope, Transaction& transaction,
-                              const Survey& fresh) {
-  const auto taken = NamesTakenAway(fresh, scope.subjects);
-  if (!taken.empty() && scope.live.empty())
-    RETURN_IF_ERROR(transaction.Gather(BriefBounds(scope), StallAllowance(scope.policy->limits)));
-  for (const auto& [rule, names] : taken) {
-    RETURN_IF_ERROR(transaction.registry().Notify(
-        rule->on_collect, names, fmt::format("on_collect of {} failed: ", rule->title())));
-  }
-  return absl::OkStatus();
-}
 
 Outcome Attempt(const BatchScope& scope, Handover handover) {
   Outcome outcome = Attempter(scope, handover, Thoroughness::kQueries).Execute();

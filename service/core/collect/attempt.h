@@ -28,16 +28,13 @@ struct Handover {
 // Such a batch is *staged*: it takes steps 1 and 2 while another batch has the turn. A batch that
 // cannot lock all that it decides on takes the turn first, so that its checks do not grow old.
 //
-// A batch that locks a live table takes step 2 without any lock, but takes seals first. It then
-// sends the locks, the check of the seals and steps 4 to 6 in one round trip. So a pause of this
-// process cannot lengthen the application's wait.
+// A batch that locks a live table first reads digests, called seals, of the facts that it is going
+// to check, and then takes step 2 without locking any table. It sends the locks, the check of the
+// seals and steps 4 to 6 in one round trip. So a pause of this process cannot lengthen the
+// application's wait.
 //
 // A batch that opens a chain confirms all tables of the chain, although it locks only its own. It
 // confirms them before step 1. Each later batch checks its own tables again.
 Outcome Attempt(const BatchScope& scope, Handover handover);
-
-// Runs the `on_collect` of each rule that takes one of the batch's subjects away.
-absl::Status NotifyRegistries(const BatchScope& scope, Transaction& transaction,
-                              const Survey& fresh);
 
 }  // namespace tablegc

@@ -7,6 +7,8 @@
 #include "service/core/plan/drop_order.h"
 #include "service/core/survey/observation.h"
 #include "service/core/survey/references.h"
+#include "service/core/units/judge_all.h"
+#include "service/core/units/lifecycle.h"
 #include "service/core/units/shapes.h"
 
 namespace tablegc {
@@ -40,8 +42,7 @@ BatchCheck::BatchCheck(const BatchScope& scope)
       fresh_{.policy = scope.policy,
              .configurations = scope.policy == scope.plan.survey.policy
                                    ? scope.plan.survey.configurations
-                                   : nullptr,
-             .detaching_run = scope.detached ? scope.run.id : 0} {}
+                                   : nullptr} {}
 
 absl::Status BatchCheck::ReadUnprotected(Transaction& transaction) {
   RETURN_IF_ERROR(ReadMentions(transaction.catalog(), fresh_));
@@ -56,10 +57,15 @@ absl::Status BatchCheck::CheckTables(Transaction& transaction, Depth depth) {
   std::ranges::sort(contents_);
   witnesses.insert(witnesses.end(), contents_.begin(), contents_.end());
   RETURN_IF_ERROR(SurveyMore(transaction, fresh_, witnesses, {.usage = Moves(scope_.batch.step)}));
+  JudgeAsIfAttached();
   CarryOverBudgets(scope_.plan.survey, fresh_);
   RETURN_IF_ERROR(ConsultRegistries(transaction, fresh_, Thoroughness::kQueries));
   ASSIGN_OR_RETURN(Inspection inspection, catalog.Inspect(subjects, depth));
   ties_ = std::move(inspection.ties);
+  if (attachment_) {
+    ties_.push_back({scope_.detached, TieKind::kParent, attachment_->bound, attachment_->parent,
+                     attachment_->parent_name});
+  }
   RETURN_IF_ERROR(AddReferenceTies(catalog, fresh_, subjects, ties_));
   RETURN_IF_ERROR(SurveyDependents(transaction, fresh_, ties_));
   CompleteTies(fresh_, ties_);
@@ -68,6 +74,7 @@ absl::Status BatchCheck::CheckTables(Transaction& transaction, Depth depth) {
 
 absl::Status BatchCheck::CheckMarks(Transaction& transaction) {
   RETURN_IF_ERROR(Rejudge(transaction.store(), fresh_));
+  JudgeAsIfAttached();
   RETURN_IF_ERROR(ConfirmVerdicts());
   return CheckChainsNotHeld(transaction);
 }
@@ -102,7 +109,8 @@ absl::StatusOr<std::optional<Seals>> BatchCheck::TakeSeals(Transaction& transact
   // The other tables of a chain are checked again by the batches that remove them.
   std::vector<Oid> defined = scope_.opens ? scope_.tables : marked;
   for (const LiveTable& table : scope_.live) defined.push_back(table.oid);
-  // A witness with a live lease is renewed all the time, and no verdict of the batch rests on that.
+  // A renewal changes the mark of a leased witness but no verdict, so the seal leaves that mark
+  // out.
   std::erase_if(marked, [&](Oid oid) {
     return planned.Find(oid) && planned.Find(oid)->verdict.state == State::kLeased;
   });
@@ -112,6 +120,35 @@ absl::StatusOr<std::optional<Seals>> BatchCheck::TakeSeals(Transaction& transact
   const bool in_chain = std::ranges::any_of(
       scope_.batch.groups, [&](int group) { return scope_.plan.groups.all[group].chain != 0; });
   return transaction.TakeSeals({defined, scope_.tables, watched, marked, in_chain});
+}
+
+// The marks of a concurrent detach only make sure that it is undone, and make no table due. So we
+// hide this run's marks and give the partition its bound back. Every rule, registry and sign of use
+// is then checked just as in a batch that detaches the partition itself. If the marks are no longer
+// as the run stored them, they stay, and prevent the removal.
+void BatchCheck::JudgeAsIfAttached() {
+  const auto is_ours = [this](const Entry* entry) {
+    return entry && PhaseOf(entry->table) == Phase::kLeaving &&
+           entry->table.quarantine()->run == scope_.run.id;
+  };
+  Entry* root = fresh_.Find(scope_.detached);
+  if (!is_ours(root)) return;
+  if (!attachment_) {
+    if (!root->table.parents.empty()) return;
+    attachment_ = root->table.quarantine()->attachment;
+    const Table& planned = scope_.plan.survey.Find(scope_.detached)->table;
+    root->table.parents = planned.parents;
+    root->table.link = planned.link;
+    root->table.range = planned.range;
+  }
+  for (Oid oid : scope_.subjects) {
+    Entry* entry = fresh_.Find(oid);
+    if (!is_ours(entry)) continue;
+    Marks marks = entry->table.marks();
+    marks.quarantine.reset();
+    entry->table.stored_marks = std::make_shared<const Marks>(std::move(marks));
+  }
+  JudgeAll(fresh_);
 }
 
 absl::Status BatchCheck::ConfirmVerdicts() {

@@ -34,8 +34,9 @@ struct BatchScope {
   const std::vector<Oid> tables;               // What the batch removes.
   const std::vector<Oid> subjects;             // What the batch decides on.
   std::vector<LiveTable> live;
-  // The run has marked the subjects and detached them concurrently, and now removes them.
-  bool detached = false;
+  // If not 0, the run has marked the subjects and detached this partition concurrently, and now
+  // removes them.
+  Oid detached = 0;
 };
 
 // Reads the facts about a batch's tables anew, and confirms that the tables may still be removed.
@@ -68,6 +69,7 @@ class BatchCheck {
   const std::vector<Objection>& objections() const { return objections_; }
 
  private:
+  void JudgeAsIfAttached();
   absl::Status ConfirmVerdicts();
   absl::Status FailIfObjected() const;
 
@@ -75,6 +77,7 @@ class BatchCheck {
   Survey fresh_;
   std::vector<Tie> ties_;
   std::vector<Oid> contents_;
+  std::optional<Attachment> attachment_;  // Set once BatchScope::detached was found to be detached.
   std::vector<Objection> objections_;
 };
 

@@ -115,8 +115,7 @@ absl::Status WriteLedger(Store& store, const Plan& plan, const Batch& batch, con
                                                           .kind = planned.table.kind,
                                                           .leased_by = LeasedBy(*fresh.Find(oid)),
                                                           .approved = run.approved});
-    // Once a partition has been detached, only the plan still knows its bound.
-    AddGrounds(fresh.detaching_run == 0 ? *fresh.Find(oid) : planned, rule_texts, entry);
+    AddGrounds(*fresh.Find(oid), rule_texts, entry);
     if (const Entry* root = plan.survey.Find(planned.root)) {
       entry.root = {root->oid(), root->table.known_as()};
     }

@@ -400,13 +400,14 @@ absl::Status Collector::Finish() {
   absl::Status resolved;
   for (int slot = 0; slot < slots(); ++slot) resolved.Update(ResolveDoubt(slot));
   DropEmptiedSchemas(database_, run_identity_, progress_.vacated());
-  if (resolved.ok()) {
-    UndoDetaches(database_);
-    FinishRestores(database_);
-  }
+  const std::optional<std::string> left_detached =
+      resolved.ok() ? UndoDetaches(database_) : std::nullopt;
+  if (resolved.ok()) FinishRestores(database_);
   Run run = Snapshot();
   {
     const std::lock_guard lock(mutex_);
+    // Rows are missing from a live table, which matters more than any other way the run has ended.
+    if (left_detached) ending_.emplace(RunState::kFailed, *left_detached);
     if (const std::optional<std::string> failure = progress_.Failure()) {
       StopLocked(RunState::kFailed, "nothing could be collected. " + *failure);
     }

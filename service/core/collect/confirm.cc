@@ -143,12 +143,10 @@ std::vector<Oid> WitnessesOf(const Batch& batch, const Plan& plan) {
 
 std::vector<Objection> Confirm(const Batch& batch, const Plan& plan, Survey& fresh,
                                std::span<const Tie> ties) {
-  // The tables that an earlier step of their chain, or the decision to detach them, has marked.
-  absl::flat_hash_set<Oid> under_way;
-  const bool detached = fresh.detaching_run != 0;
+  absl::flat_hash_set<Oid> under_way;  // The tables that an earlier step of their chain has marked.
   for (int index : batch.groups) {
     const Group& group = plan.groups.all[index];
-    if (!detached && (group.chain == 0 || (group.opens && Moves(group.step)))) continue;
+    if (group.chain == 0 || (group.opens && Moves(group.step))) continue;
     const Oids tables = group.opens ? Oids(plan.groups.chains[group.chain]) : Oids(group.tables);
     under_way.insert(tables.begin(), tables.end());
   }
@@ -168,8 +166,7 @@ std::vector<Objection> Confirm(const Batch& batch, const Plan& plan, Survey& fre
     }
     present.push_back(oid);
     if (under_way.contains(oid)) {
-      // After a concurrent detach the tables are still waiting to leave, even if they are dropped.
-      BlockUnlessAtStep(*entry, planned, detached ? Step::kMoveAside : batch.step);
+      BlockUnlessAtStep(*entry, planned, batch.step);
     } else {
       BlockIfChanged(fresh, *entry, planned);
     }

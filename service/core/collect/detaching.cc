@@ -25,7 +25,7 @@ Outcome CannotDetach(const BatchScope& scope, const absl::Status& error) {
           .cannot_detach = true};
 }
 
-// Step 1. Returns the partition to detach. `scope` must have no live tables.
+// Step 1. Returns the partition to detach.
 absl::StatusOr<Oid> StoreDecision(const BatchScope& scope, BatchCheck& check,
                                   Transaction& transaction) {
   RETURN_IF_ERROR(check.CheckTables(transaction, Depth::kDependents));
@@ -39,7 +39,6 @@ absl::StatusOr<Oid> StoreDecision(const BatchScope& scope, BatchCheck& check,
     return absl::UnimplementedError("the partition has to be removed together with other tables");
   }
   RETURN_IF_ERROR(SaveQuarantines(transaction.store(), leaving));
-  RETURN_IF_ERROR(NotifyRegistries(scope, transaction, check.fresh()));
   return roots.front()->id.oid;
 }
 
@@ -69,7 +68,7 @@ Outcome TakeTheThreeSteps(const BatchScope& scope, absl::FunctionRef<bool()> sti
   if (!detached.ok()) return CannotDetach(scope, detached);
 
   BatchScope removing = scope;
-  removing.detached = true;
+  removing.detached = *partition;
   std::erase_if(removing.live,
                 [&](const LiveTable& table) { return table.oid == scope.batch.detach_from; });
   const auto nothing = [] {};
@@ -114,15 +113,11 @@ absl::Status CallOffDetaches(ManagedDatabase& database, Transaction& transaction
   return SaveQuarantines(transaction.store(), returning);
 }
 
-absl::Status AttachAgain(ManagedDatabase& database) {
+absl::Status AttachAgain(ManagedDatabase& database, Oids partitions) {
   const std::shared_ptr<const Policy> policy = database.policy();
-  ASSIGN_OR_RETURN(const std::vector<Oid> partitions,
-                   database.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
-                     return FindDetaching(transaction.store(), *policy);
-                   }));
-  if (partitions.empty()) return absl::OkStatus();
   {
-    // A run keeps its Detacher through all three steps. So if we get one, no run is at work.
+    // A run keeps its Detacher through all three steps. So if we can open a Detacher, no run is in
+    // the middle of a detach.
     const auto detacher =
         database.OpenDetacher({policy->limits.max_stall, policy->limits.retry_for});
     if (absl::IsAborted(detacher.status())) return absl::OkStatus();
@@ -132,9 +127,19 @@ absl::Status AttachAgain(ManagedDatabase& database) {
     }));
   }
   ASSIGN_OR_RETURN(const BroughtBack back, BringBack(database, partitions));
-  if (back.failures.empty()) return absl::OkStatus();
-  return Refused("{}: {}", Display(back.failures.front().name),
-                 Message(back.failures.front().error));
+  ASSIGN_OR_RETURN(const Survey after,
+                   database.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
+                     return SurveyTables(transaction, policy, partitions);
+                   }));
+  for (const auto& [table, verdict, root] : after.entries) {
+    const Quarantine* mark = table.quarantine();
+    if (mark == nullptr || !mark->detaching() || mark->stage != Stage::kReturning) continue;
+    return Refused(
+        "{0} is missing from {1}: {2}. Remove the cause, and restore {0}", Display(table.name),
+        Display(mark->attachment->parent_name),
+        back.failures.empty() ? mark->back.refusal : Message(back.failures.front().error));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -145,11 +150,16 @@ Outcome DetachAndAttempt(const BatchScope& scope, absl::FunctionRef<bool()> stil
   return outcome;
 }
 
-void UndoDetaches(ManagedDatabase& database) {
-  if (const absl::Status status = AttachAgain(database); !status.ok()) {
-    Log(LogLevel::kWarning, {.database = database.name()},
-        "cannot undo an unfinished DETACH CONCURRENTLY yet: {}", Message(status));
-  }
+std::optional<std::string> UndoDetaches(ManagedDatabase& database) {
+  const auto partitions = database.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
+    return FindDetaching(transaction.store(), *database.policy());
+  });
+  if (!partitions.ok() || partitions->empty()) return std::nullopt;  // The next survey looks again.
+  const absl::Status status = AttachAgain(database, *partitions);
+  if (status.ok()) return std::nullopt;
+  std::string problem = "an unfinished DETACH CONCURRENTLY could not be undone: " + Message(status);
+  Log(LogLevel::kWarning, {.database = database.name()}, "{}", problem);
+  return problem;
 }
 
 }  // namespace tablegc

@@ -167,17 +167,17 @@ absl::StatusOr<QuarantineSchemas> CreateQuarantineSchemas(Transaction& transacti
 absl::StatusOr<std::vector<MarkedTable>> MoveToQuarantine(Transaction& transaction,
                                                           const Survey& survey, Oids tables,
                                                           std::span<const Tie> ties, RunId run,
-                                                          const QuarantineSchemas& destinations) {
+                                                          const QuarantineSchemas& destinations,
+                                                          bool detached) {
   std::vector<MarkedTable> moved = MarkAsLeaving(survey, tables, run);
-  for (const MarkedTable* root : NoteAttachments(survey, ties, moved))
+  for (const MarkedTable* root : NoteAttachments(survey, ties, moved)) {
     RETURN_IF_ERROR(
-        transaction.Apply(ddl::Detach{root->name, *root->marks.quarantine->attachment}));
+        detached ? transaction.Apply(ddl::DropBoundProofs{{&root->id.oid, 1}})
+                 : transaction.Apply(ddl::Detach{root->name, *root->marks.quarantine->attachment}));
+  }
   for (Oid oid : tables) {
     const Table& table = survey.Find(oid)->table;
-    if (table.quarantine() == nullptr) continue;
-    moved.push_back({table.id, table.name, table.marks()});
-    if (table.quarantine()->detaching())
-      RETURN_IF_ERROR(transaction.Apply(ddl::DropBoundProofs{{&oid, 1}}));
+    if (table.quarantine()) moved.push_back({table.id, table.name, table.marks()});
   }
 
   std::map<std::string, std::vector<TableName>> by_origin;

@@ -40,13 +40,15 @@ using QuarantineSchemas = std::map<std::string, std::string>;
 absl::StatusOr<QuarantineSchemas> CreateQuarantineSchemas(Transaction& transaction,
                                                           const Survey& survey, Oids tables);
 
-// Moves the tables into the quarantine schemas. Only a root is detached from its parent. Returns
-// the marks to store, under the new names. The result includes marks for whole schemas, but the
-// caller has to rename those schemas with RenameSchemas().
+// Moves the tables into the quarantine schemas. Only a root is detached from its parent, and
+// `detached` says that this has happened already. Returns the marks to store, under the new names.
+// The result includes marks for whole schemas, but the caller has to rename those schemas with
+// RenameSchemas().
 absl::StatusOr<std::vector<MarkedTable>> MoveToQuarantine(Transaction& transaction,
                                                           const Survey& survey, Oids tables,
                                                           std::span<const Tie> ties, RunId run,
-                                                          const QuarantineSchemas& destinations);
+                                                          const QuarantineSchemas& destinations,
+                                                          bool detached);
 
 // Renames each whole schema in `renamed` to the name that its element of `renamed` gives.
 absl::Status RenameSchemas(Transaction& transaction, const Survey& survey,

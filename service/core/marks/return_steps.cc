@@ -134,10 +134,9 @@ absl::StatusOr<Notes> MoveBack(Transaction& transaction, const Survey& fresh, co
 
   Notes notes;
   for (const Table* table : returning) {
-    // A partition is still attached if its concurrent detach never got started.
-    if (table->former_parent() == 0 || table->former_parent() == table->parent() ||
-        IsView(table->kind))
-      continue;
+    if (table->former_parent() == 0 || IsView(table->kind)) continue;
+    // Either the concurrent detach never got started, or someone has attached the table since.
+    if (table->quarantine()->detaching() && !table->parents.empty()) continue;
     const Quarantine& mark = *table->quarantine();
     const Entry* parent = fresh.Find(table->former_parent());
     if (parent == nullptr) {

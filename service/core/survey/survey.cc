@@ -71,7 +71,16 @@ absl::StatusOr<std::vector<MarkedTable>> ReadMarks(Store& store, Oids oids) {
 
 void TakeMarks(Table& table, const ById<MarkedTable>& marked) {
   const MarkedTable* found = marked.Find(table.id);
-  table.stored_marks = found ? std::make_shared<const Marks>(found->marks) : nullptr;
+  table.stored_marks = nullptr;
+  if (found == nullptr) return;
+  Marks marks = found->marks;
+  // A partition that is renamed while it is being detached still has to be attached again. It keeps
+  // its new name.
+  if (marks.quarantine && marks.quarantine->detaching()) {
+    marks.quarantine->origin = table.name;
+    marks.quarantine->schema = table.name.schema;
+  }
+  table.stored_marks = std::make_shared<const Marks>(std::move(marks));
 }
 
 // Call this after reading the counters. If the counters show the scan of one of our own dumps, that

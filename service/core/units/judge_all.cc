@@ -40,7 +40,7 @@ void JudgeMembers(Survey& survey, const Entries& top_down) {
   SpareNewestOfEachFamily(survey, taken_along);
   JudgeContents(survey);
   CoverDescendants(top_down);
-  for (Entry* entry : top_down) BlockIfBeingDetached(survey, *entry);
+  for (Entry* entry : top_down) BlockIfBeingDetached(*entry);
 }
 
 // How many members the table's unit had lost when the table was last marked.

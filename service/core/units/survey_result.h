@@ -40,9 +40,6 @@ struct Survey {
   std::shared_ptr<const Policy> policy;
   std::shared_ptr<const Configurations> configurations;  // Null if none is stored.
   ControlState control;
-  // Set by the batch that finishes a run's concurrent detach. To any other survey, a partition that
-  // is being detached is blocked.
-  RunId detaching_run = 0;
   std::vector<Schema> schemas;  // Every schema of the database. SurveySchemas() sets this.
   std::vector<Entry> entries;   // In order of OID.
 

@@ -53,11 +53,10 @@ absl::flat_hash_set<Oid> TakePartitionsAlong(const Entries& top_down, absl::Time
   return taken;
 }
 
-void BlockIfBeingDetached(const Survey& survey, Entry& entry) {
+void BlockIfBeingDetached(Entry& entry) {
   auto& [table, verdict, root] = entry;
   const Quarantine* mark = table.quarantine();
   if (mark == nullptr || !mark->detaching() || !verdict.due()) return;
-  if (mark->run == survey.detaching_run && table.parents.empty()) return;
   verdict.Block(Reason::kLiveTableBusy,
                 fmt::format("run {} has begun to detach it from {}. If that run does not finish, "
                             "tablegc attaches it again",

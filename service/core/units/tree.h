@@ -33,7 +33,7 @@ void StopIfShared(const Survey& survey, Entry& entry);
 
 Handling HandlingInTree(const Survey& survey, const Entry& entry);
 
-// Blocks a partition that a run is detaching concurrently, unless the survey is that run's own.
-void BlockIfBeingDetached(const Survey& survey, Entry& entry);
+// Blocks a partition that a run is detaching concurrently. Only that run may remove the partition.
+void BlockIfBeingDetached(Entry& entry);
 
 }  // namespace tablegc

@@ -1,6 +1,7 @@
 -- Before version 18, DETACH CONCURRENTLY adds a CHECK that repeats the partition's bound. This query
 -- returns the statement that gives that constraint of table $1 the name $2, by which tablegc knows
--- that it may drop the constraint. The condition of a bound always says whether the key may be null.
+-- that it may drop the constraint. The server's constraint always contains IS NULL or IS NOT NULL,
+-- which helps to tell it from a constraint that a user has added meanwhile.
 SELECT format('ALTER TABLE %s RENAME CONSTRAINT %I TO %I', conrelid::regclass, conname, $2::text)
 FROM pg_constraint k, tablegc.marks m
 WHERE conrelid = $1::oid AND contype = 'c' AND m.relid = $1::oid AND m.kind = 'quarantine'
