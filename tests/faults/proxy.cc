@@ -231,7 +231,8 @@ void Proxy::CutSilentConnections() {
 Proxy::Fate Proxy::Offer(const std::string& sql, const std::string& transaction, Stage stage) {
   std::unique_lock lock(mutex_);
   last_call_ = absl::Now();
-  const bool counts = aim_ && aim_->stage == stage && (!aim_->commits || sql == "COMMIT") &&
+  const bool commits = sql.ends_with("COMMIT") || sql.find("\nCOMMIT;") != std::string::npos;
+  const bool counts = aim_ && aim_->stage == stage && (!aim_->commits || commits) &&
                       transaction.find(aim_->within) != std::string::npos;
   if (!counts || aim_->skip-- > 0) return {Fate::kPass};
 

@@ -22,7 +22,7 @@ enum class Stage : uint8_t {
 // Describes the call that the proxy is to catch.
 struct Aim {
   std::string within;    // Count only the calls of transactions that have sent this text.
-  bool commits = false;  // Count only COMMIT.
+  bool commits = false;  // Count only the calls that contain a COMMIT.
   int skip = 0;
   Stage stage = Stage::kUnsent;
 };

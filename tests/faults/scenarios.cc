@@ -135,10 +135,10 @@ struct Phase {
   const char* text;
   unsigned calls;
 };
-constexpr Phase kDrop = {"drop", "DROP TABLE \"scratch\"", 14};
-constexpr std::array<Phase, 7> kPhases = {{{"batch", "pg_advisory_xact_lock", 12},
+constexpr Phase kDrop = {"drop", "DROP TABLE \"scratch\"", 7};
+constexpr std::array<Phase, 7> kPhases = {{{"batch", "pg_advisory_xact_lock", 20},
                                            kDrop,
-                                           {"quarantine", "quarantine_numbers", 20},
+                                           {"quarantine", "quarantine_numbers", 14},
                                            {"restore", "SET SCHEMA \"scratch\"", 8},
                                            {"change of marks", "ROW EXCLUSIVE MODE", 12},
                                            {"run's record", "tablegc.runs", 3},

@@ -18,10 +18,17 @@ CREATE FUNCTION witness.drops() RETURNS event_trigger LANGUAGE plpgsql SECURITY 
 END $$;
 CREATE EVENT TRIGGER drops ON sql_drop EXECUTE FUNCTION witness.drops();
 
+-- Other statements have the same tag, so a move is recognised by the table's change of place.
+CREATE TABLE witness.in_quarantine (relid oid PRIMARY KEY);
 CREATE FUNCTION witness.moves() RETURNS event_trigger LANGUAGE plpgsql SECURITY DEFINER AS $$ BEGIN
+  WITH altered AS (SELECT objid, schema_name LIKE 'tablegc_quarantine%' AS inside
+                   FROM pg_event_trigger_ddl_commands() WHERE session_user = 'gc'),
+  entered AS (INSERT INTO witness.in_quarantine SELECT objid FROM altered WHERE inside
+              ON CONFLICT DO NOTHING RETURNING relid),
+  returned AS (DELETE FROM witness.in_quarantine
+               WHERE relid IN (SELECT objid FROM altered WHERE NOT inside) RETURNING relid)
   INSERT INTO witness.deeds
-  SELECT objid, CASE WHEN schema_name LIKE 'tablegc%' THEN 'quarantined' ELSE 'restored' END
-  FROM pg_event_trigger_ddl_commands() WHERE session_user = 'gc' AND current_query() ~ 'SET SCHEMA';
+  SELECT relid, 'quarantined' FROM entered UNION ALL SELECT relid, 'restored' FROM returned;
 END $$;
 CREATE EVENT TRIGGER moves ON ddl_command_end WHEN TAG IN ('ALTER TABLE')
   EXECUTE FUNCTION witness.moves();

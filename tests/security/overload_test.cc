@@ -161,13 +161,13 @@ TEST_F(OverloadTest, ReadersThatHoldEveryOtherConnectionDelayNoRenewalHoldOrPaus
   }
   const std::string stuck =
       "SELECT count(*) FROM pg_stat_activity WHERE usename = 'gc' AND wait_event = 'relation'";
-  ASSERT_TRUE(Eventually([&] { return admin_.Int(stuck) >= 4; }));
+  ASSERT_TRUE(Eventually([&] { return admin_.Int(stuck) >= 7; }));
 
   EXPECT_TRUE(RenewOnce().ok());
   As("dba", {"hold", "scratch.other"});
   As("dba", {"pause"});
-  // Of the five connections, the readers have never had the last.
-  EXPECT_LE(admin_.Int(stuck), 4);
+  // Of the eight connections, the readers have never had the last.
+  EXPECT_LE(admin_.Int(stuck), 7);
   EXPECT_EQ(service_->Metric(OfLane("in_flight", "urgent")), 0);
   for (std::jthread& reader : readers) reader.request_stop();
   blocker("COMMIT");

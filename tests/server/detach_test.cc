@@ -232,7 +232,7 @@ TEST_F(DuringTheDetachTest, AWriteKeepsAPartitionThatARuleTakesForItsAgeAlone) {
   CollectAround(
       "INSERT INTO scratch.tmp_1 VALUES (15) ON CONFLICT (id) DO UPDATE SET id = 15; SELECT "
       "pg_sleep(1)",
-      0);
+      3);
 
   EXPECT_EQ(Rows("public.events"), 30);
 }

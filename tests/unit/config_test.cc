@@ -134,7 +134,7 @@ TEST(Config, DefaultsDropNothingAndListenOnLoopback) {
 TEST(Config, TestModeTakesTheSameFile) {
   const Config config = Must(Parse(std::string(kSample) + "standbys: host=b"));
 
-  EXPECT_EQ(config.total_connections, 9);
+  EXPECT_EQ(config.total_connections, 6);
   EXPECT_EQ(Join(DefaultEmbeddedConfig().policy.managed_schemas), "scratch");
 }
 

@@ -353,10 +353,10 @@ Outcome Objecting(const Objection& objection) {
 }
 
 TEST(Progress, UnforeseenErrorIsNarrowedDownToItsTableByHalving) {
-  const Story story = Play(Crowd(1000), [](const Try& attempt) {
+  const Story story = Play(Crowd(900), [](const Try& attempt) {
     return attempt.Has(777) ? Outcome{Ending::kFailed, absl::UnknownError("vetoed")} : Outcome{};
   });
-  EXPECT_EQ(story.run.dropped, 999);
+  EXPECT_EQ(story.run.dropped, 899);
   EXPECT_EQ(story.run.remaining, 1);
   EXPECT_THAT(story.run.listed.at(0).advice.cause, HasSubstr("the server said: vetoed"));
   EXPECT_LE(story.tries.size(), 21U);

@@ -68,8 +68,7 @@ class Attempter {
     RETURN_IF_ERROR(
         UnlessNoTurn(transaction.TakePlaces(batch_.shares_budget ? Places::kOne : Places::kBoth)));
     RETURN_IF_ERROR(FindNames(transaction.catalog()));
-    const bool staged = batch_.shares_budget && !batch_.patient && !scope_.opens &&
-                        lockable_.size() == scope_.tables.size();
+    const bool staged = CanBeStaged();
     if (!staged) RETURN_IF_ERROR(TakeTurn(transaction));
     absl::Time started = clock_.Now();
     RETURN_IF_ERROR(stalls_ ? CheckUnderSeals(transaction) : CheckUnderLocks(transaction));  // 1, 2
@@ -81,10 +80,11 @@ class Attempter {
     const absl::Time ready = clock_.Now();
     if (staged) {
       RETURN_IF_ERROR(TakeTurn(transaction));  // 3
-      if (clock_.Now() - ready > kNoWait) started = clock_.Now();
       handover_.finishing();
-      // No lock protects a registry, so its answer must not be older than the wait.
-      RETURN_IF_ERROR(check_.AskRegistriesAgain(transaction, Thoroughness::kQueries));
+      if (clock_.Now() - ready > kNoWait) {
+        started = clock_.Now();
+        RETURN_IF_ERROR(check_.CheckUnprotectedAgain(transaction));
+      }
     }
     if (stalls_) outcome_.preparation = ready - std::exchange(started, ready);
     RETURN_IF_ERROR(stalls_ ? BeginStall(transaction) : transaction.Gather(BoundsOfRemoval()));
@@ -102,6 +102,18 @@ class Attempter {
   }
 
   const Survey& fresh() const { return check_.fresh(); }
+
+  // Whether the batch's checks stay true while it waits for its turn. Under `keep_last` a verdict
+  // rests on the newer tables of the family, which the batch does not lock.
+  bool CanBeStaged() const {
+    const auto rests_on_others = [this](Oid oid) {
+      const Rule* rule = plan_.survey.Find(oid)->verdict.rule;
+      return rule != nullptr && rule->keep_last > 0;
+    };
+    return batch_.shares_budget && !batch_.patient && !scope_.opens &&
+           lockable_.size() == scope_.tables.size() &&
+           std::ranges::none_of(scope_.tables, rests_on_others);
+  }
 
   absl::Status UnlessNoTurn(const absl::Status& status) {
     if (!absl::IsAborted(status)) return status;

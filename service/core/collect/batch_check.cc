@@ -85,6 +85,14 @@ absl::Status BatchCheck::CheckChainsNotHeld(Transaction& transaction) {
   return FailIfObjected();
 }
 
+absl::Status BatchCheck::CheckUnprotectedAgain(Transaction& transaction) {
+  RETURN_IF_ERROR(AskRegistriesAgain(transaction, Thoroughness::kQueries));
+  const size_t known = ties_.size();
+  fresh_.mentions.reset();
+  RETURN_IF_ERROR(AddReferenceTies(transaction.catalog(), fresh_, scope_.subjects, ties_));
+  return ties_.size() == known ? absl::OkStatus() : ConfirmVerdicts();
+}
+
 absl::Status BatchCheck::AskRegistriesAgain(Transaction& transaction, Thoroughness thoroughness) {
   if (!fresh_.asked_registries()) return absl::OkStatus();
   RETURN_IF_ERROR(ConsultRegistries(transaction, fresh_, thoroughness));

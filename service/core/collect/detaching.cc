@@ -113,27 +113,34 @@ absl::Status CallOffDetaches(ManagedDatabase& database, Transaction& transaction
   return SaveQuarantines(transaction.store(), returning);
 }
 
-absl::Status AttachAgain(ManagedDatabase& database, Oids partitions) {
+// Does nothing while a run is in the middle of a detach.
+absl::StatusOr<BroughtBack> AttachAgain(ManagedDatabase& database, Oids partitions) {
   const std::shared_ptr<const Policy> policy = database.policy();
   {
     // A run keeps its Detacher through all three steps. So if we can open a Detacher, no run is in
     // the middle of a detach.
     const auto detacher =
         database.OpenDetacher({policy->limits.max_stall, policy->limits.retry_for});
-    if (absl::IsAborted(detacher.status())) return absl::OkStatus();
+    if (absl::IsAborted(detacher.status())) return BroughtBack();
     RETURN_IF_ERROR(detacher.status());
     RETURN_IF_ERROR(database.Transact(TransactionMode::kWrite, [&](Transaction& transaction) {
       return CallOffDetaches(database, transaction, partitions);
     }));
   }
-  ASSIGN_OR_RETURN(const BroughtBack back, BringBack(database, partitions));
+  return BringBack(database, partitions);
+}
+
+absl::Status AttachOrSayWhyNot(ManagedDatabase& database, Oids partitions) {
+  ASSIGN_OR_RETURN(const BroughtBack back, AttachAgain(database, partitions));
   ASSIGN_OR_RETURN(const Survey after,
                    database.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
-                     return SurveyTables(transaction, policy, partitions);
+                     return SurveyTables(transaction, database.policy(), partitions);
                    }));
   for (const auto& [table, verdict, root] : after.entries) {
     const Quarantine* mark = table.quarantine();
     if (mark == nullptr || !mark->detaching() || mark->stage != Stage::kReturning) continue;
+    if (mark->back.refusal.empty() && back.failures.empty())
+      continue;  // Another instance is at it.
     return Refused(
         "{0} is missing from {1}: {2}. Remove the cause, and restore {0}", Display(table.name),
         Display(mark->attachment->parent_name),
@@ -155,7 +162,7 @@ std::optional<std::string> UndoDetaches(ManagedDatabase& database) {
     return FindDetaching(transaction.store(), *database.policy());
   });
   if (!partitions.ok() || partitions->empty()) return std::nullopt;  // The next survey looks again.
-  const absl::Status status = AttachAgain(database, *partitions);
+  const absl::Status status = AttachOrSayWhyNot(database, *partitions);
   if (status.ok()) return std::nullopt;
   std::string problem = "an unfinished DETACH CONCURRENTLY could not be undone: " + Message(status);
   Log(LogLevel::kWarning, {.database = database.name()}, "{}", problem);

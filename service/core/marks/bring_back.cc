@@ -75,7 +75,8 @@ class Returner {
   void SettleDetaches() {
     const Limits& limits = survey_.policy->limits;
     for (const Entry& entry : survey_.entries) {
-      if (!ReturningMark(&entry) || !ReturningMark(&entry)->detaching()) continue;
+      const Quarantine* mark = ReturningMark(&entry);
+      if (mark == nullptr || !mark->detaching() || !mark->back.refusal.empty()) continue;
       const auto detacher = database_.OpenDetacher({limits.max_stall, limits.retry_for});
       const absl::Status status =
           detacher.ok() ? (*detacher)->Settle(entry.oid()) : detacher.status();
