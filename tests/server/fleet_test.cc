@@ -240,11 +240,14 @@ TEST_F(FleetTest, AFrozenServerShowsAsUnavailableForEachDatabase) {
     server_.CreateDatabase(names.emplace_back(fmt::format("tenant_{}", i)));
   const Service& service = Start("databases: 'tenant_*'");
   ASSERT_TRUE(Serves(names));
-  ASSERT_TRUE(Eventually([&] {
+
+  // Only the postmaster freezes, so the backends that it has started already would still answer.
+  // The pause lets them finish starting, so that the wait for their end sees them all.
+  kill(server_.pid(), SIGSTOP);
+  absl::SleepFor(absl::Seconds(1));
+  EXPECT_TRUE(Eventually([&] {
     return admin_.Int("SELECT count(*) FROM pg_stat_activity WHERE datname LIKE 'tenant%'") == 0;
   }));
-
-  kill(server_.pid(), SIGSTOP);
   const Ended status = service.Cli({"--json", "status"});
   kill(server_.pid(), SIGCONT);
 
