@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/functional/function_ref.h"
 #include "service/postgres/sql.h"
 
 namespace tablegc::postgres {
@@ -23,12 +24,14 @@ struct Others {
 };
 
 // Returns the shortage and the pressure.
-absl::StatusOr<Headroom> FindShortage(Session& session, const Others& others) {
+absl::StatusOr<Headroom> FindShortage(Session& session, const Others& others,
+                                      absl::FunctionRef<bool()> may_test_cores) {
   if (others.working == 0) return Headroom{};
   if (others.waiting_for_disk > 1 && 2 * others.waiting_for_disk >= others.working) {
     return Headroom{.shortage = Shortage::kDisk,
                     .pressure = static_cast<double>(others.waiting_for_disk) / others.working};
   }
+  if (!may_test_cores()) return Headroom{};
   ASSIGN_OR_RETURN(const double lost, session.One(sql::kTimeWithoutCore, {}, &Row::Real));
   if (lost <= kMostTimeWithoutCore) return Headroom{};
   return Headroom{.shortage = Shortage::kProcessor, .pressure = lost};
@@ -36,13 +39,24 @@ absl::StatusOr<Headroom> FindShortage(Session& session, const Others& others) {
 
 }  // namespace
 
+bool HeadroomGauge::MayTestCores() {
+  const absl::Time now = clock_.Now();
+  const std::lock_guard lock(mutex_);
+  if (latest_.shortage == Shortage::kNone && now - cores_tested_at_ < kFresh) return false;
+  cores_tested_at_ = now;
+  return true;
+}
+
 absl::StatusOr<Headroom> HeadroomGauge::Read(Session& session) {
   const absl::Time now = clock_.Now();
-  if (const std::lock_guard lock(mutex_); now - read_at_ < kFresh) return latest_;
+  if (const std::lock_guard lock(mutex_);
+      latest_.shortage != Shortage::kNone && now - read_at_ < kFresh)
+    return latest_;
   ASSIGN_OR_RETURN(const Others others,
                    session.One(sql::kOtherSessions, {kConnectionsLeftFree},
                                [](Row& row) { return Others{row.Int(), row.Int(), row.Int()}; }));
-  ASSIGN_OR_RETURN(const Headroom found, FindShortage(session, others));
+  ASSIGN_OR_RETURN(const Headroom found,
+                   FindShortage(session, others, [this] { return MayTestCores(); }));
 
   const std::lock_guard lock(mutex_);
   read_at_ = now;

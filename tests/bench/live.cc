@@ -1,7 +1,7 @@
 // Measures how collection affects an application in three cases: beside a long report, on a parent
 // that loses many partitions, and when the application uses the server's full capacity.
 //
-//   bench_live [--part report|parent|throughput] [--rounds 3]
+//   bench_live [--part report|parent|throughput] [--rounds 5]
 
 #include <algorithm>
 #include <map>
@@ -145,10 +145,11 @@ void OnABusyParent(Workbench& bench, int rounds) {
   }
 }
 
-// pgbench runs as fast as it can, before and while typical tables are dropped.
+// pgbench runs as fast as it can while typical tables are dropped. Its rate drifts even when it has
+// the server to itself, so the baseline is measured both before and after the run.
 void AtFullThroughput(Workbench& bench, int rounds) {
   constexpr int kTables = 3000;
-  constexpr absl::Duration kBefore = absl::Seconds(3);
+  constexpr absl::Duration kBaseline = absl::Seconds(5);
   const std::vector<std::pair<std::string, Contender>> contenders = {
       {"tablegc", Contender::kDefault}, {"tablegc, 3 connections", Contender::kThreeConnections}};
   std::map<std::string, std::vector<double>> seconds;
@@ -157,20 +158,24 @@ void AtFullThroughput(Workbench& bench, int rounds) {
     for (const auto& [name, contender] : contenders) {
       bench.Fill(Shapes().at(1), kTables);
       Application application(bench.server().Conninfo("app"), kUpdate);
-      absl::SleepFor(kBefore + absl::Seconds(1));
+      absl::SleepFor(kBaseline + absl::Seconds(1));
       const absl::Time started = absl::Now();
       const absl::Duration time = bench.Collect(contender, kTables).time;
+      const absl::Time ended = absl::Now();
+      absl::SleepFor(kBaseline);
       const auto rate = [&](absl::Time from, absl::Duration span) {
         return application.Stop(from, from + span).transactions / absl::ToDoubleSeconds(span);
       };
       seconds[name].push_back(absl::ToDoubleSeconds(time));
-      lost[name].push_back(1 - rate(started, time) / rate(started - kBefore, kBefore));
+      const double baseline = (rate(started - kBaseline, kBaseline) + rate(ended, kBaseline)) / 2;
+      lost[name].push_back(1 - rate(started, time) / baseline);
     }
   }
-  fmt::print("\n| collector | time | throughput lost meanwhile |\n|---|--:|--:|\n");
+  fmt::print(
+      "\n| collector | time | throughput lost meanwhile | worst round |\n|---|--:|--:|--:|\n");
   for (const auto& [name, contender] : contenders) {
-    fmt::print("| {} | {:.1f} s | {:.0f}% |\n", name, Median(seconds[name]),
-               Median(lost[name]) * 100);
+    fmt::print("| {} | {:.1f} s | {:.0f}% | {:.0f}% |\n", name, Median(seconds[name]),
+               Median(lost[name]) * 100, std::ranges::max(lost[name]) * 100);
   }
 }
 
@@ -181,7 +186,7 @@ int main(int argc, char** argv) {
   using namespace tablegc::bench;  // NOLINT(google-build-using-namespace)
   return Main([&] {
     const std::string only = Option(argc, argv, "part", "");
-    const int rounds = std::stoi(Option(argc, argv, "rounds", "3"));
+    const int rounds = std::stoi(Option(argc, argv, "rounds", "5"));
     Workbench bench("10GB", {Contender::kDefault, Contender::kThreeConnections});
     bench.server().Connect("postgres")(
         "ALTER ROLE app SET log_lock_waits = on; ALTER ROLE app SET deadlock_timeout = '5ms'");

@@ -1,7 +1,7 @@
 // Compares collecting many small schemas with DROP SCHEMA CASCADE, and collecting one large schema
 // with collecting its tables separately.
 //
-//   bench_schemas [--rounds 3] [--tables 20000]
+//   bench_schemas [--rounds 5] [--tables 20000]
 
 #include <map>
 
@@ -117,7 +117,7 @@ void ThereAndBack(Workbench& bench, int tables) {
 int main(int argc, char** argv) {
   using namespace tablegc::bench;  // NOLINT(google-build-using-namespace)
   return Main([&] {
-    const int rounds = std::stoi(Option(argc, argv, "rounds", "3"));
+    const int rounds = std::stoi(Option(argc, argv, "rounds", "5"));
     const int tables = std::stoi(Option(argc, argv, "tables", "20000"));
     Workbench bench("10GB", {Contender::kDefault},
                     ", {name: t, whole_schemas: 'whole_t_*', older_than: 0s, action: drop}"

@@ -70,13 +70,11 @@ std::vector<std::string> Json::Each(const std::string& list, const std::string& 
   return values;
 }
 
-Service::Service(const std::string& config, const Arguments& flags, Arguments launcher,
-                 std::string programs)
-    : programs_(std::move(programs)),
-      address_(fmt::format("127.0.0.1:{}", FreePort())),
+Service::Service(const std::string& config, const Arguments& flags, Arguments launcher)
+    : address_(fmt::format("127.0.0.1:{}", FreePort())),
       metrics_address_(fmt::format("127.0.0.1:{}", FreePort())),
       command_(std::move(launcher)) {
-  command_.insert(command_.end(), {programs_ + "/tablegcd", "--config", WriteConfig(config)});
+  command_.insert(command_.end(), {Tablegcd(), "--config", WriteConfig(config)});
   command_.insert(command_.end(), flags.begin(), flags.end());
   Start();
 }
@@ -105,7 +103,7 @@ void Service::Reload(const std::string& config) {
 }
 
 Command Service::CliCommand(Arguments arguments) const {
-  arguments.insert(arguments.begin(), {programs_ + "/tablegc", "--server", address_});
+  arguments.insert(arguments.begin(), {Tablegc(), "--server", address_});
   return {std::move(arguments)};
 }
 

@@ -41,8 +41,7 @@ class Service {
 
   // Starts the service, and returns once it listens. `config` is YAML without the addresses for
   // gRPC and metrics. `launcher` is a command, such as env, that goes on to execute tablegcd.
-  explicit Service(const std::string& config, const Arguments& flags = {}, Arguments launcher = {},
-                   std::string programs = Programs());
+  explicit Service(const std::string& config, const Arguments& flags = {}, Arguments launcher = {});
 
   // Starts the service again on the same ports. The previous process must have exited.
   void Start();
@@ -69,7 +68,6 @@ class Service {
   std::string WriteConfig(const std::string& config) const;
 
   TempDir files_;
-  std::string programs_;
   std::string address_;
   std::string metrics_address_;
   Arguments command_;
