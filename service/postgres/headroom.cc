@@ -1,14 +1,11 @@
 #include "service/postgres/headroom.h"
 
-#include <algorithm>
-
-#include "absl/functional/function_ref.h"
 #include "service/postgres/sql.h"
 
 namespace tablegc::postgres {
 namespace {
 
-constexpr absl::Duration kFresh = absl::Seconds(1);
+constexpr absl::Duration kCoresFresh = absl::Seconds(1);
 // A single measurement can miss a shortage, so a shortage is reported for this long after it was
 // last seen.
 constexpr absl::Duration kShortageLasts = absl::Seconds(5);
@@ -17,57 +14,61 @@ constexpr absl::Duration kShortageLasts = absl::Seconds(5);
 constexpr int kConnectionsLeftFree = 5;
 constexpr double kMostTimeWithoutCore = 0.3;
 
-struct Others {
-  int64_t spare_connections;
-  int64_t working;
-  int64_t waiting_for_disk;
-};
-
-// Returns the shortage and the pressure.
-absl::StatusOr<Headroom> FindShortage(Session& session, const Others& others,
-                                      absl::FunctionRef<bool()> may_test_cores) {
-  if (others.working == 0) return Headroom{};
-  if (others.waiting_for_disk > 1 && 2 * others.waiting_for_disk >= others.working) {
-    return Headroom{.shortage = Shortage::kDisk,
-                    .pressure = static_cast<double>(others.waiting_for_disk) / others.working};
-  }
-  if (!may_test_cores()) return Headroom{};
-  ASSIGN_OR_RETURN(const double lost, session.One(sql::kTimeWithoutCore, {}, &Row::Real));
-  if (lost <= kMostTimeWithoutCore) return Headroom{};
-  return Headroom{.shortage = Shortage::kProcessor, .pressure = lost};
-}
+// The pressure is a moving average, in which the latest measurement has this weight. It counts only
+// above kLeastPressure, because even a quiet application queues for a moment behind our own commit.
+constexpr double kWeightOfLatest = 0.25;
+constexpr double kLeastPressure = 0.3;
 
 }  // namespace
 
-bool HeadroomGauge::MayTestCores() {
-  const absl::Time now = clock_.Now();
+absl::StatusOr<double> HeadroomGauge::TimeWithoutCore(Session& session, absl::Time now) {
+  if (const std::lock_guard lock(mutex_); now - cores_tested_at_ < kCoresFresh)
+    return time_without_core_;
+  ASSIGN_OR_RETURN(const double lost, session.One(sql::kTimeWithoutCore, {}, &Row::Real));
   const std::lock_guard lock(mutex_);
-  if (latest_.shortage == Shortage::kNone && now - cores_tested_at_ < kFresh) return false;
   cores_tested_at_ = now;
-  return true;
+  return time_without_core_ = lost;
+}
+
+absl::StatusOr<Headroom> HeadroomGauge::Measure(Session& session, absl::Time now) {
+  struct Others {
+    int64_t spare_connections;
+    int64_t working;
+    int64_t waiting_for_disk;
+  };
+  ASSIGN_OR_RETURN(const Others others,
+                   session.One(sql::kOtherSessions, {kConnectionsLeftFree},
+                               [](Row& row) { return Others{row.Int(), row.Int(), row.Int()}; }));
+  Headroom found;
+  found.connections = others.spare_connections;
+  if (others.waiting_for_disk > 1 && 2 * others.waiting_for_disk >= others.working) {
+    found.shortage = Shortage::kDisk;
+    found.pressure = static_cast<double>(others.waiting_for_disk) / others.working;
+  } else if (others.working > 0) {
+    ASSIGN_OR_RETURN(const double lost, TimeWithoutCore(session, now));
+    if (lost <= kMostTimeWithoutCore) return found;
+    found.shortage = Shortage::kProcessor;
+    found.pressure = lost;
+  }
+  return found;
 }
 
 absl::StatusOr<Headroom> HeadroomGauge::Read(Session& session) {
   const absl::Time now = clock_.Now();
-  if (const std::lock_guard lock(mutex_);
-      latest_.shortage != Shortage::kNone && now - read_at_ < kFresh)
-    return latest_;
-  ASSIGN_OR_RETURN(const Others others,
-                   session.One(sql::kOtherSessions, {kConnectionsLeftFree},
-                               [](Row& row) { return Others{row.Int(), row.Int(), row.Int()}; }));
-  ASSIGN_OR_RETURN(const Headroom found,
-                   FindShortage(session, others, [this] { return MayTestCores(); }));
+  ASSIGN_OR_RETURN(Headroom headroom, Measure(session, now));
 
   const std::lock_guard lock(mutex_);
+  const double weight = now - read_at_ < kShortageLasts ? kWeightOfLatest : 1;
+  pressure_ += weight * (headroom.pressure - pressure_);
   read_at_ = now;
-  latest_.connections = others.spare_connections;
-  if (found.shortage != Shortage::kNone) short_at_ = now;
-  if (found.shortage != Shortage::kNone || now - short_at_ >= kShortageLasts)
-    latest_.shortage = found.shortage;
-  // The pressure fades faster than the shortage, since our own batches may have caused it.
-  latest_.pressure =
-      latest_.shortage == Shortage::kNone ? 0 : std::max(found.pressure, latest_.pressure / 2);
-  return latest_;
+  if (headroom.shortage != Shortage::kNone) {
+    shortage_ = headroom.shortage;
+    short_at_ = now;
+  }
+  const bool lasts = now - short_at_ < kShortageLasts;
+  headroom.shortage = lasts ? shortage_ : Shortage::kNone;
+  headroom.pressure = lasts && pressure_ > kLeastPressure ? pressure_ : 0;
+  return headroom;
 }
 
 }  // namespace tablegc::postgres

@@ -8,22 +8,24 @@
 
 namespace tablegc::postgres {
 
-// Finds out what the server can spare. One look can miss a shortage, so the gauge looks on every
-// call until it has seen one, and then at most once a second. Thread-safe.
+// Finds out what the server can spare, from the latest few measurements. Thread-safe.
 class HeadroomGauge {
  public:
   absl::StatusOr<Headroom> Read(Session& session);
 
  private:
-  // Testing the cores costs the server up to 20 ms, so this returns true at most once a second.
-  bool MayTestCores();
+  absl::StatusOr<Headroom> Measure(Session& session, absl::Time now);
+  // The test costs the server up to 20 ms, so its result is reused for a second.
+  absl::StatusOr<double> TimeWithoutCore(Session& session, absl::Time now);
 
   const SteadyClock clock_;
   std::mutex mutex_;  // Guards what follows.
-  Headroom latest_;
+  double pressure_ = 0;
   absl::Time read_at_ = absl::InfinitePast();
-  absl::Time cores_tested_at_ = absl::InfinitePast();
+  Shortage shortage_ = Shortage::kNone;
   absl::Time short_at_ = absl::InfinitePast();
+  double time_without_core_ = 0;
+  absl::Time cores_tested_at_ = absl::InfinitePast();
 };
 
 }  // namespace tablegc::postgres

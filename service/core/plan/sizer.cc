@@ -25,7 +25,7 @@ constexpr int kUsualConnections = 3;
 
 // A run rests for this many times its last batch's time if other sessions wait for the server all
 // the time, and in proportion if they wait less.
-constexpr double kRestUnderFullPressure = 20;
+constexpr double kRestUnderFullPressure = 16;
 constexpr absl::Duration kLongestRest = absl::Seconds(10);
 
 // An additional connection is used only if it speeds the run up by this factor.
