@@ -15,11 +15,12 @@ namespace {
 class PostgresDatabase final : public Database {
  public:
   PostgresDatabase(DirectAccess access, const std::vector<std::string>& standbys,
-                   OtherDatabases others)
+                   OtherDatabases others, HeadroomGauge& gauge)
       : access_(std::move(access)),
         standbys_(access_.pool, standbys),
         others_(others),
-        dumper_(MakeDumper(access_)) {}
+        dumper_(MakeDumper(access_)),
+        gauge_(gauge) {}
 
   Dumper& dumper() override { return *dumper_; }
 
@@ -50,7 +51,7 @@ class PostgresDatabase final : public Database {
   Standbys standbys_;
   const OtherDatabases others_;
   const std::unique_ptr<Dumper> dumper_;
-  HeadroomGauge gauge_;
+  HeadroomGauge& gauge_;
   MentionReader mentions_;
   std::atomic<int64_t> version_ = 0;
 };
@@ -95,7 +96,8 @@ std::unique_ptr<Database> Cluster::Open(const std::string& database) {
                                                          .direct = direct_,
                                                          .database = database,
                                                          .password_file = password_file_},
-                                            standbys, OtherDatabases{registry_pool_, primary_});
+                                            standbys, OtherDatabases{registry_pool_, primary_},
+                                            gauge_);
 }
 
 }  // namespace tablegc::postgres

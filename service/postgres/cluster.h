@@ -8,6 +8,7 @@
 #include "service/core/database/database.h"
 #include "service/core/database/listing.h"
 #include "service/postgres/conninfo.h"
+#include "service/postgres/headroom.h"
 #include "service/postgres/pool.h"
 
 namespace tablegc::postgres {
@@ -40,6 +41,7 @@ class Cluster {
   const std::string password_file_;
   Pool pool_;
   Pool registry_pool_;  // Has one connection, for registries in other databases.
+  HeadroomGauge gauge_;
 };
 
 }  // namespace tablegc::postgres

@@ -8,24 +8,20 @@
 
 namespace tablegc::postgres {
 
-// Finds out what the server can spare, from the latest few measurements. Thread-safe.
+// Finds out what one server can spare for batches. All databases of the server share a gauge.
+// Thread-safe.
 class HeadroomGauge {
  public:
   absl::StatusOr<Headroom> Read(Session& session);
 
  private:
-  absl::StatusOr<Headroom> Measure(Session& session, absl::Time now);
-  // The test costs the server up to 20 ms, so its result is reused for a second.
-  absl::StatusOr<double> TimeWithoutCore(Session& session, absl::Time now);
-
   const SteadyClock clock_;
   std::mutex mutex_;  // Guards what follows.
-  double pressure_ = 0;
-  absl::Time read_at_ = absl::InfinitePast();
+  absl::Time fresh_until_ = absl::InfinitePast();
+  // The latest shortage that a measurement has found, and when.
   Shortage shortage_ = Shortage::kNone;
   absl::Time short_at_ = absl::InfinitePast();
-  double time_without_core_ = 0;
-  absl::Time cores_tested_at_ = absl::InfinitePast();
+  double pressure_ = 0;
 };
 
 }  // namespace tablegc::postgres

@@ -169,6 +169,8 @@ void AtFullThroughput(Workbench& bench, int rounds) {
       seconds[name].push_back(absl::ToDoubleSeconds(time));
       const double baseline = (rate(started - kBaseline, kBaseline) + rate(ended, kBaseline)) / 2;
       lost[name].push_back(1 - rate(started, time) / baseline);
+      fmt::print(stderr, "  {}: {:.1f} s, {:.0f}% of {:.0f} a second\n", name, seconds[name].back(),
+                 lost[name].back() * 100, baseline);
     }
   }
   fmt::print(
