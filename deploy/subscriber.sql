@@ -64,7 +64,7 @@ BEGIN
     ('lease_requests', 'relid ends_at ttl owner keep_for take_along is_schema verb note taken_by'),
     ('ledger', 'id at run_id bytes relid event schema_name table_name caller reason source kind archive
       archive_bytes archive_sha256 rule_text evidence dated_at idle_since leased_by approved note root
-      root_schema root_name root_run'),
+      root_schema root_name root_run owner'),
     ('loading', 'archive moved_to moved_as step'),
     ('marks', 'kind relid row_type bound_relid bound_home seen_schema seen_name schema_name table_name at holder
       note ttl action keep_for released run_id parent parent_schema parent_name parent_bound since caller

@@ -5,7 +5,7 @@ include(GoogleTest)
 
 # A test that takes this many seconds has hung. The sanitizers slow the simulation down fortyfold.
 set(test_timeout 600)
-if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
+if(CMAKE_BUILD_TYPE MATCHES "^(Sanitize|Threads)$")
   set(test_timeout 3000)
 endif()
 

@@ -3,7 +3,7 @@ tablegc_library(commands
   SOURCES
     advice.cc change_commands.cc collect.cc collect_view.cc garbage_view.cc history.cc
     invocation.cc json.cc layout.cc sandbox_commands.cc service_commands.cc table_commands.cc
-    terminal.cc
+    terminal.cc upcoming.cc
   PUBLIC tablegc_common absl::function_ref absl::status absl::statusor absl::time
   PRIVATE tablegc_client absl::cord absl::strings PkgConfig::re2)
 target_compile_definitions(tablegc_commands PRIVATE TABLEGC_VERSION="${PROJECT_VERSION}")

@@ -386,6 +386,7 @@ Result Hold(const Invocation& invocation, const ChangeOptions& options) {
                    Hold);
   auto request = invocation.NewRequest<v1::HoldTablesRequest>();
   request.set_note(options.note);
+  if (options.keep_for) *request.mutable_duration() = client::ToProto(*options.keep_for);
   return Change(invocation, options, &Client::HoldTables, request, "Held");
 }
 

@@ -7,6 +7,7 @@
 #include "client/cli/advice.h"
 #include "client/cli/collect_view.h"
 #include "client/cli/page_stream.h"
+#include "client/cli/table_commands.h"
 #include "client/cli/terminal.h"
 #include "client/client.h"
 #include "client/proto_time.h"
@@ -76,10 +77,33 @@ Result PlanAsJson(const Client& client, const v1::Plan& plan) {
                 }}};
 }
 
+// Adds to the report of a plan what falls due within `within`.
+absl::Status AddUpcoming(const Invocation& invocation, const v1::Plan& plan, absl::Duration within,
+                         Report& report) {
+  v1::ListTablesRequest request;
+  request.set_database(plan.database());
+  request.set_plan_id(plan.id());
+  SelectUpcoming(request, within);
+  ASSIGN_OR_RETURN(const v1::ListTablesResponse list, invocation.client().ListAll(request));
+  report.text.emplace_back();
+  Append(report.text, UpcomingView(list, within));
+  if (!invocation.json()) return absl::OkStatus();
+  report.json.back() = [first = report.json.back(), list](JsonWriter& json) {
+    absl::Status status = first(json);
+    json.Key("upcoming_tables").BeginArray();
+    for (const v1::Table& table : list.tables()) json.Object(table);
+    json.EndArray();
+    return status;
+  };
+  return absl::OkStatus();
+}
+
 // Shows the plan, and asks for confirmation if that is required. Returns true if a person
 // confirmed, false if no confirmation was required, and an error if the plan must not run.
-absl::StatusOr<bool> ShowAndAsk(const Invocation& invocation, const v1::Plan& plan, bool yes) {
-  const bool must_ask = !yes && Acts(plan);
+absl::StatusOr<bool> ShowAndAsk(const Invocation& invocation, const v1::Plan& plan,
+                                const RunOptions& options) {
+  if (options.quiet && !Acts(plan)) return false;
+  const bool must_ask = !options.yes && Acts(plan);
   if (!invocation.json() || (must_ask && CanAsk())) {
     Result shown = PlanAsText(invocation, plan, /*with_blocked=*/false);
     if (!shown.ok()) return shown.status();
@@ -147,6 +171,7 @@ Result Execute(const Invocation& invocation, const v1::StartRunRequest& request,
   };
   const absl::StatusOr<v1::Run> run = invocation.client().RunToEnd(request, observe);
   if (run.ok() && options.on_end) options.on_end(*run);
+  if (run.ok() && options.quiet && !invocation.json() && HadNothingToDo(*run)) return Report{};
   return ReportEnd(invocation, run);
 }
 
@@ -181,8 +206,7 @@ Result RunDatabase(const Invocation& invocation, const RunOptions& options,
     const absl::StatusOr<v1::Plan> plan =
         CreatePlan(invocation.client(), database, options, limited);
     if (!plan.ok()) return plan.status();
-    const absl::StatusOr<bool> agreed =
-        give_way ? false : ShowAndAsk(invocation, *plan, options.yes);
+    const absl::StatusOr<bool> agreed = give_way ? false : ShowAndAsk(invocation, *plan, options);
     if (!agreed.ok()) return agreed.status();
     request.set_plan_id(plan->id());
     request.set_approve(options.approve || *agreed);
@@ -257,9 +281,17 @@ Result Plan(const Invocation& invocation, const RunOptions& options) {
     const absl::StatusOr<v1::Plan> plan =
         CreatePlan(invocation.client(), database, options, /*thorough=*/false);
     if (!plan.ok()) return plan.status();
-    if (invocation.json()) return PlanAsJson(invocation.client(), *plan);
-    return PlanAsText(invocation, *plan, /*with_blocked=*/true);
+    ASSIGN_OR_RETURN(Report report, invocation.json()
+                                        ? PlanAsJson(invocation.client(), *plan)
+                                        : PlanAsText(invocation, *plan, /*with_blocked=*/true));
+    if (options.within) RETURN_IF_ERROR(AddUpcoming(invocation, *plan, *options.within, report));
+    return report;
   });
+}
+
+bool HadNothingToDo(const v1::Run& run) {
+  return run.state() == v1::RUN_STATE_SUCCEEDED && run.batch_count() == 0 &&
+         run.set_aside_count() == 0 && ExitStatusOf(run) == kDone && run.warnings().empty();
 }
 
 Result Run(const Invocation& invocation, const RunOptions& options) {

@@ -32,13 +32,17 @@ struct RunOptions {
   int64_t stop_after_bytes = 0;
   std::optional<absl::Duration> max_time;
   std::string request_id;
+  bool quiet = false;                    // Print no text for a run that had nothing to do.
+  std::optional<absl::Duration> within;  // A plan also lists what falls due within this time.
   std::function<void(const v1::Run&)> on_end;
   // If this is set, it is called after a run that has not failed, and a second run follows.
   std::function<void()> before_second_run;
 };
 
-// Uses only `rules` and `schemas` of the options.
+// Uses only `rules`, `schemas` and `within` of the options.
 Result Plan(const Invocation& invocation, const RunOptions& options);
+// Whether the run has succeeded, and found nothing due.
+bool HadNothingToDo(const v1::Run& run);
 // Handles SIGINT while its run is active, so some thread must have that signal unblocked.
 Result Run(const Invocation& invocation, const RunOptions& options);
 

@@ -109,6 +109,7 @@ void CommandLine::AddHolds() {
                       With(Hold, change_));
   AddTableNames(app, Bulk::kSelected);
   app->add_option("--note", change_.note, "Why, for whoever finds the hold");
+  AddDuration(app, "--for", change_.keep_for, "Let the hold expire after this long");
 
   app = Add(&app_, "unhold", "Lift holds",
             {"tablegc unhold scratch.t", "tablegc unhold --run 12 --yes"}, With(Unhold, change_));

@@ -23,15 +23,18 @@ void AddRunSelection(CLI::App* app, RunOptions& options) {
 
 void CommandLine::AddCollecting() {
   group_ = "Collect by rules and leases";
-  AddRunSelection(Add(&app_, "plan", "Show what a run would do, and why; changes nothing",
-                      {"tablegc plan", "tablegc plan --json | jq -r '.plans[].due_tables[].name'"},
-                      With(Plan, run_)),
-                  run_);
+  CLI::App* plan = Add(&app_, "plan", "Show what a run would do, and why; changes nothing",
+                       {"tablegc plan", "tablegc plan --json | jq -r '.plans[].due_tables[].name'"},
+                       With(Plan, run_));
+  AddRunSelection(plan, run_);
+  AddDuration(plan, "--within", run_.within, "Also list what falls due within this time")
+      ->excludes("--rule", "--schema");
   CLI::App* run = Add(&app_, "run", "Show the plan, ask, and collect no more than it showed",
                       {"tablegc run", "tablegc run --yes --database app --max-time 15m"},
                       [this](const Invocation& invocation) { return Run(invocation, run_); });
   AddRunSelection(run, run_);
   run->add_flag("-y,--yes", run_.yes, "Do not ask; needed without a terminal");
+  run->add_flag("--quiet", run_.quiet, "Print nothing if there was nothing to do");
   run->add_flag("--approve", run_.approve, "Go ahead even if the breaker trips");
   AddNumber(run, "--max-tables", run_.max_tables, "Stop after this many tables in a database");
   AddDuration(run, "--max-time", run_.max_time, "Stop after this long in a database");
@@ -91,7 +94,8 @@ void CommandLine::AddLooking() {
           With(History, history_));
   table = AddText(history, "TABLE", history_.subject.table, "Only this table");
   AddWholeSchema(history, history_.subject.whole_schema)->excludes(table);
-  AddNumber(history, "--run", history_.run_id, "Only this run");
+  AddFilters(history, history_.filter);
+  history->get_option("--run")->description("Only this run");
   AddDuration(history, "--since", history_.since, "Only this far back");
   history->add_flag("--members", history_.members, "One line for each table of a tree");
   AddPaging(history, history_.paging);

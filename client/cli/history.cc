@@ -38,7 +38,8 @@ std::vector<Deed> DeedsOf(const v1::ListHistoryResponse& history) {
 }
 
 std::string EvidenceOf(const v1::LedgerEntry& entry) {
-  if (!entry.has_age_time()) return If(entry.run_id() != 0, entry.note());
+  if (!entry.has_age_time())
+    return If(entry.run_id() != 0 && entry.rule_description().empty(), entry.note());
   return fmt::format("{}: {}{}", Word(entry.age_evidence()), Minute(entry.age_time()),
                      If(entry.has_idle_time(), ", idle since " + Minute(entry.idle_time())));
 }
@@ -47,14 +48,14 @@ void AddDeed(Lines& lines, const Deed& deed) {
   const v1::LedgerEntry& first = *deed.front();
   const bool by_run = first.run_id() != 0;
 
-  Grid grid = {"TABLE", "KIND", ">ID", ">SIZE", "*EVIDENCE"};
+  Grid grid = {"TABLE", "KIND", "ROLE", ">ID", ">SIZE", "*EVIDENCE"};
   int64_t bytes = 0;
   for (const v1::LedgerEntry* entry : deed) {
     bytes += entry->size_bytes();
     grid.Add({entry->members_only()
                   ? text::Plural(entry->member_count(), "member") + " of " + entry->table()
                   : WithMembers(entry->table(), entry->member_count()),
-              UnlessTable(entry->kind()), std::to_string(entry->table_id()),
+              UnlessTable(entry->kind()), entry->owner_role(), std::to_string(entry->table_id()),
               If(by_run, text::FormatBytes(entry->size_bytes())), EvidenceOf(*entry)});
   }
   const bool by_rule = !first.rule_description().empty();
@@ -65,7 +66,7 @@ void AddDeed(Lines& lines, const Deed& deed) {
       {"Reason", If(by_run && !by_rule,
                     Word(first.reason()) + If(!first.source().empty(), ", " + first.source()))},
       {"Leased by", first.leased_by()},
-      {"Note", If(!by_run, first.note())},
+      {"Note", If(!by_run || by_rule, first.note())},
       {"Archive", first.archive()},
   });
   Append(section, grid.Render());
@@ -91,7 +92,11 @@ Result History(const Invocation& invocation, const HistoryOptions& options) {
   auto request = invocation.NewRequest<v1::ListHistoryRequest>();
   request.set_table(options.subject.table);
   request.set_whole_schema(options.subject.whole_schema);
-  request.set_run_id(options.run_id);
+  request.set_run_id(options.filter.run_id);
+  request.set_schema_glob(options.filter.schema_glob);
+  request.set_name_glob(options.filter.name_glob);
+  request.set_rule(options.filter.rule);
+  request.set_owner_role(options.filter.role);
   request.set_members(options.members);
   request.set_marks(true);
   if (options.since) *request.mutable_max_age() = client::ToProto(*options.since);

@@ -149,13 +149,14 @@ Report Invocation::Gather(std::string_view key,
   };
 
   if (!databases.ok()) fail(databases.status(), "");
-  for (bool first = true;
+  for (bool printed = false;
        const std::string& database : databases.value_or(std::vector<std::string>())) {
-    if (!std::exchange(first, false)) Say({""});
+    if (std::exchange(printed, false)) Say({""});
     const Result result = command(database);
     absl::Status status = result.status();
     if (result.ok()) {
       Say(result->text);
+      printed = !result->text.empty();
       exit_status = Worse(exit_status, result->exit_status);
       for (const JsonMembers& members : json_ ? result->json : std::vector<JsonMembers>()) {
         status.Update(members(document_.BeginObject()));

@@ -1,7 +1,6 @@
 #include "client/cli/table_commands.h"
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
 #include "absl/strings/str_join.h"
@@ -16,10 +15,10 @@
 namespace tablegc::cli {
 namespace {
 
-using client::ToProto;
 using text::FormatBytes;
 using text::FormatCount;
 using text::Plural;
+
 Lines ListView(const v1::ListTablesResponse& list, const ListOptions& options) {
   if (list.tables().empty() && !options.owner.empty()) {
     return Wrap(
@@ -51,38 +50,6 @@ Lines ListView(const v1::ListTablesResponse& list, const ListOptions& options) {
   return lines;
 }
 
-// Lists every name rather than a sample, because each owner has to find their own tables.
-Lines UpcomingView(const v1::ListTablesResponse& list, absl::Duration within) {
-  if (list.tables().empty())
-    return {fmt::format("Nothing falls due within {}.", text::SpellDuration(within))};
-  std::map<std::string, std::map<std::string, std::vector<std::string>>> by_owner;
-  for (const v1::Table& table : list.tables()) {
-    const std::string day = When(table.due_time()).substr(0, 10);
-    const std::string fate = table.action() == v1::ACTION_DROP ? "dropped for good" : "quarantined";
-    const std::string cause = table.has_quarantine() ? "at the end of their quarantine"
-                              : table.rule().empty() ? "at the end of their lease"
-                                                     : "by rule " + table.rule();
-    by_owner[table.owner_role()][fmt::format("From {}: to be {}, {}", day, fate, cause)].push_back(
-        KnownAs(table) + If(table.kind() != v1::KIND_TABLE, " (" + Noun(table.kind()) + ")"));
-  }
-  Lines lines = {
-      fmt::format("Unless something changes, these will be collected within {} ({} in all).",
-                  text::SpellDuration(within), FormatCount(list.total_size()))};
-  for (const auto& [owner, days] : by_owner) {
-    Lines section;
-    for (const auto& [heading, names] : days) {
-      Append(section, Wrap(fmt::format("{} ({})", heading, FormatCount(std::ssize(names)))));
-      Append(section, Wrap(absl::StrJoin(names, ", "), kSectionWidth - 2), "  ");
-    }
-    AddSection(lines, "Owned by " + owner, section);
-  }
-  AddSection(lines,
-             "To keep a table, run this as its owner. For one in quarantine, ask for a restore.",
-             {"SELECT tablegc.hold('schema.table', 'why it is needed');  -- or "
-              "hold_schema('schema', ...)"});
-  return lines;
-}
-
 std::string InWords(const v1::Lease& lease) {
   const std::string& by = lease.taken_by().empty() ? lease.caller() : lease.taken_by();
   std::vector<std::string> along;
@@ -95,7 +62,8 @@ std::string InWords(const v1::Lease& lease) {
 }
 
 std::string InWords(const v1::Hold& hold) {
-  return fmt::format("since {}{}{}", When(hold.create_time()),
+  return fmt::format("since {}{}{}{}", When(hold.create_time()),
+                     If(hold.has_end_time(), ", until " + When(hold.end_time())),
                      If(!hold.caller().empty(), " by " + hold.caller()),
                      If(!hold.note().empty(), ": " + hold.note()));
 }
@@ -178,15 +146,6 @@ Result List(const Invocation& invocation, const ListOptions& options) {
                   json.Key("total_size").Number(tables.page().total_size());
                   return status;
                 }}};
-}
-
-Result Upcoming(const Invocation& invocation, const ListOptions& options, absl::Duration within) {
-  v1::ListTablesRequest request = ToRequest(invocation, options);
-  request.set_order(v1::TABLE_ORDER_DUE_FIRST);
-  *request.mutable_due_within() = ToProto(within);
-  invocation.WarnOfOldRules();
-  return invocation.Present(invocation.client().ListAll(request),
-                            [&](const auto& list) { return UpcomingView(list, within); });
 }
 
 Result Why(const Invocation& invocation, const Subject& subject) {

@@ -12,6 +12,7 @@
 
 namespace tablegc::v1 {
 class ListTablesRequest;
+class ListTablesResponse;
 }  // namespace tablegc::v1
 
 namespace tablegc::cli {
@@ -38,7 +39,7 @@ struct Subject {
 
 struct HistoryOptions {
   Subject subject;
-  int64_t run_id = 0;
+  ListOptions filter;
   std::optional<absl::Duration> since;
   bool members = false;
   Paging paging;
@@ -49,6 +50,10 @@ Result Why(const Invocation& invocation, const Subject& subject);
 Result History(const Invocation& invocation, const HistoryOptions& options);
 // Lists by owner the tables that fall due within `within`, in a form that can be mailed.
 Result Upcoming(const Invocation& invocation, const ListOptions& options, absl::Duration within);
+
+// The two halves of Upcoming(), which `plan --within` uses too.
+void SelectUpcoming(v1::ListTablesRequest& request, absl::Duration within);
+Lines UpcomingView(const v1::ListTablesResponse& list, absl::Duration within);
 
 v1::ListTablesRequest ToRequest(const Invocation& invocation, const ListOptions& options);
 

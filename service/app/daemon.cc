@@ -14,15 +14,6 @@
 namespace tablegc {
 namespace {
 
-absl::StatusOr<Config> ReadConfig(const DaemonOptions& options) {
-  ASSIGN_OR_RETURN(Config config, options.config_path.empty()
-                                      ? DefaultEmbeddedConfig()
-                                      : LoadConfig(options.config_path, options.back_end));
-  if (options.back_end == BackEnd::kEmbedded)
-    RETURN_IF_ERROR(AdaptToTestMode(options.listen, config));
-  return config;
-}
-
 // With the usual soft limit of 1,024 files, idle clients could take the descriptors that the
 // service needs to reach its database.
 void RaiseLimitOnFiles() {
@@ -146,18 +137,13 @@ absl::Status RunDaemon(const DaemonOptions& options) {
   return absl::OkStatus();
 }
 
-absl::Status CheckConfig(const DaemonOptions& options) {
-  ASSIGN_OR_RETURN(const Config config, ReadConfig(options));
-  RETURN_IF_ERROR(Assembly::Create(config, options.back_end).status());
-  fmt::print("The configuration is valid. Managed schemas: {}\n",
-             text::Printable(Join(config.policy.managed_schemas)));
-  for (const Rule& rule : config.policy.rules) {
-    fmt::print("  {}\n", text::Printable(rule.name + ": " + Describe(rule)));
-  }
-  for (const std::string& doubt : config.policy.doubts) {
-    fmt::print("Warning: {}\n", text::Printable(doubt));
-  }
-  return absl::OkStatus();
+absl::StatusOr<Config> ReadConfig(const DaemonOptions& options) {
+  ASSIGN_OR_RETURN(Config config, options.config_path.empty()
+                                      ? DefaultEmbeddedConfig()
+                                      : LoadConfig(options.config_path, options.back_end));
+  if (options.back_end == BackEnd::kEmbedded)
+    RETURN_IF_ERROR(AdaptToTestMode(options.listen, config));
+  return config;
 }
 
 }  // namespace tablegc

@@ -16,7 +16,7 @@ struct DaemonOptions {
 // Serves until SIGTERM or SIGINT, and reloads on SIGHUP. Call it before starting any thread.
 absl::Status RunDaemon(const DaemonOptions& options);
 
-// Checks all that can be checked without connecting, and prints the rules in words.
-absl::Status CheckConfig(const DaemonOptions& options);
+// Reads the file, and adapts it to test mode if that is asked for.
+absl::StatusOr<Config> ReadConfig(const DaemonOptions& options);
 
 }  // namespace tablegc

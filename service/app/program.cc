@@ -6,7 +6,9 @@
 #include "client/cli/options.h"
 #include "common/status.h"
 #include "common/text/printable.h"
+#include "service/app/check_config.h"
 #include "service/app/daemon.h"
+#include "service/app/guard.h"
 #include "service/app/local_service.h"
 #include "service/app/report.h"
 #include "service/app/sweep.h"
@@ -106,6 +108,8 @@ CLI::App* AddSweep(CLI::App& app, SweepOptions& options) {
       ->check(CLI::Range(1, 64));
   cli::AddSize(sweep, "--stop-after-freeing", options.stop_after_bytes,
                "Such as 50GB; large tables go first");
+  sweep->add_option("--note", options.note, "Why, for the ledger");
+  sweep->add_flag("--quiet", options.quiet, "Print nothing if there was nothing to do");
   sweep->add_flag("--yes", options.yes, "Collect; without it, only preview");
   sweep->footer(std::string(kFindsItsDatabase) +
                 "Examples:\n"
@@ -114,6 +118,16 @@ CLI::App* AddSweep(CLI::App& app, SweepOptions& options) {
                 "  tablegc sweep --postgres app --whole-schema 'pr_*' --older-than 14d\n"
                 "  tablegc sweep --postgres postgresql://gc@/app --from tables.txt --yes");
   return sweep;
+}
+
+CLI::App* AddGuard(CLI::App& app, std::string& state) {
+  CLI::App* guard =
+      app.add_subcommand("guard", "Refuse a DROP of held tables, and record other drops")
+          ->group("Operate");
+  guard->add_option("STATE", state, "on or off")->required()->check(CLI::IsMember({"on", "off"}));
+  guard->footer(std::string(kFindsItsDatabase) +
+                "Examples:\n  tablegc guard on --postgres 'dbname=app user=postgres'");
+  return guard;
 }
 
 CLI::App* AddSimulate(CLI::App& app, embedded::SimulateOptions& options) {
@@ -147,6 +161,7 @@ class Program final : public cli::Host {
         app.add_option("--check-config", file_to_check_, "Validate the configuration, and exit")
             ->expected(0, 1)
             ->type_name("FILE");
+    app.add_flag("--strict", strict_, "With --check-config: fail on a warning too")->needs(check_);
     CLI::Option* embedded =
         app.add_flag("--embedded", test_mode_, "Be the service in test mode, with no PostgreSQL");
     cli::AddText(&app, "--listen", test_address_,
@@ -160,7 +175,10 @@ class Program final : public cli::Host {
     sweep_ = AddSweep(app, sweep_options_);
   }
 
-  void AddLastCommands(CLI::App& app) override { simulate_ = AddSimulate(app, simulate_options_); }
+  void AddLastCommands(CLI::App& app) override {
+    guard_ = AddGuard(app, guard_state_);
+    simulate_ = AddSimulate(app, simulate_options_);
+  }
 
   bool IsAskedFor() const override {
     return HasOwnCommand() || HasServiceFlag() ||
@@ -184,6 +202,7 @@ class Program final : public cli::Host {
     if (*watch_)
       return ExitStatusOf(Watch(
           {local_.target, watch_options_.standbys, local_.acknowledge_publications, global.json}));
+    if (*guard_) return ExitStatusOf(SwitchGuard(local_.target, guard_state_ == "on", global.json));
     if (*simulate_) return ExitStatusOf(Simulate(global.json));
     sweep_options_.target = local_.target;
     sweep_options_.json = global.json;
@@ -205,13 +224,13 @@ class Program final : public cli::Host {
   std::string ServerOptions() const override { return service_.server_options(); }
 
  private:
-  bool HasOwnCommand() const { return *report_ || *watch_ || *sweep_ || *simulate_; }
+  bool HasOwnCommand() const { return *report_ || *watch_ || *sweep_ || *guard_ || *simulate_; }
   bool HasServiceFlag() const { return test_mode_ || *check_; }
 
   // Runs the service, or checks its configuration. If an unset shell variable has left a command's
   // options without the command, the program must fail instead of starting a service.
   int Serve(const cli::GlobalOptions& global) const {
-    if (global.json || !global.database.empty() || !local_.target.postgres.empty() ||
+    if ((global.json && !*check_) || !global.database.empty() || !local_.target.postgres.empty() ||
         local_.acknowledge_publications)
       return ExitStatusOf(Invalid(
           "name a command. The service takes only --config, --embedded and --check-config"));
@@ -220,7 +239,8 @@ class Program final : public cli::Host {
                                   test_address_};
     if (daemon.config_path.empty() && !test_mode_)
       return ExitStatusOf(Invalid("--check-config needs a file"));
-    const absl::Status status = *check_ ? CheckConfig(daemon) : RunDaemon(daemon);
+    const absl::Status status =
+        *check_ ? CheckConfig(daemon, {strict_, global.json}) : RunDaemon(daemon);
     return status.ok() ? cli::kDone : Complain(status, cli::kFailed);
   }
 
@@ -242,10 +262,13 @@ class Program final : public cli::Host {
   const CLI::App* watch_ = nullptr;
   const CLI::App* sweep_ = nullptr;
   const CLI::App* simulate_ = nullptr;
-  const CLI::Option* check_ = nullptr;
+  const CLI::App* guard_ = nullptr;
+  CLI::Option* check_ = nullptr;
 
   LocalOptions local_;
   std::string file_to_check_;
+  bool strict_ = false;
+  std::string guard_state_;
   bool test_mode_ = false;
   std::string test_address_;
   ReportOptions report_options_;

@@ -1,6 +1,7 @@
 #include "service/app/sweep.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <set>
 
 #include "client/channel.h"
@@ -14,6 +15,7 @@
 
 #include "client/cli/advice.h"
 #include "service/core/policy/review.h"
+#include "service/rpc/request.h"
 
 namespace tablegc {
 namespace {
@@ -45,6 +47,15 @@ absl::Status RestrictToList(const SweepOptions& options, Policy& policy) {
   return absl::OkStatus();
 }
 
+std::string PlaceOfList(const SweepOptions& options) {
+  if (!options.tables.empty()) return "with --table";
+  if (options.list_path == "-") return "on standard input";
+  std::error_code ignored;
+  return "in " +
+         text::Printable(
+             std::filesystem::absolute(options.list_path, ignored).lexically_normal().string());
+}
+
 absl::StatusOr<Rule> MakeRule(const SweepOptions& options) {
   config::GivenRuleOptions given = options.rule;
   auto& [flags, values, lists] = given;
@@ -72,6 +83,8 @@ absl::StatusOr<Rule> MakeRule(const SweepOptions& options) {
         "again before the drop");
   rule.keep_for = options.quarantine.value_or(rule.keep_for);
   rule.called = "this sweep";
+  RETURN_IF_ERROR(rpc::CheckText("--note", options.note, rpc::kMaxNoteBytes));
+  rule.note = options.note;
   return rule;
 }
 
@@ -89,7 +102,11 @@ absl::StatusOr<Config> ToConfig(const SweepOptions& options) {
   RETURN_IF_ERROR(options.standbys.AddTo(config));
   ASSIGN_OR_RETURN(policy.managed_schemas,
                    rule.whole_schemas() ? rule.tables : Globs(options.schemas));
-  if (options.has_list()) RETURN_IF_ERROR(RestrictToList(options, policy));
+  if (options.has_list()) {
+    RETURN_IF_ERROR(RestrictToList(options, policy));
+    rule.list = fmt::format("the {} listed {}", text::Plural(policy.only->size(), "name"),
+                            PlaceOfList(options));
+  }
   // A sweep with an empty list must do nothing, not even drop tables whose quarantine has ended. A
   // sweep whose action is drop never ends a quarantine, so the action is set to drop.
   if (policy.only && policy.only->empty()) {
@@ -101,10 +118,10 @@ absl::StatusOr<Config> ToConfig(const SweepOptions& options) {
 }
 
 // A name that matches nothing is no error, so that a sweep can be repeated; but it may be a typo.
-absl::Status WarnOfMissing(Transaction& transaction, const Policy& policy) {
+absl::Status WarnOfMissing(Transaction& transaction, const Policy& policy, bool quiet) {
   ASSIGN_OR_RETURN(const std::vector<Schema> schemas, transaction.catalog().Schemas());
   for (const Pattern& glob : policy.managed_schemas) {
-    if (!policy.only && std::ranges::none_of(schemas, [&](const Schema& schema) {
+    if (!quiet && !policy.only && std::ranges::none_of(schemas, [&](const Schema& schema) {
           return glob.Matches(schema.name);
         })) {
       fmt::print(stderr, "No schema matches {}.\n", text::Printable(glob.text()));
@@ -129,6 +146,7 @@ absl::Status WarnOfMissing(Transaction& transaction, const Policy& policy) {
     fmt::print(stderr, "The list names {}. To take that kind, add {} to --kinds.\n",
                text::Plural(count, TraitsOf(kind).noun), Name(kind));
   }
+  if (quiet) return absl::OkStatus();
   int64_t missing = 0;
   for (size_t i = 0; i < names.size(); ++i) {
     if (found[i] != 0 || ++missing > kMaxShown) continue;
@@ -205,7 +223,7 @@ absl::StatusOr<int> Sweep(const SweepOptions& options) {
                    Assembly::Create(config, BackEnd::kPostgres));
   ASSIGN_OR_RETURN(const std::shared_ptr<Member> member, parts->driver().fleet().Find(""));
   RETURN_IF_ERROR(member->database.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
-    return WarnOfMissing(transaction, config.policy);
+    return WarnOfMissing(transaction, config.policy, options.quiet);
   }));
   ASSIGN_OR_RETURN(const rpc::Server* server,
                    parts->Serve(config, "sweep by " + client::UserName()));
@@ -218,8 +236,10 @@ absl::StatusOr<int> Sweep(const SweepOptions& options) {
     return status;
   }
   cli::Lines way_back;
-  cli::RunOptions run_options = {.yes = true, .stop_after_bytes = options.stop_after_bytes};
+  cli::RunOptions run_options = {
+      .yes = true, .stop_after_bytes = options.stop_after_bytes, .quiet = options.quiet};
   run_options.on_end = [&](const v1::Run& run) {
+    if (options.quiet && cli::HadNothingToDo(run)) return;
     if (way_back.empty() || run.batch_count() > 0)
       cli::Append(way_back, NextSteps(options, rule, run));
   };

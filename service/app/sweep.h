@@ -26,6 +26,8 @@ struct SweepOptions {
   bool allow_empty = false;
   bool json = false;
   bool yes = false;
+  bool quiet = false;
+  std::string note;
 
   bool has_list() const { return !list_path.empty() || !tables.empty(); }
 };

@@ -7,6 +7,7 @@
 #include "service/core/collect/calibration.h"
 #include "service/core/collect/upkeep.h"
 #include "service/core/marks/archive.h"
+#include "service/core/marks/owner_restores.h"
 #include "service/driver/memory.h"
 #include "service/driver/timetable.h"
 
@@ -41,7 +42,8 @@ void Timers::Set(const Intervals& intervals) {
   lock.lock();
   if (threads_.empty()) {
     for (auto job : {&Timers::KeepUp, &Timers::KeepUp, &Timers::Discover, &Timers::RunOnSchedule,
-                     &Timers::ArchiveAfterSurveys, &Timers::RecordOverloads, &Timers::Tick}) {
+                     &Timers::ArchiveAfterSurveys, &Timers::RecordOverloads, &Timers::AnswerOwners,
+                     &Timers::Tick}) {
       threads_.emplace_back([this, job] { (this->*job)(); });
     }
   }
@@ -257,6 +259,25 @@ void Timers::RecordOverloads() {
       ManagedDatabase& database = member->database;
       if (!stopped() && database.condition().ready() && database.reporter().OwesGrace())
         database.Reattach().IgnoreError();  // After a failure, the grace is still owed.
+    }
+  }
+}
+
+// Looks for owners' requests in the databases that have something in quarantine. Each look may need
+// a new connection, so the thread looks at one database a second. After a round it rests long
+// enough for the pool to close that connection, which would otherwise block DROP DATABASE.
+void Timers::AnswerOwners() {
+  constexpr int kSecondsBetweenRounds = 4;
+  for (int rested = 0; RestASecond();) {
+    if (++rested < kSecondsBetweenRounds) continue;
+    rested = 0;
+    for (const auto& member : fleet_.members()) {
+      ManagedDatabase& database = member->database;
+      const std::optional<Tally> tally = database.condition().Get().tally;
+      if (!tally || !tally->has_quarantine || !database.condition().ready() || database.retired())
+        continue;
+      RestoreForOwners(database);
+      if (!RestASecond()) return;
     }
   }
 }

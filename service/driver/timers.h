@@ -74,6 +74,7 @@ class Timers {
   void Archive(ManagedDatabase& database) const;
   void ArchiveAfterSurveys();
   void RecordOverloads();
+  void AnswerOwners();
   void Tick();
   // Waits for a second. Returns false if the threads have to stop.
   bool RestASecond();

@@ -1,5 +1,7 @@
 #include "service/embedded/records.h"
 
+#include "service/core/policy/pattern.h"
+
 #include <algorithm>
 #include <iterator>
 
@@ -114,6 +116,9 @@ void Records::Append(LedgerEntry entry) {
 
 std::vector<LedgerEntry> Records::History(const HistoryQuery& query, absl::Time now) const {
   const absl::Time oldest = now - query.max_age;
+  const auto schemas = Pattern::Glob(query.schema_glob.empty() ? "*" : query.schema_glob);
+  const auto names = Pattern::Glob(query.name_glob.empty() ? "*" : query.name_glob);
+  if (!schemas.ok() || !names.ok()) return {};
   const auto end = query.before_id == 0
                        ? ledger.end()
                        : std::ranges::lower_bound(ledger, query.before_id, {}, &LedgerEntry::id);
@@ -127,6 +132,13 @@ std::vector<LedgerEntry> Records::History(const HistoryQuery& query, absl::Time 
     if (query.undone_run != 0 && query.undone_run != row->root.run) continue;
     const TreeRows* tree = query.fold && by_root ? &ledger_by_tree.at(TreeOf(*row)) : nullptr;
     if (tree != nullptr && tree->newest_id != row->id) continue;
+    const TableName& name = tree ? row->root.name : row->name;
+    if (!schemas->Matches(name.schema) ||
+        !names->Matches(name.table.empty() ? name.schema : name.table))
+      continue;
+    if (!query.rule.empty() && (row->source != query.rule || row->reason == Reason::kLeaseEnded))
+      continue;
+    if (!query.role.empty() && row->owner != query.role) continue;
 
     LedgerEntry& entry = entries.emplace_back(*row);
     if (tree != nullptr) {

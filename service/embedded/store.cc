@@ -72,6 +72,7 @@ class EmbeddedStore final : public Store {
       if (std::optional<Lease>& lease = table.marks.lease; lease && !lease->released) {
         lease->end = std::max(lease->end, view.records.HeartbeatOf(lease->owner));
       }
+      if (!IsHeld(table)) table.marks.hold.reset();
     }
     return marked;
   }
@@ -81,7 +82,7 @@ class EmbeddedStore final : public Store {
     std::set<std::string> held;
     for (auto it = view.records.marks.lower_bound(MakeOid(kSchemaCatalog, 0));
          it != view.records.marks.end(); ++it) {
-      if (IsSchema(it->first) && it->second.marks.hold) held.insert(it->second.name.schema);
+      if (IsSchema(it->first) && IsHeld(it->second)) held.insert(it->second.name.schema);
     }
     return held;
   }
@@ -90,7 +91,13 @@ class EmbeddedStore final : public Store {
 
   absl::StatusOr<std::vector<Oid>> FindMarked(const MarkQuery& query) override {
     const Session::View view = session_.Look();
-    return view.records.FindMarked(query, view.relations);
+    std::vector<Oid> found = view.records.FindMarked(query, view.relations);
+    // Only SQL can ask for a restore, and test mode has no SQL.
+    std::erase_if(found, [&](Oid oid) {
+      return query.kind == MarkKind::kHold &&
+             (query.restore_asked || !IsHeld(view.records.marks.at(oid)));
+    });
+    return found;
   }
 
   absl::StatusOr<Renewal> Heartbeat(const std::string& owner,
@@ -205,6 +212,10 @@ class EmbeddedStore final : public Store {
   }
 
  private:
+  bool IsHeld(const MarkedTable& table) const {
+    return table.marks.hold && session_.Now() < table.marks.hold->until;
+  }
+
   absl::Status Execute(const record::SaveConfiguration& save) {
     return Defer([saved = save.configuration, now = session_.Now()](Records& records) {
       (records.configurations[saved.name] = saved).used_at = now;

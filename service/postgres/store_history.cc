@@ -37,45 +37,46 @@ absl::Status PostgresStore::Execute(const record::Append& append) {
                 entry.root.name.schema, entry.root.name.table, entry.root.run, entry.kind,
                 NullIfEmpty(entry.rule_text), dated ? Encode(entry.age.evidence) : Param(),
                 dated ? Encode(entry.age.since) : Param(), entry.idle_since,
-                NullIfEmpty(entry.leased_by), entry.approved, NullIfEmpty(entry.note));
+                NullIfEmpty(entry.leased_by), entry.approved, NullIfEmpty(entry.note),
+                NullIfEmpty(entry.owner));
   }
   return rows.empty() ? absl::OkStatus() : session_.Execute(sql::kAppendLedger, {rows});
 }
 
 absl::StatusOr<std::vector<LedgerEntry>> PostgresStore::History(const HistoryQuery& query) {
   const TableName name = query.table.value_or(TableName{});
-  return AllIfInstalled(sql::kHistory,
-                        {query.before_id, name.schema, name.table, query.run, query.max_age,
-                         query.limit, query.fold, query.marks, query.undone_run},
-                        [](Row& row) {
-                          LedgerEntry entry = {
-                              row.Int(),
-                              row.Time(),
-                              row.Enum<Event>().value_or(Event::kNone),
-                              row.Id(),
-                              row.Name(),
-                              row.Int(),
-                              row.Text(),
-                              row.Enum<Reason>().value_or(Reason::kNoEvidence),
-                              row.Text(),
-                              row.Int(),
-                              {row.Id(), row.Name(), row.Int()},
-                              row.Int(),
-                              row.Bool(),
-                              row.Enum<Kind>().value_or(Kind::kTable),
-                              row.Text(),
-                              row.Int(),
-                              row.Text(),
-                              row.Text(),
-                              {row.Time(), row.Enum<Evidence>().value_or(Evidence::kNone)},
-                              row.OptionalTime(),
-                              row.Text(),
-                              row.Bool(),
-                              row.Text()};
-                          if (entry.kind == Kind::kSchema)
-                            entry.oid = MakeOid(kSchemaCatalog, entry.oid);
-                          return entry;
-                        });
+  return AllIfInstalled(
+      sql::kHistory,
+      {query.before_id, name.schema, name.table, query.run, query.max_age, query.limit, query.fold,
+       query.marks, query.undone_run, query.schema_glob, query.name_glob, query.rule, query.role},
+      [](Row& row) {
+        LedgerEntry entry = {row.Int(),
+                             row.Time(),
+                             row.Enum<Event>().value_or(Event::kNone),
+                             row.Id(),
+                             row.Name(),
+                             row.Int(),
+                             row.Text(),
+                             row.Enum<Reason>().value_or(Reason::kNoEvidence),
+                             row.Text(),
+                             row.Int(),
+                             {row.Id(), row.Name(), row.Int()},
+                             row.Int(),
+                             row.Bool(),
+                             row.Enum<Kind>().value_or(Kind::kTable),
+                             row.Text(),
+                             row.Int(),
+                             row.Text(),
+                             row.Text(),
+                             {row.Time(), row.Enum<Evidence>().value_or(Evidence::kNone)},
+                             row.OptionalTime(),
+                             row.Text(),
+                             row.Bool(),
+                             row.Text(),
+                             row.Text()};
+        if (entry.kind == Kind::kSchema) entry.oid = MakeOid(kSchemaCatalog, entry.oid);
+        return entry;
+      });
 }
 
 absl::StatusOr<std::vector<Oid>> PostgresStore::CollectedBy(RunId run, Event event, Oids tables) {

@@ -13,7 +13,9 @@ Hold ReadHold(Row row) {
           .caller = row.Text(),
           .note = row.Text(),
           .lost = row.Int(),
-          .run = row.Int()};
+          .run = row.Int(),
+          .until = row.OptionalTime().value_or(absl::InfiniteFuture()),
+          .restore_asked_by = row.Text()};
 }
 
 std::optional<Lease> ReadLease(Row row) {
@@ -79,7 +81,7 @@ std::optional<Quarantine> ReadQuarantine(Row row) {
 // know. The caller then treats the table as held.
 bool ReadMark(Row& row, Marks& marks) {
   const std::optional<MarkKind> kind = row.Enum<MarkKind>();
-  const Row hold = row.Take(5);
+  const Row hold = row.Take(7);
   const Row lease = row.Take(12);
   if (!kind) return false;
   switch (*kind) {
@@ -106,7 +108,9 @@ bool AddMark(MarkKind kind, const MarkedTable& table, Columns& rows) {
   const auto& [hold, lease, quarantine] = table.marks;
   switch (kind) {
     case MarkKind::kHold:
-      return hold && add(hold->since, hold->caller, hold->note, hold->lost, hold->run);
+      return hold && add(hold->since, hold->caller, hold->note, hold->lost, hold->run,
+                         hold->until == absl::InfiniteFuture() ? Param() : Encode(hold->until),
+                         NullIfEmpty(hold->restore_asked_by));
     case MarkKind::kLease:
       return lease && add(lease->name.schema, lease->name.table, lease->owner, lease->end,
                           lease->ttl, lease->action, lease->keep_for, lease->released,
@@ -174,11 +178,11 @@ absl::StatusOr<std::vector<Oid>> PostgresStore::FindMarked(const MarkQuery& quer
   const TableName origin = query.origin.value_or(TableName{});
   if (!query.detached_from.empty() && Relations(query.detached_from).empty())
     return std::vector<Oid>();
-  return AllIfInstalled(
-      sql::kFindMarked,
-      {query.kind, query.owner, origin.schema, origin.table, query.oid, query.run, query.stage,
-       Relations(query.detached_from), query.to_be_archived, query.origin_schema},
-      &Row::Id);
+  return AllIfInstalled(sql::kFindMarked,
+                        {query.kind, query.owner, origin.schema, origin.table, query.oid, query.run,
+                         query.stage, Relations(query.detached_from), query.to_be_archived,
+                         query.origin_schema, query.restore_asked},
+                        &Row::Id);
 }
 
 absl::Status PostgresStore::LockMarks(Oids tables) {

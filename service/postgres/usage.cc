@@ -152,11 +152,14 @@ absl::Status ReadUsage(Session& session, Standbys& standbys, std::span<Table> ta
   ASSIGN_OR_RETURN(const std::string query, WithLastScan(session, sql::kUsage));
   RETURN_IF_ERROR(session.Query(query, {oids}, add));
   standbys.Ask(query, {oids}, add);
+  std::shared_ptr<const Traces> latest;
   for (Table& table : tables) {
     const auto sum = sums.find(table.id.oid);
     if (sum == sums.end() || sum->second.nodes != 1 + standbys.size()) continue;
     table.usage = sum->second.usage;
-    table.traces = sum->second.traces;
+    if (!latest || *latest != sum->second.traces)
+      latest = std::make_shared<const Traces>(sum->second.traces);
+    table.traces = latest;
   }
   return sessions.empty() ? absl::OkStatus()
                           : NoteUnreported(session, std::move(sessions), oids, tables);

@@ -30,6 +30,7 @@ void AddMarks(const Table& table, Policies policies, v1::Table& proto) {
     out.set_caller(hold->caller);
     out.set_run_id(hold->run);
     *out.mutable_create_time() = ToProto(hold->since);
+    if (Fits(hold->until)) *out.mutable_end_time() = ToProto(hold->until);
   }
   if (const Quarantine* quarantine = table.quarantine()) {
     v1::Quarantine& out = *proto.mutable_quarantine();
@@ -229,6 +230,7 @@ v1::LedgerEntry ToProto(const LedgerEntry& entry) {
   proto.set_leased_by(entry.leased_by);
   proto.set_approved(entry.approved);
   proto.set_note(entry.note);
+  proto.set_owner_role(entry.owner);
   if (entry.root.oid != 0) proto.set_root(Display(entry.root.name));
   return proto;
 }

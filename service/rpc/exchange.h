@@ -16,7 +16,20 @@ namespace tablegc::rpc {
 
 // The tag of an asynchronous gRPC operation. When the operation ends, the polling thread calls this
 // function once, and then deletes it.
-using Completion = std::function<void(bool ok)>;
+//
+// gRPC orders the tag's creation before that call, but by locks that ThreadSanitizer cannot see. So
+// the tag also publishes itself through an atomic pointer.
+class Completion {
+ public:
+  explicit Completion(std::function<void(bool ok)> function) : function_(std::move(function)) {
+    published_.store(&function_, std::memory_order_release);
+  }
+  void operator()(bool ok) const { (*published_.load(std::memory_order_acquire))(ok); }
+
+ private:
+  const std::function<void(bool ok)> function_;
+  std::atomic<const std::function<void(bool ok)>*> published_;
+};
 
 // One gRPC call. When it is accepted, only its headers have been read, so it can be refused before
 // its message takes any memory or it gets a thread.

@@ -37,17 +37,22 @@ RunId RunOf(const Table& table) {
   return table.marks().hold ? table.marks().hold->run : 0;
 }
 
-// Whether the table will be due for a drop or a quarantine by `time`, if nothing else changes.
-bool IsDueBy(const Verdict& verdict, absl::Time time) {
-  constexpr std::array kWaiting = {Reason::kTooYoung, Reason::kNotIdle, Reason::kLeased,
-                                   Reason::kLeaseGrace, Reason::kQuarantined};
-  const bool coming = verdict.due() || verdict.state == State::kBlocked ||
-                      std::ranges::count(kWaiting, verdict.reason) > 0;
-  return coming && Acts(verdict.action) && verdict.due_at <= time;
+absl::Time HorizonOf(const Survey& survey, const v1::ListTablesRequest& request) {
+  return survey.control.now + proto_time::FromProto(request.due_within());
 }
 
+// Whether the table will meet its rule or reach the end of its term by `time`, if nothing changes.
+bool IsDueBy(const Verdict& verdict, absl::Time time, bool with_reported) {
+  constexpr std::array kWaiting = {Reason::kTooYoung,   Reason::kNotIdle,     Reason::kLeased,
+                                   Reason::kLeaseGrace, Reason::kQuarantined, Reason::kReportOnly};
+  const bool coming = verdict.due() || verdict.state == State::kBlocked ||
+                      std::ranges::count(kWaiting, verdict.reason) > 0;
+  return coming && (with_reported || Acts(verdict.action)) && verdict.due_at <= time;
+}
+
+// `blocked` is sorted, and has the tables that something will block at the end of `due_within`.
 absl::StatusOr<std::vector<ListedRow>> Filter(const Survey& survey, const Call& call,
-                                              const v1::ListTablesRequest& request) {
+                                              const v1::ListTablesRequest& request, Oids blocked) {
   const auto glob = [](const std::string& text) {
     return Pattern::Glob(text.empty() ? "*" : text);
   };
@@ -62,7 +67,7 @@ absl::StatusOr<std::vector<ListedRow>> Filter(const Survey& survey, const Call& 
     }
   }
 
-  const absl::Time horizon = survey.control.now + proto_time::FromProto(request.due_within());
+  const absl::Time horizon = HorizonOf(survey, request);
   const auto passes = [&](const Entry& entry) {
     const auto& [table, verdict, root] = entry;
     const std::optional<Lease>& lease = table.marks().lease;
@@ -72,7 +77,8 @@ absl::StatusOr<std::vector<ListedRow>> Filter(const Survey& survey, const Call& 
            (request.rule().empty() || RuleNameOf(entry, *survey.policy) == request.rule()) &&
            (request.owner_role().empty() || table.owner == request.owner_role()) &&
            (request.run_id() == 0 || RunOf(table) == request.run_id()) &&
-           (!request.has_due_within() || IsDueBy(verdict, horizon)) &&
+           (!request.has_due_within() || (IsDueBy(verdict, horizon, request.with_reported()) &&
+                                          !std::ranges::binary_search(blocked, entry.oid()))) &&
            (request.lease_owner().empty() || (lease && lease->owner == request.lease_owner())) &&
            schemas.Matches(table.known_as().schema) &&
            names.Matches(table.kind == Kind::kSchema ? table.known_as().schema
@@ -118,7 +124,8 @@ struct TableLister::Sorted {
 // Most callers want only the first page, so only that page is sorted until a caller asks for
 // another page.
 absl::StatusOr<std::shared_ptr<const TableLister::Sorted>> TableLister::Sort(
-    const Plan& plan, const Page& page, const Call& call, v1::ListTablesRequest request) {
+    ManagedDatabase& database, const Plan& plan, const Page& page, const Call& call,
+    v1::ListTablesRequest request) {
   request.clear_page_size();
   request.clear_page_token();
   request.set_plan_id(page.source);
@@ -127,7 +134,15 @@ absl::StatusOr<std::shared_ptr<const TableLister::Sorted>> TableLister::Sort(
   if (const std::lock_guard lock(mutex_); latest_ && latest_->question == sorted->question) {
     return latest_;
   }
-  ASSIGN_OR_RETURN(sorted->rows, Filter(plan.survey, call, request));
+  std::vector<Oid> blocked;
+  if (request.has_due_within()) {
+    ASSIGN_OR_RETURN(const SurveyGate::Pass pass, driver_.surveys().Enter(database));
+    ASSIGN_OR_RETURN(
+        blocked, database.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
+          return FindBlockedAt(transaction, plan.survey.policy, HorizonOf(plan.survey, request));
+        }));
+  }
+  ASSIGN_OR_RETURN(sorted->rows, Filter(plan.survey, call, request, blocked));
   std::vector<ListedRow>& rows = sorted->rows;
   const auto less = [&](const ListedRow& a, const ListedRow& b) {
     return ComesFirst(a, b, request.order());
@@ -178,7 +193,8 @@ absl::StatusOr<v1::ListTablesResponse> TableLister::List(ManagedDatabase& databa
   } else {
     ASSIGN_OR_RETURN(plan, driver_.plans().Find(database.name(), page.source));
   }
-  ASSIGN_OR_RETURN(const std::shared_ptr<const Sorted> sorted, Sort(*plan, page, call, request));
+  ASSIGN_OR_RETURN(const std::shared_ptr<const Sorted> sorted,
+                   Sort(database, *plan, page, call, request));
   const std::span<const ListedRow> entries = sorted->rows;
   const auto rest = entries.subspan(std::min<size_t>(page.place, entries.size()));
 

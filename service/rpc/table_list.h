@@ -35,8 +35,8 @@ class TableLister {
   // Calls that have waited together therefore share one survey.
   absl::StatusOr<std::shared_ptr<const Plan>> SurveyFor(ManagedDatabase& database, const Call& call,
                                                         std::string& plan_id);
-  absl::StatusOr<std::shared_ptr<const Sorted>> Sort(const Plan& plan, const Page& page,
-                                                     const Call& call,
+  absl::StatusOr<std::shared_ptr<const Sorted>> Sort(ManagedDatabase& database, const Plan& plan,
+                                                     const Page& page, const Call& call,
                                                      v1::ListTablesRequest request);
 
   Driver& driver_;

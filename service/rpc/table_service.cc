@@ -157,7 +157,13 @@ absl::Status ListHistory(Member& member, const Call& /*call*/,
                         .run = request.run_id(),
                         .limit = page.size + 1,
                         .fold = !request.members(),
-                        .marks = request.marks()};
+                        .marks = request.marks(),
+                        .schema_glob = request.schema_glob(),
+                        .name_glob = request.name_glob(),
+                        .rule = request.rule(),
+                        .role = request.owner_role()};
+  for (const std::string& filter : {query.schema_glob, query.name_glob, query.rule, query.role})
+    RETURN_IF_ERROR(CheckText("a filter", filter));
   if (!request.table().empty() || !request.whole_schema().empty()) {
     ASSIGN_OR_RETURN(query.table, ParseName(request.table(), request.whole_schema()));
   }
@@ -241,7 +247,11 @@ absl::Status HoldTables(ManagedDatabase& database, const Call& call,
   RETURN_IF_ERROR(CheckText("note", request.note(), kMaxNoteBytes));
   ASSIGN_OR_RETURN(const std::vector<TableName> names,
                    ParseNames(request.tables(), request.whole_schemas()));
-  ASSIGN_OR_RETURN(Changed held, PutHold(database, call, names, request.note()));
+  absl::Duration lasting = absl::InfiniteDuration();
+  if (request.has_duration()) {
+    ASSIGN_OR_RETURN(lasting, ParseDuration("duration", request.duration()));
+  }
+  ASSIGN_OR_RETURN(Changed held, PutHold(database, call, names, request.note(), lasting));
   AddSentences(LossesOf(held.survey, held.tables), *response.mutable_notes());
   response.set_incomplete(!response.notes().empty());
   // Without a service, no survey would attach the partition that a killed run has left detached.

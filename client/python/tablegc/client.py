@@ -165,13 +165,25 @@ class Client:
             self._connection, what, approve, max_tables, max_time, on_progress
         )
 
-    def hold(self, tables: Names = (), *, schemas: Names = (), note: str = "") -> list[str]:
-        """Keeps tables, whatever their leases and the rules say. Returns the service's notes."""
+    def hold(
+        self,
+        tables: Names = (),
+        *,
+        schemas: Names = (),
+        note: str = "",
+        duration: datetime.timedelta | None = None,
+    ) -> list[str]:
+        """Keeps tables, whatever their leases and the rules say. Returns the service's notes.
+
+        With `duration`, the holds expire after that long.
+        """
         notes: list[str] = []
         for some_tables, some_schemas in self._parts(tables, schemas):
             request = table_api.HoldTablesRequest(
                 tables=some_tables, whole_schemas=some_schemas, note=note
             )
+            if duration is not None:
+                request.duration.FromTimedelta(duration)
             notes += self.call(request, table_api.HoldTablesResponse).notes
         return notes
 

@@ -103,7 +103,10 @@ absl::Status WriteLedger(Store& store, const Plan& plan, const Batch& batch, con
   std::map<const Rule*, std::string> rule_texts;
   for (Oid oid : TablesOf(batch, plan)) {
     const Entry& planned = *plan.survey.Find(oid);
+    const Table& table = fresh.Find(oid)->table;
     Cause cause = CauseOf(*fresh.Find(oid));
+    if (cause.reason == Reason::kQuarantineEnded && table.quarantine())
+      cause.source = table.quarantine()->cause.source;
     LedgerEntry& entry = entries.emplace_back(LedgerEntry{.event = *event,
                                                           .oid = oid,
                                                           .name = planned.table.known_as(),
@@ -114,7 +117,8 @@ absl::Status WriteLedger(Store& store, const Plan& plan, const Batch& batch, con
                                                           .bytes = planned.table.pages * kPageBytes,
                                                           .kind = planned.table.kind,
                                                           .leased_by = LeasedBy(*fresh.Find(oid)),
-                                                          .approved = run.approved});
+                                                          .approved = run.approved,
+                                                          .owner = std::string(table.owner)});
     AddGrounds(*fresh.Find(oid), rule_texts, entry);
     if (const Entry* root = plan.survey.Find(planned.root)) {
       entry.root = {root->oid(), root->table.known_as()};

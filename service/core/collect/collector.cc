@@ -13,6 +13,7 @@
 #include "service/core/collect/detaching.h"
 #include "service/core/collect/emptied_schemas.h"
 #include "service/core/marks/bring_back.h"
+#include "service/core/marks/owner_restores.h"
 #include "service/core/plan/breaker.h"
 
 namespace tablegc {
@@ -114,7 +115,10 @@ std::optional<absl::Time> Collector::Step(int slot, absl::FunctionRef<void()> on
   std::unique_lock lock(mutex_);
   if (IsOver(clock_.Now())) return std::nullopt;
   if (resolved.ok()) {
-    if (leader_ || !progress_.schedule().has_room()) return clock_.Now() + kPollInterval;
+    // With nothing left to start, reading the server's load would only open another connection.
+    const Schedule& schedule = progress_.schedule();
+    if (leader_ || !schedule.has_room() || schedule.pending().empty())
+      return clock_.Now() + kPollInterval;
     leader_ = slot;
   }
   const absl::Cleanup stop_leading = [&] {
@@ -403,6 +407,12 @@ absl::Status Collector::Finish() {
   const std::optional<std::string> left_detached =
       resolved.ok() ? UndoDetaches(database_) : std::nullopt;
   if (resolved.ok()) FinishRestores(database_);
+  const auto asks_for_restore = [](const Entry& entry) {
+    const std::optional<Hold>& hold = entry.table.marks().hold;
+    return hold && !hold->restore_asked_by.empty();
+  };
+  if (resolved.ok() && std::ranges::any_of(plan_->survey.entries, asks_for_restore))
+    RestoreForOwners(database_);
   Run run = Snapshot();
   {
     const std::lock_guard lock(mutex_);

@@ -26,7 +26,7 @@ absl::StatusOr<std::vector<Objection>> FindLockedDueTables(const BatchScope& sco
   for (int index : scope.batch.groups) {
     const Group& group = plan.groups.all[index];
     for (Oid oid : group.tables) needed_by[oid].push_back(oid);
-    for (Oid oid : group.touched) needed_by[oid].push_back(group.tables.front());
+    for (Oid oid : group.touched()) needed_by[oid].push_back(group.tables.front());
   }
   std::vector<Oid> oids = scope.tables;
   for (Oid oid : scope.batch.touched) {

@@ -6,6 +6,7 @@
 #include "service/core/collect/outlook.h"
 #include "service/core/managed/planning.h"
 #include "service/core/marks/bring_back.h"
+#include "service/core/marks/owner_restores.h"
 #include "service/core/plan/breaker.h"
 
 namespace tablegc {
@@ -82,6 +83,7 @@ absl::Status Refresh(ManagedDatabase& database) {
   RETURN_IF_ERROR(database.Reattach());
   UndoDetaches(database);
   FinishRestores(database);
+  RestoreForOwners(database);
   absl::Status status = SurveyAndTidy(database);
   if (!status.ok()) {
     database.observer().Failed(status);

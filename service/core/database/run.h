@@ -75,6 +75,7 @@ enum class Event : uint8_t {
   kSchemaDropped,
   kMovedAside,
   kArchived,
+  kDroppedByHand,
   kHeld,
   kUnheld,
   kReleased,
@@ -85,7 +86,7 @@ enum class Event : uint8_t {
 };
 constexpr auto NamesOf(Event) {
   return Names("dropped", "quarantined", "restored", "schema_dropped", "moved_aside", "archived",
-               "held", "unheld", "released", "unleased", "archive_waived",
+               "dropped_by_hand", "held", "unheld", "released", "unleased", "archive_waived",
                "configuration_forgotten", "none");
 }
 
@@ -129,6 +130,7 @@ struct LedgerEntry {
   std::string leased_by;
   bool approved = false;  // The caller confirmed the plan, or overrode the breaker.
   std::string note;
+  std::string owner;  // The role that owned the table.
 };
 
 }  // namespace tablegc

@@ -31,6 +31,11 @@ struct HistoryQuery {
   bool fold = false;
   bool marks = false;    // Include changes of marks, such as holds and releases.
   RunId undone_run = 0;  // Only the rows of the restores that undid this run.
+  // A folded entry is matched by its root's name, and a schema by its own name.
+  std::string schema_glob;
+  std::string name_glob;
+  std::string rule;
+  std::string role;  // The role that owned the table.
 };
 
 // A field that is left empty does not filter. Released leases are left out. Results come newest
@@ -45,6 +50,7 @@ struct MarkQuery {
   Oids detached_from;
   bool to_be_archived = false;
   std::string origin_schema;
+  bool restore_asked = false;  // For holds: only those with Hold::restore_asked_by.
 };
 
 struct RunQuery {

@@ -33,6 +33,9 @@ struct Hold {
   int64_t lost = 0;        // How many tables the held table's tree had lost when it was restored.
   RunId run = 0;           // If a restore set the hold, the run that the restore undid.
   bool inherited = false;  // The hold is derived from another mark, and is never stored.
+  absl::Time until = absl::InfiniteFuture();  // The store returns no hold that has expired.
+  // Names the owner who has asked in SQL for the table to be restored, until that is answered.
+  std::string restore_asked_by;
 };
 
 struct Lease {

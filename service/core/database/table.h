@@ -147,6 +147,7 @@ struct Table {
   // The table's counters have risen in quarantine, but perhaps only because a session has now
   // reported work that it did before the move.
   bool counts_may_be_late : 1 = false;
+  bool sighting_stored : 1 = false;  // False if this survey has changed `sighting`.
   Kind kind = Kind::kTable;
   Link link = Link::kNone;  // How the table is attached to its parents.
   absl::InlinedVector<Oid, 2> parents;
@@ -157,12 +158,13 @@ struct Table {
   Age created;         // The server's best proof of the table's age, if Wanted::created is set.
   Boxed<Usage> usage;  // Empty if not asked for, or unknown.
 
-  Boxed<Traces> traces;
+  // Set together with `usage`. Tables that have equal traces may share them.
+  std::shared_ptr<const Traces> traces;
   // Work that sessions may not have reported to `usage` yet, oldest first. Null if there is none.
   std::shared_ptr<const std::vector<UnreportedWork>> unreported;
   // From the `tablegc` schema.
+  // A survey empties `sighting.usage` once it has compared it with `usage`.
   Sighting sighting;
-  bool sighting_stored = false;               // False if this survey has changed the sighting.
   std::shared_ptr<const Marks> stored_marks;  // Null for the many tables that have none.
 
   Findings findings;

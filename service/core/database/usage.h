@@ -56,6 +56,7 @@ struct Traces {
   bool always_dumped = false;  // Every dump of the whole schema scans this table.
 
   absl::Time last_scan() const { return std::max(last_sequential_scan, last_index_scan); }
+  friend bool operator==(const Traces&, const Traces&) = default;
 };
 
 // Work whose use of a table the counters may not show yet. A session reports its counts only

@@ -110,7 +110,8 @@ absl::Status Apply(Store& store, const Call& call, Changed& changed, const Editi
                         .reason = hold ? Reason::kHeld : Reason::kLeased,
                         .kind = table.kind,
                         .leased_by = hold ? "" : LeasedBy(*entry),
-                        .note = edit.note});
+                        .note = edit.note,
+                        .owner = std::string(table.owner)});
     }
     edits[kind][oid] = {table.id, table.name, marks};
     table.stored_marks = std::make_shared<const Marks>(std::move(marks));

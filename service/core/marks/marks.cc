@@ -149,6 +149,10 @@ absl::StatusOr<std::vector<Oid>> FindKnownAs(Transaction& transaction, const Tab
     }
   }
   ASSIGN_OR_RETURN(const auto last, transaction.store().History({.table = name}));
+  if (!last.empty() && last.front().event == Event::kDroppedByHand) {
+    return NotFound("there is no {} {}: {} dropped it at {}, in {}", NounFor(name), Display(name),
+                    last.front().caller, FormatUtc(last.front().time), last.front().note);
+  }
   if (last.empty() || last.front().event != Event::kDropped) {
     return NotFound("there is no {} {}", NounFor(name), Display(name));
   }
@@ -265,13 +269,26 @@ absl::StatusOr<Changed> Unregister(ManagedDatabase& database, const Call& call,
 }
 
 absl::StatusOr<Changed> PutHold(ManagedDatabase& database, const Call& call,
-                                const std::vector<TableName>& names, const std::string& note) {
+                                const std::vector<TableName>& names, const std::string& note,
+                                absl::Duration lasting) {
+  std::set<Oid> held_longer;
   const auto hold = [&](const Table& table, Marks& marks, const Survey& survey) -> ChangedKind {
     if (!table.quarantine()) RETURN_IF_ERROR(CheckManaged(table, *database.policy()));
     // A namesake keeps a hold that it has already, with that hold's author and note.
     const bool named = !table.quarantine() || std::ranges::count(names, table.name) > 0;
-    if (!named && marks.hold && !marks.hold->inherited) return std::nullopt;
-    marks.hold = {survey.control.now, call.caller, note, marks.hold ? marks.hold->lost : 0};
+    const bool has_own = marks.hold && !marks.hold->inherited;
+    Hold fresh = {.since = survey.control.now,
+                  .caller = call.caller,
+                  .note = note,
+                  .lost = marks.hold ? marks.hold->lost : 0,
+                  .until = survey.control.now + lasting};
+    if (has_own) {
+      if (!named && marks.hold->until >= fresh.until) return std::nullopt;
+      if (marks.hold->until > fresh.until) held_longer.insert(table.id.oid);
+      fresh.until = std::max(fresh.until, marks.hold->until);
+      fresh.restore_asked_by = marks.hold->restore_asked_by;
+    }
+    marks.hold = std::move(fresh);
     return MarkKind::kHold;
   };
   ASSIGN_OR_RETURN(Changed changed, Edit(database, call,
@@ -279,6 +296,11 @@ absl::StatusOr<Changed> PutHold(ManagedDatabase& database, const Call& call,
                                           .change = hold,
                                           .only_holds = true,
                                           .note = note}));
+  if (!held_longer.empty()) {
+    changed.notes.push_back(fmt::format(
+        "{} had a longer hold already, whose end stays. To shorten a hold, lift it first.",
+        text::Plural(held_longer.size(), "table")));
+  }
   if (changed.tables.size() > names.size())
     RETURN_IF_ERROR(NoteHeldNamesakes(database, names, changed));
   return changed;

@@ -65,8 +65,10 @@ absl::StatusOr<Changed> WaiveArchive(ManagedDatabase& database, const Call& call
 absl::StatusOr<Changed> Unregister(ManagedDatabase& database, const Call& call,
                                    const Target& target);
 
+// The holds expire after `lasting`, but never sooner than a hold that a table has already.
 absl::StatusOr<Changed> PutHold(ManagedDatabase& database, const Call& call,
-                                const std::vector<TableName>& names, const std::string& note);
+                                const std::vector<TableName>& names, const std::string& note,
+                                absl::Duration lasting = absl::InfiniteDuration());
 absl::StatusOr<Changed> LiftHold(ManagedDatabase& database, const Call& call,
                                  const std::vector<TableName>& names);
 

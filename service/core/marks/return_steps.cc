@@ -41,7 +41,8 @@ LedgerEntry LedgerEntryFor(const Table& table, const Survey& whole) {
                        .reason = Reason::kHeld,
                        .bytes = table.pages * kPageBytes,
                        .root = {.run = mark.run},
-                       .kind = table.kind};
+                       .kind = table.kind,
+                       .owner = std::string(table.owner)};
   const Entry* root = whole.Find(whole.Find(table.id.oid)->root);
   if (const Quarantine* roots = ReturningMark(root))
     entry.root = {root->oid(), TargetOf(*roots), roots->run};
@@ -114,12 +115,13 @@ absl::StatusOr<Notes> MoveBack(Transaction& transaction, const Survey& fresh, co
     if (HasParentInQuarantine(fresh, table) || mark->back.caller == kUndoingDetach) continue;
     Hold hold = {fresh.control.now, mark->back.caller, "restored from quarantine", mark->lost,
                  mark->run};
-    // If the table has a hold of its own already, that hold stays and only its count of lost tables
-    // is updated. Lifting the holds of this restore then does not lift the earlier hold.
+    // If the table has a hold of its own already, that hold stays, with a new count of lost tables
+    // and without an end. Lifting the holds of this restore then does not lift the earlier hold.
     // The hold is written even if it is unchanged, since someone may be lifting it just now.
     if (const std::optional<Hold>& earlier = table.marks().hold; earlier && !earlier->inherited) {
       hold = *earlier;
       hold.lost = mark->lost;
+      hold.until = absl::InfiniteFuture();
     }
     held.push_back({table.id, TargetOf(*mark), {.hold = hold}});
   }

@@ -6,7 +6,7 @@
 namespace tablegc {
 
 // Tarjan's algorithm, with an explicit stack.
-void ForEachStrongComponent(const std::vector<std::vector<int>>& edges,
+void ForEachStrongComponent(int nodes, absl::FunctionRef<std::span<const int>(int)> edges_of,
                             absl::FunctionRef<void(std::span<const int>)> emit) {
   constexpr int kUnseen = -1;
   constexpr int kEmitted = std::numeric_limits<int>::max();
@@ -16,7 +16,7 @@ void ForEachStrongComponent(const std::vector<std::vector<int>>& edges,
     size_t next_edge;
   };
   // For each node, the lowest position in `open` that can be reached from the node.
-  std::vector<int> low(edges.size(), kUnseen);
+  std::vector<int> low(nodes, kUnseen);
   std::vector<int> open;
   std::vector<Visit> path;
 
@@ -25,12 +25,12 @@ void ForEachStrongComponent(const std::vector<std::vector<int>>& edges,
     path.push_back({node, low[node], 0});
     open.push_back(node);
   };
-  for (int root = 0; root < std::ssize(edges); ++root) {
+  for (int root = 0; root < nodes; ++root) {
     if (low[root] == kUnseen) enter(root);
     while (!path.empty()) {
       Visit& visit = path.back();
-      if (visit.next_edge < edges[visit.node].size()) {
-        const int target = edges[visit.node][visit.next_edge];
+      if (const std::span<const int> edges = edges_of(visit.node); visit.next_edge < edges.size()) {
+        const int target = edges[visit.next_edge];
         if (low[target] == kUnseen) {
           enter(target);
         } else {

@@ -93,8 +93,10 @@ class Grouper {
     for (const Entry& entry : survey_.entries) {
       if (entry.verdict.due()) due_.push_back(entry.oid());
     }
-    std::vector<std::vector<int>> waits_for(due_.size());
-    for (int node = 0; node < std::ssize(due_); ++node) waits_for[node] = DueDependents(due_[node]);
+    absl::flat_hash_map<int, std::vector<int>> waits_for;  // Most nodes have no edges.
+    for (int node = 0; node < std::ssize(due_); ++node) {
+      for (int dependent : DueDependents(due_[node])) waits_for[node].push_back(dependent);
+    }
     for (int node = 0; node < std::ssize(due_); ++node) {
       if (const int root = Node(survey_.Find(due_[node])->root); root >= 0) {
         waits_for[node].push_back(root);
@@ -109,23 +111,28 @@ class Grouper {
     }
     live_set_ids_ = {{{}, 0}};
     last_group_of_.assign(due_.size(), -1);
-    ForEachStrongComponent(waits_for, [&](std::span<const int> nodes) {
-      absl::InlinedVector<Oid, 1> tables;
-      for (int node : nodes) tables.push_back(due_[node]);
-      SortUnique(tables);
-      const bool drops = Destroys(survey_.Find(tables.front())->verdict.action);
-      Group whole = MakeGroup(tables, drops ? Step::kDrop : Step::kQuarantine, 0);
-      for (Oid oid : tables) {
-        const Table& table = survey_.Find(oid)->table;
-        if (table.is_partition()) --partitions_[table.parent()];
-      }
-      whole.after = GroupsThatNeed(tables);
-      if (FitsOneBatch(whole)) {
-        Add(std::move(whole));
-      } else {
-        AddChain(whole);
-      }
-    });
+    const auto edges_of = [&](int node) {
+      const auto found = waits_for.find(node);
+      return found == waits_for.end() ? std::span<const int>() : found->second;
+    };
+    ForEachStrongComponent(
+        static_cast<int>(due_.size()), edges_of, [&](std::span<const int> nodes) {
+          absl::InlinedVector<Oid, 1> tables;
+          for (int node : nodes) tables.push_back(due_[node]);
+          SortUnique(tables);
+          const bool drops = Destroys(survey_.Find(tables.front())->verdict.action);
+          Group whole = MakeGroup(tables, drops ? Step::kDrop : Step::kQuarantine, 0);
+          for (Oid oid : tables) {
+            const Table& table = survey_.Find(oid)->table;
+            if (table.is_partition()) --partitions_[table.parent()];
+          }
+          whole.RunAfter(GroupsThatNeed(tables));
+          if (FitsOneBatch(whole)) {
+            Add(std::move(whole));
+          } else {
+            AddChain(whole);
+          }
+        });
   }
 
   bool FitsOneBatch(const Group& group) const {
@@ -153,12 +160,10 @@ class Grouper {
         AddMoves(whole, drops ? Step::kMoveAside : Step::kQuarantine, chain);
     if (!drops) return;
 
-    Group begin = {.tables = {whole.tables.front()},
-                   .step = Step::kBeginDrop,
-                   .opens = true,
-                   .chain = chain,
-                   .after = whole.after};
-    begin.after.insert(begin.after.end(), moves.begin(), moves.end());
+    Group begin = {
+        .tables = {whole.tables.front()}, .step = Step::kBeginDrop, .opens = true, .chain = chain};
+    begin.RunAfter(whole.after());
+    begin.RunAfter(moves);
     AddDrops(whole.tables, chain, Add(std::move(begin)));
   }
 
@@ -180,12 +185,12 @@ class Grouper {
     if (!tops.empty()) {
       Group opening = MakeGroup(tops, step, chain);
       opening.opens = true;
-      opening.after = whole.after;
+      opening.RunAfter(whole.after());
       added.push_back(Add(std::move(opening)));
     }
     for (const Oid& member : members) {
       Group group = MakeGroup({&member, 1}, step, chain);
-      if (!tops.empty()) group.after = {added.front()};
+      if (!tops.empty()) group.RunAfter(std::span(added).first(1));
       added.push_back(Add(std::move(group)));
     }
     return added;
@@ -233,15 +238,15 @@ class Grouper {
       }
       SortUnique(together);
       Group group = MakeGroup(together, Step::kDrop, chain);
-      group.after = std::move(after);
+      group.RunAfter(after);
       Add(std::move(group));
     });
     if (schemas.empty()) return;
     SortUnique(schemas);
     Group last = MakeGroup(schemas, Step::kDrop, chain);
-    last.after = {begin};
+    last.RunAfter({&begin, 1});
     for (int earlier = first; earlier < std::ssize(groups_.all); ++earlier)
-      last.after.push_back(earlier);
+      last.RunAfter({&earlier, 1});
     Add(std::move(last));
   }
 
@@ -283,7 +288,7 @@ class Grouper {
   int Add(Group group) {
     const int index = static_cast<int>(groups_.all.size());
     for (Oid oid : group.tables) last_group_of_[Node(oid)] = index;
-    SortUnique(group.after);
+    if (group.links) SortUnique(group.links.Ensure().after);
     if (group.step == Step::kDrop) groups_.dropping += group.footprint;
     if (group.step == Step::kQuarantine) groups_.quarantining += group.footprint;
     for (Oid oid : group.tables) {
@@ -337,11 +342,11 @@ class Grouper {
                                     : LiveTable::Relation::kDefaultPartition;
           }
         } else if (!std::binary_search(group.tables.begin(), group.tables.end(), tie->other)) {
-          group.touched.push_back(tie->other);
+          group.links.Ensure().touched.push_back(tie->other);
         }
       }
     }
-    SortUnique(group.touched);
+    if (group.links) SortUnique(group.links.Ensure().touched);
 
     LiveSetKey key;
     std::vector<LiveTable> tables;
@@ -355,7 +360,7 @@ class Grouper {
   }
 
   int64_t Locks(const Group& group) const {
-    return Sizer::kBaseLocks + group.footprint.objects + std::ssize(group.touched) +
+    return Sizer::kBaseLocks + group.footprint.objects + std::ssize(group.touched()) +
            std::ssize(groups_.live_sets[group.live_set]);
   }
 

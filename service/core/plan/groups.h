@@ -34,8 +34,18 @@ struct Group {
   bool opens = false;  // This group checks and marks its whole chain, and has a batch to itself.
   int chain = 0;       // Index into Groups::chains.
   int live_set = 0;    // Index into Groups::live_sets.
-  std::vector<Oid> touched;  // Due tables of other groups that this group's step locks.
-  std::vector<int> after;    // The groups that must run before this group.
+  // Few groups have any of these links to other groups, so they are boxed to save memory.
+  struct Links {
+    std::vector<Oid> touched;  // Due tables of other groups that this group's step locks.
+    std::vector<int> after;    // The groups that must run before this group.
+  };
+  Boxed<Links> links;
+
+  Oids touched() const { return links ? Oids(links->touched) : Oids(); }
+  std::span<const int> after() const { return links ? links->after : std::span<const int>(); }
+  void RunAfter(std::span<const int> groups) {
+    for (int group : groups) links.Ensure().after.push_back(group);
+  }
 
   // How much the group counts towards a run's limit on tables. A group without any table, such as a
   // view, counts as one.

@@ -18,7 +18,7 @@ std::vector<int64_t> Yields(const std::vector<Group>& groups) {
   for (size_t i = groups.size(); i-- > 0;) {
     const Group& group = groups[i];
     yields[i] = std::max(yields[i], group.freed_pages() / std::ssize(group.tables));
-    for (int earlier : group.after) yields[earlier] = std::max(yields[earlier], yields[i]);
+    for (int earlier : group.after()) yields[earlier] = std::max(yields[earlier], yields[i]);
   }
   return yields;
 }
@@ -47,7 +47,8 @@ void SortForBatches(std::vector<Group>& groups) {
   std::vector<int> place(order.size());
   for (int i = 0; i < std::ssize(order); ++i) place[order[i]] = i;
   for (Group& group : groups) {
-    for (int& earlier : group.after) earlier = place[earlier];
+    if (!group.links) continue;
+    for (int& earlier : group.links.Ensure().after) earlier = place[earlier];
   }
   // The groups are permuted in place, since a second copy would raise the service's peak memory.
   for (int i = 0; i < std::ssize(groups); ++i) {

@@ -12,6 +12,7 @@
 #include "service/core/plan/schedule.h"
 #include "service/core/survey/references.h"
 #include "service/core/survey/registry.h"
+#include "service/core/units/judge_all.h"
 #include "service/core/units/ties.h"
 
 namespace tablegc {
@@ -106,6 +107,21 @@ void Narrow(Plan& plan, const RunSelection& selection, std::span<const Tie> ties
 }
 
 }  // namespace
+
+absl::StatusOr<std::vector<Oid>> FindBlockedAt(Transaction& transaction,
+                                               const std::shared_ptr<const Policy>& policy,
+                                               absl::Time time) {
+  ASSIGN_OR_RETURN(const Server server, transaction.catalog().ReadServer());
+  ASSIGN_OR_RETURN(Survey survey, SurveyManaged(transaction, policy));
+  survey.control.now = time;
+  JudgeAll(survey);
+  RETURN_IF_ERROR(Inspect(transaction, survey, Depth::kDependents, server, {}).status());
+  std::vector<Oid> blocked;
+  for (const Entry& entry : survey.entries) {
+    if (entry.verdict.state == State::kBlocked) blocked.push_back(entry.oid());
+  }
+  return blocked;
+}
 
 Forecast MakeForecast(const Groups& groups, const Sizer& sizer, const Limits& limits) {
   const CostModel& model = sizer.model();

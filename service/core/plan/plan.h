@@ -58,6 +58,12 @@ absl::StatusOr<Plan> MakePlan(Transaction& transaction, const std::shared_ptr<co
                               const CostModel& model, Depth depth = Depth::kMeasured,
                               Extent extent = Extent::kBatches, const RunSelection& selection = {});
 
+// Returns the tables that will be due at `time` if nothing changes, but that something will block,
+// such as a view. The result is sorted.
+absl::StatusOr<std::vector<Oid>> FindBlockedAt(Transaction& transaction,
+                                               const std::shared_ptr<const Policy>& policy,
+                                               absl::Time time);
+
 // Simulates the schedule with the times that the model predicts, without touching the database.
 Forecast MakeForecast(const Groups& groups, const Sizer& sizer, const Limits& limits);
 

@@ -19,9 +19,10 @@ bool Schedule::IsReady(int index, absl::Time now) const {
   const auto goes_first = [&](int needer) {
     return progress_[needer].finished || progress_[needer].taken_by == serial_;
   };
-  return progress_[index].not_before <= now && std::all_of(live.begin(), live.end(), is_rested) &&
-         std::all_of(group.touched.begin(), group.touched.end(), is_free) &&
-         std::all_of(group.after.begin(), group.after.end(), goes_first);
+  return cells_[progress_[index].cell].not_before <= now &&
+         std::all_of(live.begin(), live.end(), is_rested) &&
+         std::ranges::all_of(group.touched(), is_free) &&
+         std::ranges::all_of(group.after(), goes_first);
 }
 
 std::optional<Batch> Schedule::Take(const Sizer& sizer, absl::Time now, Allowance allowance) {
@@ -44,10 +45,10 @@ std::optional<Batch> Schedule::Take(const Sizer& sizer, absl::Time now, Allowanc
 
     const Load load = {batch.load.footprint + group.footprint, CostedAs(group.step), live,
                        live ? 1.0 : sizer.usual_connections()};
-    const int64_t locks = Sizer::kBaseLocks + load.footprint.objects + std::ssize(touched) +
-                          std::ssize(groups_.live_sets[group.live_set]) +
-                          std::count_if(group.touched.begin(), group.touched.end(),
-                                        [&](Oid oid) { return !touched.contains(oid); });
+    const int64_t locks =
+        Sizer::kBaseLocks + load.footprint.objects + std::ssize(touched) +
+        std::ssize(groups_.live_sets[group.live_set]) +
+        std::ranges::count_if(group.touched(), [&](Oid oid) { return !touched.contains(oid); });
     const int64_t counted = batch.counted + group.counted();
     if (std::max<int64_t>(counted, 1) > allowance.tables) continue;
     // A group cannot be split, so the first group of a batch may break any limit except the lock
@@ -64,9 +65,9 @@ std::optional<Batch> Schedule::Take(const Sizer& sizer, absl::Time now, Allowanc
     batch.load = load;
     batch.live_set = group.live_set;
     batch.locks = locks;
-    batch.patient = progress_[index].patient;
+    batch.patient = cells_[progress_[index].cell].patient;
     progress_[index].taken_by = serial_;
-    touched.insert(group.touched.begin(), group.touched.end());
+    touched.insert(group.touched().begin(), group.touched().end());
     batch.shares_budget = !live && sizer.SharesBudget(locks);
     for (const LiveTable& table : groups_.live_sets[group.live_set]) {
       if (table.relation == LiveTable::Relation::kPartitionedParent &&
@@ -103,12 +104,8 @@ void Schedule::Finish(int group) {
 }
 
 void Schedule::Isolate(std::span<const int> groups, absl::Time until, bool patient) {
-  ++cells_;
-  for (int group : groups) {
-    progress_[group].cell = cells_;
-    progress_[group].not_before = until;
-    progress_[group].patient = patient;
-  }
+  for (int group : groups) progress_[group].cell = static_cast<int>(cells_.size());
+  cells_.push_back({until, patient});
   wake_ups_.insert(until);
 }
 

@@ -80,18 +80,23 @@ class Schedule {
   absl::Time NextChange(absl::Time now);
 
  private:
-  struct Progress {
+  // Only groups of one cell share a batch. Every group starts in the first cell, and each call of
+  // Isolate() adds a cell.
+  struct Cell {
     absl::Time not_before = absl::InfinitePast();
-    int cell = 0;      // Only groups of one cell share a batch.
+    bool patient = false;
+  };
+  struct Progress {
+    int cell = 0;      // Index into `cells_`.
     int taken_by = 0;  // The serial number of the last batch that took the group.
     bool finished = false;
-    bool patient = false;
   };
 
   bool IsReady(int index, absl::Time now) const;
 
   const Groups& groups_;
   std::vector<Progress> progress_;
+  std::vector<Cell> cells_ = {Cell()};
   absl::btree_set<int> pending_;
   absl::flat_hash_set<Oid> locked_;
   absl::flat_hash_set<Oid> busy_parents_;  // Their partitions are detached concurrently.
@@ -100,7 +105,6 @@ class Schedule {
   int connections_ = 1;
   int batches_out_ = 0;
   int serial_ = 0;
-  int cells_ = 0;
 };
 
 }  // namespace tablegc

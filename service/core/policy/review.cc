@@ -6,6 +6,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "common/text/spelling.h"
+#include "common/text/units.h"
 #include "fmt/format.h"
 #include "fmt/ranges.h"
 #include "re2/re2.h"
@@ -43,6 +44,27 @@ std::optional<std::string> ReviewGlob(const std::string& glob) {
                        absl::StrReplaceAll(glob, {{"\"", ""}}));
   }
   return std::nullopt;
+}
+
+// Warns of a rule that selects every name and drops within the hour, such as one whose writer took
+// the m in 3m for months.
+std::optional<std::string> ReviewHaste(const Rule& rule) {
+  const auto is_everything = [](const Pattern& name) {
+    return name.is_glob() ? name.text() == "*" : name.text() == ".*" || name.text() == ".+";
+  };
+  const absl::Duration life = std::max(rule.older_than, rule.idle_for) +
+                              (Quarantines(rule.action) ? rule.keep_for : absl::ZeroDuration());
+  const bool spares_some = rule.has_registry() || rule.keep_last > 0 || rule.keep_size ||
+                           !rule.archive_to.empty() || rule.age_from == AgeSource::kName ||
+                           rule.age_from == AgeSource::kPartitionBound;
+  if (!Acts(rule.action) || spares_some || life >= absl::Hours(1) ||
+      std::ranges::none_of(rule.tables, is_everything))
+    return std::nullopt;
+  if (life == absl::ZeroDuration())
+    return "it selects every name, and drops at any age. Narrow the names, or raise older_than";
+  return fmt::format(
+      "it selects every name, and drops after only {}. In a duration, m means minutes",
+      text::SpellDuration(life));
 }
 
 class Reviewer {
@@ -153,6 +175,7 @@ class Reviewer {
           "outside "
           "its own unit stays in quarantine");
     }
+    if (const std::optional<std::string> haste = ReviewHaste(rule)) Add(where, *haste);
     if (Covers(policy_.exclude, rule.tables) || Covers(rule.exclude, rule.tables)) {
       Add(where, "all of its tables are excluded, so it takes none");
     }

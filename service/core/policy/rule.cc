@@ -55,6 +55,7 @@ bool Rule::Selects(const Table& table) const {
 
 std::string Describe(const Rule& rule) {
   std::string words = fmt::format("{} {}", Name(rule.action), DescribeSelection(rule));
+  if (!rule.list.empty()) words += ", only " + rule.list;
   if (!rule.exclude.empty()) words += ", except " + Join(rule.exclude);
   if (!rule.owners.empty()) words += ", owned by " + Join(rule.owners);
   for (TakeAlong more : rule.take_along) words += fmt::format(", with all their {}", Name(more));

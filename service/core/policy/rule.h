@@ -69,6 +69,7 @@ struct Rule {
   // that the ledger gets.
   std::string called;
   std::string note;
+  std::string list;  // For a sweep of listed tables: where the list came from, in words.
 
   std::string preset;
   bool extended = false;  // The rule also selects the preset's additional names and kinds.

@@ -125,9 +125,11 @@ std::string Because(const Entry& entry, const Survey& survey) {
         return "it is in a quarantine that is not this sweep's to end";
       return fmt::format("schema {} is not in managed_schemas", Display(table.known_as().schema));
     case Reason::kHeld:
-      return fmt::format("{} put a hold on it at {}{}", marks.hold->caller,
-                         FormatUtc(marks.hold->since),
-                         marks.hold->note.empty() ? "" : " (" + marks.hold->note + ")");
+      return fmt::format(
+          "{} put a hold on it at {}{}{}", marks.hold->caller, FormatUtc(marks.hold->since),
+          marks.hold->until == absl::InfiniteFuture() ? ""
+                                                      : ", until " + FormatUtc(marks.hold->until),
+          marks.hold->note.empty() ? "" : " (" + marks.hold->note + ")");
     case Reason::kLeased:
       return fmt::format("it is leased{} until {}",
                          marks.lease->owner.empty() ? "" : " by " + marks.lease->owner,

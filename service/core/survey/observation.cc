@@ -69,10 +69,14 @@ absl::Status ObserveAll(Store& store, const Survey& survey, std::span<Table> tab
     Circumstances& schema = schemas[table.schema_or_self()];
     schema.read_by_us = read_by_us.contains(table.id.oid);
     Observe(table, stored[i], now, schema);
+    table.sighting.usage = std::nullopt;
     if (IsAlwaysDumped(table)) NoteLastScan(table, schema);
     if (survey.unseen_standbys && survey.unseen_standbys->until != absl::InfinitePast() &&
-        TraitsOf(table.kind).counts_use)
-      table.traces.Ensure().unseen_until = survey.unseen_standbys->until;
+        TraitsOf(table.kind).counts_use) {
+      Traces traces = table.traces ? *table.traces : Traces();
+      traces.unseen_until = survey.unseen_standbys->until;
+      table.traces = std::make_shared<const Traces>(traces);
+    }
   }
   return absl::OkStatus();
 }

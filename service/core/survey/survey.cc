@@ -304,6 +304,7 @@ absl::Status RecordSightings(Store& store, const Survey& survey) {
     for (const auto& [table, verdict, root] : chunk) {
       if (!table.sighting_stored && verdict.reason != Reason::kUnmanaged) {
         changed.push_back({table.id, table.name, table.sighting});
+        changed.back().sighting.usage = table.usage;
       }
     }
     if (!changed.empty()) RETURN_IF_ERROR(store.Write(record::SaveSightings{changed}));

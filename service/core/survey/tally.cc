@@ -34,6 +34,7 @@ Tally::Tally(const Survey& survey) : at(survey.control.now), budgeted_bytes(surv
         entry.has_members() && table.kind == Kind::kTable && !HasOnlyViews(survey, entry);
     count.bytes += table.pages * kPageBytes;
     leases_ending += IsLeaseEnding(entry, at);
+    has_quarantine |= table.quarantine() != nullptr;
     if (table.quarantine()) quarantine_bytes += table.pages * kPageBytes;
     if (table.kind == Kind::kTable) {
       const std::string_view rule = RuleNameOf(entry, *survey.policy);

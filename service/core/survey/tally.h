@@ -32,6 +32,7 @@ struct Tally {
   int64_t leases_ending = 0;
   int64_t quarantine_bytes =
       0;  // Of all that is in quarantine, even if it is held, flagged or due.
+  bool has_quarantine = false;
   std::map<std::string, int64_t> budgeted_bytes;  // By rule.
   // Counts the tables of each rule. Tables without a rule are under the empty name.
   std::map<std::string, std::map<State, Count>, std::less<>> by_rule;

@@ -1,6 +1,6 @@
 -- Protections live in the database. Each configuration stores what it excludes and demands, and each
 -- quarantine carries its own terms and its flag. Sightings hold more evidence of use. An archive has
--- an owner and a proof.
+-- an owner and a proof. A hold can expire. Owners can ask why a table has gone, and ask for it back.
 --
 -- Where there are event triggers, this runs with the role's own search_path after pg_catalog. So
 -- every operator and function here matches one of pg_catalog's exactly, or runs in a block that
@@ -142,6 +142,9 @@ CREATE TABLE tablegc.returned (
 
 -- The views of the marks get the new columns, in front of in_doubt. Users may have built on
 -- my_tables, which reads these views, so they are replaced and not dropped.
+--
+-- A hold now uses two more columns. ends_at is when the hold expires, and these views leave the hold
+-- out from then on. source names the owner who has asked for the held table to be restored.
 ALTER VIEW tablegc.valid_marks RENAME in_doubt TO flag_lifted;
 ALTER VIEW tablegc.schema_marks RENAME in_doubt TO flag_lifted;
 ALTER VIEW tablegc.present_marks RENAME in_doubt TO flag_lifted;
@@ -151,17 +154,18 @@ SELECT m.*, d.in_doubt
 FROM tablegc.marks m,
      LATERAL (SELECT m.bound_home <> 'tablegc.marks'::regclass::oid
                      AND m.relid::oid = m.bound_relid) d(in_doubt)
-WHERE NOT d.in_doubt
-   OR NOT EXISTS (SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-                  WHERE c.oid = m.relid::oid
-                    AND (n.nspname, c.relname) <> (m.seen_schema, m.seen_name));
+WHERE (NOT d.in_doubt
+       OR NOT EXISTS (SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+                      WHERE c.oid = m.relid::oid
+                        AND (n.nspname, c.relname) <> (m.seen_schema, m.seen_name)))
+  AND (m.kind = 'hold' AND m.ends_at <= now()) IS NOT TRUE;
 
 CREATE OR REPLACE VIEW tablegc.schema_marks AS
 SELECT (2615::bigint << 32) + (CASE WHEN d.in_doubt THEN (SELECT oid FROM pg_namespace WHERE nspname = m.seen_schema)
                                     ELSE m.bound_relid END)::bigint AS id,
        m.*, d.in_doubt
 FROM tablegc.marks m, LATERAL (SELECT m.bound_home <> (SELECT tablegc.schema_home())) d(in_doubt)
-WHERE m.relid::oid = 0::oid;
+WHERE m.relid::oid = 0::oid AND (m.kind = 'hold' AND m.ends_at <= now()) IS NOT TRUE;
 
 CREATE OR REPLACE VIEW tablegc.present_marks AS
 SELECT relid::oid::bigint AS id, * FROM tablegc.valid_marks m
@@ -206,6 +210,7 @@ DO $$ DECLARE path text := current_setting('search_path'::text); BEGIN
 END $$;
 
 ALTER TABLE tablegc.archived DROP restored;
+ALTER TABLE tablegc.ledger ADD owner name;  -- The role that owned the table. Null in earlier rows.
 ALTER TABLE tablegc.control DROP managed_schemas, DROP min_lease, DROP max_lease;
 
 CREATE FUNCTION tablegc.matches(schema_name name, globs text[]) RETURNS boolean
@@ -221,8 +226,21 @@ LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
      AND EXISTS (SELECT FROM tablegc.configurations WHERE tablegc.matches(schema_name, managed_schemas))
 $$;
 
--- Carries out a request to hold, unhold or unlease, with the rights of its caller. `m` is the mark
--- that a hold would be. An owner can neither lift nor replace the hold of an operator.
+-- Records in the ledger what has happened to the mark `m`.
+CREATE FUNCTION tablegc.record_mark(event text, m tablegc.marks, caller text, note text)
+RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  INSERT INTO tablegc.ledger (run_id, bytes, relid, event, schema_name, table_name, caller, reason, source, note, kind, owner)
+  SELECT 0, 0, m.bound_relid, $1, m.seen_schema, m.seen_name, $3, CASE m.kind WHEN 'hold' THEN 'held' ELSE 'leased' END, '', $4,
+         CASE WHEN m.relid = 0 THEN 'schema' WHEN c.relkind = 'v' THEN 'view' WHEN c.relkind = 'm' THEN 'materialized_view'
+              WHEN c.relkind = 'f' THEN 'foreign_table' ELSE 'table' END,
+         pg_get_userbyid(coalesce(c.relowner, (SELECT nspowner FROM pg_namespace WHERE oid = m.bound_relid)))
+  FROM (SELECT) one LEFT JOIN pg_class c ON c.oid = m.relid;
+END $$;
+
+-- Carries out a request to hold, restore, unhold or unlease, with the rights of its caller. `m` is
+-- the mark that a hold would be. An owner can neither lift nor replace the hold of an operator, and
+-- a new hold never ends sooner than the hold that it replaces.
 CREATE OR REPLACE FUNCTION tablegc.change_mark(request tablegc.lease_requests, m tablegc.marks)
 RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -236,7 +254,13 @@ BEGIN
                                    AND CASE WHEN m.relid = 0 THEN m.bound_relid ELSE 4294967295::oid END
              RETURNING *
   LOOP
-    CONTINUE WHEN earlier.row_type <> m.row_type OR earlier.kind = 'lease' OR earlier.taken_by IS NOT NULL;
+    CONTINUE WHEN earlier.row_type <> m.row_type OR earlier.kind = 'lease' OR earlier.ends_at <= now();
+    IF coalesce(earlier.ends_at, 'infinity') > m.ends_at THEN
+      RAISE NOTICE '% is held for longer already, and stays so', format('%I.%I', m.seen_schema, m.seen_name);
+      m.ends_at := earlier.ends_at;
+    END IF;
+    m.source := coalesce(m.source, earlier.source);
+    CONTINUE WHEN earlier.taken_by IS NOT NULL;
     IF request.verb = 'unhold' THEN
       RAISE insufficient_privilege USING
         MESSAGE = format('%s put this hold there, so only an operator can lift it', earlier.caller);
@@ -245,17 +269,13 @@ BEGIN
     SELECT earlier.since, earlier.caller, earlier.note, earlier.lost, NULL
     INTO m.since, m.caller, m.note, m.lost, m.taken_by;
   END LOOP;
-  IF request.verb = 'hold' THEN
+  IF request.verb IN ('hold', 'restore') THEN
     INSERT INTO tablegc.marks SELECT m.* ON CONFLICT DO NOTHING;
   ELSIF NOT FOUND THEN
     RETURN;
   END IF;
-  INSERT INTO tablegc.ledger (run_id, bytes, relid, event, schema_name, table_name, caller, reason, source, note, kind)
-  VALUES (0, 0, m.bound_relid, CASE request.verb WHEN 'hold' THEN 'held' WHEN 'unhold' THEN 'unheld' ELSE 'unleased' END,
-          m.seen_schema, m.seen_name, request.taken_by, CASE m.kind WHEN 'hold' THEN 'held' ELSE 'leased' END, '', request.note,
-          coalesce((SELECT CASE relkind WHEN 'v' THEN 'view' WHEN 'm' THEN 'materialized_view'
-                                        WHEN 'f' THEN 'foreign_table' ELSE 'table' END
-                    FROM pg_class WHERE oid = m.relid), 'schema'));
+  PERFORM tablegc.record_mark(CASE request.verb WHEN 'unhold' THEN 'unheld' WHEN 'unlease' THEN 'unleased' ELSE 'held' END,
+                              m, request.taken_by, request.note);
 END $$;
 
 -- An application may have made a table anew while the one with the rows is in quarantine. So a hold
@@ -286,7 +306,8 @@ BEGIN
   LOOP
     CONTINUE WHEN EXISTS (SELECT FROM tablegc.marks
                           WHERE (relid::oid, kind, row_type::oid) = (namesake.relid, 'hold', namesake.reltype)
-                            AND (relid <> 0 OR bound_relid = namesake.bound_relid));
+                            AND (relid <> 0 OR bound_relid = namesake.bound_relid)
+                            AND coalesce(ends_at, 'infinity') >= coalesce(held.ends_at, 'infinity'));
     IF NOT pg_has_role(holder, namesake.owner, 'USAGE') THEN
       RAISE WARNING '% had this name before, and is in quarantine. It has another owner, so it is not held', namesake.what;
       CONTINUE;
@@ -296,6 +317,265 @@ BEGIN
     PERFORM tablegc.change_mark(request, m);
     RAISE NOTICE '% had this name before, and is in quarantine. It is held too', namesake.what;
   END LOOP;
+END $$;
+
+-- The relations that the reader may use, with their marks and their verdicts of the last survey.
+-- tablegc.why() reads this view. A hold's note is shown only to the relation's owner.
+CREATE VIEW tablegc.usable WITH (security_barrier) AS
+SELECT c.oid AS relid, pg_catalog.format('%I.%I', n.nspname, c.relname) AS present_name,
+       pg_catalog.pg_get_userbyid(c.relowner) AS owner, tablegc.is_managed(n.nspname) AS managed,
+       h.caller AS held_by, h.ends_at AS held_until, h.source AS restore_asked_by,
+       CASE WHEN pg_catalog.pg_has_role(c.relowner, 'USAGE') THEN h.note END AS note,
+       greatest(l.ends_at, (SELECT b.ends_at FROM tablegc.heartbeats b WHERE b.owner = l.owner AND NOT l.released)) AS leased_until,
+       o.state, o.reason, o.action, o.rule, o.due_at
+FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+LEFT JOIN tablegc.valid_marks h ON h.relid::oid = c.oid AND h.row_type::oid = c.reltype AND h.kind = 'hold'
+LEFT JOIN tablegc.valid_marks l ON l.relid::oid = c.oid AND l.row_type::oid = c.reltype AND l.kind = 'lease'
+LEFT JOIN tablegc.outlook o ON o.id = c.oid::bigint AND o.name = pg_catalog.format('%I.%I', n.nspname, c.relname)
+                           AND o.marked = (coalesce(h.kind, l.kind) IS NOT NULL)
+WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND pg_catalog.has_schema_privilege(n.oid, 'USAGE')
+  AND (pg_catalog.pg_has_role(c.relowner, 'USAGE') OR pg_catalog.has_table_privilege(c.oid, 'DELETE, TRUNCATE')
+       OR pg_catalog.has_any_column_privilege(c.oid, 'SELECT, INSERT, UPDATE'));
+
+-- The relations of tablegc.usable that are in quarantine, by themselves or with their whole schema.
+CREATE VIEW tablegc.usable_in_quarantine WITH (security_barrier) AS
+SELECT c.oid AS relid, q.schema_name, coalesce(nullif(q.table_name, ''), c.relname) AS table_name,
+       q.table_name = '' AS with_schema, q.since, q.since + q.keep_for AS ends_at, q.reason, q.source, q.stage,
+       q.flag <> '' AND q.flag_lifted IS NOT TRUE AS flagged, nullif(q.refusal, '') AS refusal
+FROM tablegc.present_marks q JOIN pg_namespace n ON n.nspname = q.moved_to,
+     LATERAL (SELECT oid, relname FROM pg_class WHERE oid = q.relid::oid AND relnamespace = n.oid
+              UNION ALL
+              SELECT oid, relname FROM pg_class WHERE q.relid::oid = 0::oid AND relnamespace = n.oid) c
+WHERE q.kind = 'quarantine' AND pg_catalog.starts_with(q.moved_to, 'tablegc_quarantine_')
+  AND EXISTS (SELECT FROM tablegc.usable u WHERE u.relid = c.oid);
+
+-- The drops of the reader's own tables.
+CREATE VIEW tablegc.my_drops WITH (security_barrier) AS
+SELECT schema_name, table_name, at, caller, nullif(run_id, 0::bigint) AS run_id
+FROM tablegc.ledger
+WHERE event IN ('dropped', 'dropped_by_hand')
+  AND pg_catalog.pg_has_role((SELECT oid FROM pg_roles WHERE rolname = owner), 'USAGE');
+GRANT SELECT ON tablegc.usable, tablegc.usable_in_quarantine, tablegc.my_drops TO PUBLIC;
+
+-- The functions from here to tablegc.why() run with the rights of their caller. Those that take a
+-- name set no search_path, because they have to read the name as the caller would.
+
+-- The schemas and the relation that a name can mean, whether or not they exist.
+CREATE FUNCTION tablegc.parse_name(name text, path name[], OUT schemas name[], OUT relation name)
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT CASE cardinality(parts) WHEN 1 THEN path ELSE ARRAY[parts[cardinality(parts) - 1]::name] END,
+         parts[cardinality(parts)]::name
+  FROM parse_ident(name) parts
+$$;
+
+-- The relations in quarantine that once had this name, newest first.
+CREATE FUNCTION tablegc.formerly(name text, path name[]) RETURNS SETOF regclass
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT relid::regclass FROM tablegc.usable_in_quarantine
+  WHERE table_name = (tablegc.parse_name(name, path)).relation AND schema_name = ANY ((tablegc.parse_name(name, path)).schemas)
+  ORDER BY since DESC
+$$;
+
+CREATE FUNCTION tablegc.hold(tbl regclass, note text, lasting interval) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  INSERT INTO tablegc.lease_requests (relid, verb, note, ends_at) VALUES (tbl, 'hold', $2, clock_timestamp() + lasting);
+END $$;
+
+CREATE FUNCTION tablegc.hold_schema(schema_name text, note text, lasting interval) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  INSERT INTO tablegc.lease_requests (relid, is_schema, verb, note, ends_at)
+  VALUES (schema_name::regnamespace, true, 'hold', $2, clock_timestamp() + lasting);
+END $$;
+
+-- The next two overloads let a caller give a hold's duration, `lasting`, without giving a note.
+CREATE FUNCTION tablegc.hold(tbl regclass, lasting interval) RETURNS void
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS 'SELECT tablegc.hold(tbl, NULL, lasting)';
+CREATE FUNCTION tablegc.hold_schema(schema_name text, lasting interval) RETURNS void
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS 'SELECT tablegc.hold_schema(schema_name, NULL, lasting)';
+
+-- Holds the relation of this name. If there is none, holds those in quarantine that had the name.
+CREATE FUNCTION tablegc.hold(tbl text, note text DEFAULT NULL, lasting interval DEFAULT NULL) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+  present pg_catalog.regclass;
+BEGIN
+  BEGIN
+    present := pg_catalog.regclassin(tbl::pg_catalog.cstring);  -- Unlike a cast, this also reads an OID.
+  EXCEPTION WHEN undefined_table OR invalid_schema_name THEN
+    PERFORM tablegc.hold(former, note, lasting) FROM tablegc.formerly(tbl, pg_catalog.current_schemas(false)) former;
+    IF FOUND THEN RETURN; END IF;
+    RAISE;
+  END;
+  PERFORM tablegc.hold(present, note, lasting);
+END $$;
+
+CREATE FUNCTION tablegc.ask_for_restore(name text, present regclass, former regclass[]) RETURNS text
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  chosen regclass := coalesce((SELECT relid FROM tablegc.usable_in_quarantine WHERE relid = present), former[1]);
+BEGIN
+  IF chosen IS NULL THEN
+    RAISE undefined_table USING MESSAGE = format('no table %s that you may use is in quarantine', name),
+      HINT = format('SELECT tablegc.why(%L) says what has become of it.', name);
+  END IF;
+  IF cardinality(former) > 1 THEN
+    RAISE ambiguous_alias USING MESSAGE = format('%s tables in quarantine were named %s', cardinality(former), name),
+      HINT = format('Give one of their present names. The newest comes first: %s.', array_to_string(former, ', '));
+  END IF;
+  INSERT INTO tablegc.lease_requests (relid, verb, note) VALUES (chosen, 'restore', 'its owner has asked for it back');
+  RETURN format('%s is held now. The tablegc service, or its next run, will restore it. '
+                'SELECT tablegc.why(%L) shows how far that has got.', name, name);
+END $$;
+
+-- Asks for a table to be restored from quarantine, by its former or its present name.
+CREATE FUNCTION tablegc.restore(tbl text) RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+  RETURN tablegc.ask_for_restore(tbl, pg_catalog.to_regclass(tbl),
+                                 ARRAY(SELECT tablegc.formerly(tbl, pg_catalog.current_schemas(false))));
+END $$;
+
+CREATE FUNCTION tablegc.in_utc(at timestamptz) RETURNS text LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT to_char(at AT TIME ZONE 'UTC', 'YYYY-MM-DD HH24:MI "UTC"')
+$$;
+
+-- Says what will happen to one relation. Returns null unless the caller may use the relation.
+CREATE FUNCTION tablegc.explain(relation regclass) RETURNS text LANGUAGE plpgsql STABLE
+SET search_path = pg_catalog, pg_temp SET jit = off AS $$
+DECLARE
+  t tablegc.usable;
+  q tablegc.usable_in_quarantine;
+  hold text;
+  because text;
+BEGIN
+  SELECT * FROM tablegc.usable WHERE relid = relation INTO t;
+  IF NOT FOUND THEN RETURN NULL; END IF;
+  hold := 'held by ' || t.held_by || concat(' until ' || tablegc.in_utc(t.held_until), ' (' || nullif(t.note, '') || ')');
+  because := replace(t.reason, '_', ' ');
+  SELECT * FROM tablegc.usable_in_quarantine WHERE relid = relation INTO q;
+  IF FOUND THEN
+    RETURN concat_ws(' ',
+      format('%I.%I is in quarantine as %s. %s moved it there at %s.', q.schema_name, q.table_name, t.present_name,
+             CASE WHEN q.reason = 'lease_ended' THEN 'The end of its lease' WHEN q.source = 'sweep' THEN 'A sweep'
+                  WHEN q.source IN ('', 'by hand') THEN 'An operator' ELSE 'Rule ' || q.source END, tablegc.in_utc(q.since)),
+      CASE WHEN q.refusal IS NOT NULL THEN format('Its restore has failed: %s.', q.refusal)
+           WHEN t.restore_asked_by IS NOT NULL OR q.stage = 'returning' THEN 'It is waiting to be restored, and will not be dropped.'
+           WHEN hold IS NOT NULL THEN format('It will not be dropped while it is %s.', hold)
+           WHEN t.reason = 'held' THEN 'It will not be dropped while its schema, or a table that goes with it, is held.'
+           WHEN q.flagged OR t.state = 'flagged' THEN 'It has been flagged as needed, so it will not be dropped.'
+           WHEN t.reason NOT IN ('quarantined', 'quarantine_ended') THEN format('Something prevents its drop for now (%s).', because)
+           ELSE format('It can be dropped from %s on.', tablegc.in_utc(coalesce(t.due_at, q.ends_at))) END,
+      CASE WHEN t.restore_asked_by IS NULL
+           THEN format('Its owner, role %I, can get it back with: SELECT tablegc.restore(%L);', t.owner,
+                       format('%I.%I', q.schema_name, q.table_name)) END);
+  END IF;
+  RETURN t.present_name || CASE
+    WHEN hold IS NOT NULL THEN format(' stays, because it is %s.', hold)
+    WHEN t.leased_until > now() THEN format(' is leased until %s, and is due from then on.', tablegc.in_utc(t.leased_until))
+    WHEN t.state IS NULL AND NOT t.managed THEN ' is in a schema that no configuration of tablegc manages.'
+    WHEN t.state IS NULL THEN ' has no verdict yet. The next survey gives it one, if it is a table or a rule selects it.'
+    WHEN t.state = 'held' THEN ' stays, because its parent or its schema is held.'
+    WHEN t.state = 'blocked' THEN format(' is due, but something prevents its removal (%s).', because)
+    WHEN t.state = 'reported' THEN format(' stays. It meets rule %s, which only reports.', t.rule)
+    WHEN t.reason = 'no_rule' THEN ' stays, because no rule selects it.'
+    WHEN t.due_at IS NULL OR t.action IS NULL OR t.action = 'report' THEN format(' stays (%s).', because)
+    ELSE format(' can be %s from %s on, %s. Its owner, role %I, can keep it with: SELECT tablegc.hold(%L);',
+                CASE t.action WHEN 'drop' THEN 'dropped' ELSE 'quarantined' END, tablegc.in_utc(t.due_at),
+                coalesce('by rule ' || t.rule, 'because a lease has ended'), t.owner, t.present_name) END;
+END $$;
+
+CREATE FUNCTION tablegc.explain(name text, present regclass, path name[]) RETURNS text
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT coalesce(
+    (SELECT string_agg(tablegc.explain(relation), E'\n')
+     FROM (SELECT present UNION ALL SELECT tablegc.formerly(name, path)) found(relation)),
+    (SELECT format('%I.%I was dropped at %s by %s%s.', schema_name, table_name, tablegc.in_utc(at), caller,
+                   ', in run ' || run_id || ' of tablegc')
+     FROM tablegc.my_drops
+     WHERE table_name = (tablegc.parse_name(name, path)).relation::text AND schema_name = ANY ((tablegc.parse_name(name, path)).schemas::text[])
+     ORDER BY at DESC LIMIT 1),
+    format('tablegc knows of no table %s that you may use.', name))
+$$;
+
+-- Says what has happened or will happen to a table, by its present or its former name.
+CREATE FUNCTION tablegc.why(tbl text) RETURNS text LANGUAGE plpgsql STABLE AS $$
+BEGIN
+  RETURN tablegc.explain(tbl, pg_catalog.to_regclass(tbl), pg_catalog.current_schemas(false));
+END $$;
+CREATE FUNCTION tablegc.why(tbl regclass) RETURNS text
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS 'SELECT tablegc.why(tbl::text)';
+
+GRANT EXECUTE ON FUNCTION tablegc.hold(regclass, interval), tablegc.hold_schema(text, interval), tablegc.why(regclass),
+  tablegc.parse_name, tablegc.formerly, tablegc.hold(regclass, text, interval),
+  tablegc.hold_schema(text, text, interval), tablegc.hold(text, text, interval), tablegc.ask_for_restore, tablegc.restore,
+  tablegc.in_utc, tablegc.explain(regclass), tablegc.explain(text, regclass, name[]), tablegc.why(text) TO PUBLIC;
+
+-- Checks a request with the rights of the role that has made it.
+CREATE OR REPLACE FUNCTION tablegc.check_lease_request()
+RETURNS trigger LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  what text := CASE WHEN NEW.is_schema THEN 'schema ' || NEW.relid::regnamespace ELSE NEW.relid::regclass::text END;
+  its_owner oid;
+  lockable boolean;
+  q tablegc.usable_in_quarantine;
+BEGIN
+  SELECT nspowner, false FROM pg_namespace WHERE NEW.is_schema AND oid = NEW.relid
+  UNION ALL
+  SELECT relowner, relkind IN ('r', 'p') FROM pg_class
+  WHERE NOT NEW.is_schema AND oid = NEW.relid AND relkind IN ('r', 'p', 'v', 'm', 'f')
+  INTO its_owner, lockable;
+  IF its_owner IS NULL THEN
+    RAISE wrong_object_type USING MESSAGE = format('%s is not a table or a view', what);
+  END IF;
+  IF NOT pg_has_role(its_owner, 'USAGE') THEN
+    RAISE insufficient_privilege USING MESSAGE = format('only the owner of %s can %s it', what, NEW.verb);
+  END IF;
+  -- Either a batch that has the object finishes first and this request fails, or the batch sees the
+  -- new mark. LOCK can take only a table by itself, so for other objects batches respect an
+  -- advisory lock.
+  IF lockable THEN
+    EXECUTE format('LOCK TABLE ONLY %s IN ACCESS SHARE MODE', what);
+  ELSE
+    PERFORM pg_advisory_xact_lock_shared(x'74626763'::int + 1 + NEW.is_schema::int, NEW.relid::int);
+  END IF;
+  NEW.taken_by := format('role %I', current_user)
+                  || CASE WHEN session_user = current_user THEN '' ELSE format(', logged in as %I', session_user) END;
+  IF octet_length(NEW.note) > 1000 THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'the note must not be longer than 1000 bytes';
+  END IF;
+  IF NEW.verb = 'hold' AND NEW.ends_at - now() NOT BETWEEN '1 second' AND '101 years' THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'a hold that expires must last from a second to 100 years';
+  END IF;
+  IF NEW.verb = 'restore' THEN
+    SELECT * FROM tablegc.usable_in_quarantine WHERE NOT NEW.is_schema AND relid = NEW.relid INTO q;
+    IF NOT FOUND THEN
+      RAISE object_not_in_prerequisite_state USING MESSAGE = format('%s is not in quarantine', what);
+    END IF;
+    -- A restore must not give the caller a name that the caller could not have taken.
+    IF (CASE WHEN q.with_schema THEN has_database_privilege(current_database(), 'CREATE')
+             ELSE has_schema_privilege(to_regnamespace(quote_ident(q.schema_name)), 'CREATE') END) IS NOT TRUE THEN
+      RAISE insufficient_privilege USING
+        MESSAGE = format('you may not create %I.%I, so only an operator can restore it', q.schema_name, q.table_name),
+        HINT = 'tablegc.hold() keeps it from being dropped meanwhile.';
+    END IF;
+  END IF;
+  IF NEW.verb IN ('hold', 'restore', 'unhold', 'unlease') THEN
+    RETURN NEW;
+  END IF;
+  NEW.verb := 'lease';
+  IF (NEW.ttl > '0' AND NEW.ttl <= '100 years' AND NEW.ends_at - now() BETWEEN '-1 day' AND '102 years'
+      AND coalesce(NEW.keep_for, '0') BETWEEN '0' AND '100 years') IS NOT TRUE THEN
+    RAISE invalid_parameter_value USING
+      MESSAGE = 'ttl must be positive, keep_for not negative, and neither over 100 years';
+  END IF;
+  IF octet_length(NEW.owner) > 256 THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'owner must not be longer than 256 bytes';
+  END IF;
+  IF NOT NEW.take_along <@ ARRAY['partitions', 'views'] THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'take_along may list only: partitions, views';
+  END IF;
+  RETURN NEW;
 END $$;
 
 -- Records a request that check_lease_request() has allowed.
@@ -329,6 +609,8 @@ BEGIN
     SELECT t.relid, t.reltype, NEW.relid, t.home, t.nspname, t.relname, clock_timestamp(), NEW.taken_by, NEW.taken_by, NEW.note, false
     INTO hold.relid, hold.row_type, hold.bound_relid, hold.bound_home, hold.seen_schema, hold.seen_name, hold.since,
          hold.caller, hold.taken_by, hold.note, hold.released;
+    hold.ends_at := CASE NEW.verb WHEN 'hold' THEN NEW.ends_at END;
+    hold.source := CASE NEW.verb WHEN 'restore' THEN NEW.taken_by END;
     PERFORM tablegc.change_mark(NEW, hold);
     IF NEW.verb = 'hold' THEN
       PERFORM tablegc.hold_namesakes(NEW, hold);

@@ -9,6 +9,8 @@ SET LOCAL timezone = 'UTC';
 SET LOCAL datestyle = 'ISO';
 SET LOCAL extra_float_digits = 3;
 SET LOCAL quote_all_identifiers = off;
+-- The guard lets this transaction's drops pass: see guard_on.sql.
+SET LOCAL tablegc.own_work = on;
 -- The planner's statistics for the catalogs are at their worst just when tables are created and
 -- dropped by the thousand. Our queries are written to use indexes, and these settings make the
 -- planner do so. Long lists are passed as ARRAY(SELECT unnest($1)), because the planner would

@@ -2,4 +2,4 @@
 SELECT name
 FROM tablegc.marks h,
      unnest(ARRAY[h.seen_schema, h.schema_name, (SELECT nspname FROM pg_namespace WHERE oid = h.bound_relid)]) name
-WHERE h.relid = 0 AND h.kind = 'hold' AND name IS NOT NULL
+WHERE h.relid = 0 AND h.kind = 'hold' AND name IS NOT NULL AND (h.ends_at <= now()) IS NOT TRUE

@@ -1,6 +1,6 @@
 SELECT id, row_type::oid, kind,
        -- The columns of a hold.
-       date_part('epoch', since), caller, note, lost, run_id,
+       date_part('epoch', since), caller, note, lost, run_id, date_part('epoch', ends_at), source,
        -- The columns of a lease.
        action, take_along, date_part('epoch', keep_for),
        CASE WHEN in_doubt OR table_name = '' AND relid::oid <> 0 THEN '' ELSE schema_name END, table_name, owner,

@@ -12,8 +12,9 @@ WITH proofs AS MATERIALIZED (
   FROM proofs p WHERE (m.archive, m.id) = (p.archive, p.id)
 )
 INSERT INTO tablegc.ledger (event, kind, relid, schema_name, table_name, run_id, caller, reason, source,
-                            bytes, root, root_schema, root_name, archive, archive_bytes, archive_sha256)
+                            bytes, root, root_schema, root_name, archive, archive_bytes, archive_sha256, owner)
 SELECT 'archived', kind, p.id & 4294967295, schema_name, table_name, run_id, instance, 'rule', rule,
-       p.bytes, root & 4294967295, root_schema, root_name, place, a.bytes, sha256
+       p.bytes, root & 4294967295, root_schema, root_name, place, a.bytes, sha256,
+       (SELECT m.owner FROM tablegc.archived m WHERE (m.archive, m.id) = (p.archive, p.id))
 FROM proofs p JOIN tablegc.archives a ON a.id = p.archive
 WHERE why = '' AND NOT in_ledger

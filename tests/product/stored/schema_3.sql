@@ -14,6 +14,26 @@ CREATE SCHEMA tablegc;
 ALTER SCHEMA tablegc OWNER TO gc;
 CREATE SCHEMA tablegc_quarantine_1;
 ALTER SCHEMA tablegc_quarantine_1 OWNER TO gc;
+CREATE FUNCTION tablegc.ask_for_restore(name text, present regclass, former regclass[]) RETURNS text
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$
+DECLARE
+  chosen regclass := coalesce((SELECT relid FROM tablegc.usable_in_quarantine WHERE relid = present), former[1]);
+BEGIN
+  IF chosen IS NULL THEN
+    RAISE undefined_table USING MESSAGE = format('no table %s that you may use is in quarantine', name),
+      HINT = format('SELECT tablegc.why(%L) says what has become of it.', name);
+  END IF;
+  IF cardinality(former) > 1 THEN
+    RAISE ambiguous_alias USING MESSAGE = format('%s tables in quarantine were named %s', cardinality(former), name),
+      HINT = format('Give one of their present names. The newest comes first: %s.', array_to_string(former, ', '));
+  END IF;
+  INSERT INTO tablegc.lease_requests (relid, verb, note) VALUES (chosen, 'restore', 'its owner has asked for it back');
+  RETURN format('%s is held now. The tablegc service, or its next run, will restore it. '
+                'SELECT tablegc.why(%L) shows how far that has got.', name, name);
+END $$;
+ALTER FUNCTION tablegc.ask_for_restore(name text, present regclass, former regclass[]) OWNER TO gc;
 CREATE FUNCTION tablegc.bind_schema_marks() RETURNS void
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'pg_temp'
@@ -123,7 +143,13 @@ BEGIN
                                    AND CASE WHEN m.relid = 0 THEN m.bound_relid ELSE 4294967295::oid END
              RETURNING *
   LOOP
-    CONTINUE WHEN earlier.row_type <> m.row_type OR earlier.kind = 'lease' OR earlier.taken_by IS NOT NULL;
+    CONTINUE WHEN earlier.row_type <> m.row_type OR earlier.kind = 'lease' OR earlier.ends_at <= now();
+    IF coalesce(earlier.ends_at, 'infinity') > m.ends_at THEN
+      RAISE NOTICE '% is held for longer already, and stays so', format('%I.%I', m.seen_schema, m.seen_name);
+      m.ends_at := earlier.ends_at;
+    END IF;
+    m.source := coalesce(m.source, earlier.source);
+    CONTINUE WHEN earlier.taken_by IS NOT NULL;
     IF request.verb = 'unhold' THEN
       RAISE insufficient_privilege USING
         MESSAGE = format('%s put this hold there, so only an operator can lift it', earlier.caller);
@@ -132,17 +158,13 @@ BEGIN
     SELECT earlier.since, earlier.caller, earlier.note, earlier.lost, NULL
     INTO m.since, m.caller, m.note, m.lost, m.taken_by;
   END LOOP;
-  IF request.verb = 'hold' THEN
+  IF request.verb IN ('hold', 'restore') THEN
     INSERT INTO tablegc.marks SELECT m.* ON CONFLICT DO NOTHING;
   ELSIF NOT FOUND THEN
     RETURN;
   END IF;
-  INSERT INTO tablegc.ledger (run_id, bytes, relid, event, schema_name, table_name, caller, reason, source, note, kind)
-  VALUES (0, 0, m.bound_relid, CASE request.verb WHEN 'hold' THEN 'held' WHEN 'unhold' THEN 'unheld' ELSE 'unleased' END,
-          m.seen_schema, m.seen_name, request.taken_by, CASE m.kind WHEN 'hold' THEN 'held' ELSE 'leased' END, '', request.note,
-          coalesce((SELECT CASE relkind WHEN 'v' THEN 'view' WHEN 'm' THEN 'materialized_view'
-                                        WHEN 'f' THEN 'foreign_table' ELSE 'table' END
-                    FROM pg_class WHERE oid = m.relid), 'schema'));
+  PERFORM tablegc.record_mark(CASE request.verb WHEN 'unhold' THEN 'unheld' WHEN 'unlease' THEN 'unleased' ELSE 'held' END,
+                              m, request.taken_by, request.note);
 END $$;
 ALTER FUNCTION tablegc.change_mark(request tablegc.lease_requests, m tablegc.marks) OWNER TO gc;
 CREATE FUNCTION tablegc.check_lease_request() RETURNS trigger
@@ -153,6 +175,7 @@ DECLARE
   what text := CASE WHEN NEW.is_schema THEN 'schema ' || NEW.relid::regnamespace ELSE NEW.relid::regclass::text END;
   its_owner oid;
   lockable boolean;
+  q tablegc.usable_in_quarantine;
 BEGIN
   SELECT nspowner, false FROM pg_namespace WHERE NEW.is_schema AND oid = NEW.relid
   UNION ALL
@@ -165,8 +188,9 @@ BEGIN
   IF NOT pg_has_role(its_owner, 'USAGE') THEN
     RAISE insufficient_privilege USING MESSAGE = format('only the owner of %s can %s it', what, NEW.verb);
   END IF;
-  -- Either a batch that has it finishes first and this fails, or the batch sees the lease. LOCK
-  -- takes nothing but tables on their own, so for the rest batches respect an advisory lock.
+  -- Either a batch that has the object finishes first and this request fails, or the batch sees the
+  -- new mark. LOCK can take only a table by itself, so for other objects batches respect an
+  -- advisory lock.
   IF lockable THEN
     EXECUTE format('LOCK TABLE ONLY %s IN ACCESS SHARE MODE', what);
   ELSE
@@ -177,7 +201,23 @@ BEGIN
   IF octet_length(NEW.note) > 1000 THEN
     RAISE invalid_parameter_value USING MESSAGE = 'the note must not be longer than 1000 bytes';
   END IF;
-  IF NEW.verb IN ('hold', 'unhold', 'unlease') THEN
+  IF NEW.verb = 'hold' AND NEW.ends_at - now() NOT BETWEEN '1 second' AND '101 years' THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'a hold that expires must last from a second to 100 years';
+  END IF;
+  IF NEW.verb = 'restore' THEN
+    SELECT * FROM tablegc.usable_in_quarantine WHERE NOT NEW.is_schema AND relid = NEW.relid INTO q;
+    IF NOT FOUND THEN
+      RAISE object_not_in_prerequisite_state USING MESSAGE = format('%s is not in quarantine', what);
+    END IF;
+    -- A restore must not give the caller a name that the caller could not have taken.
+    IF (CASE WHEN q.with_schema THEN has_database_privilege(current_database(), 'CREATE')
+             ELSE has_schema_privilege(to_regnamespace(quote_ident(q.schema_name)), 'CREATE') END) IS NOT TRUE THEN
+      RAISE insufficient_privilege USING
+        MESSAGE = format('you may not create %I.%I, so only an operator can restore it', q.schema_name, q.table_name),
+        HINT = 'tablegc.hold() keeps it from being dropped meanwhile.';
+    END IF;
+  END IF;
+  IF NEW.verb IN ('hold', 'restore', 'unhold', 'unlease') THEN
     RETURN NEW;
   END IF;
   NEW.verb := 'lease';
@@ -217,12 +257,112 @@ CREATE FUNCTION tablegc.definition(id bigint) RETURNS text
   FROM pg_class c WHERE id >> 32 = 0 AND oid = (id & 4294967295)::oid
 $$;
 ALTER FUNCTION tablegc.definition(id bigint) OWNER TO gc;
+CREATE FUNCTION tablegc.explain(relation regclass) RETURNS text
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    SET jit TO 'off'
+    AS $$
+DECLARE
+  t tablegc.usable;
+  q tablegc.usable_in_quarantine;
+  hold text;
+  because text;
+BEGIN
+  SELECT * FROM tablegc.usable WHERE relid = relation INTO t;
+  IF NOT FOUND THEN RETURN NULL; END IF;
+  hold := 'held by ' || t.held_by || concat(' until ' || tablegc.in_utc(t.held_until), ' (' || nullif(t.note, '') || ')');
+  because := replace(t.reason, '_', ' ');
+  SELECT * FROM tablegc.usable_in_quarantine WHERE relid = relation INTO q;
+  IF FOUND THEN
+    RETURN concat_ws(' ',
+      format('%I.%I is in quarantine as %s. %s moved it there at %s.', q.schema_name, q.table_name, t.present_name,
+             CASE WHEN q.reason = 'lease_ended' THEN 'The end of its lease' WHEN q.source = 'sweep' THEN 'A sweep'
+                  WHEN q.source IN ('', 'by hand') THEN 'An operator' ELSE 'Rule ' || q.source END, tablegc.in_utc(q.since)),
+      CASE WHEN q.refusal IS NOT NULL THEN format('Its restore has failed: %s.', q.refusal)
+           WHEN t.restore_asked_by IS NOT NULL OR q.stage = 'returning' THEN 'It is waiting to be restored, and will not be dropped.'
+           WHEN hold IS NOT NULL THEN format('It will not be dropped while it is %s.', hold)
+           WHEN t.reason = 'held' THEN 'It will not be dropped while its schema, or a table that goes with it, is held.'
+           WHEN q.flagged OR t.state = 'flagged' THEN 'It has been flagged as needed, so it will not be dropped.'
+           WHEN t.reason NOT IN ('quarantined', 'quarantine_ended') THEN format('Something prevents its drop for now (%s).', because)
+           ELSE format('It can be dropped from %s on.', tablegc.in_utc(coalesce(t.due_at, q.ends_at))) END,
+      CASE WHEN t.restore_asked_by IS NULL
+           THEN format('Its owner, role %I, can get it back with: SELECT tablegc.restore(%L);', t.owner,
+                       format('%I.%I', q.schema_name, q.table_name)) END);
+  END IF;
+  RETURN t.present_name || CASE
+    WHEN hold IS NOT NULL THEN format(' stays, because it is %s.', hold)
+    WHEN t.leased_until > now() THEN format(' is leased until %s, and is due from then on.', tablegc.in_utc(t.leased_until))
+    WHEN t.state IS NULL AND NOT t.managed THEN ' is in a schema that no configuration of tablegc manages.'
+    WHEN t.state IS NULL THEN ' has no verdict yet. The next survey gives it one, if it is a table or a rule selects it.'
+    WHEN t.state = 'held' THEN ' stays, because its parent or its schema is held.'
+    WHEN t.state = 'blocked' THEN format(' is due, but something prevents its removal (%s).', because)
+    WHEN t.state = 'reported' THEN format(' stays. It meets rule %s, which only reports.', t.rule)
+    WHEN t.reason = 'no_rule' THEN ' stays, because no rule selects it.'
+    WHEN t.due_at IS NULL OR t.action IS NULL OR t.action = 'report' THEN format(' stays (%s).', because)
+    ELSE format(' can be %s from %s on, %s. Its owner, role %I, can keep it with: SELECT tablegc.hold(%L);',
+                CASE t.action WHEN 'drop' THEN 'dropped' ELSE 'quarantined' END, tablegc.in_utc(t.due_at),
+                coalesce('by rule ' || t.rule, 'because a lease has ended'), t.owner, t.present_name) END;
+END $$;
+ALTER FUNCTION tablegc.explain(relation regclass) OWNER TO gc;
+CREATE FUNCTION tablegc.explain(name text, present regclass, path name[]) RETURNS text
+    LANGUAGE sql STABLE
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$
+  SELECT coalesce(
+    (SELECT string_agg(tablegc.explain(relation), E'\n')
+     FROM (SELECT present UNION ALL SELECT tablegc.formerly(name, path)) found(relation)),
+    (SELECT format('%I.%I was dropped at %s by %s%s.', schema_name, table_name, tablegc.in_utc(at), caller,
+                   ', in run ' || run_id || ' of tablegc')
+     FROM tablegc.my_drops
+     WHERE table_name = (tablegc.parse_name(name, path)).relation::text AND schema_name = ANY ((tablegc.parse_name(name, path)).schemas::text[])
+     ORDER BY at DESC LIMIT 1),
+    format('tablegc knows of no table %s that you may use.', name))
+$$;
+ALTER FUNCTION tablegc.explain(name text, present regclass, path name[]) OWNER TO gc;
+CREATE FUNCTION tablegc.formerly(name text, path name[]) RETURNS SETOF regclass
+    LANGUAGE sql STABLE
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$
+  SELECT relid::regclass FROM tablegc.usable_in_quarantine
+  WHERE table_name = (tablegc.parse_name(name, path)).relation AND schema_name = ANY ((tablegc.parse_name(name, path)).schemas)
+  ORDER BY since DESC
+$$;
+ALTER FUNCTION tablegc.formerly(name text, path name[]) OWNER TO gc;
+CREATE FUNCTION tablegc.hold(tbl regclass, lasting interval) RETURNS void
+    LANGUAGE sql
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$SELECT tablegc.hold(tbl, NULL, lasting)$$;
+ALTER FUNCTION tablegc.hold(tbl regclass, lasting interval) OWNER TO gc;
 CREATE FUNCTION tablegc.hold(tbl regclass, note text DEFAULT NULL::text) RETURNS void
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'pg_temp'
     AS $_$
 BEGIN INSERT INTO tablegc.lease_requests (relid, is_schema, verb, note) VALUES (tbl, false, 'hold', $2); END $_$;
 ALTER FUNCTION tablegc.hold(tbl regclass, note text) OWNER TO gc;
+CREATE FUNCTION tablegc.hold(tbl regclass, note text, lasting interval) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $_$
+BEGIN
+  INSERT INTO tablegc.lease_requests (relid, verb, note, ends_at) VALUES (tbl, 'hold', $2, clock_timestamp() + lasting);
+END $_$;
+ALTER FUNCTION tablegc.hold(tbl regclass, note text, lasting interval) OWNER TO gc;
+CREATE FUNCTION tablegc.hold(tbl text, note text DEFAULT NULL::text, lasting interval DEFAULT NULL::interval) RETURNS void
+    LANGUAGE plpgsql
+    AS $$
+DECLARE
+  present pg_catalog.regclass;
+BEGIN
+  BEGIN
+    present := pg_catalog.regclassin(tbl::pg_catalog.cstring);  -- Unlike a cast, this also reads an OID.
+  EXCEPTION WHEN undefined_table OR invalid_schema_name THEN
+    PERFORM tablegc.hold(former, note, lasting) FROM tablegc.formerly(tbl, pg_catalog.current_schemas(false)) former;
+    IF FOUND THEN RETURN; END IF;
+    RAISE;
+  END;
+  PERFORM tablegc.hold(present, note, lasting);
+END $$;
+ALTER FUNCTION tablegc.hold(tbl text, note text, lasting interval) OWNER TO gc;
 CREATE FUNCTION tablegc.hold_namesakes(request tablegc.lease_requests, held tablegc.marks) RETURNS void
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'pg_temp'
@@ -250,7 +390,8 @@ BEGIN
   LOOP
     CONTINUE WHEN EXISTS (SELECT FROM tablegc.marks
                           WHERE (relid::oid, kind, row_type::oid) = (namesake.relid, 'hold', namesake.reltype)
-                            AND (relid <> 0 OR bound_relid = namesake.bound_relid));
+                            AND (relid <> 0 OR bound_relid = namesake.bound_relid)
+                            AND coalesce(ends_at, 'infinity') >= coalesce(held.ends_at, 'infinity'));
     IF NOT pg_has_role(holder, namesake.owner, 'USAGE') THEN
       RAISE WARNING '% had this name before, and is in quarantine. It has another owner, so it is not held', namesake.what;
       CONTINUE;
@@ -262,12 +403,33 @@ BEGIN
   END LOOP;
 END $$;
 ALTER FUNCTION tablegc.hold_namesakes(request tablegc.lease_requests, held tablegc.marks) OWNER TO gc;
+CREATE FUNCTION tablegc.hold_schema(schema_name text, lasting interval) RETURNS void
+    LANGUAGE sql
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$SELECT tablegc.hold_schema(schema_name, NULL, lasting)$$;
+ALTER FUNCTION tablegc.hold_schema(schema_name text, lasting interval) OWNER TO gc;
 CREATE FUNCTION tablegc.hold_schema(schema_name text, note text DEFAULT NULL::text) RETURNS void
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'pg_temp'
     AS $_$
 BEGIN INSERT INTO tablegc.lease_requests (relid, is_schema, verb, note) VALUES (schema_name::regnamespace, true, 'hold', $2); END $_$;
 ALTER FUNCTION tablegc.hold_schema(schema_name text, note text) OWNER TO gc;
+CREATE FUNCTION tablegc.hold_schema(schema_name text, note text, lasting interval) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $_$
+BEGIN
+  INSERT INTO tablegc.lease_requests (relid, is_schema, verb, note, ends_at)
+  VALUES (schema_name::regnamespace, true, 'hold', $2, clock_timestamp() + lasting);
+END $_$;
+ALTER FUNCTION tablegc.hold_schema(schema_name text, note text, lasting interval) OWNER TO gc;
+CREATE FUNCTION tablegc.in_utc(at timestamp with time zone) RETURNS text
+    LANGUAGE sql STABLE
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$
+  SELECT to_char(at AT TIME ZONE 'UTC', 'YYYY-MM-DD HH24:MI "UTC"')
+$$;
+ALTER FUNCTION tablegc.in_utc(at timestamp with time zone) OWNER TO gc;
 CREATE FUNCTION tablegc.is_managed(schema_name name) RETURNS boolean
     LANGUAGE sql STABLE SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
@@ -325,6 +487,15 @@ BEGIN
   RETURN NULL;
 END $$;
 ALTER FUNCTION tablegc.note_namesakes() OWNER TO gc;
+CREATE FUNCTION tablegc.parse_name(name text, path name[], OUT schemas name[], OUT relation name) RETURNS record
+    LANGUAGE sql STABLE
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$
+  SELECT CASE cardinality(parts) WHEN 1 THEN path ELSE ARRAY[parts[cardinality(parts) - 1]::name] END,
+         parts[cardinality(parts)]::name
+  FROM parse_ident(name) parts
+$$;
+ALTER FUNCTION tablegc.parse_name(name text, path name[], OUT schemas name[], OUT relation name) OWNER TO gc;
 CREATE FUNCTION tablegc.pass_gate() RETURNS trigger
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'pg_temp'
@@ -380,6 +551,8 @@ BEGIN
     SELECT t.relid, t.reltype, NEW.relid, t.home, t.nspname, t.relname, clock_timestamp(), NEW.taken_by, NEW.taken_by, NEW.note, false
     INTO hold.relid, hold.row_type, hold.bound_relid, hold.bound_home, hold.seen_schema, hold.seen_name, hold.since,
          hold.caller, hold.taken_by, hold.note, hold.released;
+    hold.ends_at := CASE NEW.verb WHEN 'hold' THEN NEW.ends_at END;
+    hold.source := CASE NEW.verb WHEN 'restore' THEN NEW.taken_by END;
     PERFORM tablegc.change_mark(NEW, hold);
     IF NEW.verb = 'hold' THEN
       PERFORM tablegc.hold_namesakes(NEW, hold);
@@ -434,6 +607,27 @@ BEGIN
   RETURN NULL;
 END $$;
 ALTER FUNCTION tablegc.record_lease_request() OWNER TO gc;
+CREATE FUNCTION tablegc.record_mark(event text, m tablegc.marks, caller text, note text) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $_$
+BEGIN
+  INSERT INTO tablegc.ledger (run_id, bytes, relid, event, schema_name, table_name, caller, reason, source, note, kind, owner)
+  SELECT 0, 0, m.bound_relid, $1, m.seen_schema, m.seen_name, $3, CASE m.kind WHEN 'hold' THEN 'held' ELSE 'leased' END, '', $4,
+         CASE WHEN m.relid = 0 THEN 'schema' WHEN c.relkind = 'v' THEN 'view' WHEN c.relkind = 'm' THEN 'materialized_view'
+              WHEN c.relkind = 'f' THEN 'foreign_table' ELSE 'table' END,
+         pg_get_userbyid(coalesce(c.relowner, (SELECT nspowner FROM pg_namespace WHERE oid = m.bound_relid)))
+  FROM (SELECT) one LEFT JOIN pg_class c ON c.oid = m.relid;
+END $_$;
+ALTER FUNCTION tablegc.record_mark(event text, m tablegc.marks, caller text, note text) OWNER TO gc;
+CREATE FUNCTION tablegc.restore(tbl text) RETURNS text
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+  RETURN tablegc.ask_for_restore(tbl, pg_catalog.to_regclass(tbl),
+                                 ARRAY(SELECT tablegc.formerly(tbl, pg_catalog.current_schemas(false))));
+END $$;
+ALTER FUNCTION tablegc.restore(tbl text) OWNER TO gc;
 CREATE FUNCTION tablegc.schema_home() RETURNS oid
     LANGUAGE sql STABLE
     SET search_path TO 'pg_catalog', 'pg_temp'
@@ -480,6 +674,18 @@ CREATE FUNCTION tablegc.unlease_schema(schema_name text) RETURNS void
     AS $$
 BEGIN INSERT INTO tablegc.lease_requests (relid, is_schema, verb) VALUES (schema_name::regnamespace, true, 'unlease'); END $$;
 ALTER FUNCTION tablegc.unlease_schema(schema_name text) OWNER TO gc;
+CREATE FUNCTION tablegc.why(tbl regclass) RETURNS text
+    LANGUAGE sql STABLE
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$SELECT tablegc.why(tbl::text)$$;
+ALTER FUNCTION tablegc.why(tbl regclass) OWNER TO gc;
+CREATE FUNCTION tablegc.why(tbl text) RETURNS text
+    LANGUAGE plpgsql STABLE
+    AS $$
+BEGIN
+  RETURN tablegc.explain(tbl, pg_catalog.to_regclass(tbl), pg_catalog.current_schemas(false));
+END $$;
+ALTER FUNCTION tablegc.why(tbl text) OWNER TO gc;
 CREATE TABLE scratch.tmp_needed (
 );
 ALTER TABLE scratch.tmp_needed OWNER TO app;
@@ -624,7 +830,8 @@ CREATE TABLE tablegc.ledger (
     root oid DEFAULT 0 NOT NULL,
     root_schema text DEFAULT ''::text NOT NULL COLLATE pg_catalog."C",
     root_name text DEFAULT ''::text NOT NULL COLLATE pg_catalog."C",
-    root_run bigint DEFAULT 0 NOT NULL
+    root_run bigint DEFAULT 0 NOT NULL,
+    owner name
 );
 ALTER TABLE tablegc.ledger OWNER TO gc;
 ALTER TABLE tablegc.ledger ALTER COLUMN id ADD GENERATED BY DEFAULT AS IDENTITY (
@@ -663,6 +870,17 @@ CREATE TABLE tablegc.moved_statistics (
     name name NOT NULL
 );
 ALTER TABLE tablegc.moved_statistics OWNER TO gc;
+CREATE VIEW tablegc.my_drops WITH (security_barrier='true') AS
+ SELECT ledger.schema_name,
+    ledger.table_name,
+    ledger.at,
+    ledger.caller,
+    NULLIF(ledger.run_id, (0)::bigint) AS run_id
+   FROM tablegc.ledger
+  WHERE ((ledger.event = ANY (ARRAY['dropped'::text, 'dropped_by_hand'::text])) AND pg_has_role(( SELECT pg_roles.oid
+           FROM pg_roles
+          WHERE (pg_roles.rolname = ledger.owner)), 'USAGE'::text));
+ALTER TABLE tablegc.my_drops OWNER TO gc;
 CREATE TABLE tablegc.outlook (
     id bigint NOT NULL,
     name text NOT NULL,
@@ -728,7 +946,7 @@ CREATE VIEW tablegc.schema_marks AS
     d.in_doubt
    FROM tablegc.marks m,
     LATERAL ( SELECT (m.bound_home <> ( SELECT tablegc.schema_home() AS schema_home)) AS "?column?") d(in_doubt)
-  WHERE ((m.relid)::oid = (0)::oid);
+  WHERE (((m.relid)::oid = (0)::oid) AND (((m.kind = 'hold'::text) AND (m.ends_at <= now())) IS NOT TRUE));
 ALTER TABLE tablegc.schema_marks OWNER TO gc;
 CREATE VIEW tablegc.valid_marks AS
  SELECT m.relid,
@@ -776,10 +994,10 @@ CREATE VIEW tablegc.valid_marks AS
     d.in_doubt
    FROM tablegc.marks m,
     LATERAL ( SELECT ((m.bound_home <> ('tablegc.marks'::regclass)::oid) AND ((m.relid)::oid = m.bound_relid)) AS "?column?") d(in_doubt)
-  WHERE ((NOT d.in_doubt) OR (NOT (EXISTS ( SELECT
+  WHERE (((NOT d.in_doubt) OR (NOT (EXISTS ( SELECT
            FROM (pg_class c
              JOIN pg_namespace n ON ((n.oid = c.relnamespace)))
-          WHERE ((c.oid = (m.relid)::oid) AND ((n.nspname <> m.seen_schema) OR (c.relname <> m.seen_name)))))));
+          WHERE ((c.oid = (m.relid)::oid) AND ((n.nspname <> m.seen_schema) OR (c.relname <> m.seen_name))))))) AND (((m.kind = 'hold'::text) AND (m.ends_at <= now())) IS NOT TRUE));
 ALTER TABLE tablegc.valid_marks OWNER TO gc;
 CREATE VIEW tablegc.present_marks AS
  SELECT ((m.relid)::oid)::bigint AS id,
@@ -1092,6 +1310,60 @@ CREATE SEQUENCE tablegc.untouched
     NO MAXVALUE
     CACHE 1;
 ALTER TABLE tablegc.untouched OWNER TO gc;
+CREATE VIEW tablegc.usable WITH (security_barrier='true') AS
+ SELECT c.oid AS relid,
+    format('%I.%I'::text, n.nspname, c.relname) AS present_name,
+    pg_get_userbyid(c.relowner) AS owner,
+    tablegc.is_managed(n.nspname) AS managed,
+    h.caller AS held_by,
+    h.ends_at AS held_until,
+    h.source AS restore_asked_by,
+        CASE
+            WHEN pg_has_role(c.relowner, 'USAGE'::text) THEN h.note
+            ELSE NULL::text
+        END AS note,
+    GREATEST(l.ends_at, ( SELECT b.ends_at
+           FROM tablegc.heartbeats b
+          WHERE ((b.owner = l.owner) AND (NOT l.released)))) AS leased_until,
+    o.state,
+    o.reason,
+    o.action,
+    o.rule,
+    o.due_at
+   FROM ((((pg_class c
+     JOIN pg_namespace n ON ((n.oid = c.relnamespace)))
+     LEFT JOIN tablegc.valid_marks h ON ((((h.relid)::oid = c.oid) AND ((h.row_type)::oid = c.reltype) AND (h.kind = 'hold'::text))))
+     LEFT JOIN tablegc.valid_marks l ON ((((l.relid)::oid = c.oid) AND ((l.row_type)::oid = c.reltype) AND (l.kind = 'lease'::text))))
+     LEFT JOIN tablegc.outlook o ON (((o.id = (c.oid)::bigint) AND (o.name = format('%I.%I'::text, n.nspname, c.relname)) AND (o.marked = (COALESCE(h.kind, l.kind) IS NOT NULL)))))
+  WHERE ((c.relkind = ANY (ARRAY['r'::"char", 'p'::"char", 'v'::"char", 'm'::"char", 'f'::"char"])) AND has_schema_privilege(n.oid, 'USAGE'::text) AND (pg_has_role(c.relowner, 'USAGE'::text) OR has_table_privilege(c.oid, 'DELETE, TRUNCATE'::text) OR has_any_column_privilege(c.oid, 'SELECT, INSERT, UPDATE'::text)));
+ALTER TABLE tablegc.usable OWNER TO gc;
+CREATE VIEW tablegc.usable_in_quarantine WITH (security_barrier='true') AS
+ SELECT c.oid AS relid,
+    q.schema_name,
+    COALESCE(NULLIF(q.table_name, ''::name), c.relname) AS table_name,
+    (q.table_name = ''::name) AS with_schema,
+    q.since,
+    (q.since + q.keep_for) AS ends_at,
+    q.reason,
+    q.source,
+    q.stage,
+    ((q.flag <> ''::text) AND (q.flag_lifted IS NOT TRUE)) AS flagged,
+    NULLIF(q.refusal, ''::text) AS refusal
+   FROM (tablegc.present_marks q
+     JOIN pg_namespace n ON ((n.nspname = q.moved_to))),
+    LATERAL ( SELECT pg_class.oid,
+            pg_class.relname
+           FROM pg_class
+          WHERE ((pg_class.oid = (q.relid)::oid) AND (pg_class.relnamespace = n.oid))
+        UNION ALL
+         SELECT pg_class.oid,
+            pg_class.relname
+           FROM pg_class
+          WHERE (((q.relid)::oid = (0)::oid) AND (pg_class.relnamespace = n.oid))) c
+  WHERE ((q.kind = 'quarantine'::text) AND starts_with((q.moved_to)::text, 'tablegc_quarantine_'::text) AND (EXISTS ( SELECT
+           FROM tablegc.usable u
+          WHERE (u.relid = c.oid))));
+ALTER TABLE tablegc.usable_in_quarantine OWNER TO gc;
 CREATE TABLE tablegc_quarantine_1.tmp_quarantined (
     id integer NOT NULL,
     note text
@@ -1118,73 +1390,73 @@ COPY tablegc.archived (archive, id, row_type, kind, moved_to, moved_as, schema_n
 COPY tablegc.archives (id, state, place, bytes, sha256, rule, instance, saved_at, error, unneeded_since, owner_database, owner_server, keep_for, part_of) FROM stdin;
 \.
 COPY tablegc.configurations (name, file, used_at, managed_schemas, exclude, min_lease, max_lease) FROM stdin;
-stored		2027-01-01 10:18:52.25185+00	{scratch}	{}	00:00:00	\N
+stored		2027-01-02 08:36:50.067035+00	{scratch}	{}	00:00:00	\N
 \.
 COPY tablegc.configured_rules (configuration, place, name, schemas, tables, owners, exclude, kinds, take_along, action, keep_for, archive_to, keep_archives_for, unless_in, allow_empty_registry) FROM stdin;
 stored	1	tmp	{}	{glob:tmp_*}	{}	{}	{table}	{}	quarantine	864000:00:00		\N		f
 \.
 COPY tablegc.control (singleton, paused, pause_note, alive_at, away_since, away_until, server_started, configurations_changed) FROM stdin;
-t	t	by root (unverified) at unix socket: for the record	2027-01-01 10:18:52.25392+00	2027-01-01 10:18:50.638869+00	2027-01-01 10:18:50.801044+00	2027-01-01 10:18:47.893721+00	1
+t	t	by root (unverified) at unix socket: for the record	2027-01-02 08:36:50.074404+00	2027-01-02 08:36:47.067874+00	2027-01-02 08:36:47.373353+00	2027-01-02 08:36:43.743531+00	1
 \.
 COPY tablegc.gate  FROM stdin;
 \.
 COPY tablegc.heartbeats (owner, ends_at) FROM stdin;
-job	2125-07-26 10:18:50.90826+00
+job	2125-07-27 08:36:47.659439+00
 \.
 COPY tablegc.lease_requests (relid, ends_at, ttl, owner, keep_for, take_along, is_schema, verb, note, taken_by) FROM stdin;
 \.
-COPY tablegc.ledger (id, at, run_id, bytes, relid, event, schema_name, table_name, caller, reason, source, kind, archive, archive_bytes, archive_sha256, rule_text, evidence, dated_at, idle_since, leased_by, approved, note, root, root_schema, root_name, root_run) FROM stdin;
-1	2027-01-01 10:18:50.823241+00	0	0	16391	held	scratch	held	root (unverified) at unix socket	held		table	\N	\N	\N	\N	\N	\N	\N	\N	f	audit	0			0
-2	2027-01-01 10:18:51.004628+00	0	0	16397	released	scratch	released	root (unverified) at unix socket	leased		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	\N	0			0
-3	2027-01-01 10:18:52.212391+00	1	32768	16408	quarantined	scratch	tmp_quarantined	root (unverified) at unix socket	rule	tmp	table	\N	\N	\N	quarantine tmp_* in managed schemas, at any age; drop them 36000 days later	first_seen	2027-01-01 10:18:50.811187+00	\N	\N	f	\N	0			0
-4	2027-01-01 10:18:52.237937+00	1	0	16397	dropped	scratch	released	root (unverified) at unix socket	lease_ended		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	a lease of 1 hour, which was released at 2027-01-01 10:18:51 UTC	0			0
+COPY tablegc.ledger (id, at, run_id, bytes, relid, event, schema_name, table_name, caller, reason, source, kind, archive, archive_bytes, archive_sha256, rule_text, evidence, dated_at, idle_since, leased_by, approved, note, root, root_schema, root_name, root_run, owner) FROM stdin;
+1	2027-01-02 08:36:47.43703+00	0	0	16391	held	scratch	held	root (unverified) at unix socket	held		table	\N	\N	\N	\N	\N	\N	\N	\N	f	audit	0			0	app
+2	2027-01-02 08:36:47.991729+00	0	0	16397	released	scratch	released	root (unverified) at unix socket	leased		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	\N	0			0	app
+3	2027-01-02 08:36:49.968815+00	1	32768	16408	quarantined	scratch	tmp_quarantined	root (unverified) at unix socket	rule	tmp	table	\N	\N	\N	quarantine tmp_* in managed schemas, at any age; drop them 36000 days later	first_seen	2027-01-02 08:36:47.40743+00	\N	\N	f	\N	0			0	app
+4	2027-01-02 08:36:50.035613+00	1	0	16397	dropped	scratch	released	root (unverified) at unix socket	lease_ended		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	a lease of 1 hour, which was released at 2027-01-02 08:36:47 UTC	0			0	app
 \.
 COPY tablegc.loading (moved_to, moved_as, archive, step) FROM stdin;
 \.
 COPY tablegc.marks (relid, kind, row_type, bound_relid, bound_home, seen_schema, seen_name, schema_name, table_name, note, ttl, action, keep_for, released, run_id, parent, parent_schema, parent_name, parent_bound, since, caller, taken_by, ends_at, owner, take_along, moved_to, stage, reason, source, unit_size, lost, new_schema, new_name, alone, refusal, archive_to, archived_by, flag_lifted, flag, unless_in, archive_waived, own_checks) FROM stdin;
-scratch.held	hold	scratch.held	16391	16441	scratch	held	\N	\N	audit	\N	\N	\N	f	0	\N	\N	\N	\N	2027-01-01 10:18:50.820401+00	root (unverified) at unix socket	\N	\N	\N	\N	\N	\N	\N	\N	\N	0	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-scratch.leased	lease	scratch.leased	16394	16441	scratch	leased	scratch	leased	\N	864000:00:00	\N	\N	f	\N	-	\N	\N	\N	\N		root (unverified) at unix socket	2125-07-26 10:18:50.893833+00	job	{}	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-tablegc_quarantine_1.tmp_quarantined	quarantine	tablegc_quarantine_1.tmp_quarantined	16408	16441	tablegc_quarantine_1	tmp_quarantined	scratch	tmp_quarantined	\N	\N	quarantine	864000:00:00	f	1	-				2027-01-01 10:18:52.205381+00			\N	\N	\N	tablegc_quarantine_1	quarantined	rule	tmp	1	0			f				f			f	\N
+scratch.held	hold	scratch.held	16391	16441	scratch	held	\N	\N	audit	\N	\N	\N	f	0	\N	\N	\N	\N	2027-01-02 08:36:47.430157+00	root (unverified) at unix socket	\N	\N	\N	\N	\N	\N	\N	\N	\N	0	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+scratch.leased	lease	scratch.leased	16394	16441	scratch	leased	scratch	leased	\N	864000:00:00	\N	\N	f	\N	-	\N	\N	\N	\N		root (unverified) at unix socket	2125-07-27 08:36:47.613843+00	job	{}	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+tablegc_quarantine_1.tmp_quarantined	quarantine	tablegc_quarantine_1.tmp_quarantined	16408	16441	tablegc_quarantine_1	tmp_quarantined	scratch	tmp_quarantined	\N	\N	quarantine	864000:00:00	f	1	-				2027-01-02 08:36:49.954986+00			\N	\N	\N	tablegc_quarantine_1	quarantined	rule	tmp	1	0			f				f			f	\N
 \.
 COPY tablegc.migrations (version, applied_at) FROM stdin;
-1	2027-01-01 10:18:50.638869+00
-2	2027-01-01 10:18:50.638869+00
-3	2027-01-01 10:18:50.638869+00
+1	2027-01-02 08:36:47.067874+00
+2	2027-01-02 08:36:47.067874+00
+3	2027-01-02 08:36:47.067874+00
 \.
 COPY tablegc.model (singleton, fingerprint, samples, coefficients, timings) FROM stdin;
-t	PostgreSQL 15.20, 16384 buffers, 7808 locks	11	{"file": 22.16223269273227, "move": 133.19973191515263, "page": 1.2864993973243513, "scan": 3.965264910047976, "batch": 8.966628174189385, "table": 30.45825119103103, "commit": 0.35513131653665947, "object": 52.765796828052984, "renamed": 80, "sibling": 3, "live_tie": 100, "companion": 14.33519709407459, "contention": 0.1, "live_batch": 3, "scan_linear": 0.4341013998415372, "scan_search": 0.8495622473817002, "tail_contention": 0.3}	[{"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.010803959, "commit_seconds": 0.000402365}, {"live": false, "files": 150, "pages": 0, "probe": true, "action": "drop", "tables": 150, "objects": 450, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.039530004, "commit_seconds": 0.004362099}, {"live": false, "files": 200, "pages": 80, "probe": true, "action": "drop", "tables": 40, "objects": 400, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.024900121, "commit_seconds": 0.005934087}, {"live": false, "files": 20, "pages": 0, "probe": true, "action": "drop", "tables": 20, "objects": 60, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.012184538, "commit_seconds": 0.000790152}, {"live": false, "files": 21, "pages": 0, "probe": true, "action": "drop", "tables": 21, "objects": 63, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.010504297, "commit_seconds": 0.000763621}, {"live": false, "files": 2, "pages": 2000, "probe": true, "action": "drop", "tables": 2, "objects": 6, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.008959309, "commit_seconds": 0.003072792}, {"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.00836705, "commit_seconds": 0.000471384}, {"live": false, "files": 400, "pages": 160, "probe": true, "action": "drop", "tables": 80, "objects": 800, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.070100998, "commit_seconds": 0.014280659}, {"live": false, "files": 400, "pages": 0, "probe": true, "action": "drop", "tables": 400, "objects": 1200, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.083544026, "commit_seconds": 0.009713113}, {"live": false, "files": 5, "pages": 4, "probe": false, "action": "quarantine", "tables": 1, "objects": 9, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.023223377, "commit_seconds": 0.003151119}, {"live": false, "files": 1, "pages": 0, "probe": false, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.016084351, "commit_seconds": 0.001713643}]
+t	PostgreSQL 15.20, 16384 buffers, 7808 locks	10	{"file": 76.48551520705273, "move": 108.04517908795586, "page": 1.933129068605129, "scan": 4.141921054787919, "batch": 28.640037107978404, "table": 32.66452662325129, "commit": 0.39297724592477423, "object": 178.37880053433275, "renamed": 80, "sibling": 3, "live_tie": 100, "companion": 17.290787790816804, "contention": 0.1, "live_batch": 3, "scan_linear": 1.1013671929225899, "scan_search": 1.03950950935825, "tail_contention": 0.3}	[{"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.029102426, "commit_seconds": 0.000498984}, {"live": false, "files": 150, "pages": 0, "probe": true, "action": "drop", "tables": 150, "objects": 450, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.119128899, "commit_seconds": 0.013848325}, {"live": false, "files": 200, "pages": 80, "probe": true, "action": "drop", "tables": 40, "objects": 400, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.143015737, "commit_seconds": 0.017654722}, {"live": false, "files": 20, "pages": 0, "probe": true, "action": "drop", "tables": 20, "objects": 60, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.106483739, "commit_seconds": 0.005409718}, {"live": false, "files": 21, "pages": 0, "probe": true, "action": "drop", "tables": 21, "objects": 63, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.026841404, "commit_seconds": 0.002191138}, {"live": false, "files": 2, "pages": 2000, "probe": true, "action": "drop", "tables": 2, "objects": 6, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.010150199, "commit_seconds": 0.004591989}, {"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.033612542, "commit_seconds": 0.00054252}, {"live": false, "files": 400, "pages": 160, "probe": true, "action": "drop", "tables": 80, "objects": 800, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.112663877, "commit_seconds": 0.013471493}, {"live": false, "files": 5, "pages": 4, "probe": false, "action": "quarantine", "tables": 1, "objects": 9, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.061134952, "commit_seconds": 0.009169006}, {"live": false, "files": 1, "pages": 0, "probe": false, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.026792541, "commit_seconds": 0.002336474}]
 \.
 COPY tablegc.moved_statistics (moved_to, moved_as, schema_name, name) FROM stdin;
 \.
 COPY tablegc.outlook (id, name, known_as, state, reason, action, rule, due_at, marked) FROM stdin;
-16400	scratch.tmp_needed	\N	blocked	dependent	quarantine	tmp	2027-01-01 10:18:50.811187+00	f
+16400	scratch.tmp_needed	\N	blocked	dependent	quarantine	tmp	2027-01-02 08:36:47.40743+00	f
+16408	tablegc_quarantine_1.tmp_quarantined	scratch.tmp_quarantined	quarantined	quarantined	drop	\N	2125-07-27 08:36:49.954986+00	f
+16394	scratch.leased	\N	leased	leased	drop	\N	2125-07-27 08:36:47.659439+00	t
 16391	scratch.held	\N	held	held	\N	\N	\N	t
-16408	tablegc_quarantine_1.tmp_quarantined	scratch.tmp_quarantined	quarantined	quarantined	drop	\N	2125-07-26 10:18:52.205381+00	f
-16394	scratch.leased	\N	leased	leased	drop	\N	2125-07-26 10:18:50.90826+00	t
 \.
 COPY tablegc.requests (id, at, relids) FROM stdin;
-HoldTablesRequest 1c5127ab274d1922 :f364cd8c844d361a64a0c44d899a2092	2027-01-01 10:18:50.80666+00	{16391}
-RegisterTablesRequest ef23dbca1385df4b :739311ced1c8b3c865fa7202f78873ed	2027-01-01 10:18:50.878521+00	{16394}
-RegisterTablesRequest 3eac4e62291bbce :9ba8937bb671985f5c2450408ed29fb6	2027-01-01 10:18:50.953007+00	{16397}
-ReleaseLeasesRequest 90ae5baf891eb39a :77c2e2a64b0d16b3834f87a7d0e042cd	2027-01-01 10:18:50.996268+00	{16397}
+HoldTablesRequest 71643837e8644e5a :632d3dc4c62c4ec70f181d11459796c3	2027-01-02 08:36:47.392062+00	{16391}
+RegisterTablesRequest dd948d3fc2e58c6f :d9946226d2d3d66d1a48a83a44b2e7ba	2027-01-02 08:36:47.560255+00	{16394}
+RegisterTablesRequest 8ad692295c8cb036 :6fc22fc1978858c68bad3aa60893e879	2027-01-02 08:36:47.808408+00	{16397}
+ReleaseLeasesRequest 89ff6850b06b9853 :d3a824c3d60383b165086d9bd13c761c	2027-01-02 08:36:47.959876+00	{16397}
 \.
 COPY tablegc.returned (moved_to, moved_as, schema_name, table_name) FROM stdin;
 \.
 COPY tablegc.runs (id, request_id, caller, instance, state, message, cancel_requested, started_at, saved_at, predicted, actual, planned, dropped, quarantined, set_aside, remaining, freed_bytes, batches, others) FROM stdin;
-1	5813947312120e5e579338e6305e44d6	root (unverified) at unix socket	db-0 unix:/tmp/tmp.rKyEclUs5C/socket	succeeded		f	2027-01-01 10:18:52.191991+00	2027-01-01 10:18:52.249776+00	00:00:00.018319	00:00:00.057739	2	1	1	0	1	0	2	[]
+1	aea15da9e0ebd9278c33bb67908f94f2	root (unverified) at unix socket	db-0 unix:/tmp/tmp.IhcEeGRZIF/socket	succeeded		f	2027-01-02 08:36:49.908886+00	2027-01-02 08:36:50.059961+00	00:00:00.05919	00:00:00.151014	2	1	1	0	1	0	2	[]
 \.
 COPY tablegc.set_aside (run_id, place, schema_name, table_name, reason, explanation) FROM stdin;
 1	1	scratch	tmp_needed	dependent	scratch.tmp_needed stays: view public.report depends on it. Remove what depends on it, or hold the table.
 \.
 COPY tablegc.sightings (relid, row_type, schema_name, table_name, first_seen, idle_since, usage_count, usage_epoch, usage_dumps, renamed, used, usage_writes, catalog, idle_xid, usage_deletes, usage_index_scans, usage_rows_read, usage_calls, usage_polls, used_at, read_until, oldest_xid) FROM stdin;
-16390	0	scratch		2027-01-01 10:18:50.811187+00	2027-01-01 10:18:50.811187+00	\N	\N	\N	f	f	\N	2615	735	\N	\N	\N	\N	\N	\N	\N	735
-16408	16410	tablegc_quarantine_1	tmp_quarantined	2027-01-01 10:18:52.205381+00	2027-01-01 10:18:52.205381+00	2	415039925	0	f	f	1	0	764	0	0	0	3	1	\N	\N	764
-16391	16393	scratch	held	2027-01-01 10:18:50.811187+00	2027-01-01 10:18:52.260754+00	0	415039908	0	f	f	0	0	768	0	0	0	0	0	\N	\N	735
-16394	16396	scratch	leased	2027-01-01 10:18:50.811187+00	2027-01-01 10:18:52.260754+00	0	415039911	0	f	f	0	0	768	0	0	0	0	0	\N	\N	735
-16400	16402	scratch	tmp_needed	2027-01-01 10:18:50.811187+00	2027-01-01 10:18:52.260754+00	0	415039917	0	f	f	0	0	768	0	0	0	0	0	\N	\N	735
+16390	0	scratch		2027-01-02 08:36:47.40743+00	2027-01-02 08:36:47.40743+00	\N	\N	\N	f	f	\N	2615	735	\N	\N	\N	\N	\N	\N	\N	735
+16408	16410	tablegc_quarantine_1	tmp_quarantined	2027-01-02 08:36:49.954986+00	2027-01-02 08:36:49.954986+00	2	817370191	0	f	f	1	0	762	0	0	0	3	1	\N	\N	762
+16391	16393	scratch	held	2027-01-02 08:36:47.40743+00	2027-01-02 08:36:50.168211+00	0	817370174	0	f	f	0	0	767	0	0	0	0	0	\N	\N	735
+16394	16396	scratch	leased	2027-01-02 08:36:47.40743+00	2027-01-02 08:36:50.168211+00	0	817370177	0	f	f	0	0	767	0	0	0	0	0	\N	\N	735
+16400	16402	scratch	tmp_needed	2027-01-02 08:36:47.40743+00	2027-01-02 08:36:50.168211+00	0	817370183	0	f	f	0	0	767	0	0	0	0	0	\N	\N	735
 \.
 COPY tablegc.surveys (schema_glob, at) FROM stdin;
-scratch	2027-01-01 10:18:52.247+00
+scratch	2027-01-02 08:36:50.057827+00
 \.
 COPY tablegc.unseen_standbys (configuration, name, seen_at) FROM stdin;
 \.
@@ -1297,6 +1569,8 @@ GRANT SELECT ON TABLE tablegc.loading TO app;
 GRANT SELECT ON TABLE tablegc.migrations TO app;
 GRANT SELECT ON TABLE tablegc.model TO app;
 GRANT SELECT ON TABLE tablegc.moved_statistics TO app;
+GRANT SELECT ON TABLE tablegc.my_drops TO PUBLIC;
+GRANT SELECT ON TABLE tablegc.my_drops TO app;
 GRANT SELECT ON TABLE tablegc.outlook TO app;
 GRANT SELECT ON TABLE tablegc.schema_marks TO app;
 GRANT SELECT ON TABLE tablegc.valid_marks TO app;
@@ -1314,3 +1588,7 @@ GRANT SELECT ON TABLE tablegc.sightings TO app;
 GRANT SELECT ON TABLE tablegc.surveys TO app;
 GRANT SELECT ON TABLE tablegc.unseen_standbys TO app;
 GRANT SELECT ON SEQUENCE tablegc.untouched TO app;
+GRANT SELECT ON TABLE tablegc.usable TO PUBLIC;
+GRANT SELECT ON TABLE tablegc.usable TO app;
+GRANT SELECT ON TABLE tablegc.usable_in_quarantine TO PUBLIC;
+GRANT SELECT ON TABLE tablegc.usable_in_quarantine TO app;

@@ -128,16 +128,18 @@ class Advice(_message.Message):
     def __init__(self, cause: _Optional[str] = ..., remedies: _Optional[_Iterable[_Union[Remedy, _Mapping]]] = ...) -> None: ...
 
 class Hold(_message.Message):
-    __slots__ = ["caller", "create_time", "note", "run_id"]
+    __slots__ = ["caller", "create_time", "end_time", "note", "run_id"]
     CALLER_FIELD_NUMBER: _ClassVar[int]
     CREATE_TIME_FIELD_NUMBER: _ClassVar[int]
+    END_TIME_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
     RUN_ID_FIELD_NUMBER: _ClassVar[int]
     caller: str
     create_time: _timestamp_pb2.Timestamp
+    end_time: _timestamp_pb2.Timestamp
     note: str
     run_id: int
-    def __init__(self, note: _Optional[str] = ..., caller: _Optional[str] = ..., create_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., run_id: _Optional[int] = ...) -> None: ...
+    def __init__(self, note: _Optional[str] = ..., caller: _Optional[str] = ..., create_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., run_id: _Optional[int] = ..., end_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class KindCount(_message.Message):
     __slots__ = ["count", "kind"]

@@ -16,6 +16,7 @@ EVENT_ARCHIVED: Event
 EVENT_ARCHIVE_WAIVED: Event
 EVENT_CONFIGURATION_FORGOTTEN: Event
 EVENT_DROPPED: Event
+EVENT_DROPPED_BY_HAND: Event
 EVENT_HELD: Event
 EVENT_MOVED_ASIDE: Event
 EVENT_QUARANTINED: Event
@@ -160,18 +161,20 @@ class FamilyMember(_message.Message):
     def __init__(self, name: _Optional[str] = ..., kind: _Optional[_Union[_table_pb2.Kind, str]] = ..., size_bytes: _Optional[int] = ..., size_estimated: bool = ..., age_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., age_evidence: _Optional[_Union[_table_pb2.AgeEvidence, str]] = ..., read: bool = ..., last_read_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., owner_role: _Optional[str] = ..., blocker: _Optional[str] = ..., idle_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., evidence: _Optional[str] = ..., doubts: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class HoldTablesRequest(_message.Message):
-    __slots__ = ["database", "note", "request_id", "tables", "whole_schemas"]
+    __slots__ = ["database", "duration", "note", "request_id", "tables", "whole_schemas"]
     DATABASE_FIELD_NUMBER: _ClassVar[int]
+    DURATION_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     TABLES_FIELD_NUMBER: _ClassVar[int]
     WHOLE_SCHEMAS_FIELD_NUMBER: _ClassVar[int]
     database: str
+    duration: _duration_pb2.Duration
     note: str
     request_id: str
     tables: _containers.RepeatedScalarFieldContainer[str]
     whole_schemas: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, database: _Optional[str] = ..., request_id: _Optional[str] = ..., tables: _Optional[_Iterable[str]] = ..., note: _Optional[str] = ..., whole_schemas: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, database: _Optional[str] = ..., request_id: _Optional[str] = ..., tables: _Optional[_Iterable[str]] = ..., note: _Optional[str] = ..., whole_schemas: _Optional[_Iterable[str]] = ..., duration: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ...) -> None: ...
 
 class HoldTablesResponse(_message.Message):
     __slots__ = ["incomplete", "notes", "other_counts", "table_count", "tables"]
@@ -188,7 +191,7 @@ class HoldTablesResponse(_message.Message):
     def __init__(self, tables: _Optional[_Iterable[_Union[_table_pb2.Table, _Mapping]]] = ..., notes: _Optional[_Iterable[str]] = ..., incomplete: bool = ..., table_count: _Optional[int] = ..., other_counts: _Optional[_Iterable[_Union[_table_pb2.KindCount, _Mapping]]] = ...) -> None: ...
 
 class LedgerEntry(_message.Message):
-    __slots__ = ["age_evidence", "age_time", "approved", "archive", "archive_bytes", "archive_sha256", "caller", "event", "id", "idle_time", "kind", "leased_by", "member_count", "members_only", "note", "reason", "root", "rule_description", "run_id", "size_bytes", "source", "table", "table_id", "time"]
+    __slots__ = ["age_evidence", "age_time", "approved", "archive", "archive_bytes", "archive_sha256", "caller", "event", "id", "idle_time", "kind", "leased_by", "member_count", "members_only", "note", "owner_role", "reason", "root", "rule_description", "run_id", "size_bytes", "source", "table", "table_id", "time"]
     AGE_EVIDENCE_FIELD_NUMBER: _ClassVar[int]
     AGE_TIME_FIELD_NUMBER: _ClassVar[int]
     APPROVED_FIELD_NUMBER: _ClassVar[int]
@@ -204,6 +207,7 @@ class LedgerEntry(_message.Message):
     MEMBERS_ONLY_FIELD_NUMBER: _ClassVar[int]
     MEMBER_COUNT_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
+    OWNER_ROLE_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
     ROOT_FIELD_NUMBER: _ClassVar[int]
     RULE_DESCRIPTION_FIELD_NUMBER: _ClassVar[int]
@@ -228,6 +232,7 @@ class LedgerEntry(_message.Message):
     member_count: int
     members_only: bool
     note: str
+    owner_role: str
     reason: _table_pb2.Reason
     root: str
     rule_description: str
@@ -237,29 +242,37 @@ class LedgerEntry(_message.Message):
     table: str
     table_id: int
     time: _timestamp_pb2.Timestamp
-    def __init__(self, id: _Optional[int] = ..., time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., event: _Optional[_Union[Event, str]] = ..., table: _Optional[str] = ..., table_id: _Optional[int] = ..., run_id: _Optional[int] = ..., caller: _Optional[str] = ..., reason: _Optional[_Union[_table_pb2.Reason, str]] = ..., source: _Optional[str] = ..., size_bytes: _Optional[int] = ..., member_count: _Optional[int] = ..., members_only: bool = ..., root: _Optional[str] = ..., kind: _Optional[_Union[_table_pb2.Kind, str]] = ..., archive: _Optional[str] = ..., archive_bytes: _Optional[int] = ..., archive_sha256: _Optional[str] = ..., rule_description: _Optional[str] = ..., age_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., age_evidence: _Optional[_Union[_table_pb2.AgeEvidence, str]] = ..., idle_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., leased_by: _Optional[str] = ..., approved: bool = ..., note: _Optional[str] = ...) -> None: ...
+    def __init__(self, id: _Optional[int] = ..., time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., event: _Optional[_Union[Event, str]] = ..., table: _Optional[str] = ..., table_id: _Optional[int] = ..., run_id: _Optional[int] = ..., caller: _Optional[str] = ..., reason: _Optional[_Union[_table_pb2.Reason, str]] = ..., source: _Optional[str] = ..., size_bytes: _Optional[int] = ..., member_count: _Optional[int] = ..., members_only: bool = ..., root: _Optional[str] = ..., kind: _Optional[_Union[_table_pb2.Kind, str]] = ..., archive: _Optional[str] = ..., archive_bytes: _Optional[int] = ..., archive_sha256: _Optional[str] = ..., rule_description: _Optional[str] = ..., age_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., age_evidence: _Optional[_Union[_table_pb2.AgeEvidence, str]] = ..., idle_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., leased_by: _Optional[str] = ..., approved: bool = ..., note: _Optional[str] = ..., owner_role: _Optional[str] = ...) -> None: ...
 
 class ListHistoryRequest(_message.Message):
-    __slots__ = ["database", "marks", "max_age", "members", "page_size", "page_token", "run_id", "table", "whole_schema"]
+    __slots__ = ["database", "marks", "max_age", "members", "name_glob", "owner_role", "page_size", "page_token", "rule", "run_id", "schema_glob", "table", "whole_schema"]
     DATABASE_FIELD_NUMBER: _ClassVar[int]
     MARKS_FIELD_NUMBER: _ClassVar[int]
     MAX_AGE_FIELD_NUMBER: _ClassVar[int]
     MEMBERS_FIELD_NUMBER: _ClassVar[int]
+    NAME_GLOB_FIELD_NUMBER: _ClassVar[int]
+    OWNER_ROLE_FIELD_NUMBER: _ClassVar[int]
     PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
     PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    RULE_FIELD_NUMBER: _ClassVar[int]
     RUN_ID_FIELD_NUMBER: _ClassVar[int]
+    SCHEMA_GLOB_FIELD_NUMBER: _ClassVar[int]
     TABLE_FIELD_NUMBER: _ClassVar[int]
     WHOLE_SCHEMA_FIELD_NUMBER: _ClassVar[int]
     database: str
     marks: bool
     max_age: _duration_pb2.Duration
     members: bool
+    name_glob: str
+    owner_role: str
     page_size: int
     page_token: str
+    rule: str
     run_id: int
+    schema_glob: str
     table: str
     whole_schema: str
-    def __init__(self, database: _Optional[str] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., table: _Optional[str] = ..., run_id: _Optional[int] = ..., max_age: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., members: bool = ..., whole_schema: _Optional[str] = ..., marks: bool = ...) -> None: ...
+    def __init__(self, database: _Optional[str] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., table: _Optional[str] = ..., run_id: _Optional[int] = ..., max_age: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., members: bool = ..., whole_schema: _Optional[str] = ..., marks: bool = ..., schema_glob: _Optional[str] = ..., name_glob: _Optional[str] = ..., rule: _Optional[str] = ..., owner_role: _Optional[str] = ...) -> None: ...
 
 class ListHistoryResponse(_message.Message):
     __slots__ = ["entries", "next_page_token"]
@@ -270,7 +283,7 @@ class ListHistoryResponse(_message.Message):
     def __init__(self, entries: _Optional[_Iterable[_Union[LedgerEntry, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class ListTablesRequest(_message.Message):
-    __slots__ = ["all_kinds", "archived", "database", "due_within", "lease_owner", "members", "name_glob", "order", "owner_role", "page_size", "page_token", "plan_id", "rule", "run_id", "schema_glob", "states"]
+    __slots__ = ["all_kinds", "archived", "database", "due_within", "lease_owner", "members", "name_glob", "order", "owner_role", "page_size", "page_token", "plan_id", "rule", "run_id", "schema_glob", "states", "with_reported"]
     ALL_KINDS_FIELD_NUMBER: _ClassVar[int]
     ARCHIVED_FIELD_NUMBER: _ClassVar[int]
     DATABASE_FIELD_NUMBER: _ClassVar[int]
@@ -287,6 +300,7 @@ class ListTablesRequest(_message.Message):
     RUN_ID_FIELD_NUMBER: _ClassVar[int]
     SCHEMA_GLOB_FIELD_NUMBER: _ClassVar[int]
     STATES_FIELD_NUMBER: _ClassVar[int]
+    WITH_REPORTED_FIELD_NUMBER: _ClassVar[int]
     all_kinds: bool
     archived: bool
     database: str
@@ -303,7 +317,8 @@ class ListTablesRequest(_message.Message):
     run_id: int
     schema_glob: str
     states: _containers.RepeatedScalarFieldContainer[_table_pb2.TableState]
-    def __init__(self, database: _Optional[str] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., plan_id: _Optional[str] = ..., states: _Optional[_Iterable[_Union[_table_pb2.TableState, str]]] = ..., schema_glob: _Optional[str] = ..., name_glob: _Optional[str] = ..., rule: _Optional[str] = ..., lease_owner: _Optional[str] = ..., order: _Optional[_Union[TableOrder, str]] = ..., members: bool = ..., owner_role: _Optional[str] = ..., run_id: _Optional[int] = ..., due_within: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., all_kinds: bool = ..., archived: bool = ...) -> None: ...
+    with_reported: bool
+    def __init__(self, database: _Optional[str] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., plan_id: _Optional[str] = ..., states: _Optional[_Iterable[_Union[_table_pb2.TableState, str]]] = ..., schema_glob: _Optional[str] = ..., name_glob: _Optional[str] = ..., rule: _Optional[str] = ..., lease_owner: _Optional[str] = ..., order: _Optional[_Union[TableOrder, str]] = ..., members: bool = ..., owner_role: _Optional[str] = ..., run_id: _Optional[int] = ..., due_within: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., with_reported: bool = ..., all_kinds: bool = ..., archived: bool = ...) -> None: ...
 
 class ListTablesResponse(_message.Message):
     __slots__ = ["next_page_token", "tables", "total_size"]
