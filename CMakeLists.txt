@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(tablegc VERSION 0.2.0 LANGUAGES C CXX
+project(tablegc VERSION 0.3.0 LANGUAGES C CXX
   DESCRIPTION "A garbage collector for PostgreSQL tables")
 
 option(TABLEGC_TESTS "Build the tests and benchmarks" ON)

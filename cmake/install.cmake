@@ -10,7 +10,7 @@ foreach(program tablegc tablegcd)
 endforeach()
 install(FILES LICENSE RENAME copyright TYPE DOC)
 install(FILES README.md CHANGELOG.md TYPE DOC)
-install(DIRECTORY docs examples TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS)
 install(DIRECTORY deploy/systemd DESTINATION ${CMAKE_INSTALL_DATADIR}/tablegc)
 # dashboards/ has links to these, since some tools deliver a chart without its links.
 install(DIRECTORY deploy/helm/tablegc/files/ DESTINATION ${CMAKE_INSTALL_DATADIR}/tablegc/dashboards)

@@ -64,7 +64,7 @@ FROM pg_namespace n JOIN pg_roles r ON r.oid = n.nspowner AND r.rolsuper,
                         WHERE pronamespace = n.oid AND n.nspname = 'tablegc'
               UNION ALL SELECT 'TABLE ' || oid::regclass FROM pg_class
                         WHERE relnamespace = n.oid AND n.nspname = 'tablegc'
-                          AND (relkind IN ('r', 'v') OR relname IN ('quarantine_numbers', 'untouched'))) o (object)
+                          AND (relkind IN ('r', 'v', 'm') OR relname IN ('quarantine_numbers', 'untouched'))) o (object)
 WHERE n.nspname ~ '^tablegc(_quarantine_\d+)?$' AND pg_has_role(r.oid, 'USAGE') \gexec
 
 COMMIT;

@@ -73,6 +73,7 @@ BEGIN
     ('migrations', 'version applied_at'),
     ('model', 'singleton fingerprint samples coefficients probes batches numbers timings'),
     ('moved_statistics', 'moved_to moved_as schema_name name'),
+    ('notices', 'id news details told_at tried_at reserved_until failure'),
     ('outlook', 'id name known_as state reason action rule due_at marked'),
     ('requests', 'id at relids'),
     ('returned', 'moved_to moved_as schema_name table_name'),
@@ -82,6 +83,7 @@ BEGIN
     ('sightings', 'relid row_type schema_name table_name first_seen idle_since usage_count usage_epoch
       usage_dumps renamed used usage_writes catalog idle_xid usage_deletes usage_index_scans usage_rows_read
       usage_calls usage_polls used_at read_until oldest_xid'),
+    ('signposts', 'moved_to table_name schema_name counter placed_at failure'),
     ('surveys', 'schema_glob at'),
     ('unseen_standbys', 'name configuration seen_at')) t(name, list)
   LOOP

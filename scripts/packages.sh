@@ -14,7 +14,7 @@ readonly server_packages=(postgresql-15)
 readonly test_packages=(
   postgresql-15-repack libfaketime pgbouncer prometheus openssl python3-grpcio python3-protobuf
   rclone postgresql-15-partman postgresql-15-cron chromium chromium-driver python3-selenium
-  git python3-pip python3-pytest python3-setuptools python3-venv python3-wheel
+  git python3-aiosmtpd python3-pip python3-pytest python3-setuptools python3-venv python3-wheel
 )
 readonly deploy_packages=(systemd jq)
 readonly packaging_packages=(dpkg-dev file)

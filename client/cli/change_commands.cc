@@ -431,6 +431,7 @@ Result QuarantineNamed(const Invocation& invocation, const ChangeOptions& option
   for (const std::string& more : options.take_along)
     request.add_take_along(FromWord<v1::TakeAlong>(more));
   request.set_note(options.note);
+  request.set_signpost(options.signpost);
   return Quarantine(invocation, request, options.approve);
 }
 

@@ -39,6 +39,7 @@ struct ChangeOptions {
   bool only_restored = false;
   bool keep_flags = false;
   bool approve = false;
+  bool signpost = false;
 };
 
 // These commands change each group of 10,000 names together or not at all. An error says how many

@@ -141,10 +141,11 @@ void AddNextSteps(const v1::SuggestRulesResponse& garbage, const ReportContext& 
   const std::string command = "tablegc sweep" + target;
   AddSection(lines, "To preview a quarantine of the schemas that have high confidence:",
              SweepOf(command, "--whole-schema", sweep.whole_schemas(), {"--older-than 0s"}));
-  std::vector<std::string> kinds;
-  if (sweep.has_materialized_views()) kinds.emplace_back("--kinds table,materialized_view");
+  std::vector<std::string> options;
+  if (sweep.has_materialized_views()) options.emplace_back("--kinds table,materialized_view");
+  if (sweep.signpost()) options.emplace_back("--signpost");
   AddSection(lines, "To preview a quarantine of the tables that have high confidence:",
-             SweepOf(command, "--table", sweep.tables(), kinds));
+             SweepOf(command, "--table", sweep.tables(), options));
   if (garbage.high().table_count() == 0)
     AddSection(lines, "", {"Nothing has high confidence, so no sweep is suggested."});
 }

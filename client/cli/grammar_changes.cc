@@ -46,6 +46,8 @@ void CommandLine::AddQuarantine() {
   AddDuration(app, "--for", change_.keep_for, "How long they can be restored")->required();
   AddTakeAlong(app, change_.take_along);
   app->add_option("--note", change_.note, "Why, for the ledger");
+  app->add_flag("--signpost", change_.signpost,
+                "A query on an old name is told why, and flags the table");
   app->add_flag("--approve", change_.approve, "Go ahead even if the breaker trips");
 }
 

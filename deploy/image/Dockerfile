@@ -1,4 +1,4 @@
-# From the repository's root:  docker build -f deploy/image/Dockerfile -t tablegc:0.2.0 .
+# From the repository's root:  docker build -f deploy/image/Dockerfile -t tablegc:0.3.0 .
 
 # Debian 12, or an image made from it.
 ARG BASE=debian:12-slim

@@ -11,8 +11,8 @@ file(CONFIGURE OUTPUT generated/service/app/page.h @ONLY
   CONTENT "#pragma once\ninline constexpr const char* kReportPage = R\"page(@html@)page\";\n")
 
 tablegc_library(app
-  SOURCES arguments.cc assembly.cc check_config.cc daemon.cc guard.cc local_service.cc program.cc report.cc
-    report_page.cc sweep.cc target.cc test_mode.cc tls_keeper.cc watch.cc
+  SOURCES arguments.cc assembly.cc check_config.cc compare.cc daemon.cc guard.cc local_service.cc
+    program.cc report.cc report_page.cc sweep.cc target.cc test_mode.cc tls_keeper.cc watch.cc
   PUBLIC tablegc_config tablegc_driver tablegc_embedded tablegc_metrics tablegc_postgres tablegc_rpc
   PRIVATE OpenSSL::Crypto tablegc_cli tablegc_client tablegc_simulate CLI11::CLI11 PkgConfig::re2)
 target_include_directories(tablegc_app SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

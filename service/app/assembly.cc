@@ -4,6 +4,7 @@
 
 #include "client/credentials.h"
 #include "common/text/secrets.h"
+#include "service/postgres/archive/program.h"
 
 namespace tablegc {
 namespace {
@@ -14,6 +15,12 @@ std::string InstanceName(const Config& config) {
   const std::string listen = config.listen.empty() ? "" : config.listen.front();
   const bool fixed = !listen.empty() && !listen.ends_with(":0");
   return fmt::format("{} {}", HostName(), fixed ? listen : fmt::format("pid {}", getpid()));
+}
+
+absl::Status RunUsersProgram(const std::vector<std::string>& command, const std::string& input,
+                             absl::FunctionRef<absl::Status()> go_on) {
+  ASSIGN_OR_RETURN(const postgres::File file, postgres::File::InMemory(input));
+  return postgres::Execute({.arguments = command, .input = &file, .is_users = true}, go_on);
 }
 
 absl::Status ForKey(std::string_view key, const absl::Status& status) {
@@ -36,7 +43,7 @@ absl::StatusOr<std::vector<std::string>> DatabasesOf(const Config& config,
 
 Assembly::Assembly(const Config& config)
     : policy_(config.policy),
-      context_{clock_, policy_, InstanceName(config), config.start_paused},
+      context_{clock_, policy_, InstanceName(config), config.start_paused, RunUsersProgram},
       metrics_(config.cluster_name),
       tls_(config.tls, metrics_.service()) {}
 

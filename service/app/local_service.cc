@@ -63,6 +63,8 @@ absl::StatusOr<std::shared_ptr<grpc::Channel>> LocalService::Start(const LocalOp
   server_options_ = DatabaseOptions{config.postgres}.Spell("") + standbys.Spell();
   config.policy.one_off = true;
   config.policy.only_looks = options.only_looks;
+  config.policy.stands_alone = options.stands_alone;
+  if (options.stands_alone) config.policy.notify.clear();
   config.policy.acknowledge_publications |= options.acknowledge_publications;
   ASSIGN_OR_RETURN(parts_, Assembly::Create(config, BackEnd::kPostgres));
   Fleet& fleet = parts_->driver().fleet();

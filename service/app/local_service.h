@@ -19,6 +19,7 @@ struct LocalOptions {
   DatabaseOptions target;
   bool acknowledge_publications = false;
   bool only_looks = false;
+  bool stands_alone = false;  // See Policy::stands_alone. The rules then wait for no notice either.
 };
 
 // The service's code inside this process, for one command. It listens on no port.

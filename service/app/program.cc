@@ -6,7 +6,9 @@
 #include "client/cli/options.h"
 #include "common/status.h"
 #include "common/text/printable.h"
+#include "common/text/units.h"
 #include "service/app/check_config.h"
+#include "service/app/compare.h"
 #include "service/app/daemon.h"
 #include "service/app/guard.h"
 #include "service/app/local_service.h"
@@ -176,12 +178,17 @@ class Program final : public cli::Host {
   }
 
   void AddLastCommands(CLI::App& app) override {
+    plan_ = app.get_subcommand("plan");
+    cli::AddText(plan_, "--against", other_config_,
+                 "With --config: list only what this other configuration would do differently",
+                 "FILE")
+        ->excludes("--rule", "--schema");
     guard_ = AddGuard(app, guard_state_);
     simulate_ = AddSimulate(app, simulate_options_);
   }
 
   bool IsAskedFor() const override {
-    return HasOwnCommand() || HasServiceFlag() ||
+    return HasOwnCommand() || HasServiceFlag() || Compares() ||
            app_->count("--postgres") + app_->count("--config") > 0;
   }
 
@@ -193,6 +200,7 @@ class Program final : public cli::Host {
     }
     if (HasServiceFlag())
       return ExitStatusOf(Invalid("--embedded and --check-config go with no command"));
+    if (Compares()) return Compare(global);
     if (!HasOwnCommand()) return std::nullopt;
     if (!local_.config_path.empty())
       return ExitStatusOf(
@@ -226,6 +234,17 @@ class Program final : public cli::Host {
  private:
   bool HasOwnCommand() const { return *report_ || *watch_ || *sweep_ || *guard_ || *simulate_; }
   bool HasServiceFlag() const { return test_mode_ || *check_; }
+
+  bool Compares() const { return plan_->count("--against") > 0; }
+
+  int Compare(const cli::GlobalOptions& global) const {
+    if (local_.config_path.empty()) return ExitStatusOf(Invalid("--against needs --config"));
+    // The option has checked its value already.
+    const auto within = text::ParseDuration(plan_->get_option("--within")->as<std::string>());
+    const absl::Status status = ComparePlans({local_.config_path, other_config_, global.database,
+                                              within.value_or(absl::ZeroDuration()), global.json});
+    return status.ok() ? cli::kDone : Complain(status, cli::kFailed);
+  }
 
   // Runs the service, or checks its configuration. If an unset shell variable has left a command's
   // options without the command, the program must fail instead of starting a service.
@@ -263,10 +282,12 @@ class Program final : public cli::Host {
   const CLI::App* sweep_ = nullptr;
   const CLI::App* simulate_ = nullptr;
   const CLI::App* guard_ = nullptr;
+  CLI::App* plan_ = nullptr;
   CLI::Option* check_ = nullptr;
 
   LocalOptions local_;
   std::string file_to_check_;
+  std::string other_config_;
   bool strict_ = false;
   std::string guard_state_;
   bool test_mode_ = false;

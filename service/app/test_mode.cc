@@ -73,6 +73,8 @@ absl::Status AdaptToTestMode(const std::string& listen, Config& config) {
   }
   std::vector<std::string>& notes = config.policy.doubts;
   ReplaceSecrets(!listen.empty(), config, notes);
+  if (!std::exchange(config.policy.notify, {}).empty())
+    notes.emplace_back("Test mode never runs `notify`, and its rules wait for no notice.");
   for (const Rule& rule : config.policy.rules) {
     for (std::string& limit : embedded::LimitsFor(rule)) notes.push_back(std::move(limit));
   }

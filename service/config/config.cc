@@ -75,6 +75,19 @@ absl::StatusOr<std::string> ReadConfigurationName(const Value& value) {
   return name;
 }
 
+// A program and its arguments. An argument may be a secret, so no error quotes one.
+absl::StatusOr<std::vector<std::string>> ReadCommand(const Value& value) {
+  ASSIGN_OR_RETURN(std::vector<std::string> words, SomeOf(ReadSecret)(value));
+  if (value.node().kind == Node::Kind::kScalar && words.front().find(' ') != std::string::npos)
+    return value.Error("no shell reads it, so write a list, like [/usr/bin/program, argument]");
+  const Value program = value.Items().front();
+  RETURN_IF_ERROR(ReadText(program).status());
+  if (words.front().find('/') != std::string::npos) {
+    ASSIGN_OR_RETURN(words.front(), ReadPath(program));
+  }
+  return words;
+}
+
 // The path is made absolute, but its links are not followed: Kubernetes and many deployment tools
 // point the same path at a new folder for each version.
 void CompleteIdentity(const std::string& path, Identity& identity) {
@@ -104,6 +117,7 @@ Keys LimitKeys(Config& config) {
       Set("max_wait", limits.max_wait, kAnyDuration),
       Set("registry_timeout", limits.registry_timeout,
           DurationIn{absl::Milliseconds(10), absl::Hours(1)}),
+      Set("notify_timeout", limits.notify_timeout, kTimeout),
       Set("stop_after", limits.stop_after, kPeriod),
       Set("stop_after_tables", limits.stop_after_tables, CountIn{1}),
       Set("max_tables_per_run", limits.max_tables_per_run, CountIn{1}),
@@ -157,6 +171,7 @@ Keys TopKeys(Config& config) {
       Set("log_level", config.log_level, ReadEnum<LogLevel>),
       Set("log_format", config.log_format, ReadEnum<LogFormat>),
       Set("windows", policy.windows, SomeOf(ReadWindow)),
+      Set("notify", policy.notify, ReadCommand),
       Set("rules", policy.rules, ReadRules),
       Section("limits", LimitKeys(config)),
       Section("embedded", EmbeddedKeys(config.embedded)),
@@ -203,6 +218,17 @@ absl::Status CheckAccess(const Value& root, const Config& config) {
   return absl::OkStatus();
 }
 
+absl::Status CheckNotices(const Value& root, const Policy& policy) {
+  for (size_t i = 0; const Rule& rule : policy.rules) {
+    if (rule.notice > absl::ZeroDuration() && policy.notify.empty()) {
+      return root.Find("rules")->Items().at(i).Find("notice")->Error(
+          "it needs `notify` at the top level, which names the program that tells the owners");
+    }
+    ++i;
+  }
+  return absl::OkStatus();
+}
+
 void NoteDoubts(const Value& root, Policy& policy) {
   policy.doubts = Review(policy);
   if (policy.rules.empty()) return;
@@ -226,6 +252,7 @@ absl::Status Complete(const Value& root, Config& config) {
   if (config.policy.max_lease < config.policy.min_lease)
     return root.Find("max_lease")->Error("it is less than min_lease");
   RETURN_IF_ERROR(CheckAccess(root, config));
+  RETURN_IF_ERROR(CheckNotices(root, config.policy));
   NoteDoubts(root, config.policy);
   Limits& limits = config.policy.limits;
   const int for_standbys = config.standbys.empty() ? 0 : 1;

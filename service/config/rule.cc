@@ -145,6 +145,14 @@ absl::Status SettleArchives(const Value& value, Rule& rule) {
   return absl::OkStatus();
 }
 
+absl::Status CheckSignpost(const Value& value, const Rule& rule) {
+  if (!rule.signpost) return absl::OkStatus();
+  if (rule.whole_schemas())
+    return value.Find("signpost")->Error("a whole schema leaves no place for a signpost");
+  if (!Destroys(rule.action)) return absl::OkStatus();
+  return value.Find("signpost")->Error("it needs a quarantine, and these tables would be dropped");
+}
+
 absl::Status CheckAction(const Value& value, const Rule& rule) {
   if (Acts(rule.action) && !HasAny(value, {"older_than", "idle_for", "keep_last", "keep_size",
                                            "unless_in", "only_in", "unless_listed", "preset"})) {
@@ -198,6 +206,7 @@ absl::StatusOr<Rule> ReadRule(const Value& value) {
   RETURN_IF_ERROR(SettleWholeSchemas(value, rule));
   RETURN_IF_ERROR(SettleAgeSource(value, rule));
   RETURN_IF_ERROR(SettleOutsideRegistry(value, rule));
+  RETURN_IF_ERROR(CheckSignpost(value, rule));
   RETURN_IF_ERROR(SettleArchives(value, rule));
   RETURN_IF_ERROR(CheckAction(value, rule));
   return rule;
@@ -234,7 +243,9 @@ Keys RuleKeys(Rule& rule) {
       Set("bound_column", rule.bound_column, ReadName),
       Set("time_zone", rule.zone, ReadTimeZone),
       Set("action", rule.action, ReadEnum<Action>),
+      Set("notice", rule.notice, kAnyDuration),
       Set("keep_for", rule.keep_for, kAnyDuration),
+      Set("signpost", rule.signpost, ReadBool),
       Set("on_collect", rule.on_collect, ReadSql),
       Set("archive_to", rule.archive_to, ReadDestination),
       Set("keep_archives_for", rule.keep_archives_for, DurationIn{absl::Seconds(1)}),

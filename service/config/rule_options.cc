@@ -46,6 +46,8 @@ constexpr auto kRuleOptions = std::to_array<RuleOption>({
     {"--bound-column", "bound_column", kValue, "NAME",
      "The column whose CHECK dates an inheritance child"},
     {"--time-zone", "time_zone", kValue, "ZONE", "Of those dates; UTC by default"},
+    {"--signpost", "signpost", kFlag, "",
+     "With --quarantine: a query on an old name is told why, and flags the table"},
     {"--on-collect", "on_collect", kValue, "SQL",
      "A statement that gets the names of what is taken"},
     {"--archive-to", "archive_to", kValue, "PLACE",

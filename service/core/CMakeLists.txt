@@ -10,5 +10,5 @@ tablegc_library(core
   PUBLIC tablegc_common absl::btree absl::cord absl::flat_hash_map absl::flat_hash_set
     absl::function_ref absl::inlined_vector absl::statusor absl::time
   PRIVATE PkgConfig::re2 absl::strings nlohmann_json::nlohmann_json)
-# The JSON library is slow to compile, and only this file needs it.
-set_source_files_properties(survey/list_file.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# The JSON library is slow to compile, and only these files need it.
+set_source_files_properties(collect/letter.cc survey/list_file.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

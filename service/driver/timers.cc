@@ -98,7 +98,7 @@ bool Timers::SurveyAndVacuum(ManagedDatabase& database) {
   lock.unlock();
 
   const absl::Time started = clock_.Now();
-  const bool ok = Refresh(database).ok();
+  const bool ok = Refresh(database, [this] { return stopped(); }).ok();
   const absl::Duration took = clock_.Now() - started;
   if (vacuum) {
     const absl::Status status = database.VacuumCatalogs();

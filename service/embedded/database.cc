@@ -21,6 +21,8 @@ class EmbeddedTransaction final : public Transaction {
   void SetBounds(const Bounds& bounds) override { session_.SetBounds(bounds); }
   Registry& registry() override { return NoRegistry(); }
   ArchiveRecords& archives() override { return NoArchiveRecords(); }
+  Signposts& signposts() override { return NoSignposts(); }
+  NoticeRecords& notices() override { return NoNotices(); }
 
   absl::Status Commit() override { return session_.Commit(); }
 

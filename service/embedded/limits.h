@@ -23,6 +23,8 @@ inline std::vector<std::string> LimitsFor(const Rule& rule) {
                     "their archive is waived.",
                     rule.title()));
   }
+  if (rule.signpost)
+    limits.push_back(fmt::format("Test mode puts up no signposts for {}.", rule.title()));
   if (!rule.bound_column.empty() || rule.bound_format) {
     limits.push_back(
         fmt::format("Test mode has no CHECK constraints and no ranges of numbers, so {} can date "

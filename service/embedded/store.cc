@@ -294,9 +294,11 @@ class EmbeddedStore final : public Store {
   }
 
   absl::Status Execute(const record::SaveSightings& save) {
-    return Defer([saved = Copy(save.sightings)](Records& records) {
-      for (const StoredSighting& fresh : saved)
+    return Defer([saved = Copy(save.sightings), restored = save.restored](Records& records) {
+      for (const StoredSighting& fresh : saved) {
+        if (restored) records.sightings.erase(fresh.id.oid);
         MergeSighting(fresh, records.sightings[fresh.id.oid]);
+      }
     });
   }
 

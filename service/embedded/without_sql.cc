@@ -86,7 +86,44 @@ class RefusingDumper final : public Dumper {
   absl::Status Remove(const std::string&, bool) override { return NoArchives(); }
 };
 
+class AbsentSignposts final : public Signposts {
+ public:
+  absl::Status Order(std::span<const std::pair<TableName, std::string>>) override { return {}; }
+  absl::StatusOr<std::vector<std::pair<TableName, Signpost>>> Read(
+      std::span<const TableName>) override {
+    return std::vector<std::pair<TableName, Signpost>>();
+  }
+  absl::StatusOr<std::vector<SignpostChore>> FindChores() override {
+    return std::vector<SignpostChore>();
+  }
+  absl::Status PutUp(std::span<const TableName>) override { return {}; }
+  absl::Status TakeDown(std::span<const TableName>) override { return {}; }
+  absl::Status NoteFailure(const TableName&, const std::string&) override { return {}; }
+  absl::Status FreeNames(std::span<const TableName>) override { return {}; }
+};
+
+class EmptyNoticeRecords final : public NoticeRecords {
+ public:
+  absl::StatusOr<std::vector<Notice>> Read(Oids) override { return std::vector<Notice>(); }
+  absl::StatusOr<std::vector<Oid>> Reserve(std::span<const Topic>, absl::Time,
+                                           absl::Duration) override {
+    return std::vector<Oid>();
+  }
+  absl::Status Settle(std::span<const Topic>, const std::string&) override { return {}; }
+  absl::Status Withdraw(Oids) override { return {}; }
+};
+
 }  // namespace
+
+Signposts& NoSignposts() {
+  static AbsentSignposts signposts;
+  return signposts;
+}
+
+NoticeRecords& NoNotices() {
+  static EmptyNoticeRecords records;
+  return records;
+}
 
 Registry& NoRegistry() {
   static DoubtingRegistry registry;

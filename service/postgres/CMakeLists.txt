@@ -10,7 +10,7 @@ tablegc_library(postgres
     archive_records.cc bound_proof.cc catalog.cc checks.cc closure.cc cluster.cc connection.cc
     conninfo.cc detacher.cc encoding.cc expectations.cc literals.cc registry.cc
     guard.cc headroom.cc inspection.cc login.cc mentions.cc migrations.cc names_in_code.cc
-    objects.cc pool.cc profiles.cc session.cc spans.cc
+    notices.cc objects.cc pool.cc profiles.cc session.cc signposts.cc spans.cc
     standbys.cc store.cc store_configurations.cc store_history.cc store_marks.cc store_model.cc
     store_sightings.cc
     tables.cc transaction.cc usage.cc values.cc

@@ -52,7 +52,9 @@ absl::StatusOr<std::vector<Oid>> Read(Session& session, const listing::StillTher
 }  // namespace
 
 absl::StatusOr<Server> PostgresCatalog::ReadServer() {
-  ASSIGN_OR_RETURN(Server server, session_.One(sql::kServer, {}, [](Row& row) {
+  bool may_create = false;
+  ASSIGN_OR_RETURN(Server server, session_.One(sql::kServer, {}, [&](Row& row) {
+    may_create = row.Bool();
     return Server{.version = row.Text(),
                   .major = static_cast<int>(row.Int()),
                   .standby = row.Bool(),
@@ -69,6 +71,9 @@ absl::StatusOr<Server> PostgresCatalog::ReadServer() {
   ASSIGN_OR_RETURN(const LockTable locks,
                    session_.One(sql::kLockTable, {kAdvisoryKey}, ReadLockTable));
   server.lock_capacity = locks.capacity;
+  if (!may_create) {
+    ASSIGN_OR_RETURN(server.only_reads, session_.One(sql::kOnlyReads, {}, &Row::Bool));
+  }
   return server;
 }
 

@@ -18,11 +18,22 @@ struct SchemaState {
   int64_t version = 0;
 };
 
-absl::StatusOr<SchemaState> ReadState(Session& session) {
-  ASSIGN_OR_RETURN(SchemaState state, session.One(sql::kSchemaState, {}, [](Row& row) {
-    return SchemaState{row.Bool(), row.Bool(), row.Text(), row.Bool(), row.Bool(),
-                       row.Text(), row.Bool(), row.Text(), row.Text()};
-  }));
+// The schema's owner can make any role that reads the schema run code. So another role may read it
+// only if that role has no power to misuse.
+absl::StatusOr<bool> IsReviewer(Session& session, const SchemaState& state) {
+  ASSIGN_OR_RETURN(const bool only_reads, session.One(sql::kOnlyReads, {}, &Row::Bool));
+  if (!only_reads || !state.has_migrations) return false;
+  ASSIGN_OR_RETURN(
+      const bool may_read,
+      session.One("SELECT has_table_privilege('tablegc.migrations', 'SELECT')", {}, &Row::Bool));
+  if (may_read) return true;
+  return Refused(
+      "role {0} may not read schema tablegc, which has the holds and the leases. Run: GRANT SELECT "
+      "ON ALL TABLES IN SCHEMA tablegc TO {0};",
+      Display(state.role));
+}
+
+absl::Status CheckUsable(const SchemaState& state) {
   if (state.exists && !state.trusted) {
     return Refused(
         "schema tablegc belongs to role {0}, which could use it to make {1} drop any table or run "
@@ -34,6 +45,19 @@ absl::StatusOr<SchemaState> ReadState(Session& session) {
         "schema tablegc belongs to role {0}, and {1} may not use it. Run role.sql as an "
         "administrator, which hands it to {1}",
         Display(state.owner), Display(state.role));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<SchemaState> ReadState(Session& session, bool to_read) {
+  ASSIGN_OR_RETURN(SchemaState state, session.One(sql::kSchemaState, {}, [](Row& row) {
+    return SchemaState{row.Bool(), row.Bool(), row.Text(), row.Bool(), row.Bool(),
+                       row.Text(), row.Bool(), row.Text(), row.Text()};
+  }));
+  if (const absl::Status usable = CheckUsable(state); !usable.ok()) {
+    if (!to_read) return usable;
+    ASSIGN_OR_RETURN(const bool reviews, IsReviewer(session, state));
+    if (!reviews) return usable;
   }
   if (state.has_migrations) {
     ASSIGN_OR_RETURN(state.version,
@@ -49,15 +73,15 @@ absl::StatusOr<SchemaState> ReadState(Session& session) {
 
 }  // namespace
 
-absl::StatusOr<int64_t> StoredVersion(Session& session) {
-  ASSIGN_OR_RETURN(const SchemaState state, ReadState(session));
+absl::StatusOr<int64_t> StoredVersion(Session& session, bool to_read) {
+  ASSIGN_OR_RETURN(const SchemaState state, ReadState(session, to_read));
   return state.version;
 }
 
 absl::Status Migrate(Session& session, bool acknowledge_publications) {
   RETURN_IF_ERROR(
       session.Execute("SELECT pg_advisory_xact_lock($1, $2)", {kAdvisoryKey, kMigrationSlot}));
-  ASSIGN_OR_RETURN(const SchemaState state, ReadState(session));
+  ASSIGN_OR_RETURN(const SchemaState state, ReadState(session, /*to_read=*/false));
   if (state.version == kVersion) return absl::OkStatus();
   if (!state.publication.empty() && !acknowledge_publications) {
     return Refused(

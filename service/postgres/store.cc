@@ -8,7 +8,7 @@ namespace tablegc::postgres {
 
 // `version_` is never cleared. If the schema vanishes, reads must fail rather than find no holds.
 absl::Status PostgresStore::Open(Opening opening) {
-  ASSIGN_OR_RETURN(int64_t version, StoredVersion(session_));
+  ASSIGN_OR_RETURN(int64_t version, StoredVersion(session_, opening == Opening::kAsItIs));
   if (opening != Opening::kAsItIs && version < kVersion) {
     RETURN_IF_ERROR(Migrate(session_, opening == Opening::kInstallThoughPublished));
     version = kVersion;

@@ -51,8 +51,9 @@ absl::Status PostgresStore::Execute(const record::SaveSightings& save) {
                 part(&Usage::calls), part(&Usage::polls),
                 seen.used_at == absl::InfinitePast() ? Param() : Encode(seen.used_at));
   }
-  return rows.empty() ? absl::OkStatus()
-                      : session_.Execute(sql::kSaveSightings, {rows, kQuarantinePrefix});
+  return rows.empty()
+             ? absl::OkStatus()
+             : session_.Execute(sql::kSaveSightings, {rows, kQuarantinePrefix, save.restored});
 }
 
 absl::StatusOr<bool> PostgresStore::WasWrittenWhileIdle(

@@ -6,8 +6,10 @@
 #include "service/postgres/catalog.h"
 #include "service/postgres/expectations.h"
 #include "service/postgres/literals.h"
+#include "service/postgres/notices.h"
 #include "service/postgres/objects.h"
 #include "service/postgres/registry.h"
+#include "service/postgres/signposts.h"
 #include "service/postgres/sql.h"
 #include "service/postgres/store.h"
 
@@ -44,13 +46,17 @@ class PostgresTransaction final : public Transaction {
         catalog_(*session_, standbys, gauge, mentions),
         store_(*session_, version),
         registry_(*session_, others),
-        archives_(*session_, version) {}
+        archives_(*session_, version),
+        signposts_(*session_, standbys, version),
+        notices_(*session_, version) {}
 
   Catalog& catalog() override { return catalog_; }
   Store& store() override { return store_; }
   void HangUp() override { session_->HangUp(); }
   Registry& registry() override { return registry_; }
   ArchiveRecords& archives() override { return archives_; }
+  Signposts& signposts() override { return signposts_; }
+  NoticeRecords& notices() override { return notices_; }
   void SetBounds(const Bounds& bounds) override { session_->SetBounds(bounds); }
   absl::Status Commit() override { return session_->Commit(); }
 
@@ -229,6 +235,8 @@ class PostgresTransaction final : public Transaction {
   PostgresStore store_;
   PostgresRegistry registry_;
   PostgresArchiveRecords archives_;
+  PostgresSignposts signposts_;
+  PostgresNoticeRecords notices_;
 };
 
 }  // namespace

@@ -47,7 +47,9 @@ absl::StatusOr<Plan> PlanQuarantine(ManagedDatabase& database, const v1::Quarant
   if (!request.tables().empty() && !request.whole_schemas().empty())
     return Invalid("give either tables or whole schemas");
   RETURN_IF_ERROR(CheckText("note", request.note(), kMaxNoteBytes));
-  QuarantineByHand parsed = {.note = request.note()};
+  if (request.signpost() && !request.whole_schemas().empty())
+    return Invalid("a whole schema leaves no place for a signpost");
+  QuarantineByHand parsed = {.note = request.note(), .signpost = request.signpost()};
   ASSIGN_OR_RETURN(parsed.names, ParseNames(request.tables(), request.whole_schemas()));
   ASSIGN_OR_RETURN(parsed.keep_for, ParseDuration("keep_for", request.keep_for()));
   ASSIGN_OR_RETURN(parsed.take_along, ParseTakeAlong(request.take_along()));

@@ -178,6 +178,7 @@ void AddSweep(const SuggestedSweep& sweep, v1::SuggestedSweep& proto) {
   for (const TableName& name : sweep.tables) proto.add_tables(Display(name));
   proto.mutable_whole_schemas()->Assign(sweep.schemas.begin(), sweep.schemas.end());
   proto.set_has_materialized_views(sweep.has_materialized_views);
+  proto.set_signpost(sweep.signpost && !sweep.tables.empty());
   proto.set_partial(sweep.is_partial);
 }
 

@@ -150,13 +150,14 @@ class ManualTest : public ServerTest {
   }
 };
 
-TEST_F(ManualTest, TheReadmeLeadsToAReportAQuarantineAndARestoreInFiveCommands) {
+TEST_F(ManualTest, TheReadmeLeadsToARestoreInFiveCommandsAndThenToTheOwnersRestore) {
   blocks_ = BlocksOf(TABLEGC_SOURCE "/README.md");
   // Skip the first block, whose two commands would build the programs and run this very test.
   ASSERT_THAT(blocks_.at(0).text, ::testing::MatchesRegex("\\./dev demo[^\n]*\n\\./dev test\n"));
   blocks_.pop_front();
   int64_t commands = 0;
   for (const Block& block : blocks_) {
+    if (block.section == "Tell the owners") break;
     if (block.language != "text") commands += std::ranges::count(block.text, '\n');
   }
   EXPECT_LE(commands, 5);
@@ -167,9 +168,18 @@ TEST_F(ManualTest, TheReadmeLeadsToAReportAQuarantineAndARestoreInFiveCommands) 
               HasSubstr("sales.*_bak*: 12 backup tables"));
   EXPECT_EQ(admin_.Text("SELECT to_regnamespace('tablegc')"), "");
 
-  EXPECT_THAT(FollowTo(), HasSubstr("tablegc do restore --run 1"));
+  EXPECT_THAT(FollowTo("Tell the owners"), HasSubstr("tablegc do restore --run 1"));
   EXPECT_EQ(Ledger("quarantined"), 12);
   EXPECT_EQ(Ledger("restored"), 12);
+  EXPECT_TRUE(Dump() == before);
+
+  EXPECT_THAT(FollowTo(), ::testing::ContainsRegex("import_leads +flagged"));
+  EXPECT_THAT(ReadFile(home_ / "notices.json"),
+              AllOf(HasSubstr("scratch.import_leads can be quarantined by rule imports"),
+                    HasSubstr(R"("event":"quarantined")")));
+  EXPECT_EQ(admin_.Text("SELECT caller FROM tablegc.ledger WHERE event = 'restored'"
+                        " AND table_name = 'import_leads'"),
+            "role etl");
   EXPECT_TRUE(Dump() == before);
 }
 

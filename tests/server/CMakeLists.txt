@@ -9,7 +9,7 @@ tablegc_test(server_tests
     schema_steps_test.cc schema_test.cc
     service_test.cc stall_test.cc standby_test.cc sweep_test.cc tree_steps_test.cc tree_test.cc
     growth_test.cc references_test.cc selection_test.cc use_test.cc
-    view_test.cc guard_test.cc owner_requests_test.cc record_test.cc review_test.cc
+    view_test.cc
   LIBS tablegc_client tablegc_test_support PkgConfig::re2
   LABELS server)
 add_dependencies(server_tests tablegc)
@@ -21,6 +21,13 @@ tablegc_test(report_tests
   LABELS server)
 add_dependencies(report_tests tablegc)
 target_compile_definitions(report_tests PRIVATE TABLEGC_SOURCE="${PROJECT_SOURCE_DIR}")
+
+tablegc_test(owner_tests
+  SOURCES guard_test.cc notice_test.cc owner_requests_test.cc record_test.cc review_test.cc signpost_test.cc
+  LIBS tablegc_test_support
+  LABELS server)
+add_dependencies(owner_tests tablegc)
+target_compile_definitions(owner_tests PRIVATE TABLEGC_SOURCE="${PROJECT_SOURCE_DIR}")
 
 tablegc_test(extension_tests SOURCES extensions_test.cc LIBS tablegc_test_support)
 add_dependencies(extension_tests tablegc)

@@ -51,6 +51,23 @@ TEST_F(OwnerRequestsTest, WhyAnswersByEitherNameToThoseWhoCouldUseTheTable) {
   EXPECT_THAT(WhyInSql("scratch.tmp_1", "stranger"), HasSubstr("knows of no table"));
 }
 
+TEST_F(OwnerRequestsTest, ARestoredTableKeepsItsAgeUnlessItGetsANewName) {
+  const Service& service =
+      Serve("rules: [{name: tmp, tables: 'tmp_*', older_than: 10d, action: quarantine}]");
+  admin_(
+      "UPDATE tablegc.sightings SET first_seen = '2020-01-02 12:00Z', idle_since = '2020-01-02 "
+      "12:00Z'");
+  ASSERT_EQ(Collect().Int("runs.0.quarantined_count"), 2);
+  service.Ask({"restore", "scratch.tmp_1"});
+  service.Ask({"restore", "scratch.tmp_2", "--as", "tmp_3"});
+  service.Ask({"unhold", "scratch.tmp_1", "scratch.tmp_3"});
+  EXPECT_THAT(Why("scratch.tmp_1"), AllOf(HasSubstr("is due"), HasSubstr("2020-01-02")));
+  EXPECT_EQ(ReasonOf("scratch.tmp_3"), "REASON_TOO_YOUNG");
+
+  service_->Reload(Config("rules: [{name: tmp, tables: 'tmp_*', idle_for: 1d, action: drop}]"));
+  EXPECT_EQ(ReasonOf("scratch.tmp_1"), "REASON_NOT_IDLE") << "idleness counts from the restore";
+}
+
 TEST_F(OwnerRequestsTest, OnlyTheOwnerSeesTheNoteOfAHold) {
   Serve().Ask({"hold", "scratch.tmp_1", "--note", "lawsuit"});
   EXPECT_THAT(WhyInSql("scratch.tmp_1"), HasSubstr("(lawsuit)"));

@@ -58,5 +58,72 @@ TEST_F(ReviewTest, WhatIsUpcomingCoversRulesThatOnlyReportAndNothingThatIsBlocke
               HasSubstr("Nothing falls due within 1 day"));
 }
 
+TEST_F(ReviewTest, ARoleThatCanOnlyReadSeesThePlanWithItsHolds) {
+  app_.Repeat(1, 2, "CREATE TABLE scratch.tmp_# ()");
+  app_("CREATE TABLE scratch.registry (name text)");
+  admin_(
+      "CREATE ROLE ci LOGIN IN ROLE pg_read_all_stats; ALTER ROLE ci SET "
+      "default_transaction_read_only = on");
+  const TempDir files;
+  const std::string path = files.Write(
+      "gc.yaml",
+      fmt::format("postgres: {}\nmanaged_schemas: [scratch]\nrules: [{{name: tmp, tables: "
+                  "'tmp_*', older_than: 0s, action: drop, on_collect: 'DELETE FROM "
+                  "scratch.registry WHERE name = ANY ($1)'}}]",
+                  server_.Conninfo("ci")));
+  const auto as_ci = [&](Arguments command) {
+    command.insert(command.begin(), {Tablegc(), "--config", path, "--json"});
+    return Execute({command});
+  };
+  const auto due = [&] { return Json(as_ci({"plan"}).out).Each("plans.0.due_tables", "name"); };
+  EXPECT_THAT(due(), SizeIs(2));
+
+  ASSERT_EQ(Daemonless("hold", {"scratch.tmp_1"}).status, 0);
+  EXPECT_THAT(as_ci({"plan"}).err, HasSubstr("GRANT SELECT ON ALL TABLES IN SCHEMA tablegc TO ci"));
+  admin_("GRANT SELECT ON ALL TABLES IN SCHEMA tablegc TO ci");
+  EXPECT_THAT(due(), ElementsAre("scratch.tmp_2"));
+  EXPECT_THAT(as_ci({"plan"}).out, HasSubstr("This role can only read"));
+  EXPECT_EQ(as_ci({"run", "--yes"}).status, 1);
+  EXPECT_EQ(as_ci({"unhold", "scratch.tmp_1"}).status, 1);
+
+  // The schema's owner could make a role with more power run code of its choice.
+  admin_("ALTER TABLE scratch.registry OWNER TO ci");
+  EXPECT_THAT(as_ci({"plan"}).err, HasSubstr("belongs to role gc"));
+}
+
+TEST_F(ReviewTest, APlanShowsWhatDiffersFromAnotherConfiguration) {
+  app_(
+      "CREATE TABLE scratch.tmp_same (); CREATE TABLE scratch.tmp_kept (); CREATE TABLE "
+      "scratch.old_1 ();"
+      "CREATE TABLE scratch.new_1 ()");
+  const std::string in_force =
+      "exclude: tmp_kept\nrules: [{name: tmp, tables: ['tmp_*', 'old_*'], older_than: 0s, action: "
+      "drop}]";
+  Serve(in_force);
+  const TempDir files;
+  const Arguments compare = {
+      Tablegc(),
+      "plan",
+      "--against",
+      files.Write("old.yaml", Config(in_force)),
+      "--config",
+      files.Write(
+          "new.yaml",
+          fmt::format("postgres: {}\nmanaged_schemas: [scratch]\nnotify: ['false']\n"
+                      "rules: [{{name: renamed, tables: 'tmp_*', older_than: 0s, notice: 7d, "
+                      "action: drop}},"
+                      " {{name: later, tables: 'new_*', older_than: 2d, action: quarantine}}]",
+                      server_.Conninfo()))};
+  EXPECT_THAT(MustExecute({compare}),
+              AllOf(HasSubstr("2 tables differently"),
+                    HasSubstr("scratch.old_1 in app: keep, instead of drop (rule tmp)"),
+                    HasSubstr("scratch.tmp_kept in app: drop (rule renamed), instead of keep")));
+  Arguments later = compare;
+  later.insert(later.end(), {"--within", "3d", "--json"});
+  EXPECT_THAT(Json(MustExecute({later})).Each("differences", "action"),
+              ElementsAre("quarantine", "keep", "drop"));
+  EXPECT_EQ(admin_.Int("SELECT count(*) FROM tablegc.configurations"), 1);
+}
+
 }  // namespace
 }  // namespace tablegc::testing

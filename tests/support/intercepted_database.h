@@ -33,6 +33,8 @@ class InterceptedTransaction final : public Transaction, Catalog, Store {
   Store& store() override { return *this; }
   Registry& registry() override { return inner_->registry(); }
   ArchiveRecords& archives() override { return inner_->archives(); }
+  Signposts& signposts() override { return inner_->signposts(); }
+  NoticeRecords& notices() override { return inner_->notices(); }
   void SetBounds(const Bounds& bounds) override { inner_->SetBounds(bounds); }
 
   absl::Status Commit() override {

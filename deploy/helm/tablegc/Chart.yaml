@@ -1,5 +1,5 @@
 apiVersion: v2
 name: tablegc
 description: A garbage collector for PostgreSQL tables
-version: 0.2.0
-appVersion: 0.2.0
+version: 0.3.0
+appVersion: 0.3.0

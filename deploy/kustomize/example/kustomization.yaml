@@ -9,7 +9,7 @@ components:
   - ../other-ports
   # - ../pod-monitor # Needs the Prometheus Operator.
 images:
-  - {name: tablegc, newName: tablegc, newTag: 0.2.0} # Where you pushed it.
+  - {name: tablegc, newName: tablegc, newTag: 0.3.0} # Where you pushed it.
 configMapGenerator:
   - name: tablegc
     files: [tablegc.yaml]

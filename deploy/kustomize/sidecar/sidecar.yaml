@@ -13,7 +13,7 @@ spec:
         # holds it back, a readiness probe counts for the whole pod, and the pod is unready from a
         # kill for liveness until the container runs again.
         - name: tablegc
-          image: tablegc:0.2.0
+          image: tablegc:0.3.0
           restartPolicy: Always
           command: [tablegc-sidecar, /etc/tablegc/config/tablegc.yaml]
           env:

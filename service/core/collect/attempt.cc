@@ -9,6 +9,7 @@
 #include "service/core/collect/diagnosis.h"
 #include "service/core/collect/removal.h"
 #include "service/core/marks/quarantine.h"
+#include "service/core/marks/signposts.h"
 #include "service/core/plan/stall.h"
 #include "service/core/units/shapes.h"
 
@@ -265,6 +266,7 @@ class Attempter {
       ASSIGN_OR_RETURN(moved, MoveToQuarantine(transaction, fresh(), scope_.tables, check_.ties(),
                                                scope_.run.id, destinations_, scope_.detached != 0));
       RETURN_IF_ERROR(WriteBaselines(transaction.store(), fresh(), moved));
+      RETURN_IF_ERROR(OrderSignposts(transaction, fresh(), moved));
     } else if (batch_.step == Step::kDrop) {
       std::vector<const Group*> groups;
       groups.reserve(batch_.groups.size());

@@ -8,6 +8,7 @@
 #include "service/core/judge/evidence.h"
 #include "service/core/judge/judge.h"
 #include "service/core/marks/quarantine.h"
+#include "service/core/survey/notice.h"
 #include "service/core/units/lifecycle.h"
 
 namespace tablegc {
@@ -120,6 +121,8 @@ absl::Status WriteLedger(Store& store, const Plan& plan, const Batch& batch, con
                                                           .approved = run.approved,
                                                           .owner = std::string(table.owner)});
     AddGrounds(*fresh.Find(oid), rule_texts, entry);
+    if (const std::optional<absl::Time> told = WhenAnnounced(fresh, *fresh.Find(oid)))
+      entry.note = "its owner was told at " + FormatUtc(*told);
     if (const Entry* root = plan.survey.Find(planned.root)) {
       entry.root = {root->oid(), root->table.known_as()};
     }

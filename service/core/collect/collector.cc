@@ -14,6 +14,7 @@
 #include "service/core/collect/emptied_schemas.h"
 #include "service/core/marks/bring_back.h"
 #include "service/core/marks/owner_restores.h"
+#include "service/core/marks/signposts.h"
 #include "service/core/plan/breaker.h"
 
 namespace tablegc {
@@ -403,6 +404,12 @@ absl::Status Collector::ResolveDoubt(int slot) {
 absl::Status Collector::Finish() {
   absl::Status resolved;
   for (int slot = 0; slot < slots(); ++slot) resolved.Update(ResolveDoubt(slot));
+  const auto concerns_signpost = [](const Entry& entry) {
+    const auto& [table, verdict, root] = entry;
+    return verdict.due() && (table.signpost() || (verdict.rule && verdict.rule->signpost));
+  };
+  if (resolved.ok() && std::ranges::any_of(plan_->survey.entries, concerns_signpost))
+    TendSignposts(database_);
   DropEmptiedSchemas(database_, run_identity_, progress_.vacated());
   const std::optional<std::string> left_detached =
       resolved.ok() ? UndoDetaches(database_) : std::nullopt;

@@ -10,6 +10,7 @@
 #include "service/core/judge/judge.h"
 #include "service/core/plan/rings.h"
 #include "service/core/survey/explain.h"
+#include "service/core/survey/notice.h"
 #include "service/core/units/lifecycle.h"
 #include "service/core/units/schema.h"
 #include "service/core/units/shapes.h"
@@ -169,6 +170,7 @@ std::vector<Objection> Confirm(const Batch& batch, const Plan& plan, Survey& fre
       BlockUnlessAtStep(*entry, planned, batch.step);
     } else {
       BlockIfChanged(fresh, *entry, planned);
+      BlockIfNotAnnounced(fresh, *entry);
     }
   }
   BlockSchemasThatGrew(fresh, present);

@@ -4,9 +4,11 @@
 #include "common/log.h"
 #include "service/core/collect/detaching.h"
 #include "service/core/collect/outlook.h"
+#include "service/core/collect/tell_owners.h"
 #include "service/core/managed/planning.h"
 #include "service/core/marks/bring_back.h"
 #include "service/core/marks/owner_restores.h"
+#include "service/core/marks/signposts.h"
 #include "service/core/plan/breaker.h"
 
 namespace tablegc {
@@ -34,7 +36,7 @@ absl::StatusOr<int64_t> CountInterruptions(Store& store) {
          runs.begin();
 }
 
-absl::Status SurveyAndTidy(ManagedDatabase& database) {
+absl::Status SurveyAndTidy(ManagedDatabase& database, absl::FunctionRef<bool()> stopped) {
   const Clock& clock = database.context().clock;
   Observer& observer = database.observer();
   const absl::Time started = clock.Now();
@@ -74,17 +76,18 @@ absl::Status SurveyAndTidy(ManagedDatabase& database) {
   observer.CheckedBreaker(!WhyApprovalIsNeeded(plan, policy.limits).empty());
   observer.Surveyed(plan.tally, clock.Now() - started);
   database.condition().NoteSurvey(plan.tally);
-  return absl::OkStatus();
+  return TellOwners(database, plan.survey, begun, stopped);
 }
 
 }  // namespace
 
-absl::Status Refresh(ManagedDatabase& database) {
+absl::Status Refresh(ManagedDatabase& database, absl::FunctionRef<bool()> stopped) {
   RETURN_IF_ERROR(database.Reattach());
   UndoDetaches(database);
   FinishRestores(database);
   RestoreForOwners(database);
-  absl::Status status = SurveyAndTidy(database);
+  TendSignposts(database);
+  absl::Status status = SurveyAndTidy(database, stopped);
   if (!status.ok()) {
     database.observer().Failed(status);
     Log(LogLevel::kWarning, {.database = database.name()}, "the survey failed: {}",

@@ -6,7 +6,9 @@
 namespace tablegc {
 
 // Does the background survey. It records that this process is alive, finishes interrupted restores,
-// stores sightings, prunes old records, and reports the results to the observer.
-absl::Status Refresh(ManagedDatabase& database);
+// tends the signposts, stores sightings, prunes old records, and reports the results to the
+// observer. Then it tells the owners their news, until `stopped` returns true.
+absl::Status Refresh(
+    ManagedDatabase& database, absl::FunctionRef<bool()> stopped = [] { return false; });
 
 }  // namespace tablegc

@@ -33,6 +33,8 @@ struct Server {
   bool creation_evidence = false;  // Commit timestamps or file times can prove a table's age.
   Oid database = 0;                // The database that we are connected to.
   std::string publication_of_all;  // The name of a FOR ALL TABLES publication, if there is one.
+  // The role owns nothing, may create no schema, and is a member of no role that has more power.
+  bool only_reads = false;
 
   // Before version 15, sessions send their statistics as datagrams, and under load some datagrams
   // are lost without a trace.

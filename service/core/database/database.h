@@ -14,7 +14,9 @@
 #include "service/core/database/dumper.h"
 #include "service/core/database/expectation.h"
 #include "service/core/database/model.h"
+#include "service/core/database/notices.h"
 #include "service/core/database/registry.h"
+#include "service/core/database/signposts.h"
 #include "service/core/database/store.h"
 
 // The seam between the collector and a database. Errors mean the same on every back end:
@@ -100,6 +102,8 @@ class Transaction {
 
   virtual Registry& registry() = 0;
   virtual ArchiveRecords& archives() = 0;
+  virtual Signposts& signposts() = 0;
+  virtual NoticeRecords& notices() = 0;
 
   // Applies to the calls that follow.
   virtual void SetBounds(const Bounds& bounds) = 0;

@@ -32,6 +32,7 @@ enum class Reason : uint8_t {
   kNotArchived,
   kAttached,
   kNotSelected,
+  kAwaitsNotice,
   // Why a table is due.
   kRule,
   kLeaseEnded,
@@ -54,16 +55,18 @@ enum class Reason : uint8_t {
   kUnreadableName,
   kUnsupported,
   kNamedInCode,
+  kNoticeFailed,
 };
 constexpr auto NamesOf(Reason) {
   return Names("unmanaged", "held", "leased", "lease_grace", "excluded", "no_rule", "too_young",
                "not_idle", "no_evidence", "among_newest", "report_only", "quarantined", "renamed",
                "used_in_quarantine", "gone", "returning", "busy_session", "registered",
                "registry_in_doubt", "within_budget", "not_archived", "attached", "not_selected",
-               "rule", "lease_ended", "quarantine_ended", "unfinished", "unregistered",
-               "over_budget", "dependent", "parent_kept", "partition_in_use", "extension",
-               "replicated", "no_privilege", "too_large", "locked", "live_table_busy", "changed",
-               "server_error", "unreadable_name", "unsupported", "named_in_code");
+               "awaits_notice", "rule", "lease_ended", "quarantine_ended", "unfinished",
+               "unregistered", "over_budget", "dependent", "parent_kept", "partition_in_use",
+               "extension", "replicated", "no_privilege", "too_large", "locked", "live_table_busy",
+               "changed", "server_error", "unreadable_name", "unsupported", "named_in_code",
+               "notice_failed");
 }
 
 // Whether it is a rule that makes the table due.

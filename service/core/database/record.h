@@ -91,6 +91,8 @@ struct SaveMarks {
 // neither `idle_since` nor `used_at` moves backwards.
 struct SaveSightings {
   std::span<const StoredSighting> sightings;
+  // The tables have just been restored, so the sightings also replace those from the quarantine.
+  bool restored = false;
 };
 
 // Records that tablegc itself may read the rows of these tables from now until `lasting` has

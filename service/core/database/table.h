@@ -92,6 +92,13 @@ struct Archiving {
   absl::Time retry_at = absl::InfinitePast();  // A proof that has failed is not repeated sooner.
 };
 
+// The state of the signpost under a quarantined table's old name.
+struct Signpost {
+  absl::Time since = absl::InfiniteFuture();  // In the future until the signpost has been put up.
+  bool asked = false;   // Someone has queried the signpost, or has built something on it.
+  std::string failure;  // Why the signpost could not be put up.
+};
+
 // Prevents a drop because a registry, other than the registry of the table's own rule, names the
 // table as live or cannot be asked.
 struct Veto {
@@ -105,6 +112,7 @@ struct UncommonFacts {
   std::vector<Oid> reads;  // The relations that a view names.
   std::vector<CheckedRange> checks;
   std::optional<Archiving> archiving;
+  std::optional<Signpost> signpost;
 };
 
 // Why the file of `unless_listed` cannot say whether a table that it does not name is live.
@@ -189,6 +197,10 @@ struct Table {
   // Null unless an archive of the table has been begun.
   const Archiving* archiving() const {
     return uncommon && uncommon->archiving ? &*uncommon->archiving : nullptr;
+  }
+  // Null unless the table is in quarantine, and has or is to get a signpost.
+  const Signpost* signpost() const {
+    return uncommon && uncommon->signpost ? &*uncommon->signpost : nullptr;
   }
   const Veto* veto() const { return findings.veto ? &*findings.veto : nullptr; }
   // Whether an archive has the table as it is now.

@@ -70,9 +70,19 @@ Verdict JudgeTerm(const Table& table, const Quarantine& mark, Policies policies,
   if (!mark.released) {
     // After a reset of the counters, nothing proves that the table was unused, so its
     // quarantine starts again.
-    const Quiet quiet = {.since = std::max(mark.since, table.sighting.idle_since),
-                         .needed = TermOf(table, policies),
-                         .may_begin_later = false};
+    Quiet quiet = {.since = std::max(mark.since, table.sighting.idle_since),
+                   .needed = TermOf(table, policies),
+                   .may_begin_later = false};
+    // Queries on the old name are counted only while the signpost stands.
+    if (const Signpost* signpost = table.signpost()) {
+      if (signpost->since == absl::InfiniteFuture()) {
+        return KeepBecause(Reason::kNoEvidence, State::kQuarantined,
+                           signpost->failure.empty()
+                               ? "its signpost has yet to be put up"
+                               : "its signpost could not be put up: " + signpost->failure);
+      }
+      quiet.since = std::max(quiet.since, signpost->since);
+    }
     verdict.due_at = quiet.since + quiet.needed;
     if (!table.usage && TraitsOf(table.kind).counts_use) verdict.reason = Reason::kNoEvidence;
     if (verdict.reason == Reason::kNoEvidence || now < verdict.due_at) return verdict;
@@ -227,6 +237,7 @@ std::optional<Verdict> KeepIfRuleMayNotTake(const Table& table, const Rule& rule
 
 bool WasUsedInQuarantine(const Table& quarantined) {
   const Quarantine& mark = *quarantined.quarantine();
+  if (quarantined.signpost() && quarantined.signpost()->asked) return true;
   // A table that is in quarantine only as a step towards its drop may receive late counts of older
   // work, so its counts do not prevent the drop. A schema is different: its sighting is marked as
   // used only when a row or an object proves the use.

@@ -16,7 +16,8 @@ namespace tablegc {
 // BlockByTies() considers the rest of the catalog. No table is dropped until both have agreed.
 Verdict Judge(const Table& table, Policies policies, const ControlState& control);
 
-// Whether the table's counters or its name show that someone has used it in quarantine.
+// Whether the table's counters, its name or its signpost show that someone has used it in
+// quarantine.
 bool WasUsedInQuarantine(const Table& quarantined);
 
 // Whether a rule or an ended lease selects the table as one thing with its descendants. Any other

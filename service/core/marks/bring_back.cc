@@ -6,7 +6,9 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "common/log.h"
+#include "service/core/marks/ages.h"
 #include "service/core/marks/return_steps.h"
+#include "service/core/marks/signposts.h"
 #include "service/core/plan/sizer.h"
 #include "service/core/plan/stall.h"
 #include "service/core/units/lineage.h"
@@ -35,6 +37,11 @@ class Returner {
     SettleDetaches();
     RETURN_IF_ERROR(InBatches(Pieces(), AttachPieces));
     RETURN_IF_ERROR(InBatches(Moves(), MoveBack));
+    // If this fails the tables only count as younger, which can keep them longer but not shorter.
+    GiveAgesBack(database_, survey_).IgnoreError();
+    if (std::ranges::any_of(survey_.entries,
+                            [](const Entry& entry) { return entry.table.signpost() != nullptr; }))
+      TendSignposts(database_);
     return std::move(result_);
   }
 
@@ -152,7 +159,10 @@ class Returner {
 
   int64_t Locks(Oids tables) {
     int64_t locks = 0;
-    for (Oid oid : tables) locks += inspection_.footprints[oid].objects;
+    for (Oid oid : tables) {
+      locks += inspection_.footprints[oid].objects;
+      if (survey_.Find(oid)->table.signpost()) locks += kLocksOfSignpost;
+    }
     return locks;
   }
 

@@ -30,6 +30,7 @@ Rule RuleFor(const QuarantineByHand& request, std::span<const Table> named) {
                .take_along = request.take_along,
                .action = Action::kQuarantine,
                .keep_for = request.keep_for,
+               .signpost = request.signpost,
                .called = "this command",
                .note = request.note};
   if (request.names.front().table.empty()) rule.kinds = {Kind::kSchema};

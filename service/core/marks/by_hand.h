@@ -14,6 +14,7 @@ struct QuarantineByHand {
   absl::Duration keep_for;
   std::vector<TakeAlong> take_along;
   std::string note;
+  bool signpost = false;
 };
 
 struct PlanByHand {

@@ -52,6 +52,10 @@ LedgerEntry LedgerEntryFor(const Table& table, const Survey& whole) {
 absl::Status GiveNamesBack(Transaction& transaction, const std::vector<const Table*>& tables) {
   std::map<std::string, std::vector<TableName>> by_destination;
   std::vector<Oid> oids;
+  std::vector<TableName> targets;
+  targets.reserve(tables.size());
+  for (const Table* table : tables) targets.push_back(TargetOf(*table->quarantine()));
+  RETURN_IF_ERROR(transaction.signposts().FreeNames(targets));
   for (const Table* table : tables) {
     const Quarantine& mark = *table->quarantine();
     const TableName& target = TargetOf(mark);

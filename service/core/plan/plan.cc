@@ -10,6 +10,7 @@
 #include "service/core/plan/drop_order.h"
 #include "service/core/plan/rings.h"
 #include "service/core/plan/schedule.h"
+#include "service/core/survey/notice.h"
 #include "service/core/survey/references.h"
 #include "service/core/survey/registry.h"
 #include "service/core/units/judge_all.h"
@@ -17,6 +18,10 @@
 
 namespace tablegc {
 namespace {
+
+bool IsReview(const Policy& policy, const Server& server) {
+  return server.only_reads && policy.only_looks && policy.from_file;
+}
 
 using Sizes = absl::flat_hash_map<Oid, int64_t>;  // In pages.
 
@@ -114,6 +119,7 @@ absl::StatusOr<std::vector<Oid>> FindBlockedAt(Transaction& transaction,
   ASSIGN_OR_RETURN(const Server server, transaction.catalog().ReadServer());
   ASSIGN_OR_RETURN(Survey survey, SurveyManaged(transaction, policy));
   survey.control.now = time;
+  survey.is_review = IsReview(*policy, server);
   JudgeAll(survey);
   RETURN_IF_ERROR(Inspect(transaction, survey, Depth::kDependents, server, {}).status());
   std::vector<Oid> blocked;
@@ -170,10 +176,15 @@ absl::StatusOr<Plan> MakePlan(Transaction& transaction, const std::shared_ptr<co
   // A plan that people read shows the evidence of use, whether or not a rule asks for it.
   ASSIGN_OR_RETURN(plan.survey,
                    SurveyManaged(transaction, policy, {.usage = depth >= Depth::kMeasured}));
-  RETURN_IF_ERROR(ConsultRegistries(transaction, plan.survey, Thoroughness::kAlsoStatements));
+  plan.survey.is_review = IsReview(*policy, plan.server);
+  RETURN_IF_ERROR(ConsultRegistries(
+      transaction, plan.survey,
+      plan.survey.is_review ? Thoroughness::kQueries : Thoroughness::kAlsoStatements));
   ASSIGN_OR_RETURN(const Sizes measured, ApplyBudgets(transaction, plan.survey, plan.server));
   ASSIGN_OR_RETURN(const Inspection inspection,
                    Inspect(transaction, plan.survey, depth, plan.server, measured));
+  if (const std::vector<Oid> were_due = AwaitNotices(plan.survey); !were_due.empty())
+    BlockByTies(plan.survey, were_due, inspection.ties, plan.server);
   if (!selection.empty()) Narrow(plan, selection, inspection.ties);
   if (depth >= Depth::kMeasured) RETURN_IF_ERROR(InspectReported(catalog, plan.survey));
   ASSIGN_OR_RETURN(plan.server_load, catalog.ReadServerLoad());

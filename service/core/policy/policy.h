@@ -28,6 +28,7 @@ struct Limits {
   absl::Duration retry_for = absl::Seconds(15);
   absl::Duration max_wait = absl::Minutes(5);
   absl::Duration registry_timeout = absl::Seconds(10);
+  absl::Duration notify_timeout = absl::Seconds(30);
 
   // A run stops when it reaches either of these limits.
   absl::Duration stop_after = absl::InfiniteDuration();
@@ -55,6 +56,9 @@ struct Policy {
   std::vector<Pattern> unread_standbys;
   std::vector<Window> windows;
   Limits limits;
+  // The program that tells owners, and its arguments. If this is empty, no rule waits for a notice.
+  // A configuration file cannot have `notice` without `notify`.
+  std::vector<std::string> notify;
   absl::Duration lease_grace = absl::Minutes(5);
   absl::Duration min_lease;
   absl::Duration max_lease = absl::InfiniteDuration();
@@ -76,6 +80,9 @@ struct Policy {
   // For a command that only looks, such as `do plan`. It neither installs nor migrates the
   // `tablegc` schema, and does not store its configuration.
   bool only_looks = false;
+  // Set together with `only_looks`, to see what this policy selects without the protections of the
+  // stored configurations.
+  bool stands_alone = false;
   bool from_file = true;
   absl::Status may_run;  // If this is an error, no run may start.
 

@@ -78,6 +78,9 @@ std::string Describe(const Rule& rule) {
   if (!rule.unless_listed.empty()) words += ", unless listed in " + rule.unless_listed;
   if (rule.keep_size)
     words += ", least recently used first, down to " + text::FormatBytes(*rule.keep_size);
+  if (rule.notice > absl::ZeroDuration())
+    words += "; tell their owners " + text::SpellDuration(rule.notice) + " before";
+  if (rule.signpost) words += "; leave signposts";
   if (!rule.on_collect.empty()) words += "; with that, run (" + rule.on_collect + ")";
   if (!rule.archive_to.empty()) {
     words += "; archive them to " + rule.archive_to;

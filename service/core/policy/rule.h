@@ -56,7 +56,9 @@ struct Rule {
   absl::TimeZone zone;
 
   Action action = Action::kReport;
+  absl::Duration notice;  // The owner is told at least this long before the action.
   absl::Duration keep_for = kDefaultKeepFor;
+  bool signpost = false;
   std::string on_collect;
   std::string archive_to;
   absl::Duration keep_archives_for = absl::InfiniteDuration();

@@ -78,6 +78,7 @@ StoredConfiguration ToStored(const Policy& policy) {
 
 bool Supersedes(const Policy& policy, const StoredConfiguration& stored) {
   if (!policy.from_file) return false;
+  if (policy.stands_alone && policy.only_looks) return true;
   const auto& [name, default_name, file] = policy.identity;
   if (stored.name == name || stored.name == default_name) return true;
   if (stored.name == kUnknownConfiguration) {

@@ -67,7 +67,7 @@ Finding CheckPrivileges(const Facts& facts) {
     if (facts.of_extensions.contains(entry.oid()) && verdict.reason != Reason::kNoPrivilege)
       continue;
     ++tables;
-    due |= verdict.reason == Reason::kNoPrivilege;
+    due |= verdict.reason == Reason::kNoPrivilege || verdict.due();
     for (std::string& grant : MissingGrants(table, facts.plan.server)) {
       if (grants.size() < kMaxGrants) grants.insert(std::move(grant));
     }

@@ -39,6 +39,16 @@ std::string Flow(std::string line, const std::vector<std::string>& items, char e
   return lines + line + "\n";
 }
 
+// Whether a job may create a table under the suspect's name again. A signpost would make that job
+// fail. Producers reuse the names of their working tables, and a counter can start over. But a name
+// with a date is not used twice, and a table that nobody uses has no producer.
+bool MayBeRecreated(const Suspect& suspect) {
+  return !suspect.preset.empty() || suspect.look == Look::kLeftovers ||
+         suspect.look == Look::kNumbered || suspect.look == Look::kSchemas ||
+         suspect.look == Look::kPartitions || suspect.look == Look::kWritten ||
+         (suspect.look == Look::kCopies && !suspect.date_format);
+}
+
 std::vector<std::string> KeysOf(const Family& family, const SuggestedRule& rule) {
   std::vector<std::string> keys;
   const auto add_list = [&](std::string_view key, const auto& texts) {
@@ -69,6 +79,7 @@ std::vector<std::string> KeysOf(const Family& family, const SuggestedRule& rule)
                      : "preset: " + first.preset);
   if (rule.idle_for > absl::ZeroDuration())
     keys.push_back(fmt::format("idle_for: {}d", rule.idle_for / absl::Hours(24)));
+  if (!MayBeRecreated(first)) keys.emplace_back("signpost: true");
   keys.emplace_back("action: report");
   return keys;
 }
@@ -199,6 +210,7 @@ SuggestedSweep SuggestSweep(const Garbage& garbage) {
       sweep.is_partial = true;
       continue;
     }
+    if (!whole && MayBeRecreated(suspect)) sweep.signpost = false;
     for (Oid oid : named) {
       const Table& table = garbage.inventory.TableOf(oid);
       whole ? sweep.schemas.push_back(table.name.schema) : sweep.tables.push_back(table.name);

@@ -34,6 +34,7 @@ struct SuggestedSweep {
   std::vector<TableName> tables;
   std::vector<std::string> schemas;
   bool has_materialized_views = false;
+  bool signpost = true;     // No producer seems to create any of `tables` again.
   bool is_partial = false;  // There is more of high confidence than fits a command line.
 };
 

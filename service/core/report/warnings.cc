@@ -99,6 +99,11 @@ std::vector<std::string> ConfigurationWarnings(const Survey& survey) {
     if (!consulted.doubt.empty())
       warnings.push_back(fmt::format("Rule {} takes nothing, because {}.", rule, consulted.doubt));
   }
+  if (survey.is_review) {
+    warnings.emplace_back(
+        "This role can only read, so the plan does not show whether tablegc's own role may drop "
+        "these tables, or may run on_collect.");
+  }
   AddUnstoredProtections(survey, warnings);
   AddMissingSchemas(survey, warnings);
   AddExclusionsInWrongCase(survey, warnings);

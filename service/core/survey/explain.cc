@@ -192,6 +192,8 @@ std::string Because(const Entry& entry, const Survey& survey) {
       return fmt::format("it was leased as {} and has been renamed, so it may be live data now",
                          Display(marks.lease->name));
     case Reason::kUsedInQuarantine:
+      if (table.signpost() && table.signpost()->asked)
+        return "someone has tried to use it by its old name since it went into quarantine";
       return "it has been read, written or renamed in quarantine";
     case Reason::kReturning:
       return WhyNotBack(table);

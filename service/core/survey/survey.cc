@@ -19,6 +19,7 @@ namespace tablegc {
 namespace {
 
 Wanted WantedBy(const Policy& policy, Wanted wanted) {
+  wanted.created |= policy.by_hand;  // The ledger then has the age that a restore gives back.
   for (const Rule& rule : policy.rules) {
     wanted.created |= rule.age_from == AgeSource::kServer && rule.older_than > absl::ZeroDuration();
     wanted.created |= rule.idle_from == IdleSource::kServer || !rule.unless_listed.empty();
@@ -100,6 +101,21 @@ absl::Status ReadArchiving(Transaction& transaction, std::span<Table> tables) {
   return absl::OkStatus();
 }
 
+absl::Status ReadSignposts(Signposts& signposts, std::span<Table> tables) {
+  std::map<TableName, Table*> quarantined;
+  std::vector<TableName> names;
+  for (Table& table : tables) {
+    if (!IsRelation(table.id.oid) || !table.name.schema.starts_with(kQuarantinePrefix)) continue;
+    quarantined[table.name] = &table;
+    names.push_back(table.name);
+  }
+  if (names.empty()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(auto found, signposts.Read(names));
+  for (auto& [name, signpost] : found)
+    quarantined.at(name)->uncommon.Ensure().signpost = std::move(signpost);
+  return absl::OkStatus();
+}
+
 absl::Status ReadInto(Survey& survey, Transaction& transaction, Oids oids, Wanted wanted) {
   ASSIGN_OR_RETURN(std::vector<MarkedTable> marks, ReadMarks(transaction.store(), oids));
   for (const MarkedTable& marked : marks) wanted.usage |= marked.marks.quarantine.has_value();
@@ -108,6 +124,11 @@ absl::Status ReadInto(Survey& survey, Transaction& transaction, Oids oids, Wante
   ASSIGN_OR_RETURN(std::vector<StoredSighting> sightings, transaction.store().ReadSightings(oids));
   ASSIGN_OR_RETURN(std::vector<Table> tables, transaction.catalog().Tables(oids, wanted));
   RETURN_IF_ERROR(ReadArchiving(transaction, tables));
+  RETURN_IF_ERROR(ReadSignposts(transaction.signposts(), tables));
+  if (!survey.policy->notify.empty()) {
+    ASSIGN_OR_RETURN(const std::vector<Notice> notices, transaction.notices().Read(oids));
+    for (const Notice& notice : notices) survey.notices.emplace(notice.topic.table, notice);
+  }
 
   const ById marked(marks);
   const ById seen(sightings);

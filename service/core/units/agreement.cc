@@ -121,7 +121,7 @@ bool MayFallDueLater(const Verdict& verdict) {
          (verdict.reason == Reason::kTooYoung || verdict.reason == Reason::kNotIdle ||
           verdict.reason == Reason::kBusySession || verdict.reason == Reason::kAmongNewest ||
           verdict.reason == Reason::kRegistered || verdict.reason == Reason::kRegistryInDoubt ||
-          verdict.reason == Reason::kWithinBudget);
+          verdict.reason == Reason::kWithinBudget || verdict.reason == Reason::kAwaitsNotice);
 }
 
 bool YieldsToOtherMembers(const Verdict& verdict) {

@@ -10,6 +10,7 @@
 #include "service/core/database/catalog.h"
 #include "service/core/database/control_state.h"
 #include "service/core/database/mentions.h"
+#include "service/core/database/notices.h"
 #include "service/core/judge/protections.h"
 #include "service/core/judge/verdict.h"
 #include "service/core/policy/policy.h"
@@ -71,6 +72,12 @@ struct Survey {
   // The total size of the tables that each rule with `keep_size` selects.
   std::map<std::string, int64_t> budgeted_bytes;
   std::map<Oid, std::string> would_block;  // Obstacles of tables whose rule only reports.
+
+  absl::btree_multimap<Oid, Notice> notices;  // Read only if the policy has `notify`.
+  // The tables that would be due if their owners had been told. AwaitNotices() sets this.
+  std::vector<Oid> unannounced;
+  // A role that can drop nothing is reviewing the rules, so its own privileges block no table.
+  bool is_review = false;
 
   Policies policies() const {
     return configurations ? Policies(*policy, configurations->others) : Policies(*policy);

@@ -186,7 +186,7 @@ class TieResolver {
         schema.obstructions.push_back({oid, **extension});
         continue;
       }
-      std::vector<std::string> grants = MissingGrants(member.table, server_);
+      std::vector<std::string> grants = GrantsNeededFor(member.table);
       if (!grants.empty() && first_grants.insert(grants.front()).second)
         schema.obstructions.push_back({oid, std::nullopt, server_.role, std::move(grants)});
       for (const Tie* tie : ties) schema.obstructions.push_back({oid, *tie});
@@ -233,8 +233,12 @@ class TieResolver {
     return true;
   }
 
+  std::vector<std::string> GrantsNeededFor(const Table& table) const {
+    return survey_.is_review ? std::vector<std::string>() : MissingGrants(table, server_);
+  }
+
   bool BlockByPrivilege(Entry& entry) const {
-    const std::vector<std::string> grants = MissingGrants(entry.table, server_);
+    const std::vector<std::string> grants = GrantsNeededFor(entry.table);
     if (grants.empty()) return false;
     entry.verdict.Block(Reason::kNoPrivilege,
                         fmt::format("role {} may not drop it. Run: {}", Display(server_.role),

@@ -34,11 +34,12 @@ std::vector<char*> Pointers(std::vector<std::string>& texts) {
 
 // This uses fork() because posix_spawn cannot make the child die with this process. The scans of a
 // dump that outlived us would count as use.
-pid_t Start(std::vector<std::string> arguments, const std::string& password,
-            const std::array<int, 4>& files) {
+pid_t Start(const Program& program, const std::array<int, 4>& files) {
+  std::vector<std::string> arguments = program.arguments;
   std::vector<std::string> variables;
-  if (!password.empty()) variables.push_back("PGPASSWORD=" + password);
-  variables.emplace_back("LC_ALL=C");  // We parse some of the programs' messages.
+  if (!program.password.empty()) variables.push_back("PGPASSWORD=" + program.password);
+  // We parse some of the messages of PostgreSQL's programs and of rclone.
+  if (!program.is_users) variables.emplace_back("LC_ALL=C");
   for (char** variable = environ; *variable != nullptr; ++variable)
     variables.emplace_back(*variable);
   const std::vector<char*> argv = Pointers(arguments);
@@ -47,6 +48,7 @@ pid_t Start(std::vector<std::string> arguments, const std::string& password,
   const pid_t child = fork();
   if (child != 0) return child;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (program.is_users) setpgid(0, 0);
   umask(0077);
   sigset_t none;
   sigemptyset(&none);
@@ -74,6 +76,7 @@ absl::Status Drain(const File& pipe, const Program& program, Heartbeat heartbeat
 }
 
 absl::Status Kill(pid_t child, absl::Status cause) {
+  kill(-child, SIGKILL);  // This does nothing unless the child leads a process group.
   kill(child, SIGKILL);
   waitpid(child, nullptr, 0);
   return cause;
@@ -98,10 +101,9 @@ absl::Status Execute(const Program& program, Heartbeat heartbeat, int absent) {
   ASSIGN_OR_RETURN(auto pipe, File::Pipe());
   std::optional<File> pipe_in(std::move(pipe.second));
   const auto descriptor = [&](const File* file) { return (file ? *file : nothing).Rewound(); };
-  const pid_t child =
-      Start(program.arguments, program.password,
-            {descriptor(program.input), descriptor(program.consume ? &*pipe_in : program.output),
-             errors.Rewound(), descriptor(program.more)});
+  const pid_t child = Start(
+      program, {descriptor(program.input), descriptor(program.consume ? &*pipe_in : program.output),
+                errors.Rewound(), descriptor(program.more)});
   if (child < 0) return SystemError("start", name);
   pipe_in.reset();
   if (absl::Status drained =
@@ -111,7 +113,11 @@ absl::Status Execute(const Program& program, Heartbeat heartbeat, int absent) {
   ASSIGN_OR_RETURN(const int status, Await(child, heartbeat));
   if (status == 0) return absl::OkStatus();
   if (status == kNotStarted)
-    return absl::UnknownError(fmt::format("{} is not installed, or not in tablegcd's PATH", name));
+    return absl::UnknownError(fmt::format(
+        fmt::runtime(program.is_users
+                         ? "{} could not be started. Check its path, and that it is executable"
+                         : "{} is not installed, or not in tablegcd's PATH"),
+        name));
   ASSIGN_OR_RETURN(const std::string printed, errors.Text());
   // With --verbose, PostgreSQL's programs report their progress before any error.
   const size_t error = printed.find(name + ": error: ");

@@ -15,6 +15,9 @@ struct Program {
   const File* output = nullptr;
   const File* more = nullptr;  // A further file, which the program can open as kMoreFile.
   std::string password;        // The program gets this as PGPASSWORD.
+  // True for a program that a user has named. It keeps our locale. It also gets a process group of
+  // its own, so that ending the program ends the programs that it has started.
+  bool is_users = false;
   // If set, this function receives the program's output as it comes, and `output` is not used. An
   // error from the function ends the program.
   std::function<absl::Status(std::string_view)> consume;

@@ -1,6 +1,7 @@
 -- Protections live in the database. Each configuration stores what it excludes and demands, and each
 -- quarantine carries its own terms and its flag. Sightings hold more evidence of use. An archive has
 -- an owner and a proof. A hold can expire. Owners can ask why a table has gone, and ask for it back.
+-- Notices and signposts tell them.
 --
 -- Where there are event triggers, this runs with the role's own search_path after pg_catalog. So
 -- every operator and function here matches one of pg_catalog's exactly, or runs in a block that
@@ -319,6 +320,52 @@ BEGIN
   END LOOP;
 END $$;
 
+-- What owners have been told about their tables, and the deliveries that have failed.
+CREATE TABLE tablegc.notices (
+  id bigint,                   -- As in present_marks.
+  news text,                   -- upcoming, quarantined or flagged.
+  details text,                -- If the table's name, owner or rule changes, a new notice is needed.
+  told_at timestamptz,         -- Null until a delivery has succeeded.
+  tried_at timestamptz NOT NULL,
+  reserved_until timestamptz,  -- Set while some process is running the notify program.
+  failure text,
+  PRIMARY KEY (id, news, details)
+);
+
+-- A signpost is a view under the old name of a table in quarantine. The view has the table's columns,
+-- but does not read the table. Every statement on it calls tablegc.refuse(), which raises an error.
+--
+-- The error aborts the caller's transaction, so the attempt cannot be stored in a row. Instead the
+-- function first scans the signpost's counter, and the server counts that scan despite the abort. The
+-- counter is an empty materialized view in this schema, because pg_dump never scans one of those.
+CREATE TABLE tablegc.signposts (
+  moved_to name,
+  table_name name,
+  schema_name name NOT NULL,
+  counter name NOT NULL,
+  placed_at timestamptz,  -- Null until the signpost has been put up.
+  failure text,           -- Why it could not be put up, or could not be dropped.
+  PRIMARY KEY (moved_to, table_name)
+);
+CREATE INDEX signposts_by_name ON tablegc.signposts (schema_name, table_name);
+
+-- The trigger tells a signpost from other views. tablegc's queries on the catalog look for it too.
+CREATE FUNCTION tablegc.is_signpost(relation oid) RETURNS boolean
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = relation AND tgname = 'tablegc_signpost')
+$$;
+
+-- The signpost that scans this counter, under whatever name it has now. Null if it has been dropped.
+CREATE FUNCTION tablegc.signpost_of(counter name) RETURNS regclass
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+  SELECT ev_class::regclass
+  FROM (SELECT classid, objid FROM pg_depend
+        WHERE refclassid = 'pg_class'::regclass AND refobjid = to_regclass('tablegc.' || quote_ident(counter)) OFFSET 0) d,
+       LATERAL (SELECT ev_class FROM pg_rewrite WHERE tableoid = d.classid AND oid = d.objid OFFSET 0) r
+  WHERE tablegc.is_signpost(ev_class)
+  ORDER BY 1 LIMIT 1
+$$;
+
 -- The relations that the reader may use, with their marks and their verdicts of the last survey.
 -- tablegc.why() reads this view. A hold's note is shown only to the relation's owner.
 CREATE VIEW tablegc.usable WITH (security_barrier) AS
@@ -334,6 +381,7 @@ LEFT JOIN tablegc.valid_marks l ON l.relid::oid = c.oid AND l.row_type::oid = c.
 LEFT JOIN tablegc.outlook o ON o.id = c.oid::bigint AND o.name = pg_catalog.format('%I.%I', n.nspname, c.relname)
                            AND o.marked = (coalesce(h.kind, l.kind) IS NOT NULL)
 WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND pg_catalog.has_schema_privilege(n.oid, 'USAGE')
+  AND (c.relkind <> 'v' OR NOT tablegc.is_signpost(c.oid))
   AND (pg_catalog.pg_has_role(c.relowner, 'USAGE') OR pg_catalog.has_table_privilege(c.oid, 'DELETE, TRUNCATE')
        OR pg_catalog.has_any_column_privilege(c.oid, 'SELECT, INSERT, UPDATE'));
 
@@ -506,7 +554,43 @@ END $$;
 CREATE FUNCTION tablegc.why(tbl regclass) RETURNS text
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS 'SELECT tablegc.why(tbl::text)';
 
-GRANT EXECUTE ON FUNCTION tablegc.hold(regclass, interval), tablegc.hold_schema(text, interval), tablegc.why(regclass),
+-- Counts an attempt to use a signpost, and raises the error that says where the table is. `moved` is
+-- the table's name in quarantine. Only the roles that could use the table may read the counter, so
+-- nobody else can flag the table.
+--
+-- The function is declared IMMUTABLE so that the planner calls it. A statement then fails even if it
+-- would touch no row. For an INSERT, the call comes from the default of the signpost's last column,
+-- and so precedes the planner's search for the index of an ON CONFLICT clause.
+CREATE FUNCTION tablegc.refuse(counter regclass, moved text) RETURNS boolean
+LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  explanation text;
+BEGIN
+  IF NOT has_table_privilege(counter, 'SELECT') THEN
+    RAISE insufficient_privilege USING MESSAGE = format('permission denied for table %s', (parse_ident(moved))[2]);
+  END IF;
+  EXECUTE format('SELECT FROM %s', counter);
+  IF to_regproc('pg_stat_force_next_flush') IS NOT NULL THEN
+    PERFORM pg_stat_force_next_flush();
+  END IF;
+  explanation := tablegc.explain(to_regclass(moved));
+  IF explanation IS NULL THEN
+    RAISE undefined_table USING MESSAGE = format('table %s is no longer in quarantine', (parse_ident(moved))[2]),
+      HINT = 'tablegc.why() says what has become of it.';
+  END IF;
+  RAISE object_not_in_prerequisite_state USING MESSAGE = explanation,
+    DETAIL = 'This attempt flags the table as needed, so tablegc will not drop it.';
+END $$;
+
+-- COPY is not planned, so a trigger refuses it.
+CREATE FUNCTION tablegc.refuse_write() RETURNS trigger LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  PERFORM tablegc.refuse(TG_ARGV[0]::regclass, TG_ARGV[1]);
+  RETURN NULL;
+END $$;
+
+GRANT EXECUTE ON FUNCTION tablegc.is_signpost, tablegc.signpost_of, tablegc.refuse, tablegc.refuse_write,
+  tablegc.hold(regclass, interval), tablegc.hold_schema(text, interval), tablegc.why(regclass),
   tablegc.parse_name, tablegc.formerly, tablegc.hold(regclass, text, interval),
   tablegc.hold_schema(text, text, interval), tablegc.hold(text, text, interval), tablegc.ask_for_restore, tablegc.restore,
   tablegc.in_utc, tablegc.explain(regclass), tablegc.explain(text, regclass, name[]), tablegc.why(text) TO PUBLIC;
@@ -515,11 +599,20 @@ GRANT EXECUTE ON FUNCTION tablegc.hold(regclass, interval), tablegc.hold_schema(
 CREATE OR REPLACE FUNCTION tablegc.check_lease_request()
 RETURNS trigger LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  what text := CASE WHEN NEW.is_schema THEN 'schema ' || NEW.relid::regnamespace ELSE NEW.relid::regclass::text END;
+  what text;
   its_owner oid;
   lockable boolean;
   q tablegc.usable_in_quarantine;
 BEGIN
+  -- A signpost stands for its table, which can be held. A job must not lease it by mistake.
+  IF NOT NEW.is_schema AND tablegc.is_signpost(NEW.relid) THEN
+    IF (NEW.verb IN ('hold', 'unhold', 'restore')) IS NOT TRUE THEN
+      RAISE wrong_object_type USING MESSAGE = format('%s is only the signpost of a table in quarantine', NEW.relid::regclass),
+        HINT = format('SELECT tablegc.why(%L) says more.', NEW.relid::regclass);
+    END IF;
+    NEW.relid := coalesce((SELECT tablegc.formerly(NEW.relid::regclass::text, '{}') LIMIT 1)::oid, NEW.relid);
+  END IF;
+  what := CASE WHEN NEW.is_schema THEN 'schema ' || NEW.relid::regnamespace ELSE NEW.relid::regclass::text END;
   SELECT nspowner, false FROM pg_namespace WHERE NEW.is_schema AND oid = NEW.relid
   UNION ALL
   SELECT relowner, relkind IN ('r', 'p') FROM pg_class

@@ -1,6 +1,6 @@
 -- For each of the names ($1, $2), returns whether an object has the name, whether an archive has
 -- objects from that schema, and where the object has moved. A name with an empty second part stands
--- for the schema.
+-- for the schema. A signpost does not count as an object.
 WITH quarantines AS MATERIALIZED (
   SELECT DISTINCT ON (schema_name, moved_to) schema_name, moved_to, since FROM tablegc.marks
   WHERE kind = 'quarantine' AND moved_to <> schema_name
@@ -14,7 +14,8 @@ places AS MATERIALIZED (
 found AS MATERIALIZED (
   SELECT DISTINCT ON (place) p.* FROM places p, LATERAL (SELECT oid FROM pg_namespace WHERE nspname = p.schema_name OFFSET 0) s
   WHERE name = '' OR coalesce(
-    (SELECT true FROM pg_class WHERE relname = name AND relnamespace = s.oid),
+    (SELECT (SELECT true FROM pg_trigger WHERE tgrelid = pg_class.oid AND tgname = 'tablegc_signpost') IS NULL
+     FROM pg_class WHERE relname = name AND relnamespace = s.oid),
     (SELECT true FROM pg_type WHERE typname = name AND typnamespace = s.oid),
     (SELECT true FROM pg_proc WHERE proname = name AND pronamespace = s.oid LIMIT 1),
     (SELECT true FROM pg_collation WHERE collname = name AND collnamespace = s.oid LIMIT 1),

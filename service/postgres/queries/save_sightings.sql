@@ -1,4 +1,5 @@
--- This is MergeSighting(), with the prefix of the quarantine schemas in $20.
+-- This is MergeSighting(), with the prefix of the quarantine schemas in $20. If $21 is true, the
+-- tables have just been restored, and their sightings from the quarantine are replaced too.
 INSERT INTO tablegc.sightings AS s (relid, row_type, schema_name, table_name, first_seen, idle_since, usage_count,
                                     usage_epoch, usage_dumps, renamed, used, usage_writes, catalog, usage_deletes,
                                     usage_index_scans, usage_rows_read, usage_calls, usage_polls, used_at)
@@ -25,6 +26,6 @@ SET (row_type, schema_name, table_name, first_seen, usage_count, usage_epoch, us
      FROM (SELECT (s.row_type, s.schema_name, s.table_name)
                   = (excluded.row_type, excluded.schema_name, excluded.table_name),
                   excluded.idle_since <= s.idle_since) t(same, no_later))
-WHERE CASE WHEN s.row_type <> excluded.row_type OR NOT starts_with(s.schema_name, $20) THEN true
+WHERE CASE WHEN $21::boolean OR s.row_type <> excluded.row_type OR NOT starts_with(s.schema_name, $20) THEN true
            WHEN s.schema_name <> excluded.schema_name THEN starts_with(excluded.schema_name, $20)
            ELSE s.first_seen = excluded.first_seen END

@@ -30,6 +30,11 @@ SELECT own, 'shared',
 FROM shared, LATERAL (VALUES (part_schema, whole_schema), (whole_schema, part_schema)) ends(own, other)
 WHERE own <> other AND own = ANY ($1::oid[])
 UNION ALL
+SELECT c.relnamespace, 'unsupported', format('it contains view %s, the signpost of a table in quarantine', c.oid::regclass), NULL
+FROM (SELECT tgrelid FROM pg_trigger WHERE tgname = 'tablegc_signpost' OFFSET 0) g,
+     LATERAL (SELECT oid, relnamespace FROM pg_class WHERE oid = g.tgrelid OFFSET 0) c
+WHERE c.relnamespace = ANY ($1::oid[])
+UNION ALL
 SELECT s.oid, kind,
        format(CASE kind WHEN 'extension' THEN 'it contains %s'
                         WHEN 'replicated' THEN 'it has a place as %s'

@@ -1,5 +1,6 @@
 -- This query must run on any version, so that a server that is too old gets a clear refusal.
-SELECT 'PostgreSQL ' || split_part(current_setting('server_version'), ' ', 1),
+SELECT has_database_privilege(current_database(), 'CREATE'),
+       'PostgreSQL ' || split_part(current_setting('server_version'), ' ', 1),
        current_setting('server_version_num')::int / 10000,
        pg_is_in_recovery(),
        pg_size_bytes(current_setting('shared_buffers')) / current_setting('block_size')::int,

@@ -37,6 +37,10 @@ WHERE (m.relid, m.kind) = (now.relid, now.kind);
 WITH expired AS (DELETE FROM tablegc.marks m WHERE kind = 'hold' AND ends_at <= now() RETURNING m)
 SELECT tablegc.record_mark('unheld', m, 'tablegc', 'the hold expired at ' || tablegc.in_utc((m).ends_at)) FROM expired;
 
+DELETE FROM tablegc.notices n
+WHERE CASE WHEN id >> 32 = 0 THEN (SELECT true FROM pg_class WHERE oid = (n.id & 4294967295)::oid)
+           ELSE (SELECT true FROM pg_namespace WHERE oid = (n.id & 4294967295)::oid) END IS NULL;
+
 DELETE FROM tablegc.heartbeats h
 WHERE ends_at < now() AND NOT EXISTS (SELECT FROM tablegc.marks WHERE kind = 'lease' AND owner = h.owner);
 

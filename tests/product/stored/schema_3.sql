@@ -172,11 +172,20 @@ CREATE FUNCTION tablegc.check_lease_request() RETURNS trigger
     SET search_path TO 'pg_catalog', 'pg_temp'
     AS $$
 DECLARE
-  what text := CASE WHEN NEW.is_schema THEN 'schema ' || NEW.relid::regnamespace ELSE NEW.relid::regclass::text END;
+  what text;
   its_owner oid;
   lockable boolean;
   q tablegc.usable_in_quarantine;
 BEGIN
+  -- A signpost stands for its table, which can be held. A job must not lease it by mistake.
+  IF NOT NEW.is_schema AND tablegc.is_signpost(NEW.relid) THEN
+    IF (NEW.verb IN ('hold', 'unhold', 'restore')) IS NOT TRUE THEN
+      RAISE wrong_object_type USING MESSAGE = format('%s is only the signpost of a table in quarantine', NEW.relid::regclass),
+        HINT = format('SELECT tablegc.why(%L) says more.', NEW.relid::regclass);
+    END IF;
+    NEW.relid := coalesce((SELECT tablegc.formerly(NEW.relid::regclass::text, '{}') LIMIT 1)::oid, NEW.relid);
+  END IF;
+  what := CASE WHEN NEW.is_schema THEN 'schema ' || NEW.relid::regnamespace ELSE NEW.relid::regclass::text END;
   SELECT nspowner, false FROM pg_namespace WHERE NEW.is_schema AND oid = NEW.relid
   UNION ALL
   SELECT relowner, relkind IN ('r', 'p') FROM pg_class
@@ -438,6 +447,13 @@ CREATE FUNCTION tablegc.is_managed(schema_name name) RETURNS boolean
      AND EXISTS (SELECT FROM tablegc.configurations WHERE tablegc.matches(schema_name, managed_schemas))
 $_$;
 ALTER FUNCTION tablegc.is_managed(schema_name name) OWNER TO gc;
+CREATE FUNCTION tablegc.is_signpost(relation oid) RETURNS boolean
+    LANGUAGE sql STABLE
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$
+  SELECT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = relation AND tgname = 'tablegc_signpost')
+$$;
+ALTER FUNCTION tablegc.is_signpost(relation oid) OWNER TO gc;
 CREATE FUNCTION tablegc.lease(tbl regclass, ttl interval, owner text DEFAULT NULL::text, keep_for interval DEFAULT NULL::interval) RETURNS timestamp with time zone
     LANGUAGE sql
     SET search_path TO 'pg_catalog', 'pg_temp'
@@ -620,6 +636,38 @@ BEGIN
   FROM (SELECT) one LEFT JOIN pg_class c ON c.oid = m.relid;
 END $_$;
 ALTER FUNCTION tablegc.record_mark(event text, m tablegc.marks, caller text, note text) OWNER TO gc;
+CREATE FUNCTION tablegc.refuse(counter regclass, moved text) RETURNS boolean
+    LANGUAGE plpgsql IMMUTABLE
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$
+DECLARE
+  explanation text;
+BEGIN
+  IF NOT has_table_privilege(counter, 'SELECT') THEN
+    RAISE insufficient_privilege USING MESSAGE = format('permission denied for table %s', (parse_ident(moved))[2]);
+  END IF;
+  EXECUTE format('SELECT FROM %s', counter);
+  IF to_regproc('pg_stat_force_next_flush') IS NOT NULL THEN
+    PERFORM pg_stat_force_next_flush();
+  END IF;
+  explanation := tablegc.explain(to_regclass(moved));
+  IF explanation IS NULL THEN
+    RAISE undefined_table USING MESSAGE = format('table %s is no longer in quarantine', (parse_ident(moved))[2]),
+      HINT = 'tablegc.why() says what has become of it.';
+  END IF;
+  RAISE object_not_in_prerequisite_state USING MESSAGE = explanation,
+    DETAIL = 'This attempt flags the table as needed, so tablegc will not drop it.';
+END $$;
+ALTER FUNCTION tablegc.refuse(counter regclass, moved text) OWNER TO gc;
+CREATE FUNCTION tablegc.refuse_write() RETURNS trigger
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$
+BEGIN
+  PERFORM tablegc.refuse(TG_ARGV[0]::regclass, TG_ARGV[1]);
+  RETURN NULL;
+END $$;
+ALTER FUNCTION tablegc.refuse_write() OWNER TO gc;
 CREATE FUNCTION tablegc.restore(tbl text) RETURNS text
     LANGUAGE plpgsql
     AS $$
@@ -636,6 +684,18 @@ CREATE FUNCTION tablegc.schema_home() RETURNS oid
                             current_setting('server_version_num')::int / 10000))::oid
 $$;
 ALTER FUNCTION tablegc.schema_home() OWNER TO gc;
+CREATE FUNCTION tablegc.signpost_of(counter name) RETURNS regclass
+    LANGUAGE sql STABLE
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$
+  SELECT ev_class::regclass
+  FROM (SELECT classid, objid FROM pg_depend
+        WHERE refclassid = 'pg_class'::regclass AND refobjid = to_regclass('tablegc.' || quote_ident(counter)) OFFSET 0) d,
+       LATERAL (SELECT ev_class FROM pg_rewrite WHERE tableoid = d.classid AND oid = d.objid OFFSET 0) r
+  WHERE tablegc.is_signpost(ev_class)
+  ORDER BY 1 LIMIT 1
+$$;
+ALTER FUNCTION tablegc.signpost_of(counter name) OWNER TO gc;
 CREATE FUNCTION tablegc.this_database() RETURNS text
     LANGUAGE sql STABLE
     SET search_path TO 'pg_catalog', 'pg_temp'
@@ -1203,6 +1263,16 @@ CREATE VIEW tablegc.my_tables WITH (security_barrier='true') AS
   WHERE (pg_has_role(t.owner, 'USAGE'::text) AND (t.managed OR (COALESCE(h.id, l.id, q.id) IS NOT NULL) OR (t.id IN ( SELECT outlook.id
            FROM tablegc.outlook))));
 ALTER TABLE tablegc.my_tables OWNER TO gc;
+CREATE TABLE tablegc.notices (
+    id bigint NOT NULL,
+    news text NOT NULL,
+    details text NOT NULL,
+    told_at timestamp with time zone,
+    tried_at timestamp with time zone NOT NULL,
+    reserved_until timestamp with time zone,
+    failure text
+);
+ALTER TABLE tablegc.notices OWNER TO gc;
 CREATE SEQUENCE tablegc.quarantine_numbers
     START WITH 1
     INCREMENT BY 1
@@ -1292,6 +1362,15 @@ CREATE TABLE tablegc.sightings (
     oldest_xid xid8 DEFAULT pg_snapshot_xmin(pg_current_snapshot())
 );
 ALTER TABLE tablegc.sightings OWNER TO gc;
+CREATE TABLE tablegc.signposts (
+    moved_to name NOT NULL,
+    table_name name NOT NULL,
+    schema_name name NOT NULL,
+    counter name NOT NULL,
+    placed_at timestamp with time zone,
+    failure text
+);
+ALTER TABLE tablegc.signposts OWNER TO gc;
 CREATE TABLE tablegc.surveys (
     schema_glob text NOT NULL,
     at timestamp with time zone NOT NULL
@@ -1335,7 +1414,7 @@ CREATE VIEW tablegc.usable WITH (security_barrier='true') AS
      LEFT JOIN tablegc.valid_marks h ON ((((h.relid)::oid = c.oid) AND ((h.row_type)::oid = c.reltype) AND (h.kind = 'hold'::text))))
      LEFT JOIN tablegc.valid_marks l ON ((((l.relid)::oid = c.oid) AND ((l.row_type)::oid = c.reltype) AND (l.kind = 'lease'::text))))
      LEFT JOIN tablegc.outlook o ON (((o.id = (c.oid)::bigint) AND (o.name = format('%I.%I'::text, n.nspname, c.relname)) AND (o.marked = (COALESCE(h.kind, l.kind) IS NOT NULL)))))
-  WHERE ((c.relkind = ANY (ARRAY['r'::"char", 'p'::"char", 'v'::"char", 'm'::"char", 'f'::"char"])) AND has_schema_privilege(n.oid, 'USAGE'::text) AND (pg_has_role(c.relowner, 'USAGE'::text) OR has_table_privilege(c.oid, 'DELETE, TRUNCATE'::text) OR has_any_column_privilege(c.oid, 'SELECT, INSERT, UPDATE'::text)));
+  WHERE ((c.relkind = ANY (ARRAY['r'::"char", 'p'::"char", 'v'::"char", 'm'::"char", 'f'::"char"])) AND has_schema_privilege(n.oid, 'USAGE'::text) AND ((c.relkind <> 'v'::"char") OR (NOT tablegc.is_signpost(c.oid))) AND (pg_has_role(c.relowner, 'USAGE'::text) OR has_table_privilege(c.oid, 'DELETE, TRUNCATE'::text) OR has_any_column_privilege(c.oid, 'SELECT, INSERT, UPDATE'::text)));
 ALTER TABLE tablegc.usable OWNER TO gc;
 CREATE VIEW tablegc.usable_in_quarantine WITH (security_barrier='true') AS
  SELECT c.oid AS relid,
@@ -1390,73 +1469,77 @@ COPY tablegc.archived (archive, id, row_type, kind, moved_to, moved_as, schema_n
 COPY tablegc.archives (id, state, place, bytes, sha256, rule, instance, saved_at, error, unneeded_since, owner_database, owner_server, keep_for, part_of) FROM stdin;
 \.
 COPY tablegc.configurations (name, file, used_at, managed_schemas, exclude, min_lease, max_lease) FROM stdin;
-stored		2027-01-02 08:36:50.067035+00	{scratch}	{}	00:00:00	\N
+stored		2027-01-02 10:27:39.836306+00	{scratch}	{}	00:00:00	\N
 \.
 COPY tablegc.configured_rules (configuration, place, name, schemas, tables, owners, exclude, kinds, take_along, action, keep_for, archive_to, keep_archives_for, unless_in, allow_empty_registry) FROM stdin;
 stored	1	tmp	{}	{glob:tmp_*}	{}	{}	{table}	{}	quarantine	864000:00:00		\N		f
 \.
 COPY tablegc.control (singleton, paused, pause_note, alive_at, away_since, away_until, server_started, configurations_changed) FROM stdin;
-t	t	by root (unverified) at unix socket: for the record	2027-01-02 08:36:50.074404+00	2027-01-02 08:36:47.067874+00	2027-01-02 08:36:47.373353+00	2027-01-02 08:36:43.743531+00	1
+t	t	by root (unverified) at unix socket: for the record	2027-01-02 10:27:39.83755+00	2027-01-02 10:27:39.248908+00	2027-01-02 10:27:39.307335+00	2027-01-02 10:27:36.927396+00	1
 \.
 COPY tablegc.gate  FROM stdin;
 \.
 COPY tablegc.heartbeats (owner, ends_at) FROM stdin;
-job	2125-07-27 08:36:47.659439+00
+job	2125-07-27 10:27:39.397282+00
 \.
 COPY tablegc.lease_requests (relid, ends_at, ttl, owner, keep_for, take_along, is_schema, verb, note, taken_by) FROM stdin;
 \.
 COPY tablegc.ledger (id, at, run_id, bytes, relid, event, schema_name, table_name, caller, reason, source, kind, archive, archive_bytes, archive_sha256, rule_text, evidence, dated_at, idle_since, leased_by, approved, note, root, root_schema, root_name, root_run, owner) FROM stdin;
-1	2027-01-02 08:36:47.43703+00	0	0	16391	held	scratch	held	root (unverified) at unix socket	held		table	\N	\N	\N	\N	\N	\N	\N	\N	f	audit	0			0	app
-2	2027-01-02 08:36:47.991729+00	0	0	16397	released	scratch	released	root (unverified) at unix socket	leased		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	\N	0			0	app
-3	2027-01-02 08:36:49.968815+00	1	32768	16408	quarantined	scratch	tmp_quarantined	root (unverified) at unix socket	rule	tmp	table	\N	\N	\N	quarantine tmp_* in managed schemas, at any age; drop them 36000 days later	first_seen	2027-01-02 08:36:47.40743+00	\N	\N	f	\N	0			0	app
-4	2027-01-02 08:36:50.035613+00	1	0	16397	dropped	scratch	released	root (unverified) at unix socket	lease_ended		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	a lease of 1 hour, which was released at 2027-01-02 08:36:47 UTC	0			0	app
+1	2027-01-02 10:27:39.358721+00	0	0	16391	held	scratch	held	root (unverified) at unix socket	held		table	\N	\N	\N	\N	\N	\N	\N	\N	f	audit	0			0	app
+2	2027-01-02 10:27:39.468861+00	0	0	16397	released	scratch	released	root (unverified) at unix socket	leased		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	\N	0			0	app
+3	2027-01-02 10:27:39.820965+00	1	32768	16408	quarantined	scratch	tmp_quarantined	root (unverified) at unix socket	rule	tmp	table	\N	\N	\N	quarantine tmp_* in managed schemas, at any age; drop them 36000 days later	first_seen	2027-01-02 10:27:39.320329+00	\N	\N	f	\N	0			0	app
+4	2027-01-02 10:27:39.82994+00	1	0	16397	dropped	scratch	released	root (unverified) at unix socket	lease_ended		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	a lease of 1 hour, which was released at 2027-01-02 10:27:39 UTC	0			0	app
 \.
 COPY tablegc.loading (moved_to, moved_as, archive, step) FROM stdin;
 \.
 COPY tablegc.marks (relid, kind, row_type, bound_relid, bound_home, seen_schema, seen_name, schema_name, table_name, note, ttl, action, keep_for, released, run_id, parent, parent_schema, parent_name, parent_bound, since, caller, taken_by, ends_at, owner, take_along, moved_to, stage, reason, source, unit_size, lost, new_schema, new_name, alone, refusal, archive_to, archived_by, flag_lifted, flag, unless_in, archive_waived, own_checks) FROM stdin;
-scratch.held	hold	scratch.held	16391	16441	scratch	held	\N	\N	audit	\N	\N	\N	f	0	\N	\N	\N	\N	2027-01-02 08:36:47.430157+00	root (unverified) at unix socket	\N	\N	\N	\N	\N	\N	\N	\N	\N	0	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-scratch.leased	lease	scratch.leased	16394	16441	scratch	leased	scratch	leased	\N	864000:00:00	\N	\N	f	\N	-	\N	\N	\N	\N		root (unverified) at unix socket	2125-07-27 08:36:47.613843+00	job	{}	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-tablegc_quarantine_1.tmp_quarantined	quarantine	tablegc_quarantine_1.tmp_quarantined	16408	16441	tablegc_quarantine_1	tmp_quarantined	scratch	tmp_quarantined	\N	\N	quarantine	864000:00:00	f	1	-				2027-01-02 08:36:49.954986+00			\N	\N	\N	tablegc_quarantine_1	quarantined	rule	tmp	1	0			f				f			f	\N
+scratch.held	hold	scratch.held	16391	16441	scratch	held	\N	\N	audit	\N	\N	\N	f	0	\N	\N	\N	\N	2027-01-02 10:27:39.356354+00	root (unverified) at unix socket	\N	\N	\N	\N	\N	\N	\N	\N	\N	0	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+scratch.leased	lease	scratch.leased	16394	16441	scratch	leased	scratch	leased	\N	864000:00:00	\N	\N	f	\N	-	\N	\N	\N	\N		root (unverified) at unix socket	2125-07-27 10:27:39.393515+00	job	{}	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+tablegc_quarantine_1.tmp_quarantined	quarantine	tablegc_quarantine_1.tmp_quarantined	16408	16441	tablegc_quarantine_1	tmp_quarantined	scratch	tmp_quarantined	\N	\N	quarantine	864000:00:00	f	1	-				2027-01-02 10:27:39.818743+00			\N	\N	\N	tablegc_quarantine_1	quarantined	rule	tmp	1	0			f				f			f	\N
 \.
 COPY tablegc.migrations (version, applied_at) FROM stdin;
-1	2027-01-02 08:36:47.067874+00
-2	2027-01-02 08:36:47.067874+00
-3	2027-01-02 08:36:47.067874+00
+1	2027-01-02 10:27:39.248908+00
+2	2027-01-02 10:27:39.248908+00
+3	2027-01-02 10:27:39.248908+00
 \.
 COPY tablegc.model (singleton, fingerprint, samples, coefficients, timings) FROM stdin;
-t	PostgreSQL 15.20, 16384 buffers, 7808 locks	10	{"file": 76.48551520705273, "move": 108.04517908795586, "page": 1.933129068605129, "scan": 4.141921054787919, "batch": 28.640037107978404, "table": 32.66452662325129, "commit": 0.39297724592477423, "object": 178.37880053433275, "renamed": 80, "sibling": 3, "live_tie": 100, "companion": 17.290787790816804, "contention": 0.1, "live_batch": 3, "scan_linear": 1.1013671929225899, "scan_search": 1.03950950935825, "tail_contention": 0.3}	[{"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.029102426, "commit_seconds": 0.000498984}, {"live": false, "files": 150, "pages": 0, "probe": true, "action": "drop", "tables": 150, "objects": 450, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.119128899, "commit_seconds": 0.013848325}, {"live": false, "files": 200, "pages": 80, "probe": true, "action": "drop", "tables": 40, "objects": 400, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.143015737, "commit_seconds": 0.017654722}, {"live": false, "files": 20, "pages": 0, "probe": true, "action": "drop", "tables": 20, "objects": 60, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.106483739, "commit_seconds": 0.005409718}, {"live": false, "files": 21, "pages": 0, "probe": true, "action": "drop", "tables": 21, "objects": 63, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.026841404, "commit_seconds": 0.002191138}, {"live": false, "files": 2, "pages": 2000, "probe": true, "action": "drop", "tables": 2, "objects": 6, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.010150199, "commit_seconds": 0.004591989}, {"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.033612542, "commit_seconds": 0.00054252}, {"live": false, "files": 400, "pages": 160, "probe": true, "action": "drop", "tables": 80, "objects": 800, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.112663877, "commit_seconds": 0.013471493}, {"live": false, "files": 5, "pages": 4, "probe": false, "action": "quarantine", "tables": 1, "objects": 9, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.061134952, "commit_seconds": 0.009169006}, {"live": false, "files": 1, "pages": 0, "probe": false, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.026792541, "commit_seconds": 0.002336474}]
+t	PostgreSQL 15.20, 16384 buffers, 7808 locks	11	{"file": 9.268463379773376, "move": 263.619261518328, "page": 1.0988658111910525, "scan": 2.725943341443175, "batch": 4.0266945647188885, "table": 12.325219951039331, "commit": 0.0921403814803487, "object": 18.631835315412182, "renamed": 80, "sibling": 3, "live_tie": 100, "companion": 7.035842105989849, "contention": 0.1, "live_batch": 3, "scan_linear": 0.7206472680125714, "scan_search": 1.0123609694775901, "tail_contention": 0.3}	[{"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.003471503, "commit_seconds": 0.0001138}, {"live": false, "files": 150, "pages": 0, "probe": true, "action": "drop", "tables": 150, "objects": 450, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.011653199, "commit_seconds": 0.001746618}, {"live": false, "files": 200, "pages": 80, "probe": true, "action": "drop", "tables": 40, "objects": 400, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.012829605, "commit_seconds": 0.003377322}, {"live": false, "files": 20, "pages": 0, "probe": true, "action": "drop", "tables": 20, "objects": 60, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.005279412, "commit_seconds": 0.000563462}, {"live": false, "files": 21, "pages": 0, "probe": true, "action": "drop", "tables": 21, "objects": 63, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.004572587, "commit_seconds": 0.000398655}, {"live": false, "files": 2, "pages": 2000, "probe": true, "action": "drop", "tables": 2, "objects": 6, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.003921835, "commit_seconds": 0.002385462}, {"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.004892631, "commit_seconds": 0.000155492}, {"live": false, "files": 400, "pages": 160, "probe": true, "action": "drop", "tables": 80, "objects": 800, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.021713853, "commit_seconds": 0.005729094}, {"live": false, "files": 400, "pages": 0, "probe": true, "action": "drop", "tables": 400, "objects": 1200, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.023153809, "commit_seconds": 0.003862027}, {"live": false, "files": 5, "pages": 4, "probe": false, "action": "quarantine", "tables": 1, "objects": 9, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.007665915, "commit_seconds": 0.001001255}, {"live": false, "files": 1, "pages": 0, "probe": false, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.00557935, "commit_seconds": 0.000658013}]
 \.
 COPY tablegc.moved_statistics (moved_to, moved_as, schema_name, name) FROM stdin;
 \.
+COPY tablegc.notices (id, news, details, told_at, tried_at, reserved_until, failure) FROM stdin;
+\.
 COPY tablegc.outlook (id, name, known_as, state, reason, action, rule, due_at, marked) FROM stdin;
-16400	scratch.tmp_needed	\N	blocked	dependent	quarantine	tmp	2027-01-02 08:36:47.40743+00	f
-16408	tablegc_quarantine_1.tmp_quarantined	scratch.tmp_quarantined	quarantined	quarantined	drop	\N	2125-07-27 08:36:49.954986+00	f
-16394	scratch.leased	\N	leased	leased	drop	\N	2125-07-27 08:36:47.659439+00	t
+16400	scratch.tmp_needed	\N	blocked	dependent	quarantine	tmp	2027-01-02 10:27:39.320329+00	f
+16408	tablegc_quarantine_1.tmp_quarantined	scratch.tmp_quarantined	quarantined	quarantined	drop	\N	2125-07-27 10:27:39.818743+00	f
+16394	scratch.leased	\N	leased	leased	drop	\N	2125-07-27 10:27:39.397282+00	t
 16391	scratch.held	\N	held	held	\N	\N	\N	t
 \.
 COPY tablegc.requests (id, at, relids) FROM stdin;
-HoldTablesRequest 71643837e8644e5a :632d3dc4c62c4ec70f181d11459796c3	2027-01-02 08:36:47.392062+00	{16391}
-RegisterTablesRequest dd948d3fc2e58c6f :d9946226d2d3d66d1a48a83a44b2e7ba	2027-01-02 08:36:47.560255+00	{16394}
-RegisterTablesRequest 8ad692295c8cb036 :6fc22fc1978858c68bad3aa60893e879	2027-01-02 08:36:47.808408+00	{16397}
-ReleaseLeasesRequest 89ff6850b06b9853 :d3a824c3d60383b165086d9bd13c761c	2027-01-02 08:36:47.959876+00	{16397}
+HoldTablesRequest 2a04311ab4185997 :1f9635527485c0281a3e733bce253079	2027-01-02 10:27:39.347368+00	{16391}
+RegisterTablesRequest df499a6bb908d2b7 :acdaf59867251931c3f8ec3174a51bb3	2027-01-02 10:27:39.388546+00	{16394}
+RegisterTablesRequest d33ae9f3d7578e92 :c5f4ff1622da6e8103a04aa40228dc3f	2027-01-02 10:27:39.42505+00	{16397}
+ReleaseLeasesRequest 7dd384a45c97a82 :88d32b5f86d69365ff62352c8fd42c4b	2027-01-02 10:27:39.459722+00	{16397}
 \.
 COPY tablegc.returned (moved_to, moved_as, schema_name, table_name) FROM stdin;
 \.
 COPY tablegc.runs (id, request_id, caller, instance, state, message, cancel_requested, started_at, saved_at, predicted, actual, planned, dropped, quarantined, set_aside, remaining, freed_bytes, batches, others) FROM stdin;
-1	aea15da9e0ebd9278c33bb67908f94f2	root (unverified) at unix socket	db-0 unix:/tmp/tmp.IhcEeGRZIF/socket	succeeded		f	2027-01-02 08:36:49.908886+00	2027-01-02 08:36:50.059961+00	00:00:00.05919	00:00:00.151014	2	1	1	0	1	0	2	[]
+1	7b391e205570b8caba13aff1a1d7bbb7	root (unverified) at unix socket	db-0 unix:/tmp/tmp.F4L8GhUQSn/socket	succeeded		f	2027-01-02 10:27:39.813814+00	2027-01-02 10:27:39.83507+00	00:00:00.00829	00:00:00.021228	2	1	1	0	1	0	2	[]
 \.
 COPY tablegc.set_aside (run_id, place, schema_name, table_name, reason, explanation) FROM stdin;
 1	1	scratch	tmp_needed	dependent	scratch.tmp_needed stays: view public.report depends on it. Remove what depends on it, or hold the table.
 \.
 COPY tablegc.sightings (relid, row_type, schema_name, table_name, first_seen, idle_since, usage_count, usage_epoch, usage_dumps, renamed, used, usage_writes, catalog, idle_xid, usage_deletes, usage_index_scans, usage_rows_read, usage_calls, usage_polls, used_at, read_until, oldest_xid) FROM stdin;
-16390	0	scratch		2027-01-02 08:36:47.40743+00	2027-01-02 08:36:47.40743+00	\N	\N	\N	f	f	\N	2615	735	\N	\N	\N	\N	\N	\N	\N	735
-16408	16410	tablegc_quarantine_1	tmp_quarantined	2027-01-02 08:36:49.954986+00	2027-01-02 08:36:49.954986+00	2	817370191	0	f	f	1	0	762	0	0	0	3	1	\N	\N	762
-16391	16393	scratch	held	2027-01-02 08:36:47.40743+00	2027-01-02 08:36:50.168211+00	0	817370174	0	f	f	0	0	767	0	0	0	0	0	\N	\N	735
-16394	16396	scratch	leased	2027-01-02 08:36:47.40743+00	2027-01-02 08:36:50.168211+00	0	817370177	0	f	f	0	0	767	0	0	0	0	0	\N	\N	735
-16400	16402	scratch	tmp_needed	2027-01-02 08:36:47.40743+00	2027-01-02 08:36:50.168211+00	0	817370183	0	f	f	0	0	767	0	0	0	0	0	\N	\N	735
+16390	0	scratch		2027-01-02 10:27:39.320329+00	2027-01-02 10:27:39.320329+00	\N	\N	\N	f	f	\N	2615	733	\N	\N	\N	\N	\N	\N	\N	733
+16408	16410	tablegc_quarantine_1	tmp_quarantined	2027-01-02 10:27:39.818743+00	2027-01-02 10:27:39.818743+00	2	-1132969477	0	f	f	1	0	763	0	0	0	3	1	\N	\N	763
+16391	16393	scratch	held	2027-01-02 10:27:39.320329+00	2027-01-02 10:27:39.842823+00	0	-1132969494	0	f	f	0	0	767	0	0	0	0	0	\N	\N	733
+16394	16396	scratch	leased	2027-01-02 10:27:39.320329+00	2027-01-02 10:27:39.842823+00	0	-1132969491	0	f	f	0	0	767	0	0	0	0	0	\N	\N	733
+16400	16402	scratch	tmp_needed	2027-01-02 10:27:39.320329+00	2027-01-02 10:27:39.842823+00	0	-1132969485	0	f	f	0	0	767	0	0	0	0	0	\N	\N	733
+\.
+COPY tablegc.signposts (moved_to, table_name, schema_name, counter, placed_at, failure) FROM stdin;
 \.
 COPY tablegc.surveys (schema_glob, at) FROM stdin;
-scratch	2027-01-02 08:36:50.057827+00
+scratch	2027-01-02 10:27:39.835746+00
 \.
 COPY tablegc.unseen_standbys (configuration, name, seen_at) FROM stdin;
 \.
@@ -1493,6 +1576,8 @@ ALTER TABLE ONLY tablegc.model
     ADD CONSTRAINT model_pkey PRIMARY KEY (singleton);
 ALTER TABLE ONLY tablegc.moved_statistics
     ADD CONSTRAINT moved_statistics_pkey PRIMARY KEY (moved_to, moved_as);
+ALTER TABLE ONLY tablegc.notices
+    ADD CONSTRAINT notices_pkey PRIMARY KEY (id, news, details);
 ALTER TABLE ONLY tablegc.outlook
     ADD CONSTRAINT outlook_pkey PRIMARY KEY (id);
 ALTER TABLE ONLY tablegc.requests
@@ -1507,6 +1592,8 @@ ALTER TABLE ONLY tablegc.set_aside
     ADD CONSTRAINT set_aside_pkey PRIMARY KEY (run_id, place);
 ALTER TABLE ONLY tablegc.sightings
     ADD CONSTRAINT sightings_pkey PRIMARY KEY (relid, catalog);
+ALTER TABLE ONLY tablegc.signposts
+    ADD CONSTRAINT signposts_pkey PRIMARY KEY (moved_to, table_name);
 ALTER TABLE ONLY tablegc.surveys
     ADD CONSTRAINT surveys_pkey PRIMARY KEY (schema_glob);
 ALTER TABLE ONLY tablegc.unseen_standbys
@@ -1534,6 +1621,7 @@ CREATE INDEX marks_that_return ON tablegc.marks USING btree (since) WHERE (stage
 CREATE INDEX requests_by_time ON tablegc.requests USING btree (at);
 CREATE INDEX runs_under_way ON tablegc.runs USING btree (id) WHERE (state = 'running'::text);
 CREATE INDEX sightings_being_read ON tablegc.sightings USING btree (read_until) WHERE (read_until IS NOT NULL);
+CREATE INDEX signposts_by_name ON tablegc.signposts USING btree (schema_name, table_name);
 CREATE TRIGGER a_check BEFORE INSERT ON tablegc.lease_requests FOR EACH ROW EXECUTE FUNCTION tablegc.check_lease_request();
 ALTER TABLE tablegc.lease_requests ENABLE ALWAYS TRIGGER a_check;
 CREATE TRIGGER b_record BEFORE INSERT ON tablegc.lease_requests FOR EACH ROW EXECUTE FUNCTION tablegc.record_lease_request();
@@ -1577,6 +1665,7 @@ GRANT SELECT ON TABLE tablegc.valid_marks TO app;
 GRANT SELECT ON TABLE tablegc.present_marks TO app;
 GRANT SELECT ON TABLE tablegc.my_tables TO PUBLIC;
 GRANT SELECT ON TABLE tablegc.my_tables TO app;
+GRANT SELECT ON TABLE tablegc.notices TO app;
 GRANT SELECT ON SEQUENCE tablegc.quarantine_numbers TO app;
 GRANT SELECT ON TABLE tablegc.requests TO app;
 GRANT SELECT ON TABLE tablegc.reserve TO app;
@@ -1585,6 +1674,7 @@ GRANT SELECT ON TABLE tablegc.runs TO app;
 GRANT SELECT ON SEQUENCE tablegc.runs_id_seq TO app;
 GRANT SELECT ON TABLE tablegc.set_aside TO app;
 GRANT SELECT ON TABLE tablegc.sightings TO app;
+GRANT SELECT ON TABLE tablegc.signposts TO app;
 GRANT SELECT ON TABLE tablegc.surveys TO app;
 GRANT SELECT ON TABLE tablegc.unseen_standbys TO app;
 GRANT SELECT ON SEQUENCE tablegc.untouched TO app;

@@ -246,18 +246,20 @@ class PauseResponse(_message.Message):
     def __init__(self) -> None: ...
 
 class QuarantineByHand(_message.Message):
-    __slots__ = ["keep_for", "note", "tables", "take_along", "whole_schemas"]
+    __slots__ = ["keep_for", "note", "signpost", "tables", "take_along", "whole_schemas"]
     KEEP_FOR_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
+    SIGNPOST_FIELD_NUMBER: _ClassVar[int]
     TABLES_FIELD_NUMBER: _ClassVar[int]
     TAKE_ALONG_FIELD_NUMBER: _ClassVar[int]
     WHOLE_SCHEMAS_FIELD_NUMBER: _ClassVar[int]
     keep_for: _duration_pb2.Duration
     note: str
+    signpost: bool
     tables: _containers.RepeatedScalarFieldContainer[str]
     take_along: _containers.RepeatedScalarFieldContainer[_table_pb2.TakeAlong]
     whole_schemas: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, tables: _Optional[_Iterable[str]] = ..., whole_schemas: _Optional[_Iterable[str]] = ..., keep_for: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., take_along: _Optional[_Iterable[_Union[_table_pb2.TakeAlong, str]]] = ..., note: _Optional[str] = ...) -> None: ...
+    def __init__(self, tables: _Optional[_Iterable[str]] = ..., whole_schemas: _Optional[_Iterable[str]] = ..., keep_for: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., take_along: _Optional[_Iterable[_Union[_table_pb2.TakeAlong, str]]] = ..., note: _Optional[str] = ..., signpost: bool = ...) -> None: ...
 
 class RelayPoint(_message.Message):
     __slots__ = ["connections", "table_duration"]

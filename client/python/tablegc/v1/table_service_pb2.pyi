@@ -515,16 +515,18 @@ class SuggestRulesResponse(_message.Message):
     def __init__(self, families: _Optional[_Iterable[_Union[Family, _Mapping]]] = ..., rules_yaml: _Optional[str] = ..., family_count: _Optional[int] = ..., table_count: _Optional[int] = ..., size_bytes: _Optional[int] = ..., size_estimated: bool = ..., time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., database: _Optional[str] = ..., all: _Optional[_Union[Share, _Mapping]] = ..., high: _Optional[_Union[Share, _Mapping]] = ..., medium: _Optional[_Union[Share, _Mapping]] = ..., low: _Optional[_Union[Share, _Mapping]] = ..., quarantined: _Optional[_Union[Share, _Mapping]] = ..., count_start_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., notes: _Optional[_Iterable[str]] = ..., unseen_standby: _Optional[str] = ..., watching_helps: bool = ..., sweep: _Optional[_Union[SuggestedSweep, _Mapping]] = ...) -> None: ...
 
 class SuggestedSweep(_message.Message):
-    __slots__ = ["has_materialized_views", "partial", "tables", "whole_schemas"]
+    __slots__ = ["has_materialized_views", "partial", "signpost", "tables", "whole_schemas"]
     HAS_MATERIALIZED_VIEWS_FIELD_NUMBER: _ClassVar[int]
     PARTIAL_FIELD_NUMBER: _ClassVar[int]
+    SIGNPOST_FIELD_NUMBER: _ClassVar[int]
     TABLES_FIELD_NUMBER: _ClassVar[int]
     WHOLE_SCHEMAS_FIELD_NUMBER: _ClassVar[int]
     has_materialized_views: bool
     partial: bool
+    signpost: bool
     tables: _containers.RepeatedScalarFieldContainer[str]
     whole_schemas: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, tables: _Optional[_Iterable[str]] = ..., whole_schemas: _Optional[_Iterable[str]] = ..., has_materialized_views: bool = ..., partial: bool = ...) -> None: ...
+    def __init__(self, tables: _Optional[_Iterable[str]] = ..., whole_schemas: _Optional[_Iterable[str]] = ..., has_materialized_views: bool = ..., partial: bool = ..., signpost: bool = ...) -> None: ...
 
 class UnholdTablesRequest(_message.Message):
     __slots__ = ["database", "request_id", "tables", "whole_schemas"]

@@ -1,0 +1,56 @@
+// The record of what owners have been told. docs/telling-owners.md describes notices.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "common/enum_names.h"
+#include "service/core/database/oid.h"
+
+namespace tablegc {
+
+enum class News : uint8_t { kUpcoming, kQuarantined, kFlagged };
+constexpr auto NamesOf(News) { return Names("upcoming", "quarantined", "flagged"); }
+
+// What a notice says about one table.
+struct Topic {
+  Oid table = 0;
+  News news = News::kUpcoming;
+  // The table's name, its owner and so on. If one of those changes, a new notice is needed.
+  std::string details;
+
+  friend bool operator==(const Topic&, const Topic&) = default;
+};
+
+struct Notice {
+  Topic topic;
+  absl::Time told_at = absl::InfiniteFuture();  // In the future until a delivery has succeeded.
+  absl::Time tried_at;
+  std::string failure;  // Why the last delivery failed.
+
+  bool told() const { return told_at != absl::InfiniteFuture(); }
+};
+
+// Within one Transaction.
+class NoticeRecords {
+ public:
+  virtual ~NoticeRecords() = default;
+
+  virtual absl::StatusOr<std::vector<Notice>> Read(Oids tables) = 0;
+  // Reserves the delivery of these notices for `lasting`, and returns the tables for which that
+  // succeeded. It fails for a notice that another process has reserved, or has delivered after
+  // `known_until`.
+  virtual absl::StatusOr<std::vector<Oid>> Reserve(std::span<const Topic> topics,
+                                                   absl::Time known_until,
+                                                   absl::Duration lasting) = 0;
+  // Ends the reservation. An empty `failure` means that the owner has been told.
+  virtual absl::Status Settle(std::span<const Topic> topics, const std::string& failure) = 0;
+  // Forgets that these tables were announced as upcoming.
+  virtual absl::Status Withdraw(Oids tables) = 0;
+};
+
+}  // namespace tablegc

@@ -1,0 +1,9 @@
+-- Forgets the orders for those of the signposts ($1, $2) whose name is taken, or whose schema is gone.
+DELETE FROM tablegc.signposts s
+USING unnest($1::name[], $2::name[]) t(moved_to, table_name)
+WHERE (s.moved_to, s.table_name) = (t.moved_to, t.table_name) AND s.placed_at IS NULL
+  AND NOT EXISTS (
+    SELECT FROM pg_namespace n
+    WHERE nspname = s.schema_name
+      AND (SELECT true FROM pg_class WHERE relname = s.table_name AND relnamespace = n.oid) IS NULL
+      AND (SELECT true FROM pg_type WHERE typname = s.table_name AND typnamespace = n.oid AND typelem = 0) IS NULL)

@@ -1,0 +1,85 @@
+#include "service/postgres/signposts.h"
+
+#include <set>
+
+#include "service/postgres/sql.h"
+
+namespace tablegc::postgres {
+namespace {
+
+constexpr char kNamed[] =
+    " WHERE (moved_to, table_name) IN (SELECT * FROM unnest($1::name[], $2::name[]))";
+
+Columns ColumnsOf(std::span<const TableName> names) {
+  Columns columns(2);
+  for (const TableName& name : names) columns.AddRow(name.schema, name.table);
+  return columns;
+}
+
+}  // namespace
+
+absl::Status PostgresSignposts::Order(std::span<const std::pair<TableName, std::string>> tables) {
+  Columns rows(3);
+  for (const auto& [moved, origin] : tables) rows.AddRow(moved.schema, moved.table, origin);
+  return session_.Execute(
+      "INSERT INTO tablegc.signposts (moved_to, table_name, schema_name, counter)"
+      " SELECT *, 'signpost_' || md5(concat(moved_to, '.', name))"
+      " FROM unnest($1::name[], $2::name[], $3::name[]) t(moved_to, name, origin)",
+      {rows});
+}
+
+absl::StatusOr<std::vector<std::pair<TableName, Signpost>>> PostgresSignposts::Read(
+    std::span<const TableName> tables) {
+  using Found = std::pair<TableName, Signpost>;
+  if (version_ == 0) return std::vector<Found>();
+  const auto read = [](Row& row) {
+    return Found{row.Name(),
+                 {row.OptionalTime().value_or(absl::InfiniteFuture()), row.Bool(), row.Text()}};
+  };
+  ASSIGN_OR_RETURN(std::vector<Found> found,
+                   session_.All(sql::kReadSignposts, {ColumnsOf(tables)}, read));
+  if (found.empty()) return found;
+  // While a standby does not answer, no table has counters, so no table's quarantine ends.
+  std::set<TableName> asked_on_standby;
+  standbys_.Ask(sql::kReadSignposts, {ColumnsOf(tables)}, [&](Row& row) {
+    if (const auto [name, signpost] = read(row); signpost.asked) asked_on_standby.insert(name);
+  });
+  for (auto& [name, signpost] : found) signpost.asked |= asked_on_standby.contains(name);
+  return found;
+}
+
+absl::StatusOr<std::vector<SignpostChore>> PostgresSignposts::FindChores() {
+  if (version_ == 0) return std::vector<SignpostChore>();
+  return session_.All(sql::kSignpostChores, {}, [](Row& row) {
+    return SignpostChore{row.Name(), row.Text(), row.Bool(), row.Text()};
+  });
+}
+
+absl::Status PostgresSignposts::PutUp(std::span<const TableName> tables) {
+  const Columns names = ColumnsOf(tables);
+  RETURN_IF_ERROR(session_.Execute(sql::kForgetBlockedSignposts, {names}));
+  RETURN_IF_ERROR(session_.ExecuteEach(sql::kPutUpSignposts, {names}));
+  return session_.Execute(
+      fmt::format("UPDATE tablegc.signposts SET placed_at = clock_timestamp(), failure = NULL{}"
+                  " AND placed_at IS NULL",
+                  kNamed),
+      {names});
+}
+
+absl::Status PostgresSignposts::TakeDown(std::span<const TableName> tables) {
+  RETURN_IF_ERROR(session_.ExecuteEach(sql::kTakeDownSignposts, {ColumnsOf(tables)}));
+  return session_.Execute(fmt::format("DELETE FROM tablegc.signposts{}", kNamed),
+                          {ColumnsOf(tables)});
+}
+
+absl::Status PostgresSignposts::NoteFailure(const TableName& table, const std::string& failure) {
+  return session_.Execute(fmt::format("UPDATE tablegc.signposts SET failure = $3{}", kNamed),
+                          {ColumnsOf({&table, 1}), failure});
+}
+
+absl::Status PostgresSignposts::FreeNames(std::span<const TableName> names) {
+  if (names.empty()) return absl::OkStatus();
+  return session_.ExecuteEach(sql::kFreeSignpostNames, {ColumnsOf(names)});
+}
+
+}  // namespace tablegc::postgres
