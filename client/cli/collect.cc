@@ -77,6 +77,12 @@ Result PlanAsJson(const Client& client, const v1::Plan& plan) {
                 }}};
 }
 
+void AddTables(JsonWriter& json, const google::protobuf::RepeatedPtrField<v1::Table>& tables) {
+  json.BeginArray();
+  for (const v1::Table& table : tables) json.Object(table);
+  json.EndArray();
+}
+
 // Adds to the report of a plan what falls due within `within`.
 absl::Status AddUpcoming(const Invocation& invocation, const v1::Plan& plan, absl::Duration within,
                          Report& report) {
@@ -90,9 +96,7 @@ absl::Status AddUpcoming(const Invocation& invocation, const v1::Plan& plan, abs
   if (!invocation.json()) return absl::OkStatus();
   report.json.back() = [first = report.json.back(), list](JsonWriter& json) {
     absl::Status status = first(json);
-    json.Key("upcoming_tables").BeginArray();
-    for (const v1::Table& table : list.tables()) json.Object(table);
-    json.EndArray();
+    AddTables(json.Key("upcoming_tables"), list.tables());
     return status;
   };
   return absl::OkStatus();
@@ -239,9 +243,7 @@ void AddStaying(const google::protobuf::RepeatedPtrField<v1::Table>& staying,
   }
   AddSection(report.text, "Left as they are", causes.Render());
   report.json.emplace_back([staying](JsonWriter& json) {
-    json.Key("staying").BeginArray();
-    for (const v1::Table& table : staying) json.Object(table);
-    json.EndArray();
+    AddTables(json.Key("staying"), staying);
     return absl::OkStatus();
   });
 }

@@ -45,7 +45,7 @@ absl::Time HorizonOf(const Survey& survey, const v1::ListTablesRequest& request)
 bool IsDueBy(const Verdict& verdict, absl::Time time, bool with_reported) {
   constexpr std::array kWaiting = {Reason::kTooYoung,    Reason::kNotIdle,     Reason::kLeased,
                                    Reason::kLeaseGrace,  Reason::kQuarantined, Reason::kReportOnly,
-                                   Reason::kAwaitsNotice};
+                                   Reason::kAwaitsNotice, Reason::kHeld};
   const bool coming = verdict.due() || verdict.state == State::kBlocked ||
                       std::ranges::count(kWaiting, verdict.reason) > 0;
   return coming && (with_reported || Acts(verdict.action)) && verdict.due_at <= time;

@@ -5,7 +5,7 @@ tablegc_library(workbench
   PRIVATE absl::strings)
 target_compile_options(tablegc_workbench PRIVATE -O0)
 
-foreach(scene drop pool live scale plans references trees schemas registry fleet overload growth churn)
+foreach(scene drop pool live scale plans references trees schemas registry fleet overload growth guard churn)
   add_executable(bench_${scene} ${scene}.cc)
   target_link_libraries(bench_${scene} PRIVATE tablegc_defaults tablegc_client tablegc_workbench)
   target_compile_options(bench_${scene} PRIVATE -O0)

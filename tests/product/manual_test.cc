@@ -247,6 +247,35 @@ TEST_F(ManualTest, TheRecipesQuarantineWhatDbtNoLongerListsAndFreeSpace) {
               ::testing::IsSupersetOf({"orders", "orders_bak_20240213", "orders_bak_20240214"}));
 }
 
+TEST_F(ManualTest, TheCommandsOfTheLastReleasesReadmeStillWork) {
+  blocks_ = BlocksOf(TABLEGC_SOURCE "/tests/product/stored/readme_0.2.0.md");
+  blocks_.pop_front();  // These two commands would build the programs and run this very test.
+  Export("PGUSER=etl");
+  const std::string before = Dump();
+  EXPECT_THAT(FollowTo(), HasSubstr("sales.*_bak*: 12 backup tables"));
+  EXPECT_EQ(Ledger("quarantined"), 12);
+  EXPECT_EQ(Ledger("restored"), 12);
+  EXPECT_TRUE(Dump() == before);
+}
+
+TEST_F(ManualTest, TheCommandsOfTheLastReleasesGuideStillWork) {
+  blocks_ = BlocksOf(TABLEGC_SOURCE "/tests/product/stored/guide_0.2.0.md");
+  Export("PGUSER=postgres PATH='" + (home_ / "build/bin") + "':$PATH");
+  FollowTo("Keep it clean");
+  EXPECT_THAT(Tables(), ElementsAre("cache_prices", "tmp_7"));
+  EXPECT_THAT(Tables("sales"), ElementsAre("events", "events_now", "orders", "orders_bak_20240320",
+                                           "orders_bak_20240321"));
+
+  FollowTo("Run it in production");
+  for (const char* table : {"scratch.tmp_42", "scratch.rescued_43", "scratch.tmp_59"})
+    EXPECT_EQ(Rows(table), 1000);
+  EXPECT_EQ(Rows("sales.events"), 24000);
+  EXPECT_THAT(FollowTo(), HasSubstr("The configuration is valid"));
+  EXPECT_THAT(
+      admin_.Column("SELECT table_name FROM tablegc.ledger WHERE event = 'dropped' ORDER BY 1"),
+      ElementsAre("load_a", "load_b", "tmp_9"));
+}
+
 TEST_F(ManualTest, RemovingTablegcLeavesTheDatabaseAsItWas) {
   Export("PGUSER=postgres PATH='" + (home_ / "build/bin") + "':$PATH");
   const std::string before = Dump();

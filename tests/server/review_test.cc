@@ -58,6 +58,19 @@ TEST_F(ReviewTest, WhatIsUpcomingCoversRulesThatOnlyReportAndNothingThatIsBlocke
               HasSubstr("Nothing falls due within 1 day"));
 }
 
+TEST_F(ReviewTest, WhatIsUpcomingIncludesATableWhoseHoldWillHaveExpired) {
+  app_.Repeat(1, 4, "CREATE TABLE scratch.tmp_# ()");
+  app_("CREATE TABLE scratch.other (); CREATE VIEW scratch.needs AS TABLE scratch.tmp_4");
+  const Service& service = Serve();
+  service.Ask({"hold", "scratch.tmp_1", "scratch.tmp_4", "scratch.other", "--for", "2d"});
+  service.Ask({"hold", "scratch.tmp_2", "--for", "9d"});
+  service.Ask({"hold", "scratch.tmp_3"});
+  EXPECT_THAT(service.Ask({"upcoming"}).Each("tables", "name"), ElementsAre("scratch.tmp_1"));
+  EXPECT_THAT(service.Cli({"upcoming"}).out,
+              HasSubstr("dropped for good, when their hold expires"));
+  EXPECT_EQ(Collect().Int("runs.0.dropped_count"), 0);
+}
+
 TEST_F(ReviewTest, ARoleThatCanOnlyReadSeesThePlanWithItsHolds) {
   app_.Repeat(1, 2, "CREATE TABLE scratch.tmp_# ()");
   app_("CREATE TABLE scratch.registry (name text)");

@@ -351,8 +351,9 @@ TEST(Config, FileThatCannotBeAConfigurationIsNamed) {
   std::filesystem::remove(path);
 }
 
+// A sweep has no `notice`, because only a configuration can name the program that tells owners.
 TEST(RuleOptions, ASweepHasAnOptionForEveryKeyOfARule) {
-  std::set<std::string> covered = {"name", "databases", "schemas", "action", "keep_for"};
+  std::set<std::string> covered = {"name", "databases", "schemas", "action", "keep_for", "notice"};
   for (const config::RuleOption& option : config::RuleOptions())
     EXPECT_TRUE(covered.insert(option.key).second) << option.name;
   Rule rule;

@@ -106,8 +106,6 @@ absl::Status WriteLedger(Store& store, const Plan& plan, const Batch& batch, con
     const Entry& planned = *plan.survey.Find(oid);
     const Table& table = fresh.Find(oid)->table;
     Cause cause = CauseOf(*fresh.Find(oid));
-    if (cause.reason == Reason::kQuarantineEnded && table.quarantine())
-      cause.source = table.quarantine()->cause.source;
     LedgerEntry& entry = entries.emplace_back(LedgerEntry{.event = *event,
                                                           .oid = oid,
                                                           .name = planned.table.known_as(),

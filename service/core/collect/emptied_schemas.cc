@@ -13,8 +13,9 @@
 namespace tablegc {
 namespace {
 
-// Cancelled means that the schema stays for an ordinary reason, which is not worth a warning.
-absl::Status CheckDue(ManagedDatabase& database, Transaction& transaction, const Schema& schema,
+// Returns the schema's owner. Cancelled means that the schema stays for an ordinary reason, which is
+// not worth a warning.
+absl::StatusOr<std::string> CheckDue(ManagedDatabase& database, Transaction& transaction, const Schema& schema,
                       const Rule& rule) {
   const Oids subject(&schema.oid, 1);
   ASSIGN_OR_RETURN(Survey survey, SurveyTables(transaction, database.policy(), subject));
@@ -30,8 +31,8 @@ absl::Status CheckDue(ManagedDatabase& database, Transaction& transaction, const
                    transaction.catalog().Inspect(subject, Depth::kDependents));
   BlockByTies(survey, subject, inspection.ties, *database.condition().Get().server);
   if (!entry->verdict.due()) return absl::CancelledError(Explain(*entry, survey));
-  return Destroys(entry->verdict.action) ? absl::OkStatus()
-                                         : absl::CancelledError("it has to go into quarantine");
+  if (!Destroys(entry->verdict.action)) return absl::CancelledError("it has to go into quarantine");
+  return std::string(entry->table.owner);
 }
 
 absl::Status DropIfDue(ManagedDatabase& database, Transaction& transaction, const Run& run,
@@ -44,7 +45,7 @@ absl::Status DropIfDue(ManagedDatabase& database, Transaction& transaction, cons
   transaction.SetBounds({.lock_wait = database.policy()->limits.max_stall / 2});
   RETURN_IF_ERROR(transaction.EnterGate(GateSide::kBatch));
   RETURN_IF_ERROR(transaction.ShutOutLeases(subject));
-  RETURN_IF_ERROR(CheckDue(database, transaction, schema, rule));
+  ASSIGN_OR_RETURN(const std::string owner, CheckDue(database, transaction, schema, rule));
   ASSIGN_OR_RETURN(const std::vector<Oid> quarantined,
                    transaction.store().FindMarked({.origin_schema = schema.name}));
   if (!quarantined.empty()) return absl::CancelledError("tables in quarantine may return to it");
@@ -56,7 +57,8 @@ absl::Status DropIfDue(ManagedDatabase& database, Transaction& transaction, cons
                              .run = run.id,
                              .caller = run.caller,
                              .source = rule.name,
-                             .kind = Kind::kSchema};
+                             .kind = Kind::kSchema,
+                             .owner = owner};
   RETURN_IF_ERROR(transaction.store().Write(record::Append{{&entry, 1}}));
   ASSIGN_OR_RETURN(const int dump, transaction.catalog().DumpPid());
   return dump == 0 ? absl::OkStatus() : absl::AbortedError("pg_dump has started");

@@ -233,21 +233,7 @@ std::optional<Verdict> KeepIfRuleMayNotTake(const Table& table, const Rule& rule
   return Keep(Reason::kNoRule);
 }
 
-}  // namespace
-
-bool WasUsedInQuarantine(const Table& quarantined) {
-  const Quarantine& mark = *quarantined.quarantine();
-  if (quarantined.signpost() && quarantined.signpost()->asked) return true;
-  // A table that is in quarantine only as a step towards its drop may receive late counts of older
-  // work, so its counts do not prevent the drop. A schema is different: its sighting is marked as
-  // used only when a row or an object proves the use.
-  const bool counts_tell = mark.stage != Stage::kLeaving && Quarantines(mark.action);
-  return quarantined.sighting.used && (counts_tell || quarantined.kind == Kind::kSchema);
-}
-
-Verdict Judge(const Table& table, Policies policies, const ControlState& control) {
-  if (!IsInCharge(table, policies.own)) return Keep(Reason::kUnmanaged);
-  if (table.marks().hold) return Keep(Reason::kHeld, State::kHeld);
+Verdict JudgeUnheld(const Table& table, Policies policies, const ControlState& control) {
   const std::optional<Lease>& lease = table.marks().lease;
   Verdict by_lease = lease ? JudgeLease(table, policies, control) : Verdict{};
   if (by_lease.state == State::kLeased) return by_lease;
@@ -270,6 +256,33 @@ Verdict Judge(const Table& table, Policies policies, const ControlState& control
   if (table.findings.emptied)
     return {.state = State::kDue, .reason = Reason::kRule, .action = Action::kDrop};
   return Keep(Reason::kNoRule);
+}
+
+}  // namespace
+
+bool WasUsedInQuarantine(const Table& quarantined) {
+  const Quarantine& mark = *quarantined.quarantine();
+  if (quarantined.signpost() && quarantined.signpost()->asked) return true;
+  // A table that is in quarantine only as a step towards its drop may receive late counts of older
+  // work, so its counts do not prevent the drop. A schema is different: its sighting is marked as
+  // used only when a row or an object proves the use.
+  const bool counts_tell = mark.stage != Stage::kLeaving && Quarantines(mark.action);
+  return quarantined.sighting.used && (counts_tell || quarantined.kind == Kind::kSchema);
+}
+
+Verdict Judge(const Table& table, Policies policies, const ControlState& control) {
+  if (!IsInCharge(table, policies.own)) return Keep(Reason::kUnmanaged);
+  const std::optional<Hold>& hold = table.marks().hold;
+  if (!hold) return JudgeUnheld(table, policies, control);
+  Verdict held = Keep(Reason::kHeld, State::kHeld);
+  if (hold->until == absl::InfiniteFuture()) return held;
+  // The verdict also says what will happen once the hold has expired.
+  const Verdict afterwards = JudgeUnheld(table, policies, control);
+  if (Acts(afterwards.action) && afterwards.due_at != absl::InfiniteFuture()) {
+    held.action = afterwards.action;
+    held.due_at = std::max(hold->until, afterwards.due_at);
+  }
+  return held;
 }
 
 std::string_view RuleNameOf(const Entry& entry, const Policy& policy) {

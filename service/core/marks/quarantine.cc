@@ -58,6 +58,8 @@ Cause CauseOfTerm(const Entry& entry, const Policy& policy) {
 Cause CauseOf(const Entry& entry) {
   const auto& [table, verdict, root] = entry;
   if (verdict.reason == Reason::kUnfinished) return table.quarantine()->cause;
+  if (verdict.reason == Reason::kQuarantineEnded && table.quarantine())
+    return {verdict.reason, table.quarantine()->cause.source};
   if (verdict.rule != nullptr) return {verdict.reason, verdict.rule->name};
   return {verdict.reason, verdict.lease ? verdict.lease->owner : ""};
 }

@@ -120,11 +120,18 @@ absl::StatusOr<std::vector<Oid>> FindBlockedAt(Transaction& transaction,
   ASSIGN_OR_RETURN(Survey survey, SurveyManaged(transaction, policy));
   survey.control.now = time;
   survey.is_review = IsReview(*policy, server);
+  for (Entry& entry : survey.entries) {
+    Marks marks = entry.table.marks();
+    if (!marks.hold || marks.hold->until > time) continue;
+    marks.hold.reset();
+    entry.table.stored_marks = std::make_shared<const Marks>(std::move(marks));
+  }
   JudgeAll(survey);
   RETURN_IF_ERROR(Inspect(transaction, survey, Depth::kDependents, server, {}).status());
   std::vector<Oid> blocked;
   for (const Entry& entry : survey.entries) {
-    if (entry.verdict.state == State::kBlocked) blocked.push_back(entry.oid());
+    if (entry.verdict.state == State::kBlocked || entry.verdict.reason == Reason::kAmongNewest)
+      blocked.push_back(entry.oid());
   }
   return blocked;
 }

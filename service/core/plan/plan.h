@@ -59,7 +59,7 @@ absl::StatusOr<Plan> MakePlan(Transaction& transaction, const std::shared_ptr<co
                               Extent extent = Extent::kBatches, const RunSelection& selection = {});
 
 // Returns the tables that will be due at `time` if nothing changes, but that something will block,
-// such as a view. The result is sorted.
+// such as a view, or that `keep_last` will keep. The result is sorted.
 absl::StatusOr<std::vector<Oid>> FindBlockedAt(Transaction& transaction,
                                                const std::shared_ptr<const Policy>& policy,
                                                absl::Time time);
