@@ -73,7 +73,7 @@ BEGIN
     ('migrations', 'version applied_at'),
     ('model', 'singleton fingerprint samples coefficients probes batches numbers timings'),
     ('moved_statistics', 'moved_to moved_as schema_name name'),
-    ('notices', 'id news details told_at tried_at reserved_until failure'),
+    ('notices', 'id news details rule promised told_at tried_at reserved_until failure'),
     ('outlook', 'id name known_as state reason action rule due_at marked'),
     ('requests', 'id at relids'),
     ('returned', 'moved_to moved_as schema_name table_name'),

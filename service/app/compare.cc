@@ -12,6 +12,7 @@
 #include "common/text/printable.h"
 #include "common/text/units.h"
 #include "service/app/local_service.h"
+#include "service/config/config.h"
 
 namespace tablegc {
 namespace {
@@ -52,12 +53,28 @@ absl::Status AddSide(const CompareOptions& options, const std::string& path,
   return absl::OkStatus();
 }
 
+// Each rule in words, in the configuration and in the other one. The text is empty where a
+// configuration has no rule of that name.
+using RuleTexts = std::map<std::string, std::pair<std::string, std::string>>;
+
+// A changed rule may take the same tables as before, but sooner or with less of a way back.
+absl::StatusOr<RuleTexts> FindChangedRules(const CompareOptions& options) {
+  ASSIGN_OR_RETURN(const Config own, LoadConfig(options.config_path, BackEnd::kPostgres));
+  ASSIGN_OR_RETURN(const Config other, LoadConfig(options.other_path, BackEnd::kPostgres));
+  RuleTexts texts;
+  for (const Rule& rule : own.policy.rules) texts[rule.name].first = Describe(rule);
+  for (const Rule& rule : other.policy.rules) texts[rule.name].second = Describe(rule);
+  std::erase_if(texts, [](const auto& entry) { return entry.second.first == entry.second.second; });
+  return texts;
+}
+
 std::string InWords(const Treatment& treatment) {
   if (treatment.action.empty()) return "keep";
   return treatment.action + (treatment.rule.empty() ? "" : " (rule " + treatment.rule + ")");
 }
 
-void PrintAsText(const CompareOptions& options, const Differences& differences) {
+void PrintAsText(const CompareOptions& options, const Differences& differences,
+                 const RuleTexts& rules) {
   const std::string when = options.within > absl::ZeroDuration()
                                ? "within " + text::SpellDuration(options.within)
                                : "now";
@@ -68,10 +85,15 @@ void PrintAsText(const CompareOptions& options, const Differences& differences) 
     lines.push_back(fmt::format("  {} in {}: {}, instead of {}", std::get<1>(key), std::get<0>(key),
                                 InWords(difference.own), InWords(difference.other)));
   }
+  for (const auto& [name, texts] : rules) {
+    lines.push_back(fmt::format("Rule {} differs:", name));
+    if (!texts.second.empty()) lines.push_back("  - " + texts.second);
+    if (!texts.first.empty()) lines.push_back("  + " + texts.first);
+  }
   for (const std::string& line : lines) fmt::print("{}\n", text::Printable(line));
 }
 
-void PrintAsJson(const Differences& differences) {
+void PrintAsJson(const Differences& differences, const RuleTexts& rules) {
   cli::JsonWriter json;
   json.BeginObject().Key("differences").BeginArray();
   for (const auto& [key, difference] : differences) {
@@ -85,6 +107,11 @@ void PrintAsJson(const Differences& differences) {
     add("other_", difference.other);
     json.EndObject();
   }
+  json.EndArray().Key("changed_rules").BeginArray();
+  for (const auto& [name, texts] : rules) {
+    json.BeginObject().Key("name").String(name).Key("description").String(texts.first);
+    json.Key("other_description").String(texts.second).EndObject();
+  }
   json.EndArray().EndObject().Flush();
   fmt::print("\n");
 }
@@ -92,6 +119,7 @@ void PrintAsJson(const Differences& differences) {
 }  // namespace
 
 absl::Status ComparePlans(const CompareOptions& options) {
+  ASSIGN_OR_RETURN(const RuleTexts rules, FindChangedRules(options));
   Differences differences;
   RETURN_IF_ERROR(AddSide(options, options.other_path, &Difference::other, differences));
   RETURN_IF_ERROR(AddSide(options, options.config_path, &Difference::own, differences));
@@ -99,7 +127,7 @@ absl::Status ComparePlans(const CompareOptions& options) {
   std::erase_if(differences, [](const auto& entry) {
     return entry.second.own.action == entry.second.other.action;
   });
-  options.json ? PrintAsJson(differences) : PrintAsText(options, differences);
+  options.json ? PrintAsJson(differences, rules) : PrintAsText(options, differences, rules);
   return absl::OkStatus();
 }
 

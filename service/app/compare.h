@@ -15,8 +15,9 @@ struct CompareOptions {
   bool json = false;
 };
 
-// Prints the tables that the two configurations treat differently. Each configuration is judged
-// alone: without the protections of the stored configurations, and without waiting for notices.
+// Prints the tables that the two configurations treat differently, and the rules that differ. Each
+// configuration is judged alone: without the protections of the stored configurations, and without
+// waiting for notices.
 absl::Status ComparePlans(const CompareOptions& options);
 
 }  // namespace tablegc

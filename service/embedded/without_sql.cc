@@ -110,7 +110,7 @@ class EmptyNoticeRecords final : public NoticeRecords {
     return std::vector<Oid>();
   }
   absl::Status Settle(std::span<const Topic>, const std::string&) override { return {}; }
-  absl::Status Withdraw(Oids) override { return {}; }
+  absl::Status Withdraw(std::span<const Topic>) override { return {}; }
 };
 
 }  // namespace

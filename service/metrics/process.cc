@@ -7,10 +7,13 @@
 #include <filesystem>
 #include <fstream>
 
+#include "absl/time/clock.h"
+
 namespace tablegc {
 namespace {
 
-const std::time_t kStarted = std::time(nullptr);
+// The fraction of a second matters, or the alert on restarts would miss those within one second.
+const double kStarted = absl::ToDoubleSeconds(absl::Now() - absl::UnixEpoch());
 
 prometheus::MetricFamily Single(const std::string& name, const std::string& help, double value) {
   using prometheus::MetricType;

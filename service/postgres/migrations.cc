@@ -37,7 +37,9 @@ absl::Status CheckUsable(const SchemaState& state) {
   if (state.exists && !state.trusted) {
     return Refused(
         "schema tablegc belongs to role {0}, which could use it to make {1} drop any table or run "
-        "any code. Connect as {0}; or check the schema's contents, and give it and them to {1}",
+        "any code. Connect as {0}; or check the schema's contents, and give it and them to {1}. A "
+        "role that only reviews rules may read the schema if it owns nothing, not even default "
+        "privileges",
         Display(state.owner), Display(state.role));
   }
   if (!state.usable) {

@@ -17,7 +17,7 @@ class PostgresNoticeRecords final : public NoticeRecords {
   absl::StatusOr<std::vector<Oid>> Reserve(std::span<const Topic> topics, absl::Time known_until,
                                            absl::Duration lasting) override;
   absl::Status Settle(std::span<const Topic> topics, const std::string& failure) override;
-  absl::Status Withdraw(Oids tables) override;
+  absl::Status Withdraw(std::span<const Topic> topics) override;
 
  private:
   Session& session_;

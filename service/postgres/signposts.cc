@@ -39,7 +39,8 @@ absl::StatusOr<std::vector<std::pair<TableName, Signpost>>> PostgresSignposts::R
   ASSIGN_OR_RETURN(std::vector<Found> found,
                    session_.All(sql::kReadSignposts, {ColumnsOf(tables)}, read));
   if (found.empty()) return found;
-  // While a standby does not answer, no table has counters, so no table's quarantine ends.
+  // We can ignore a standby that does not answer. The tables' own use is unknown then too, which
+  // keeps them in quarantine.
   std::set<TableName> asked_on_standby;
   standbys_.Ask(sql::kReadSignposts, {ColumnsOf(tables)}, [&](Row& row) {
     if (const auto [name, signpost] = read(row); signpost.asked) asked_on_standby.insert(name);

@@ -253,6 +253,7 @@ TEST_F(EvidenceTest, ARuleCanSelectByOwnerAndRemoveTheSchemasThatItEmpties) {
       admin_.Column("SELECT nspname FROM pg_namespace WHERE nspname LIKE 'job%' ORDER BY 1"),
       ElementsAre("job_2", "job_unused"));
   EXPECT_EQ(service.Ask({"history"}).Text("entries.0.event"), "EVENT_SCHEMA_DROPPED");
+  EXPECT_NE(admin_.Text("SELECT owner FROM tablegc.ledger WHERE event = 'schema_dropped'"), "");
 }
 
 TEST_F(EvidenceTest, SuggestedRulesAreAValidConfigurationThatOnlyReports) {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "absl/strings/str_replace.h"
 #include "tests/server/people.h"
 
 namespace tablegc::testing {
@@ -154,6 +155,54 @@ TEST_F(NoticeTest, ANoticeIsVoidAfterAHoldANewOwnerANewNameOrAStricterAction) {
   };
   EXPECT_THAT(due(Notifying()), ElementsAre("scratch.tmp_4"));
   EXPECT_THAT(due(Notifying("action: drop")), IsEmpty());
+}
+
+TEST_F(NoticeTest, ACleanUpThatIsCalledOffAndResumedIsAnnouncedAgain) {
+  Run(Notifying("action: drop"));
+  admin_("ALTER TABLE scratch.tmp_1 OWNER TO other");
+  Run(Notifying("action: drop"));
+  admin_("ALTER TABLE scratch.tmp_1 OWNER TO app");
+  LetPass("8 days");
+  Run(Notifying("action: drop"));
+  EXPECT_THAT(Tables(), ElementsAre("tmp_1"));
+
+  Run(Notifying("action: report"));
+  LetPass("90 days");
+  NewLetters();
+  Run(Notifying("action: drop"));
+  EXPECT_THAT(Tables(), ElementsAre("tmp_1"));
+  EXPECT_THAT(NewLetters(), SizeIs(1));
+}
+
+TEST_F(NoticeTest, AShorterNoticeBreaksNoPromise) {
+  Run(Notifying("action: drop"));
+  const std::string shorter = absl::StrReplaceAll(Notifying("action: drop"), {{"7d", "1s"}});
+  LetPass("6 days");
+  Run(shorter);
+  EXPECT_THAT(Tables(), SizeIs(2));
+  LetPass("1 day");
+  Run(shorter);
+  EXPECT_THAT(Tables(), IsEmpty());
+}
+
+TEST_F(NoticeTest, AnotherConfigurationThatKeepsTheTableVoidsNoNotice) {
+  const std::string other = files_.Write(
+      "other.yaml", fmt::format("postgres: {}\nmanaged_schemas: scratch\nnotify: 'true'\nrules: "
+                                "[{{name: last, tables: 'tmp_*', keep_last: 3, action: drop}}]",
+                                server_.Conninfo()));
+  Run(Notifying("action: drop"));
+  MustExecute({{Tablegc(), "--config", other, "run", "--yes"}});
+  LetPass("8 days");
+  Run(Notifying("action: drop"));
+  EXPECT_THAT(Tables(), IsEmpty());
+  EXPECT_THAT(NewLetters(), SizeIs(1));
+}
+
+TEST_F(NoticeTest, ARuleThatArchivesAndDropsAnnouncesADrop) {
+  Run(Notifying("action: drop, archive_to: shelf"));
+  const std::vector<Json> letters = NewLetters();
+  ASSERT_THAT(letters, SizeIs(1));
+  EXPECT_THAT(letters[0].Each("tables", "action"), ElementsAre("drop", "drop"));
 }
 
 TEST_F(NoticeTest, ATableThatIsUsedAfterItsNoticeIsAnnouncedAgainOnceItIsIdle) {

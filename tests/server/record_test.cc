@@ -60,5 +60,19 @@ TEST_F(RecordTest, AQuietJobPrintsOnlyIfItHadSomethingToDo) {
   EXPECT_EQ(idle.out + idle.err, "");
 }
 
+TEST_F(RecordTest, TheHistoryShowsAUnitUnderItsRootsOwnerAndFindsItByAnyOwner) {
+  admin_(
+      "CREATE ROLE viewer; GRANT viewer TO gc; CREATE TABLE scratch.root_1 (); ALTER TABLE "
+      "scratch.root_1 OWNER TO app;"
+      "CREATE VIEW scratch.on_root AS TABLE scratch.root_1; ALTER VIEW scratch.on_root OWNER TO "
+      "viewer");
+  const Service& service = Serve(
+      "rules: [{name: r, tables: 'root_*', older_than: 0s, take_along: views, action: drop}]");
+  Collect();
+  for (const char* role : {"app", "viewer"})
+    EXPECT_THAT(service.Ask({"history", "--role", role}).Each("entries", "owner_role"),
+                ElementsAre("app"));
+}
+
 }  // namespace
 }  // namespace tablegc::testing

@@ -129,6 +129,7 @@ TEST_F(ReviewTest, APlanShowsWhatDiffersFromAnotherConfiguration) {
                       server_.Conninfo()))};
   EXPECT_THAT(MustExecute({compare}),
               AllOf(HasSubstr("2 tables differently"),
+                    HasSubstr("Rule later differs:\n  + quarantine new_*"),
                     HasSubstr("scratch.old_1 in app: keep, instead of drop (rule tmp)"),
                     HasSubstr("scratch.tmp_kept in app: drop (rule renamed), instead of keep")));
   Arguments later = compare;

@@ -103,6 +103,10 @@ TEST_F(SignpostTest, AViewAndATreeAreFlaggedToo) {
 
 TEST_F(SignpostTest, ItGrantsNobodyAnythingNewAndABackupFlagsNothing) {
   Serve(kSignposted);
+  admin_(
+      "CREATE ROLE auditor LOGIN; ALTER DEFAULT PRIVILEGES FOR ROLE gc GRANT SELECT ON TABLES TO "
+      "auditor;"
+      "GRANT USAGE ON SCHEMA scratch TO auditor");
   Collect();
   const std::string counter = admin_.Text("SELECT 'tablegc.' || counter FROM tablegc.signposts");
   for (const std::string& sql : {std::string("TABLE scratch.tmp_1"), "TABLE " + counter,
@@ -110,6 +114,9 @@ TEST_F(SignpostTest, ItGrantsNobodyAnythingNewAndABackupFlagsNothing) {
     EXPECT_THAT(ErrorOf(sql, "stranger"),
                 AllOf(HasSubstr("permission denied"), Not(HasSubstr("quarantine"))));
   }
+  EXPECT_THAT(ErrorOf("TABLE " + counter + "; TABLE scratch.tmp_1", "auditor"),
+              HasSubstr("permission denied for table tmp_1"));
+  EXPECT_EQ(ErrorOf("VACUUM (FULL, ANALYZE) " + counter, "postgres"), "");
   MustExecute({{PostgresProgram("pg_dump"), server_.Conninfo("postgres")}});
   ASSERT_TRUE(Eventually(
       [&] { return admin_.Int("SELECT pg_stat_get_numscans('tablegc.gate'::regclass)") > 0; }));

@@ -71,6 +71,7 @@ void AddGrounds(const Entry& judged, std::map<const Rule*, std::string>& rule_te
     entry.note = fmt::format(
         "a lease of {}, which {} at {}", text::SpellDuration(verdict.lease->ttl),
         verdict.lease->released ? "was released" : "ended", FormatUtc(verdict.lease->end));
+    if (Quarantines(verdict.action)) entry.age = BestAge(table);  // A restore gives it back.
   }
   if (verdict.rule == nullptr) return;
   const auto [known, added] = rule_texts.try_emplace(verdict.rule);

@@ -29,6 +29,14 @@ struct Item {
     return news == News::kFlagged ? absl::InfiniteFuture() : entry.verdict.due_at;
   }
 
+  // A table that is quarantined only to be archived is dropped right afterwards.
+  Action action() const {
+    const Rule* rule = entry.verdict.rule;
+    const bool at_once = news == News::kUpcoming &&
+                         (Destroys(rule->action) || rule->keep_for == absl::ZeroDuration());
+    return at_once ? Action::kDrop : entry.verdict.action;
+  }
+
   // The root of the table's unit, or null if the table leads its unit.
   const Entry* root() const { return entry.leads_unit() ? nullptr : survey.Find(entry.root); }
 
@@ -45,17 +53,17 @@ struct Item {
     if (news == News::kQuarantined)
       return fmt::format("{} can be dropped for good from {} on.", name, FormatUtc(due_at()));
     return fmt::format("{} can be {} by {} from {} on.", name,
-                       Destroys(entry.verdict.action) ? "dropped for good" : "quarantined",
-                       entry.verdict.rule->title(), FormatUtc(due_at()));
+                       Destroys(action()) ? "dropped" : "quarantined", entry.verdict.rule->title(),
+                       FormatUtc(due_at()));
   }
 
-  // The statement with which the owner keeps the table. A whole schema in quarantine returns with
-  // any of its tables, but can be held only by its present name.
+  // The statement with which the owner keeps the table. A whole schema and its members are only
+  // held, because restoring a schema takes more than owning one of its tables.
   std::string KeepWith() const {
     const Table& table = entry.table;
-    const char* function = table.kind == Kind::kSchema ? "hold_schema"
-                           : table.quarantine()        ? "restore"
-                                                       : "hold";
+    const char* function = table.kind == Kind::kSchema                          ? "hold_schema"
+                           : table.quarantine() && !table.inherits_quarantine() ? "restore"
+                                                                                : "hold";
     return fmt::format("SELECT tablegc.{}('{}');", function,
                        absl::StrReplaceAll(Display(table.name), {{"'", "''"}}));
   }
@@ -70,7 +78,7 @@ struct Item {
             {"bytes", table.pages * kPageBytes},
             {"part_of", or_null(root() ? Display(root()->table.known_as()) : "")},
             {"rule", or_null(RuleNameOf(entry, *survey.policy))},
-            {"action", or_null(goes ? Name(entry.verdict.action) : "")},
+            {"action", or_null(goes ? Name(action()) : "")},
             {"due_time",
              or_null(goes ? absl::FormatTime("%FT%TZ", due_at(), absl::UTCTimeZone()) : "")},
             {"explanation", Sentence()},
@@ -121,8 +129,8 @@ std::string WriteLetter(const std::string& database, News news, const Survey& su
       {"database", database},
       {"owner", owner},
       {"subject", subject},
-      {"text", fmt::format("{}. To keep a table{}, run the statement below it as its owner.\n\n{}",
-                           subject, news == News::kUpcoming ? "" : " or to get it back", lines)},
+      {"text", fmt::format("{}. To keep a table, run the statement below it as its owner.\n\n{}",
+                           subject, lines)},
       {"tables", std::move(listed)}};
   return letter.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
 }

@@ -20,9 +20,9 @@ struct Delivery {
   absl::Time last_try = absl::InfinitePast();
 };
 
-// A table that is in quarantine only on its way to a drop or to an archive is no news, since its
-// owner has no time to act.
-std::optional<News> NewsOfLate(const Entry& entry) {
+// Says whether the table is flagged or waits in quarantine. A table that is in quarantine only on
+// its way to a drop or to an archive is no news, since its owner has no time to act.
+std::optional<News> NewsOfState(const Entry& entry) {
   const auto& [table, verdict, root] = entry;
   if (!entry.is_tracked() || table.kind == Kind::kOther) return std::nullopt;
   if (verdict.state == State::kFlagged) return News::kFlagged;
@@ -48,30 +48,13 @@ std::vector<Delivery> FindDeliveries(const Survey& survey) {
   };
   for (Oid oid : survey.unannounced) add(*survey.Find(oid), News::kUpcoming);
   for (const Entry& entry : survey.entries) {
-    if (const std::optional<News> news = NewsOfLate(entry)) add(entry, *news);
+    if (const std::optional<News> news = NewsOfState(entry)) add(entry, *news);
   }
   std::vector<Delivery> deliveries;
   deliveries.reserve(by_owner.size());
   for (auto& [key, delivery] : by_owner) deliveries.push_back(std::move(delivery));
   std::ranges::stable_sort(deliveries, {}, &Delivery::last_try);
   return deliveries;
-}
-
-// Returns the tables that were announced, and that something now keeps for an unknown time. If
-// they meet their rule again, their owners are told again.
-std::vector<Oid> FindReprieved(const Survey& survey) {
-  std::vector<Oid> reprieved;
-  for (const auto& [oid, notice] : survey.notices) {
-    const Entry* entry = survey.Find(oid);
-    if (entry == nullptr || notice.topic.news != News::kUpcoming) continue;
-    const auto& [table, verdict, root] = *entry;
-    const Reason reason = verdict.reason;
-    if (verdict.is_held_or_leased() || (table.quarantine() && table.quarantine()->moved()) ||
-        reason == Reason::kExcluded || reason == Reason::kRegistered ||
-        reason == Reason::kWithinBudget || reason == Reason::kAmongNewest)
-      reprieved.push_back(oid);
-  }
-  return reprieved;
 }
 
 std::vector<Topic> TopicsOf(const Delivery& delivery) {
@@ -134,9 +117,9 @@ absl::StatusOr<bool> Deliver(ManagedDatabase& database, const Survey& survey, ab
 absl::Status TellOwners(ManagedDatabase& database, const Survey& survey, absl::Time begun,
                         absl::FunctionRef<bool()> stopped) {
   if (survey.policy->notify.empty()) return absl::OkStatus();
-  if (const std::vector<Oid> reprieved = FindReprieved(survey); !reprieved.empty()) {
+  if (const std::vector<Topic> untrue = FindVoidNotices(survey); !untrue.empty()) {
     RETURN_IF_ERROR(database.Transact(TransactionMode::kWrite, [&](Transaction& transaction) {
-      return transaction.notices().Withdraw(reprieved);
+      return transaction.notices().Withdraw(untrue);
     }));
   }
   // A paused database may be a copy, whose owners must not be told twice.

@@ -22,8 +22,13 @@ struct Topic {
   News news = News::kUpcoming;
   // The table's name, its owner and so on. If one of those changes, a new notice is needed.
   std::string details;
+  // For News::kUpcoming: the rule, and how long the owner is promised that the table will stay.
+  std::string rule;
+  absl::Duration promised;
 
-  friend bool operator==(const Topic&, const Topic&) = default;
+  bool IsSameAs(const Topic& other) const {
+    return table == other.table && news == other.news && details == other.details;
+  }
 };
 
 struct Notice {
@@ -49,8 +54,8 @@ class NoticeRecords {
                                                    absl::Duration lasting) = 0;
   // Ends the reservation. An empty `failure` means that the owner has been told.
   virtual absl::Status Settle(std::span<const Topic> topics, const std::string& failure) = 0;
-  // Forgets that these tables were announced as upcoming.
-  virtual absl::Status Withdraw(Oids tables) = 0;
+  // Forgets that these notices were given.
+  virtual absl::Status Withdraw(std::span<const Topic> topics) = 0;
 };
 
 }  // namespace tablegc

@@ -60,7 +60,8 @@ absl::Status GiveAgesBack(ManagedDatabase& database, const Survey& before) {
       const auto age = ages.find(origin);
       if (entry == nullptr || entry->table.name != origin.second || age == ages.end()) continue;
       const Table& table = entry->table;
-      // `used` keeps the server's own records from dating the idleness before the restore.
+      // The restore counts as use. Otherwise a rule with `idle_from: server` would go by the
+      // server's time of the last scan, and find the table idle at once.
       sightings.push_back({table.id,
                            table.name,
                            {.first_seen = age->second,

@@ -23,6 +23,11 @@ bool Counts(const Notice* notice, const Verdict& due) {
   return notice != nullptr && notice->told() && notice->told_at >= due.due_at;
 }
 
+// Shortening a rule's `notice` does not break the promise of a notice that has been delivered.
+absl::Time EndOf(const Notice& notice, const Rule& rule) {
+  return notice.told_at + std::max(notice.topic.promised, rule.notice);
+}
+
 // Makes a due table wait for its notice. Returns false if the owner has yet to be told.
 bool Await(const Survey& survey, Entry& entry) {
   Verdict& verdict = entry.verdict;
@@ -34,32 +39,62 @@ bool Await(const Survey& survey, Entry& entry) {
                   fmt::format("{}, could not be told: {}", owner, notice->failure));
     return false;
   }
-  verdict.due_at = (told ? notice->told_at : survey.control.now) + verdict.rule->notice;
+  verdict.due_at = told ? EndOf(*notice, *verdict.rule) : survey.control.now + verdict.rule->notice;
   if (survey.control.now >= verdict.due_at) return true;
   verdict.state = State::kKept;
   verdict.reason = Reason::kAwaitsNotice;
-  verdict.obstacle =
-      fmt::format("it meets {}, which waits {} after telling {}. {}", verdict.rule->title(),
-                  text::SpellDuration(verdict.rule->notice), owner,
-                  told ? "The owner was told at " + FormatUtc(notice->told_at)
-                       : "The owner will be told after the next survey or run");
+  verdict.obstacle = fmt::format(
+      "it meets {}, which waits {} after telling {}. {}", verdict.rule->title(),
+      text::SpellDuration(verdict.due_at - (told ? notice->told_at : survey.control.now)), owner,
+      told ? "The owner was told at " + FormatUtc(notice->told_at)
+           : "The owner will be told after the next survey or run");
   return told;
 }
 
+// Whether the announcement is still true, although something may block the table for now.
+bool Stands(const Survey& survey, const Topic& topic, const Entry& entry) {
+  // The batch that finishes a concurrent detach checks the notice again.
+  if (const Quarantine* mark = entry.table.quarantine()) return !mark->moved();
+  const Reason reason = entry.verdict.reason;
+  return NeedsNotice(survey, entry) && topic.IsSameAs(TopicOf(entry, News::kUpcoming)) &&
+         reason != Reason::kRegistered && reason != Reason::kWithinBudget &&
+         reason != Reason::kAmongNewest;
+}
+
+bool IsOfAnotherConfiguration(const Survey& survey, const Topic& topic) {
+  const Rule* own = survey.policy->FindRule(topic.rule);
+  if (own != nullptr && own->notice > absl::ZeroDuration()) return false;
+  return std::ranges::any_of(survey.policies().others, [&](const Policy& other) {
+    return other.FindRule(topic.rule) != nullptr;
+  });
+}
+
 }  // namespace
+
+std::vector<Topic> FindVoidNotices(const Survey& survey) {
+  std::vector<Topic> topics;
+  for (const auto& [oid, notice] : survey.notices) {
+    const Entry* entry = survey.Find(oid);
+    if (entry != nullptr && notice.topic.news == News::kUpcoming &&
+        !Stands(survey, notice.topic, *entry) && !IsOfAnotherConfiguration(survey, notice.topic))
+      topics.push_back(notice.topic);
+  }
+  return topics;
+}
 
 Topic TopicOf(const Entry& entry, News news) {
   const auto& [table, verdict, root] = entry;
   std::string details = fmt::format("{} of type {}, owned by {}", Display(table.name),
                                     table.id.row_type, Display(std::string(table.owner)));
-  if (news == News::kUpcoming)
-    details += fmt::format(", to {} by rule {}", Name(verdict.rule->action), verdict.rule->name);
-  return {entry.oid(), news, std::move(details)};
+  if (news != News::kUpcoming) return {entry.oid(), news, std::move(details)};
+  const Rule& rule = *verdict.rule;
+  details += fmt::format(", to {} by rule {}", Name(rule.action), rule.name);
+  return {entry.oid(), news, std::move(details), rule.name, rule.notice};
 }
 
 const Notice* FindNotice(const Survey& survey, const Topic& topic) {
   for (auto [it, end] = survey.notices.equal_range(topic.table); it != end; ++it) {
-    if (it->second.topic == topic) return &it->second;
+    if (it->second.topic.IsSameAs(topic)) return &it->second;
   }
   return nullptr;
 }
@@ -91,8 +126,7 @@ void BlockIfNotAnnounced(const Survey& survey, Entry& entry) {
   Verdict& verdict = entry.verdict;
   if (!verdict.due() || !NeedsNotice(survey, entry)) return;
   const Notice* notice = FindNotice(survey, TopicOf(entry, News::kUpcoming));
-  if (Counts(notice, verdict) && survey.control.now >= notice->told_at + verdict.rule->notice)
-    return;
+  if (Counts(notice, verdict) && survey.control.now >= EndOf(*notice, *verdict.rule)) return;
   verdict.Block(Reason::kChanged, "the notice to its owner no longer applies");
 }
 

@@ -23,6 +23,11 @@ std::optional<absl::Time> WhenAnnounced(const Survey& survey, const Entry& entry
 // if any of them has to wait. Their ties must then be checked again.
 std::vector<Oid> AwaitNotices(Survey& survey);
 
+// Returns this configuration's announcements that are no longer true, for example because the table
+// has been held or its rule has changed. If such a table meets its rule again, it needs a new
+// notice.
+std::vector<Topic> FindVoidNotices(const Survey& survey);
+
 // For a batch: blocks the entry if it is due, but has to wait for its notice.
 void BlockIfNotAnnounced(const Survey& survey, Entry& entry);
 

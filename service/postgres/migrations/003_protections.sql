@@ -325,6 +325,8 @@ CREATE TABLE tablegc.notices (
   id bigint,                   -- As in present_marks.
   news text,                   -- upcoming, quarantined or flagged.
   details text,                -- If the table's name, owner or rule changes, a new notice is needed.
+  rule text NOT NULL,          -- These two are for upcoming: the rule, and the length of its notice.
+  promised interval NOT NULL,
   told_at timestamptz,         -- Null until a delivery has succeeded.
   tried_at timestamptz NOT NULL,
   reserved_until timestamptz,  -- Set while some process is running the notify program.
@@ -336,8 +338,10 @@ CREATE TABLE tablegc.notices (
 -- but does not read the table. Every statement on it calls tablegc.refuse(), which raises an error.
 --
 -- The error aborts the caller's transaction, so the attempt cannot be stored in a row. Instead the
--- function first scans the signpost's counter, and the server counts that scan despite the abort. The
--- counter is an empty materialized view in this schema, because pg_dump never scans one of those.
+-- function first reads the signpost's counter, and the server counts that read despite the abort. The
+-- counter is a materialized view in this schema, with one row. The function reads it with TABLESAMPLE,
+-- which counts a row but no scan. Anything else that reads it, such as VACUUM FULL, counts one row and
+-- one scan. So the rows minus the scans are the attempts.
 CREATE TABLE tablegc.signposts (
   moved_to name,
   table_name name,
@@ -355,7 +359,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
   SELECT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = relation AND tgname = 'tablegc_signpost')
 $$;
 
--- The signpost that scans this counter, under whatever name it has now. Null if it has been dropped.
+-- The signpost that reads this counter, under whatever name it has now. Null if it has been dropped.
 CREATE FUNCTION tablegc.signpost_of(counter name) RETURNS regclass
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
   SELECT ev_class::regclass
@@ -555,8 +559,8 @@ CREATE FUNCTION tablegc.why(tbl regclass) RETURNS text
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS 'SELECT tablegc.why(tbl::text)';
 
 -- Counts an attempt to use a signpost, and raises the error that says where the table is. `moved` is
--- the table's name in quarantine. Only the roles that could use the table may read the counter, so
--- nobody else can flag the table.
+-- the table's name in quarantine. A role that may not use the table learns nothing, and its attempt
+-- is not counted.
 --
 -- The function is declared IMMUTABLE so that the planner calls it. A statement then fails even if it
 -- would touch no row. For an INSERT, the call comes from the default of the signpost's last column,
@@ -564,19 +568,18 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS 'SELECT tablegc.why
 CREATE FUNCTION tablegc.refuse(counter regclass, moved text) RETURNS boolean
 LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  explanation text;
+  explanation text := tablegc.explain(to_regclass(moved));
 BEGIN
-  IF NOT has_table_privilege(counter, 'SELECT') THEN
-    RAISE insufficient_privilege USING MESSAGE = format('permission denied for table %s', (parse_ident(moved))[2]);
-  END IF;
-  EXECUTE format('SELECT FROM %s', counter);
-  IF to_regproc('pg_stat_force_next_flush') IS NOT NULL THEN
-    PERFORM pg_stat_force_next_flush();
-  END IF;
-  explanation := tablegc.explain(to_regclass(moved));
-  IF explanation IS NULL THEN
+  IF to_regclass(moved) IS NULL AND has_table_privilege(counter, 'SELECT') THEN
     RAISE undefined_table USING MESSAGE = format('table %s is no longer in quarantine', (parse_ident(moved))[2]),
       HINT = 'tablegc.why() says what has become of it.';
+  END IF;
+  IF explanation IS NULL OR NOT has_table_privilege(counter, 'SELECT') THEN
+    RAISE insufficient_privilege USING MESSAGE = format('permission denied for table %s', (parse_ident(moved))[2]);
+  END IF;
+  EXECUTE format('SELECT FROM %s TABLESAMPLE SYSTEM (100)', counter);
+  IF to_regproc('pg_stat_force_next_flush') IS NOT NULL THEN
+    PERFORM pg_stat_force_next_flush();
   END IF;
   RAISE object_not_in_prerequisite_state USING MESSAGE = explanation,
     DETAIL = 'This attempt flags the table as needed, so tablegc will not drop it.';

@@ -1,4 +1,5 @@
--- Forgets the orders for those of the signposts ($1, $2) whose name is taken, or whose schema is gone.
+-- A table gets no signpost if its old name has been taken, or if its old schema is gone. For each such
+-- table among ($1, $2), this deletes the row that asks for a signpost.
 DELETE FROM tablegc.signposts s
 USING unnest($1::name[], $2::name[]) t(moved_to, table_name)
 WHERE (s.moved_to, s.table_name) = (t.moved_to, t.table_name) AND s.placed_at IS NULL

@@ -1,7 +1,7 @@
 -- Reads the ledger. If $7 is true, the newest of a tree's rows for one event and run stands for all
 -- of those rows. If $8 is true, changes of marks are included. Unless $9 is 0, only the restores
 -- that undid that run are returned. Unless they are empty, $10 and $11 are globs for the schema and
--- the name, $12 is a rule, and $13 is the owning role.
+-- the name, $12 is a rule, and $13 is a role that owns the table or a member.
 SELECT id, date_part('epoch', at), event,
        CASE WHEN folded THEN root ELSE relid END,
        CASE WHEN folded THEN root_schema ELSE schema_name END,
@@ -12,7 +12,7 @@ SELECT id, date_part('epoch', at), event,
        CASE WHEN (CASE WHEN folded THEN root_name ELSE table_name END) = '' THEN 'schema'
             WHEN folded THEN tree.kind ELSE l.kind END,
        archive, archive_bytes, archive_sha256, rule_text, date_part('epoch', dated_at), evidence,
-       date_part('epoch', idle_since), leased_by, approved, note, owner
+       date_part('epoch', idle_since), leased_by, approved, note, coalesce(tree.owner, l.owner)
 FROM (
   SELECT * FROM (
     SELECT *, $7::boolean AND root <> 0
@@ -29,7 +29,10 @@ FROM (
     AND ($11::text = '' OR tablegc.matches(CASE WHEN folded THEN coalesce(nullif(root_name, ''), root_schema)
                                                 ELSE coalesce(nullif(table_name, ''), schema_name) END, ARRAY[$11::text]))
     AND ($12::text = '' OR source = $12::text AND reason <> 'lease_ended')
-    AND ($13::text = '' OR owner = $13::text)
+    AND ($13::text = '' OR owner = $13::text OR folded AND EXISTS (
+          SELECT FROM tablegc.ledger m
+          WHERE m.root <> 0 AND (m.root, m.run_id, m.root_run, m.event) = (l.root, l.run_id, l.root_run, l.event)
+            AND m.owner = $13::text))
     AND ($8::boolean OR event NOT IN ('held', 'unheld', 'released', 'unleased', 'archive_waived',
                                       'configuration_forgotten'))
     AND ($9::bigint = 0 OR event = 'restored' AND root_run = $9::bigint)
@@ -53,7 +56,8 @@ FROM (
   LIMIT $6) l,
 LATERAL (
   SELECT sum(bytes) AS bytes, count(*) FILTER (WHERE relid <> root) AS members,
-         bool_and(relid <> root) AS members_only, min(kind) FILTER (WHERE relid = root) AS kind
+         bool_and(relid <> root) AS members_only, min(kind) FILTER (WHERE relid = root) AS kind,
+         min(owner::text) FILTER (WHERE relid = root) AS owner
   FROM tablegc.ledger m
   WHERE l.folded AND m.root <> 0
     AND (m.root, m.run_id, m.root_run, m.event) = (l.root, l.run_id, l.root_run, l.event)) tree

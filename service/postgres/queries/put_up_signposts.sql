@@ -21,7 +21,7 @@ users AS MATERIALIZED (
 )
 SELECT statement
 FROM wanted w, unnest(ARRAY[
-  format('CREATE MATERIALIZED VIEW %s AS SELECT WHERE false', counter),
+  format('CREATE MATERIALIZED VIEW %s AS SELECT true AS counter', counter),
   format('ALTER MATERIALIZED VIEW %s OWNER TO %s', counter,
          (SELECT nspowner::regrole FROM pg_namespace WHERE nspname = 'tablegc')),
   -- A column of another relation's row type would prevent the drop of that relation, so such a

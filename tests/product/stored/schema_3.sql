@@ -641,19 +641,18 @@ CREATE FUNCTION tablegc.refuse(counter regclass, moved text) RETURNS boolean
     SET search_path TO 'pg_catalog', 'pg_temp'
     AS $$
 DECLARE
-  explanation text;
+  explanation text := tablegc.explain(to_regclass(moved));
 BEGIN
-  IF NOT has_table_privilege(counter, 'SELECT') THEN
-    RAISE insufficient_privilege USING MESSAGE = format('permission denied for table %s', (parse_ident(moved))[2]);
-  END IF;
-  EXECUTE format('SELECT FROM %s', counter);
-  IF to_regproc('pg_stat_force_next_flush') IS NOT NULL THEN
-    PERFORM pg_stat_force_next_flush();
-  END IF;
-  explanation := tablegc.explain(to_regclass(moved));
-  IF explanation IS NULL THEN
+  IF to_regclass(moved) IS NULL AND has_table_privilege(counter, 'SELECT') THEN
     RAISE undefined_table USING MESSAGE = format('table %s is no longer in quarantine', (parse_ident(moved))[2]),
       HINT = 'tablegc.why() says what has become of it.';
+  END IF;
+  IF explanation IS NULL OR NOT has_table_privilege(counter, 'SELECT') THEN
+    RAISE insufficient_privilege USING MESSAGE = format('permission denied for table %s', (parse_ident(moved))[2]);
+  END IF;
+  EXECUTE format('SELECT FROM %s TABLESAMPLE SYSTEM (100)', counter);
+  IF to_regproc('pg_stat_force_next_flush') IS NOT NULL THEN
+    PERFORM pg_stat_force_next_flush();
   END IF;
   RAISE object_not_in_prerequisite_state USING MESSAGE = explanation,
     DETAIL = 'This attempt flags the table as needed, so tablegc will not drop it.';
@@ -1267,6 +1266,8 @@ CREATE TABLE tablegc.notices (
     id bigint NOT NULL,
     news text NOT NULL,
     details text NOT NULL,
+    rule text NOT NULL,
+    promised interval NOT NULL,
     told_at timestamp with time zone,
     tried_at timestamp with time zone NOT NULL,
     reserved_until timestamp with time zone,
@@ -1469,77 +1470,77 @@ COPY tablegc.archived (archive, id, row_type, kind, moved_to, moved_as, schema_n
 COPY tablegc.archives (id, state, place, bytes, sha256, rule, instance, saved_at, error, unneeded_since, owner_database, owner_server, keep_for, part_of) FROM stdin;
 \.
 COPY tablegc.configurations (name, file, used_at, managed_schemas, exclude, min_lease, max_lease) FROM stdin;
-stored		2027-01-02 10:27:39.836306+00	{scratch}	{}	00:00:00	\N
+stored		2027-01-02 11:31:01.391822+00	{scratch}	{}	00:00:00	\N
 \.
 COPY tablegc.configured_rules (configuration, place, name, schemas, tables, owners, exclude, kinds, take_along, action, keep_for, archive_to, keep_archives_for, unless_in, allow_empty_registry) FROM stdin;
 stored	1	tmp	{}	{glob:tmp_*}	{}	{}	{table}	{}	quarantine	864000:00:00		\N		f
 \.
 COPY tablegc.control (singleton, paused, pause_note, alive_at, away_since, away_until, server_started, configurations_changed) FROM stdin;
-t	t	by root (unverified) at unix socket: for the record	2027-01-02 10:27:39.83755+00	2027-01-02 10:27:39.248908+00	2027-01-02 10:27:39.307335+00	2027-01-02 10:27:36.927396+00	1
+t	t	by root (unverified) at unix socket: for the record	2027-01-02 11:31:01.392925+00	2027-01-02 11:31:00.84437+00	2027-01-02 11:31:00.888532+00	2027-01-02 11:30:58.552769+00	1
 \.
 COPY tablegc.gate  FROM stdin;
 \.
 COPY tablegc.heartbeats (owner, ends_at) FROM stdin;
-job	2125-07-27 10:27:39.397282+00
+job	2125-07-27 11:31:00.97237+00
 \.
 COPY tablegc.lease_requests (relid, ends_at, ttl, owner, keep_for, take_along, is_schema, verb, note, taken_by) FROM stdin;
 \.
 COPY tablegc.ledger (id, at, run_id, bytes, relid, event, schema_name, table_name, caller, reason, source, kind, archive, archive_bytes, archive_sha256, rule_text, evidence, dated_at, idle_since, leased_by, approved, note, root, root_schema, root_name, root_run, owner) FROM stdin;
-1	2027-01-02 10:27:39.358721+00	0	0	16391	held	scratch	held	root (unverified) at unix socket	held		table	\N	\N	\N	\N	\N	\N	\N	\N	f	audit	0			0	app
-2	2027-01-02 10:27:39.468861+00	0	0	16397	released	scratch	released	root (unverified) at unix socket	leased		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	\N	0			0	app
-3	2027-01-02 10:27:39.820965+00	1	32768	16408	quarantined	scratch	tmp_quarantined	root (unverified) at unix socket	rule	tmp	table	\N	\N	\N	quarantine tmp_* in managed schemas, at any age; drop them 36000 days later	first_seen	2027-01-02 10:27:39.320329+00	\N	\N	f	\N	0			0	app
-4	2027-01-02 10:27:39.82994+00	1	0	16397	dropped	scratch	released	root (unverified) at unix socket	lease_ended		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	a lease of 1 hour, which was released at 2027-01-02 10:27:39 UTC	0			0	app
+1	2027-01-02 11:31:00.94451+00	0	0	16391	held	scratch	held	root (unverified) at unix socket	held		table	\N	\N	\N	\N	\N	\N	\N	\N	f	audit	0			0	app
+2	2027-01-02 11:31:01.028362+00	0	0	16397	released	scratch	released	root (unverified) at unix socket	leased		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	\N	0			0	app
+3	2027-01-02 11:31:01.375972+00	1	32768	16408	quarantined	scratch	tmp_quarantined	root (unverified) at unix socket	rule	tmp	table	\N	\N	\N	quarantine tmp_* in managed schemas, at any age; drop them 36000 days later	first_seen	2027-01-02 11:31:00.897672+00	\N	\N	f	\N	0			0	app
+4	2027-01-02 11:31:01.385885+00	1	0	16397	dropped	scratch	released	root (unverified) at unix socket	lease_ended		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	a lease of 1 hour, which was released at 2027-01-02 11:31:01 UTC	0			0	app
 \.
 COPY tablegc.loading (moved_to, moved_as, archive, step) FROM stdin;
 \.
 COPY tablegc.marks (relid, kind, row_type, bound_relid, bound_home, seen_schema, seen_name, schema_name, table_name, note, ttl, action, keep_for, released, run_id, parent, parent_schema, parent_name, parent_bound, since, caller, taken_by, ends_at, owner, take_along, moved_to, stage, reason, source, unit_size, lost, new_schema, new_name, alone, refusal, archive_to, archived_by, flag_lifted, flag, unless_in, archive_waived, own_checks) FROM stdin;
-scratch.held	hold	scratch.held	16391	16441	scratch	held	\N	\N	audit	\N	\N	\N	f	0	\N	\N	\N	\N	2027-01-02 10:27:39.356354+00	root (unverified) at unix socket	\N	\N	\N	\N	\N	\N	\N	\N	\N	0	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-scratch.leased	lease	scratch.leased	16394	16441	scratch	leased	scratch	leased	\N	864000:00:00	\N	\N	f	\N	-	\N	\N	\N	\N		root (unverified) at unix socket	2125-07-27 10:27:39.393515+00	job	{}	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-tablegc_quarantine_1.tmp_quarantined	quarantine	tablegc_quarantine_1.tmp_quarantined	16408	16441	tablegc_quarantine_1	tmp_quarantined	scratch	tmp_quarantined	\N	\N	quarantine	864000:00:00	f	1	-				2027-01-02 10:27:39.818743+00			\N	\N	\N	tablegc_quarantine_1	quarantined	rule	tmp	1	0			f				f			f	\N
+scratch.held	hold	scratch.held	16391	16441	scratch	held	\N	\N	audit	\N	\N	\N	f	0	\N	\N	\N	\N	2027-01-02 11:31:00.943402+00	root (unverified) at unix socket	\N	\N	\N	\N	\N	\N	\N	\N	\N	0	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+scratch.leased	lease	scratch.leased	16394	16441	scratch	leased	scratch	leased	\N	864000:00:00	\N	\N	f	\N	-	\N	\N	\N	\N		root (unverified) at unix socket	2125-07-27 11:31:00.969308+00	job	{}	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+tablegc_quarantine_1.tmp_quarantined	quarantine	tablegc_quarantine_1.tmp_quarantined	16408	16441	tablegc_quarantine_1	tmp_quarantined	scratch	tmp_quarantined	\N	\N	quarantine	864000:00:00	f	1	-				2027-01-02 11:31:01.373549+00			\N	\N	\N	tablegc_quarantine_1	quarantined	rule	tmp	1	0			f				f			f	\N
 \.
 COPY tablegc.migrations (version, applied_at) FROM stdin;
-1	2027-01-02 10:27:39.248908+00
-2	2027-01-02 10:27:39.248908+00
-3	2027-01-02 10:27:39.248908+00
+1	2027-01-02 11:31:00.84437+00
+2	2027-01-02 11:31:00.84437+00
+3	2027-01-02 11:31:00.84437+00
 \.
 COPY tablegc.model (singleton, fingerprint, samples, coefficients, timings) FROM stdin;
-t	PostgreSQL 15.20, 16384 buffers, 7808 locks	11	{"file": 9.268463379773376, "move": 263.619261518328, "page": 1.0988658111910525, "scan": 2.725943341443175, "batch": 4.0266945647188885, "table": 12.325219951039331, "commit": 0.0921403814803487, "object": 18.631835315412182, "renamed": 80, "sibling": 3, "live_tie": 100, "companion": 7.035842105989849, "contention": 0.1, "live_batch": 3, "scan_linear": 0.7206472680125714, "scan_search": 1.0123609694775901, "tail_contention": 0.3}	[{"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.003471503, "commit_seconds": 0.0001138}, {"live": false, "files": 150, "pages": 0, "probe": true, "action": "drop", "tables": 150, "objects": 450, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.011653199, "commit_seconds": 0.001746618}, {"live": false, "files": 200, "pages": 80, "probe": true, "action": "drop", "tables": 40, "objects": 400, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.012829605, "commit_seconds": 0.003377322}, {"live": false, "files": 20, "pages": 0, "probe": true, "action": "drop", "tables": 20, "objects": 60, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.005279412, "commit_seconds": 0.000563462}, {"live": false, "files": 21, "pages": 0, "probe": true, "action": "drop", "tables": 21, "objects": 63, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.004572587, "commit_seconds": 0.000398655}, {"live": false, "files": 2, "pages": 2000, "probe": true, "action": "drop", "tables": 2, "objects": 6, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.003921835, "commit_seconds": 0.002385462}, {"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.004892631, "commit_seconds": 0.000155492}, {"live": false, "files": 400, "pages": 160, "probe": true, "action": "drop", "tables": 80, "objects": 800, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.021713853, "commit_seconds": 0.005729094}, {"live": false, "files": 400, "pages": 0, "probe": true, "action": "drop", "tables": 400, "objects": 1200, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.023153809, "commit_seconds": 0.003862027}, {"live": false, "files": 5, "pages": 4, "probe": false, "action": "quarantine", "tables": 1, "objects": 9, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.007665915, "commit_seconds": 0.001001255}, {"live": false, "files": 1, "pages": 0, "probe": false, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.00557935, "commit_seconds": 0.000658013}]
+t	PostgreSQL 15.20, 16384 buffers, 7808 locks	11	{"file": 8.27761514697763, "move": 633.9033038879543, "page": 0.9687536799825042, "scan": 2.196376338517339, "batch": 3.539897967882448, "table": 13.642427832203824, "commit": 0.049957978220124814, "object": 17.486060631693764, "renamed": 80, "sibling": 3, "live_tie": 100, "companion": 6.350299100166081, "contention": 0.1, "live_batch": 3, "scan_linear": 0.2739311502879982, "scan_search": 0.6423706824330744, "tail_contention": 0.3}	[{"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.00327528, "commit_seconds": 0.000094581}, {"live": false, "files": 150, "pages": 0, "probe": true, "action": "drop", "tables": 150, "objects": 450, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.01110516, "commit_seconds": 0.001436485}, {"live": false, "files": 200, "pages": 80, "probe": true, "action": "drop", "tables": 40, "objects": 400, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.011651857, "commit_seconds": 0.002810586}, {"live": false, "files": 20, "pages": 0, "probe": true, "action": "drop", "tables": 20, "objects": 60, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.004810281, "commit_seconds": 0.000303664}, {"live": false, "files": 21, "pages": 0, "probe": true, "action": "drop", "tables": 21, "objects": 63, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.004198388, "commit_seconds": 0.000283804}, {"live": false, "files": 2, "pages": 2000, "probe": true, "action": "drop", "tables": 2, "objects": 6, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.003957338, "commit_seconds": 0.002050902}, {"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.003424573, "commit_seconds": 0.00010009}, {"live": false, "files": 400, "pages": 160, "probe": true, "action": "drop", "tables": 80, "objects": 800, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.019487675, "commit_seconds": 0.005562405}, {"live": false, "files": 400, "pages": 0, "probe": true, "action": "drop", "tables": 400, "objects": 1200, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.029047259, "commit_seconds": 0.004428852}, {"live": false, "files": 5, "pages": 4, "probe": false, "action": "quarantine", "tables": 1, "objects": 9, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.008482044, "commit_seconds": 0.001056027}, {"live": false, "files": 1, "pages": 0, "probe": false, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.006158796, "commit_seconds": 0.000666234}]
 \.
 COPY tablegc.moved_statistics (moved_to, moved_as, schema_name, name) FROM stdin;
 \.
-COPY tablegc.notices (id, news, details, told_at, tried_at, reserved_until, failure) FROM stdin;
+COPY tablegc.notices (id, news, details, rule, promised, told_at, tried_at, reserved_until, failure) FROM stdin;
 \.
 COPY tablegc.outlook (id, name, known_as, state, reason, action, rule, due_at, marked) FROM stdin;
-16400	scratch.tmp_needed	\N	blocked	dependent	quarantine	tmp	2027-01-02 10:27:39.320329+00	f
-16408	tablegc_quarantine_1.tmp_quarantined	scratch.tmp_quarantined	quarantined	quarantined	drop	\N	2125-07-27 10:27:39.818743+00	f
-16394	scratch.leased	\N	leased	leased	drop	\N	2125-07-27 10:27:39.397282+00	t
+16400	scratch.tmp_needed	\N	blocked	dependent	quarantine	tmp	2027-01-02 11:31:00.897672+00	f
+16408	tablegc_quarantine_1.tmp_quarantined	scratch.tmp_quarantined	quarantined	quarantined	drop	\N	2125-07-27 11:31:01.373549+00	f
+16394	scratch.leased	\N	leased	leased	drop	\N	2125-07-27 11:31:00.97237+00	t
 16391	scratch.held	\N	held	held	\N	\N	\N	t
 \.
 COPY tablegc.requests (id, at, relids) FROM stdin;
-HoldTablesRequest 2a04311ab4185997 :1f9635527485c0281a3e733bce253079	2027-01-02 10:27:39.347368+00	{16391}
-RegisterTablesRequest df499a6bb908d2b7 :acdaf59867251931c3f8ec3174a51bb3	2027-01-02 10:27:39.388546+00	{16394}
-RegisterTablesRequest d33ae9f3d7578e92 :c5f4ff1622da6e8103a04aa40228dc3f	2027-01-02 10:27:39.42505+00	{16397}
-ReleaseLeasesRequest 7dd384a45c97a82 :88d32b5f86d69365ff62352c8fd42c4b	2027-01-02 10:27:39.459722+00	{16397}
+HoldTablesRequest b65ef6bfaecc52a5 :613e94404f9a805ad0e4190209e56f6e	2027-01-02 11:31:00.939063+00	{16391}
+RegisterTablesRequest 10e81d79ec78eb37 :a9a0d329b0052abc9b693efd3f2ead27	2027-01-02 11:31:00.965008+00	{16394}
+RegisterTablesRequest cd2f5ba5252801bc :e75562890b968cfaf23bc0b7f70b723b	2027-01-02 11:31:00.998121+00	{16397}
+ReleaseLeasesRequest 65bba7a9f5f6e531 :b46480d385e733da83c16916188e0f7a	2027-01-02 11:31:01.021567+00	{16397}
 \.
 COPY tablegc.returned (moved_to, moved_as, schema_name, table_name) FROM stdin;
 \.
 COPY tablegc.runs (id, request_id, caller, instance, state, message, cancel_requested, started_at, saved_at, predicted, actual, planned, dropped, quarantined, set_aside, remaining, freed_bytes, batches, others) FROM stdin;
-1	7b391e205570b8caba13aff1a1d7bbb7	root (unverified) at unix socket	db-0 unix:/tmp/tmp.F4L8GhUQSn/socket	succeeded		f	2027-01-02 10:27:39.813814+00	2027-01-02 10:27:39.83507+00	00:00:00.00829	00:00:00.021228	2	1	1	0	1	0	2	[]
+1	888fb7d2e4ab0661786eb90167ce4441	root (unverified) at unix socket	db-0 unix:/tmp/tmp.VCMq9zUyYW/socket	succeeded		f	2027-01-02 11:31:01.368055+00	2027-01-02 11:31:01.390772+00	00:00:00.007516	00:00:00.022704	2	1	1	0	1	0	2	[]
 \.
 COPY tablegc.set_aside (run_id, place, schema_name, table_name, reason, explanation) FROM stdin;
 1	1	scratch	tmp_needed	dependent	scratch.tmp_needed stays: view public.report depends on it. Remove what depends on it, or hold the table.
 \.
 COPY tablegc.sightings (relid, row_type, schema_name, table_name, first_seen, idle_since, usage_count, usage_epoch, usage_dumps, renamed, used, usage_writes, catalog, idle_xid, usage_deletes, usage_index_scans, usage_rows_read, usage_calls, usage_polls, used_at, read_until, oldest_xid) FROM stdin;
-16390	0	scratch		2027-01-02 10:27:39.320329+00	2027-01-02 10:27:39.320329+00	\N	\N	\N	f	f	\N	2615	733	\N	\N	\N	\N	\N	\N	\N	733
-16408	16410	tablegc_quarantine_1	tmp_quarantined	2027-01-02 10:27:39.818743+00	2027-01-02 10:27:39.818743+00	2	-1132969477	0	f	f	1	0	763	0	0	0	3	1	\N	\N	763
-16391	16393	scratch	held	2027-01-02 10:27:39.320329+00	2027-01-02 10:27:39.842823+00	0	-1132969494	0	f	f	0	0	767	0	0	0	0	0	\N	\N	733
-16394	16396	scratch	leased	2027-01-02 10:27:39.320329+00	2027-01-02 10:27:39.842823+00	0	-1132969491	0	f	f	0	0	767	0	0	0	0	0	\N	\N	733
-16400	16402	scratch	tmp_needed	2027-01-02 10:27:39.320329+00	2027-01-02 10:27:39.842823+00	0	-1132969485	0	f	f	0	0	767	0	0	0	0	0	\N	\N	733
+16390	0	scratch		2027-01-02 11:31:00.897672+00	2027-01-02 11:31:00.897672+00	\N	\N	\N	f	f	\N	2615	733	\N	\N	\N	\N	\N	\N	\N	733
+16408	16410	tablegc_quarantine_1	tmp_quarantined	2027-01-02 11:31:01.373549+00	2027-01-02 11:31:01.373549+00	2	-560996835	0	f	f	1	0	763	0	0	0	3	1	\N	\N	763
+16391	16393	scratch	held	2027-01-02 11:31:00.897672+00	2027-01-02 11:31:01.397216+00	0	-560996852	0	f	f	0	0	767	0	0	0	0	0	\N	\N	733
+16394	16396	scratch	leased	2027-01-02 11:31:00.897672+00	2027-01-02 11:31:01.397216+00	0	-560996849	0	f	f	0	0	767	0	0	0	0	0	\N	\N	733
+16400	16402	scratch	tmp_needed	2027-01-02 11:31:00.897672+00	2027-01-02 11:31:01.397216+00	0	-560996843	0	f	f	0	0	767	0	0	0	0	0	\N	\N	733
 \.
 COPY tablegc.signposts (moved_to, table_name, schema_name, counter, placed_at, failure) FROM stdin;
 \.
 COPY tablegc.surveys (schema_glob, at) FROM stdin;
-scratch	2027-01-02 10:27:39.835746+00
+scratch	2027-01-02 11:31:01.390363+00
 \.
 COPY tablegc.unseen_standbys (configuration, name, seen_at) FROM stdin;
 \.
