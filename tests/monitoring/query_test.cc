@@ -136,9 +136,13 @@ TEST_F(QueryTest, NoAlertFiresOnAHealthyServiceAndEachHasDataBehindItsThresholds
 }
 
 TEST_F(QueryTest, OverloadAndAServiceThatIsKilledInEveryRunRaiseTheirAlerts) {
-  ASSERT_TRUE(Eventually([&] { return prometheus_->Firing().empty(); }));
-  ExpectRaises("TablegcCallsRefused",
-               [&] { const IdleStreams flood(service_->address(), kReflection, 500); });
+  // The alert needs a rise, so Prometheus must have seen the counter before the flood.
+  ASSERT_TRUE(Eventually([&] { return !prometheus_->Now("tablegc_rpc_refused_total").empty(); }));
+  ExpectRaises("TablegcCallsRefused", [&] {
+    const IdleStreams flood(service_->address(), kReflection, 500);
+    ASSERT_TRUE(
+        Eventually([&] { return !prometheus_->Now("tablegc_rpc_refused_total > 0").empty(); }));
+  });
 
   service_->Reload(
       Config(kDropTmp + "survey_interval: 250ms\ncluster_name: billing\nlimits: {retry_for: 9m}"));
