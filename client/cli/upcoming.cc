@@ -16,9 +16,9 @@ std::string FateOf(const v1::Table& table) {
   return fmt::format("to be {}, {}",
                      table.action() == v1::ACTION_DROP ? "dropped for good" : "quarantined",
                      table.state() == v1::TABLE_STATE_HELD ? "when their hold expires"
-                     : table.has_quarantine() ? "at the end of their quarantine"
-                     : table.rule().empty() ? "at the end of their lease"
-                                            : "by rule " + table.rule());
+                     : table.has_quarantine()              ? "at the end of their quarantine"
+                     : table.rule().empty()                ? "at the end of their lease"
+                                                           : "by rule " + table.rule());
 }
 
 }  // namespace

@@ -56,7 +56,7 @@ absl::StatusOr<SchemaState> ReadState(Session& session, bool to_read) {
     return SchemaState{row.Bool(), row.Bool(), row.Text(), row.Bool(), row.Bool(),
                        row.Text(), row.Bool(), row.Text(), row.Text()};
   }));
-  if (const absl::Status usable = CheckUsable(state); !usable.ok()) {
+  if (absl::Status usable = CheckUsable(state); !usable.ok()) {
     if (!to_read) return usable;
     ASSIGN_OR_RETURN(const bool reviews, IsReviewer(session, state));
     if (!reviews) return usable;

@@ -43,8 +43,8 @@ absl::Time HorizonOf(const Survey& survey, const v1::ListTablesRequest& request)
 
 // Whether the table will meet its rule or reach the end of its term by `time`, if nothing changes.
 bool IsDueBy(const Verdict& verdict, absl::Time time, bool with_reported) {
-  constexpr std::array kWaiting = {Reason::kTooYoung,    Reason::kNotIdle,     Reason::kLeased,
-                                   Reason::kLeaseGrace,  Reason::kQuarantined, Reason::kReportOnly,
+  constexpr std::array kWaiting = {Reason::kTooYoung,     Reason::kNotIdle,     Reason::kLeased,
+                                   Reason::kLeaseGrace,   Reason::kQuarantined, Reason::kReportOnly,
                                    Reason::kAwaitsNotice, Reason::kHeld};
   const bool coming = verdict.due() || verdict.state == State::kBlocked ||
                       std::ranges::count(kWaiting, verdict.reason) > 0;

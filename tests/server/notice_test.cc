@@ -296,8 +296,8 @@ TEST_F(NoticeTest, TheExamplesDeliverByMailAndToAWebhook) {
   const std::string smtp = std::to_string(FreePort());
   const std::string http = std::to_string(FreePort());
   const std::string got = files_.Write("got", "");
-  const Process receivers(
-      {{"/usr/bin/python3", TABLEGC_SOURCE "/tests/server/receivers.py", smtp, http, got}});
+  const std::string script = TABLEGC_SOURCE "/tests/server/receivers.py";
+  const Process receivers({{"/usr/bin/python3", script, smtp, http, got}});
   ASSERT_TRUE(Eventually([&] { return ReadFile(got) == "ready\n"; })) << receivers.err();
   const auto tell = [&](const std::string& command) {
     admin_("DO $$ BEGIN DELETE FROM tablegc.notices; EXCEPTION WHEN OTHERS THEN END $$");

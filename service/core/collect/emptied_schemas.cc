@@ -13,10 +13,10 @@
 namespace tablegc {
 namespace {
 
-// Returns the schema's owner. Cancelled means that the schema stays for an ordinary reason, which is
-// not worth a warning.
-absl::StatusOr<std::string> CheckDue(ManagedDatabase& database, Transaction& transaction, const Schema& schema,
-                      const Rule& rule) {
+// Returns the schema's owner. Cancelled means that the schema stays for an ordinary reason, which
+// is not worth a warning.
+absl::StatusOr<std::string> CheckDue(ManagedDatabase& database, Transaction& transaction,
+                                     const Schema& schema, const Rule& rule) {
   const Oids subject(&schema.oid, 1);
   ASSIGN_OR_RETURN(Survey survey, SurveyTables(transaction, database.policy(), subject));
   if (survey.control.paused || !IsOpen(survey.policy->windows, survey.control.now))
