@@ -39,11 +39,11 @@ class SignpostTest : public PeopleTest {
   int64_t Counters() {
     return admin_.Int("SELECT count(*) FROM pg_matviews WHERE schemaname = 'tablegc'");
   }
+  // The service is stopped first, or a survey by the old rule could lengthen the term again.
   void EndTheTerm() {
-    admin_(
-        "UPDATE tablegc.marks SET keep_for = '0' WHERE kind = 'quarantine';"
-        "UPDATE tablegc.configured_rules SET keep_for = '0'");
-    service_->Reload(Config(""));
+    service_.reset();
+    admin_("UPDATE tablegc.marks SET keep_for = '0' WHERE kind = 'quarantine'");
+    Serve("");
   }
 };
 
