@@ -106,6 +106,14 @@ TEST_F(ArchiveProofTest, ACopyOfTheDatabaseDropsNothingOnTheStrengthOfTheOrigina
   admin_ = server_.Connect("postgres", "postgres");
   admin_("CREATE DATABASE staging TEMPLATE app OWNER app");
   admin_ = server_.Connect("postgres", "staging");
+  // Before version 15, a new database's first report of statistics looks like a reset of them.
+  ASSERT_TRUE(Eventually([&] {
+    return server_.Connect("gc", "staging")
+               .Int(
+                   "SELECT count(*) FROM pg_stat_database WHERE datname = 'staging' AND "
+                   "(stats_reset IS NOT NULL OR current_setting('server_version_num') >= '15')") ==
+           1;
+  }));
   files_.Write("main.yaml", fmt::format("postgres: {}\nmanaged_schemas: [scratch, 'job_*']\n{}",
                                         server_.Conninfo("gc", "staging"), Rules()));
   RunOnce();
