@@ -16,7 +16,8 @@ class PeopleTest : public ServerTest {
 
   Ended Daemonless(const std::string& command, Arguments arguments,
                    const std::string& input = "") const {
-    arguments.insert(arguments.begin(), {Tablegcd(), command, "--postgres", server_.Conninfo()});
+    arguments.insert(arguments.begin(), {"env", "PATH=" + PostgresProgram("") + ":/usr/bin:/bin",
+                                         Tablegcd(), command, "--postgres", server_.Conninfo()});
     return Execute({arguments, input});
   }
 
