@@ -249,7 +249,8 @@ TEST_F(ManualTest, TheRecipesQuarantineWhatDbtNoLongerListsAndFreeSpace) {
 
 TEST_F(ManualTest, TheCommandsOfTheLastReleasesReadmeStillWork) {
   blocks_ = BlocksOf(TABLEGC_SOURCE "/tests/product/stored/readme_0.2.0.md");
-  blocks_.pop_front();  // These two commands would build the programs and run this very test.
+  // Skip the first block, whose `./dev demo` and `./dev test` would run this very test again.
+  blocks_.pop_front();
   Export("PGUSER=etl");
   const std::string before = Dump();
   EXPECT_THAT(FollowTo(), HasSubstr("sales.*_bak*: 12 backup tables"));

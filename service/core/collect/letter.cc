@@ -17,7 +17,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-// One table of the letter.
+// Words what the document for the `notify` program says about one table.
 struct Item {
   const Survey& survey;
   const Entry& entry;

@@ -76,7 +76,9 @@ absl::Status Drain(const File& pipe, const Program& program, Heartbeat heartbeat
 }
 
 absl::Status Kill(pid_t child, absl::Status cause) {
-  kill(-child, SIGKILL);  // This does nothing unless the child leads a process group.
+  // A user's program has a process group of its own, so this also ends what it has started. Other
+  // programs have no such group, and only the second call ends them.
+  kill(-child, SIGKILL);
   kill(child, SIGKILL);
   waitpid(child, nullptr, 0);
   return cause;

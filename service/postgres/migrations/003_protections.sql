@@ -325,8 +325,8 @@ CREATE TABLE tablegc.notices (
   id bigint,                   -- As in present_marks.
   news text,                   -- upcoming, quarantined or flagged.
   details text,                -- If the table's name, owner or rule changes, a new notice is needed.
-  rule text NOT NULL,          -- These two are for upcoming: the rule, and the length of its notice.
-  promised interval NOT NULL,
+  rule text NOT NULL,          -- The rule that will take the table. Empty unless news is upcoming.
+  promised interval NOT NULL,  -- How long after told_at that rule has promised to leave the table.
   told_at timestamptz,         -- Null until a delivery has succeeded.
   tried_at timestamptz NOT NULL,
   reserved_until timestamptz,  -- Set while some process is running the notify program.

@@ -1,4 +1,5 @@
--- This is MergeSighting(), with the prefix of the quarantine schemas in $20. If $21 is true, the
+-- Stores sightings, and merges each with the stored one as MergeSighting() in core/database/sighting.cc
+-- does. The names of the quarantine schemas start with $20. If $21 is true, the
 -- tables have just been restored, and their sightings from the quarantine are replaced too.
 INSERT INTO tablegc.sightings AS s (relid, row_type, schema_name, table_name, first_seen, idle_since, usage_count,
                                     usage_epoch, usage_dumps, renamed, used, usage_writes, catalog, usage_deletes,
