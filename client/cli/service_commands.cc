@@ -119,8 +119,9 @@ Lines ModelView(const v1::GetModelResponse& model) {
       {"Table", model.table_shape()},
       {"Batch", fmt::format("{}, bound by {}", text::Plural(model.chosen_batch_size(), "table"),
                             Word(model.chosen_limit()))},
-      {"Its time", fmt::format("{} with the turn, then a tail of {} with no locks",
-                               HowLong(model.locked_duration()), HowLong(model.tail_duration()))},
+      {"Its time", fmt::format("{} of checks, {} with the turn, then a tail of {} with no locks",
+                               HowLong(model.checks_duration()), HowLong(model.locked_duration()),
+                               HowLong(model.tail_duration()))},
       {"Connections",
        fmt::format("{}: {}", model.chosen_connections(), model.connections_reason())},
   });

@@ -52,15 +52,13 @@ absl::StatusOr<std::vector<std::string>> Assembly::OpenPostgres(const Config& co
   ASSIGN_OR_RETURN(
       const postgres::Conninfo direct,
       config.direct_postgres.empty() ? primary : Parse("direct_postgres", config.direct_postgres));
-  std::vector<postgres::Conninfo> standbys;
-  for (const std::string& standby : config.standbys) {
-    ASSIGN_OR_RETURN(standbys.emplace_back(), Parse("standbys", standby));
-  }
+  const auto standbys = postgres::Conninfo::ParseAll(config.standbys);
+  RETURN_IF_ERROR(ForKey("standbys", standbys.status()));
   if (!config.password_file.empty()) {
     RETURN_IF_ERROR(ForKey("password_file", text::ReadPassword(config.password_file).status()));
   }
   postgres_ = std::make_unique<postgres::Cluster>(
-      primary, standbys,
+      primary, *standbys,
       postgres::Pool::Options{
           .size = config.total_connections,
           .for_urgent = !config.listen.empty() && config.spares_a_connection() ? 1 : 0,

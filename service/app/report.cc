@@ -45,18 +45,14 @@ absl::StatusOr<Inventory> ReadInventory(const Config& config, const ReportOption
   ASSIGN_OR_RETURN(scope.schemas, Globs(options.schemas));
   ASSIGN_OR_RETURN(scope.owners, Globs(options.roles));
   ASSIGN_OR_RETURN(const postgres::Conninfo conninfo, postgres::Conninfo::Parse(config.postgres));
-  std::vector<postgres::Conninfo> standbys;
-  for (const std::string& text : config.standbys) {
-    const auto standby = postgres::Conninfo::Parse(text);
-    if (!standby.ok()) return Invalid("--standby: {}", Message(standby.status()));
-    standbys.push_back(*standby);
-  }
-  postgres::Cluster cluster(conninfo, standbys, {.size = standbys.empty() ? 1 : 2});
+  const auto standbys = postgres::Conninfo::ParseAll(config.standbys);
+  if (!standbys.ok()) return Invalid("--standby: {}", Message(standbys.status()));
+  postgres::Cluster cluster(conninfo, *standbys, {.size = standbys->empty() ? 1 : 2});
   const std::unique_ptr<Database> database = cluster.Open(config.databases.front());
   ASSIGN_OR_RETURN(const std::unique_ptr<Transaction> transaction,
                    database->Begin(TransactionMode::kRead));
   ASSIGN_OR_RETURN(const bool has_marks, OpenStore(*transaction, options, notes));
-  if (!standbys.empty()) {
+  if (!standbys->empty()) {
     ASSIGN_OR_RETURN(const Health health, transaction->catalog().ReadHealth());
     if (!health.silent_standbys.empty())
       return absl::UnavailableError(health.silent_standbys.front());

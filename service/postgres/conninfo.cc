@@ -58,6 +58,14 @@ absl::StatusOr<Conninfo> Conninfo::Parse(const std::string& text) {
   return conninfo;
 }
 
+absl::StatusOr<std::vector<Conninfo>> Conninfo::ParseAll(const std::vector<std::string>& texts) {
+  std::vector<Conninfo> all;
+  for (const std::string& text : texts) {
+    ASSIGN_OR_RETURN(all.emplace_back(), Parse(text));
+  }
+  return all;
+}
+
 std::string Conninfo::database() const {
   return options_.contains("dbname") ? options_.at("dbname") : FromEnvironment()["dbname"];
 }

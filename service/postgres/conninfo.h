@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 
@@ -16,6 +17,7 @@ class Conninfo {
  public:
   // A libpq keyword string or URI.
   static absl::StatusOr<Conninfo> Parse(const std::string& text);
+  static absl::StatusOr<std::vector<Conninfo>> ParseAll(const std::vector<std::string>& texts);
 
   // Returns the database that the connection string names, or else $PGDATABASE. May be empty.
   std::string database() const;

@@ -176,13 +176,19 @@ absl::StatusOr<std::set<std::string>> PostgresStore::ReadHeldSchemas() {
 
 absl::StatusOr<std::vector<Oid>> PostgresStore::FindMarked(const MarkQuery& query) {
   const TableName origin = query.origin.value_or(TableName{});
-  if (!query.detached_from.empty() && Relations(query.detached_from).empty())
+  if (version_ == 0 || (!query.detached_from.empty() && Relations(query.detached_from).empty()))
     return std::vector<Oid>();
-  return AllIfInstalled(sql::kFindMarked,
-                        {query.kind, query.owner, origin.schema, origin.table, query.oid, query.run,
-                         query.stage, Relations(query.detached_from), query.to_be_archived,
-                         query.origin_schema, query.restore_asked},
-                        &Row::Id);
+  // Most searches find nothing, and this query is much quicker to plan than the one below.
+  ASSIGN_OR_RETURN(const bool any,
+                   session_.One("SELECT EXISTS (SELECT FROM tablegc.marks WHERE kind = $1"
+                                " AND ($2::text IS NULL OR stage = $2::text))",
+                                {query.kind, query.stage}, &Row::Bool));
+  if (!any) return std::vector<Oid>();
+  return session_.All(sql::kFindMarked,
+                      {query.kind, query.owner, origin.schema, origin.table, query.oid, query.run,
+                       query.stage, Relations(query.detached_from), query.to_be_archived,
+                       query.origin_schema, query.restore_asked},
+                      &Row::Id);
 }
 
 absl::Status PostgresStore::LockMarks(Oids tables) {

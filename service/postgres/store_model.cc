@@ -21,8 +21,9 @@ absl::StatusOr<std::optional<StoredModel>> PostgresStore::LoadModel() {
     if (!action) return;
     const Footprint size = {row.Int(), row.Int(), row.Int(), row.Int(), row.Int(), row.Int()};
     (probe ? model->probes : model->batches)
-        .push_back({{size, *action, row.Bool(), row.Real()},
-                    {absl::Seconds(row.Real()), absl::Seconds(row.Real())}});
+        .push_back(
+            {{size, *action, row.Bool(), row.Real()},
+             {absl::Seconds(row.Real()), absl::Seconds(row.Real()), absl::Seconds(row.Real())}});
   }));
   return model;
 }
@@ -31,13 +32,14 @@ absl::Status PostgresStore::Execute(const record::SaveModel& save) {
   const StoredModel& model = save.model;
   Columns coefficients;
   for (const auto& [term, value] : model.coefficients) coefficients.AddRow(term, value);
-  Columns timings(12);
+  Columns timings(13);
   for (const bool probe : {true, false}) {
     for (const auto& [load, timing] : probe ? model.probes : model.batches) {
       const Footprint& size = load.footprint;
       timings.AddRow(probe, load.action, size.tables, size.objects, size.files, size.pages,
                      size.siblings, size.renamed, load.live, load.parallel,
-                     absl::ToDoubleSeconds(timing.work), absl::ToDoubleSeconds(timing.commit));
+                     absl::ToDoubleSeconds(timing.work), absl::ToDoubleSeconds(timing.commit),
+                     absl::ToDoubleSeconds(timing.checks));
     }
   }
   return session_.Execute(sql::kSaveModel,

@@ -312,6 +312,7 @@ v1::GetModelResponse ToProto(const CostModel& model, const Curve& curve) {
   proto.set_chosen_limit(ToEnum<v1::BatchLimit>(curve.chosen));
   proto.set_chosen_batch_size(curve.limits.at(curve.chosen));
   proto.set_advice(curve.advice);
+  *proto.mutable_checks_duration() = ToProto(curve.alone.checks);
   *proto.mutable_locked_duration() = ToProto(curve.alone.work);
   *proto.mutable_tail_duration() = ToProto(curve.alone.commit);
   proto.set_chosen_connections(curve.connections);

@@ -140,7 +140,7 @@ absl::StatusOr<std::shared_ptr<const TableLister::Sorted>> TableLister::Sort(
     ASSIGN_OR_RETURN(const SurveyGate::Pass pass, driver_.surveys().Enter(database));
     ASSIGN_OR_RETURN(
         blocked, database.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
-          return FindBlockedAt(transaction, plan.survey.policy, HorizonOf(plan.survey, request));
+          return FindStayingAt(transaction, plan.survey.policy, HorizonOf(plan.survey, request));
         }));
   }
   ASSIGN_OR_RETURN(sorted->rows, Filter(plan.survey, call, request, blocked));

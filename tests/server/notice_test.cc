@@ -110,9 +110,11 @@ TEST_F(NoticeTest, ATableWhoseNoticeFailedStaysUntilTheNoticeHasGoneOut) {
   EXPECT_EQ(Run(config).status, 3);
   EXPECT_THAT(Unwrapped(Do(config, {"why", "scratch.tmp_1"}).out),
               HasSubstr("could not be told: notify ended with status 75: the relay is down"));
+  EXPECT_THAT(Unwrapped(Do(config, {"doctor"}).out), HasSubstr("the relay is down"));
 
   Program("cat >>\"$1\"");
   Run(config);
+  EXPECT_THAT(Do(config, {"doctor"}).out, Not(HasSubstr("could not be told")));
   EXPECT_THAT(NewLetters(), SizeIs(1));
   EXPECT_EQ(Run(config).status, 0);
   EXPECT_THAT(Tables(), SizeIs(2)) << "the notice counts from its delivery";
@@ -203,6 +205,23 @@ TEST_F(NoticeTest, ARuleThatArchivesAndDropsAnnouncesADrop) {
   const std::vector<Json> letters = NewLetters();
   ASSERT_THAT(letters, SizeIs(1));
   EXPECT_THAT(letters[0].Each("tables", "action"), ElementsAre("drop", "drop"));
+}
+
+TEST_F(NoticeTest, TheOwnerOfAWholeSchemaCanRunEveryStatementInItsLetter) {
+  const std::string config = fmt::format(
+      "postgres: {}\nmanaged_schemas: 'ci_*'\nnotify: ['{}', '{}']\n"
+      "rules: [{{name: ci, whole_schemas: 'ci_*', older_than: 0s, action: quarantine}}]",
+      server_.Conninfo(), files_ / "notify", files_ / "letters; $HOME");
+  app_("CREATE SCHEMA ci_1 CREATE TABLE t (a int) CREATE VIEW v AS TABLE t");
+  const std::string path = files_.Write("schemas.yaml", config);
+  ASSERT_EQ(Execute({{Tablegc(), "--config", path, "run", "--yes"}}).status, 0);
+  const std::vector<Json> letters = NewLetters();
+  ASSERT_THAT(letters, SizeIs(1));
+  const std::vector<std::string> statements = letters[0].Each("tables", "keep_with");
+  EXPECT_THAT(statements, SizeIs(3));
+  for (const std::string& statement : statements)
+    EXPECT_TRUE(app_.Try(statement).ok()) << statement;
+  EXPECT_EQ(admin_.Int("SELECT count(*) FROM tablegc.marks WHERE kind = 'hold'"), 3);
 }
 
 TEST_F(NoticeTest, ATableThatIsUsedAfterItsNoticeIsAnnouncedAgainOnceItIsIdle) {

@@ -68,6 +68,18 @@ TEST_F(OwnerRequestsTest, ARestoredTableKeepsItsAgeUnlessItGetsANewName) {
   EXPECT_EQ(ReasonOf("scratch.tmp_1"), "REASON_NOT_IDLE") << "idleness counts from the restore";
 }
 
+TEST_F(OwnerRequestsTest, ATableThatLeftWithTheEndOfItsLeaseKeepsItsAgeToo) {
+  const Service& service = Serve("");
+  admin_("UPDATE tablegc.sightings SET first_seen = '2020-01-02 12:00Z'");
+  service.Ask({"register", "scratch.tmp_1", "--ttl", "1h", "--action", "quarantine"});
+  service.Ask({"release", "scratch.tmp_1"});
+  ASSERT_EQ(Collect().Int("runs.0.quarantined_count"), 1);
+  service.Ask({"restore", "scratch.tmp_1"});
+  service.Ask({"unhold", "scratch.tmp_1"});
+  service_->Reload(Config("rules: [{name: tmp, tables: 'tmp_*', older_than: 10d, action: drop}]"));
+  EXPECT_THAT(Why("scratch.tmp_1"), AllOf(HasSubstr("is due"), HasSubstr("2020-01-02")));
+}
+
 TEST_F(OwnerRequestsTest, OnlyTheOwnerSeesTheNoteOfAHold) {
   Serve().Ask({"hold", "scratch.tmp_1", "--note", "lawsuit"});
   EXPECT_THAT(WhyInSql("scratch.tmp_1"), HasSubstr("(lawsuit)"));

@@ -254,6 +254,25 @@ TEST(Forecast, NamesTheLimitThatBoundItsBatches) {
             BatchLimit::kReplay);
 }
 
+TEST(Forecast, ChecksOverlapTheBatchBeforeOnlyOnSeveralConnections) {
+  // Returns the predicted time of the run, and the sums of the parts of its batches.
+  const auto predict = [](int connections) {
+    Scene scene = Crowd(5000, 0, fmt::format("limits: {{connections: {}}}", connections));
+    const Planned planned(scene, StockServer());
+    Timing sums;
+    for (const Forecast::Batch& batch : planned.plan.forecast.batches) {
+      const Timing parts = planned.model.Predict(batch.load);
+      sums = {sums.work + parts.work, sums.commit + parts.commit, sums.checks + parts.checks};
+    }
+    return std::pair(planned.plan.forecast.predicted, sums);
+  };
+  const auto [alone, in_series] = predict(1);
+  EXPECT_EQ(alone, in_series.total());
+  const auto [relayed, overlapping] = predict(4);
+  EXPECT_GT(relayed, overlapping.work);
+  EXPECT_LT(relayed, overlapping.work + overlapping.checks);
+}
+
 TEST(Forecast, BudgetIsAShareOfWhatOthersLeaveFree) {
   Scene scene = Crowd(1);
   EXPECT_EQ(Planned(scene, StockServer(), {.locks_in_use = 5808}).sizer.lock_budget(), 1000);

@@ -122,21 +122,25 @@ class SyntheticServer {
   }
 
   Timing Exact(const Load& load) const {
-    const auto& [batch, table, object, commit, scan, search, file, page, companion] = factors_;
+    const auto& [batch, table, object, commit, scan, search, file, page, companion, check_batch,
+                 check_table] = factors_;
     const Footprint& size = load.footprint;
     const double compares = size.files <= 20 ? 0.7 * size.files : std::log2(size.files);
     const double scan_us = StockServer().buffers * (5 * scan + compares * search) / 1000;
     const double slowdown = 1 + 0.6 * (load.parallel - 1);
     return {absl::Microseconds(
-                slowdown * (4000 * batch + 30 * table * size.tables + 35 * object * size.objects)),
+                slowdown * (2000 * batch + 10 * table * size.tables + 35 * object * size.objects)),
             absl::Microseconds(slowdown *
                                (1000 * commit + scan_us + 40 * file * size.files +
-                                80 * companion * (size.files - size.tables) + page * size.pages))};
+                                80 * companion * (size.files - size.tables) + page * size.pages)),
+            absl::Microseconds(slowdown * (2000 * check_batch + 20 * check_table * size.tables))};
   }
 
   Sample Measure(const Load& load) {
     const Timing exact = Exact(load);
-    return {load, {exact.work * (1 + Spread() / 20), exact.commit * (1 + Spread() / 20)}};
+    return {load,
+            {exact.work * (1 + Spread() / 20), exact.commit * (1 + Spread() / 20),
+             exact.checks * (1 + Spread() / 20)}};
   }
 
   std::vector<Sample> Probe() {
@@ -159,7 +163,7 @@ class SyntheticServer {
   double Spread() { return random_() / 2147483648.0 - 1; }  // From -1 to 1.
 
   std::mt19937 random_;
-  std::array<double, 9> factors_{};
+  std::array<double, 11> factors_{};
 };
 
 // The largest relative difference in a batch's time, over the sizes that a run may choose.
@@ -194,7 +198,7 @@ TEST(CostModel, OneWildBatchMovesPredictionsByUnderATenth) {
       const CostModel before = server.Teach(batches);
       CostModel after = before;
       const Timing usual = server.Exact(Typical(387));
-      after.Learn({Typical(387), {usual.work * 20, usual.commit * 20}});
+      after.Learn({Typical(387), {usual.work * 20, usual.commit * 20, usual.checks * 20}});
       EXPECT_LT(WorstError(after, [&](auto load) { return before.Predict(load); }), 0.1)
           << "seed " << seed << " after " << batches << " batches";
     }
@@ -208,9 +212,19 @@ TEST(CostModel, FollowsALastingChangeAndLearnsWhatASecondConnectionCosts) {
     Load load = Typical(387);
     load.parallel = parallel;
     const Timing exact = server.Exact(load);
-    for (int i = 0; i < 40; ++i) model.Learn({load, {exact.work * slower, exact.commit * slower}});
+    for (int i = 0; i < 40; ++i)
+      model.Learn({load, {exact.work * slower, exact.commit * slower, exact.checks * slower}});
     EXPECT_NEAR(absl::FDivDuration(model.Predict(load).total(), exact.total() * slower), 1, 0.1);
   }
+}
+
+TEST(CostModel, StoredSamplesWithoutATimeForTheChecksTeachItNothingAboutThem) {
+  std::vector<Sample> probes = SyntheticServer(0).Probe();
+  for (Sample& probe : probes) probe.timing.checks = absl::ZeroDuration();
+  CostModel model(StockServer());
+  const absl::Duration before = model.Predict(Bare(100)).checks;
+  model.Calibrate(probes);
+  EXPECT_EQ(model.Predict(Bare(100)).checks, before);
 }
 
 TEST(CostModel, CommitGetsCheaperAtTheTwentyFirstFile) {

@@ -71,7 +71,7 @@ class Attempter {
     RETURN_IF_ERROR(FindNames(transaction.catalog()));
     const bool staged = CanBeStaged();
     if (!staged) RETURN_IF_ERROR(TakeTurn(transaction));
-    absl::Time started = clock_.Now();
+    const absl::Time started = clock_.Now();
     RETURN_IF_ERROR(stalls_ ? CheckUnderSeals(transaction) : CheckUnderLocks(transaction));  // 1, 2
     RETURN_IF_ERROR(WriteLedger(transaction.store(), plan_, batch_, scope_.run, fresh()));
     if (Moves(batch_.step)) {
@@ -82,12 +82,10 @@ class Attempter {
     if (staged) {
       RETURN_IF_ERROR(TakeTurn(transaction));  // 3
       handover_.finishing();
-      if (clock_.Now() - ready > kNoWait) {
-        started = clock_.Now();
-        RETURN_IF_ERROR(check_.CheckUnprotectedAgain(transaction));
-      }
     }
-    if (stalls_) outcome_.preparation = ready - std::exchange(started, ready);
+    const absl::Time working = clock_.Now();
+    if (staged && working - ready > kNoWait)
+      RETURN_IF_ERROR(check_.CheckUnprotectedAgain(transaction));
     RETURN_IF_ERROR(stalls_ ? BeginStall(transaction) : transaction.Gather(BoundsOfRemoval()));
     ASSIGN_OR_RETURN(const std::vector<MarkedTable> moved, Remove(transaction));  // 4
     RETURN_IF_ERROR(CheckInGate(transaction));                                    // 5
@@ -97,8 +95,9 @@ class Attempter {
     const absl::Time committing = clock_.Now();
     committing_ = true;
     RETURN_IF_ERROR(transaction.Commit());
-    outcome_.timing = {committing - started, clock_.Now() - committing};
+    outcome_.timing = {committing - working, clock_.Now() - committing};
     if (stalls_) outcome_.timing = transaction.GatheredTiming().value_or(outcome_.timing);
+    outcome_.timing.checks = ready - started;
     return absl::OkStatus();
   }
 

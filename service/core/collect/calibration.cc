@@ -55,6 +55,7 @@ absl::StatusOr<Sample> DropProbes(ManagedDatabase& database, const std::vector<T
   if (std::ranges::any_of(oids, [&](Oid oid) { return !survey.Find(oid); }))
     return absl::AbortedError("a probe has vanished");
   RETURN_IF_ERROR(catalog.Inspect(oids, Depth::kIgnoredByRestrict).status());
+  const absl::Time ready = clock.Now();
   RETURN_IF_ERROR(transaction->Gather({}));
   RETURN_IF_ERROR(DropGroups(*transaction, survey, order, {}));
   RETURN_IF_ERROR(Rejudge(transaction->store(), survey));
@@ -62,7 +63,9 @@ absl::StatusOr<Sample> DropProbes(ManagedDatabase& database, const std::vector<T
   if (dump != 0) return absl::CancelledError("pg_dump has started");
   const absl::Time committing = clock.Now();
   RETURN_IF_ERROR(transaction->Commit());
-  return Sample{load, {committing - started, clock.Now() - committing}};
+  return Sample{
+      load,
+      {.work = committing - ready, .commit = clock.Now() - committing, .checks = ready - started}};
 }
 
 // Returns no names if the probe would not fit the lock budget.

@@ -12,9 +12,7 @@
 #include "service/core/collect/confirm.h"
 #include "service/core/collect/detaching.h"
 #include "service/core/collect/emptied_schemas.h"
-#include "service/core/marks/bring_back.h"
-#include "service/core/marks/owner_restores.h"
-#include "service/core/marks/signposts.h"
+#include "service/core/collect/upkeep.h"
 #include "service/core/plan/breaker.h"
 
 namespace tablegc {
@@ -32,6 +30,11 @@ void LogRules(const ManagedDatabase& database, const Run& run, const Survey& sur
     Log(LogLevel::kInfo, {database.name(), run.id, rule->name, run.caller},
         "run {}: rule {} makes {} due", run.id, rule->name, text::Plural(count, "object"));
   }
+}
+
+std::string InParts(const Timing& timing) {
+  return fmt::format("{} + {} + {}", text::FormatDuration(timing.checks),
+                     text::FormatDuration(timing.work), text::FormatDuration(timing.commit));
 }
 
 // Stores the run, which gives it its id.
@@ -236,9 +239,8 @@ void Collector::Report(const Batch& batch, const Outcome& outcome, const CostMod
         [&](CostModel& learner) { learner.Learn({batch.load, outcome.timing}); });
   }
   Log(LogLevel::kDebug, {.database = database_.name(), .run = run_identity_.id},
-      "a batch of {} ({}) took {} + {}, predicted {} + {}", tables, Name(batch.limit),
-      text::FormatDuration(outcome.timing.work), text::FormatDuration(outcome.timing.commit),
-      text::FormatDuration(predicted.work), text::FormatDuration(predicted.commit));
+      "a batch of {} ({}) took {}, predicted {}", tables, Name(batch.limit),
+      InParts(outcome.timing), InParts(predicted));
 }
 
 absl::StatusOr<Collector::Reading> Collector::Read() {
@@ -404,22 +406,9 @@ absl::Status Collector::ResolveDoubt(int slot) {
 absl::Status Collector::Finish() {
   absl::Status resolved;
   for (int slot = 0; slot < slots(); ++slot) resolved.Update(ResolveDoubt(slot));
-  const auto concerns_signpost = [](const Entry& entry) {
-    const auto& [table, verdict, root] = entry;
-    return verdict.due() && (table.signpost() || (verdict.rule && verdict.rule->signpost));
-  };
-  if (resolved.ok() && std::ranges::any_of(plan_->survey.entries, concerns_signpost))
-    TendSignposts(database_);
-  DropEmptiedSchemas(database_, run_identity_, progress_.vacated());
   const std::optional<std::string> left_detached =
-      resolved.ok() ? UndoDetaches(database_) : std::nullopt;
-  if (resolved.ok()) FinishRestores(database_);
-  const auto asks_for_restore = [](const Entry& entry) {
-    const std::optional<Hold>& hold = entry.table.marks().hold;
-    return hold && !hold->restore_asked_by.empty();
-  };
-  if (resolved.ok() && std::ranges::any_of(plan_->survey.entries, asks_for_restore))
-    RestoreForOwners(database_);
+      resolved.ok() ? DoChores(database_) : std::nullopt;
+  DropEmptiedSchemas(database_, run_identity_, progress_.vacated());
   Run run = Snapshot();
   {
     const std::lock_guard lock(mutex_);

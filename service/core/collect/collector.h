@@ -57,8 +57,8 @@ class Collector {
   // Prevents any further batch from starting. If Stop() is called again, the first reason stands.
   void Stop(RunState state, const std::string& why);
 
-  // Must be called once every slot is done. Drops emptied schemas, finishes interrupted restores,
-  // and stores the run's end and what the model has learned. The run has ended even if this fails.
+  // Must be called once every slot is done. Does the chores, drops emptied schemas, and
+  // stores the run's end and what the model has learned. The run has ended even if this fails.
   absl::Status Finish();
 
   Run Snapshot() const;

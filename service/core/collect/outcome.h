@@ -41,9 +41,7 @@ struct Outcome {
   // since the plan: that is expected, and counts as no failure.
   absl::Status error;
 
-  Timing timing;  // With kCommitted.
-  // With kCommitted, for a batch that locks a live table: the time before it asked for that lock.
-  absl::Duration preparation;
+  Timing timing;                      // With kCommitted.
   std::vector<Objection> objections;  // With kObjected.
   bool registry_changed = false;      // A registry objected only after the tables had been removed.
   // With kLiveTableBusy: the table that was busy, and why.

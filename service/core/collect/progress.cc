@@ -163,10 +163,8 @@ void Progress::Settle(const Batch& batch, const Outcome& outcome, const Limits& 
   schedule_.Return(batch);
   const std::vector<LiveTable>& live = plan_.groups.live_sets[batch.live_set];
   const bool timed = outcome.ending == Ending::kCommitted && outcome.error.ok();
-  // The next batch will take about as long as this one to get ready, and locks nothing meanwhile.
   const absl::Duration rest =
-      timed ? RestAfter(batch.load, outcome.timing, limits) - outcome.preparation
-            : RestBetweenBatches(limits);
+      timed ? RestAfter(batch.load, outcome.timing, limits) : RestBetweenBatches(limits);
   for (const LiveTable& table : live) schedule_.Rest(table.oid, now + rest);
 
   switch (outcome.ending) {

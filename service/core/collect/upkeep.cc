@@ -81,12 +81,17 @@ absl::Status SurveyAndTidy(ManagedDatabase& database, absl::FunctionRef<bool()> 
 
 }  // namespace
 
-absl::Status Refresh(ManagedDatabase& database, absl::FunctionRef<bool()> stopped) {
-  RETURN_IF_ERROR(database.Reattach());
-  UndoDetaches(database);
+std::optional<std::string> DoChores(ManagedDatabase& database) {
+  std::optional<std::string> left_detached = UndoDetaches(database);
   FinishRestores(database);
   RestoreForOwners(database);
   TendSignposts(database);
+  return left_detached;
+}
+
+absl::Status Refresh(ManagedDatabase& database, absl::FunctionRef<bool()> stopped) {
+  RETURN_IF_ERROR(database.Reattach());
+  DoChores(database);
   absl::Status status = SurveyAndTidy(database, stopped);
   if (!status.ok()) {
     database.observer().Failed(status);

@@ -19,14 +19,17 @@ struct Load {
 };
 
 struct Timing {
-  // The time before COMMIT for which the batch kept the next batch waiting. For a batch that locks
-  // a live table, this is the time for which it kept that table's users waiting.
+  // The time from the end of the checks to COMMIT, without the wait for the turn. The next batch
+  // waits this long. If the batch locks a live table, so do that table's users.
   absl::Duration work;
   // The time of the COMMIT. Most of it passes after the locks are released, but it cannot be
   // cancelled.
   absl::Duration commit;
+  // The time before `work`, in which the batch checks its tables and writes its ledger rows. Zero
+  // in a stored sample that has no such measurement.
+  absl::Duration checks;
 
-  absl::Duration total() const { return work + commit; }
+  absl::Duration total() const { return checks + work + commit; }
 };
 
 struct Sample {

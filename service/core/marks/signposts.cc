@@ -17,7 +17,7 @@ constexpr size_t kPutUpAtOnce = 10;
 // Each signpost has a counter with a file, so each commit that drops some scans the buffer pool.
 constexpr size_t kTakenDownAtOnce = 50;
 
-absl::Status DoChores(ManagedDatabase& database, std::span<const SignpostChore> chores) {
+absl::Status CarryOut(ManagedDatabase& database, std::span<const SignpostChore> chores) {
   std::vector<TableName> tables(chores.size());
   std::ranges::transform(chores, tables.begin(), &SignpostChore::moved);
   return database.Transact(TransactionMode::kWrite, [&](Transaction& transaction) -> absl::Status {
@@ -32,7 +32,7 @@ absl::Status DoChores(ManagedDatabase& database, std::span<const SignpostChore> 
 
 // Returns false if the other chores have to wait as well.
 bool DoOrBlame(ManagedDatabase& database, std::span<const SignpostChore> chores) {
-  const absl::Status status = DoChores(database, chores);
+  const absl::Status status = CarryOut(database, chores);
   if (status.ok()) return true;
   if (absl::IsUnavailable(status) || (absl::IsAborted(status) && chores.front().outdated))
     return false;

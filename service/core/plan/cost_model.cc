@@ -17,11 +17,15 @@ struct TermInfo {
 };
 
 constexpr std::array<TermInfo, NamesOf(Term{}).size()> kTerms = {{
-    {4, 1e-3, "ms a batch"},
-    {30, 1e-6, "us a table"},
+    {2, 1e-3, "ms to check a batch"},
+    {20, 1e-6, "us to check a table"},
+    {5, 1e-3, "ms more to check a batch that locks a live table"},
+    {10, 1e-6, "us more to check a catalog object that is moved"},
+    {2, 1e-3, "ms a batch"},
+    {10, 1e-6, "us a table"},
     {35, 1e-6, "us a catalog object"},
-    {3, 1e-3, "ms more for a batch that locks a live table"},
-    {100, 1e-6, "us a table tied to a live one"},
+    {5, 1e-3, "ms more for a batch that locks a live table"},
+    {120, 1e-6, "us a table tied to a live one"},
     {100, 1e-6, "us a table or file moved"},
     {3, 1e-6, "us for each partition of a parent, when one is detached"},
     {80, 1e-6, "us a table of a schema that is renamed"},
@@ -32,7 +36,7 @@ constexpr std::array<TermInfo, NamesOf(Term{}).size()> kTerms = {{
     {40, 1e-6, "us a file"},
     {80, 1e-6, "us more for a file of an index, TOAST or a sequence"},
     {1, 1e-6, "us a page"},
-    {0.1, 1, "slowdown of the locked part for each further connection"},
+    {0.1, 1, "slowdown of the checks and the locked part for each further connection"},
     {0.3, 1, "slowdown of the tail for each further connection"},
 }};
 
@@ -44,6 +48,7 @@ struct CostPart {
   Term last;
   Term contention = Term::kTailContention;
 };
+constexpr CostPart kChecks = {Term::kCheckBatch, Term::kBatch, Term::kContention};
 constexpr CostPart kWork = {Term::kBatch, Term::kCommit, Term::kContention};
 constexpr CostPart kCommit = {Term::kCommit, Term::kContention};
 
@@ -95,9 +100,12 @@ CostModel::Terms CostModel::Costs(const Load& load) const {
     costs.at(Index(term)) = units * coefficients_.at(Index(term)) * kTerms.at(Index(term)).seconds;
   };
   const Footprint& size = load.footprint;
+  charge(Term::kCheckBatch, 1);
+  charge(Term::kCheckTable, size.tables);
   charge(Term::kBatch, 1);
   charge(Term::kCommit, 1);
   if (load.live) {
+    charge(Term::kCheckLive, 1);
     charge(Term::kLiveBatch, 1);
     charge(Term::kLiveTie, size.tables);
   }
@@ -105,6 +113,7 @@ CostModel::Terms CostModel::Costs(const Load& load) const {
     case Action::kReport:
       return costs;
     case Action::kQuarantine:
+      charge(Term::kCheckMove, size.objects);
       charge(Term::kMove, size.tables - size.renamed + size.files);
       charge(Term::kRenamed, size.renamed);
       charge(Term::kSibling, size.siblings);
@@ -134,13 +143,16 @@ double CostModel::Slowdown(const Load& load, Term contention) const {
 
 Timing CostModel::Predict(const Load& load) const {
   const Terms costs = Costs(load);
-  return {absl::Seconds(Sum(costs, kWork) * Slowdown(load, kWork.contention)),
-          absl::Seconds(Sum(costs, kCommit) * Slowdown(load, kCommit.contention))};
+  const auto time = [&](CostPart part) {
+    return absl::Seconds(Sum(costs, part) * Slowdown(load, part.contention));
+  };
+  return {.work = time(kWork), .commit = time(kCommit), .checks = time(kChecks)};
 }
 
 absl::Duration CostModel::Overhead(const Load& load) const {
   const Terms costs = Costs(load);
-  return absl::Seconds(costs.at(Index(Term::kBatch)) * Slowdown(load, kWork.contention) +
+  return absl::Seconds((costs.at(Index(Term::kCheckBatch)) + costs.at(Index(Term::kBatch))) *
+                           Slowdown(load, kWork.contention) +
                        Sum(costs, {Term::kCommit, Term::kFile}) *
                            Slowdown(load, kCommit.contention));
 }
@@ -183,7 +195,9 @@ void CostModel::Fit(int rounds) {
     const auto account = [&](const Sample& sample, double wild) {
       const Terms costs = Costs(sample.load);
       for (const auto& [phase, measured] :
-           {std::pair(kWork, sample.timing.work), std::pair(kCommit, sample.timing.commit)}) {
+           {std::pair(kWork, sample.timing.work), std::pair(kCommit, sample.timing.commit),
+            std::pair(kChecks, sample.timing.checks)}) {
+        if (phase.first == kChecks.first && measured == absl::ZeroDuration()) continue;
         const double alone = Sum(costs, phase);
         const double slowdown = Slowdown(sample.load, phase.contention);
         const double seconds = std::max(absl::ToDoubleSeconds(measured), 1e-7);

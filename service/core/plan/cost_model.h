@@ -13,6 +13,10 @@
 namespace tablegc {
 
 enum class Term : uint8_t {
+  kCheckBatch,
+  kCheckTable,
+  kCheckLive,
+  kCheckMove,
   kBatch,
   kTable,
   kObject,
@@ -32,9 +36,10 @@ enum class Term : uint8_t {
   kTailContention,
 };
 constexpr auto NamesOf(Term) {
-  return Names("batch", "table", "object", "live_batch", "live_tie", "move", "sibling", "renamed",
-               "commit", "scan", "scan_linear", "scan_search", "file", "companion", "page",
-               "contention", "tail_contention");
+  return Names("check_batch", "check_table", "check_live", "check_move", "batch", "table", "object",
+               "live_batch", "live_tie", "move", "sibling", "renamed", "commit", "scan",
+               "scan_linear", "scan_search", "file", "companion", "page", "contention",
+               "tail_contention");
 }
 
 // Predicts how long a batch takes on one server, and learns from the batches that have run. A value

@@ -113,7 +113,7 @@ void Narrow(Plan& plan, const RunSelection& selection, std::span<const Tie> ties
 
 }  // namespace
 
-absl::StatusOr<std::vector<Oid>> FindBlockedAt(Transaction& transaction,
+absl::StatusOr<std::vector<Oid>> FindStayingAt(Transaction& transaction,
                                                const std::shared_ptr<const Policy>& policy,
                                                absl::Time time) {
   ASSIGN_OR_RETURN(const Server server, transaction.catalog().ReadServer());
@@ -121,19 +121,20 @@ absl::StatusOr<std::vector<Oid>> FindBlockedAt(Transaction& transaction,
   survey.control.now = time;
   survey.is_review = IsReview(*policy, server);
   for (Entry& entry : survey.entries) {
+    const std::optional<Hold>& hold = entry.table.marks().hold;
+    if (!hold || hold->until > time) continue;
     Marks marks = entry.table.marks();
-    if (!marks.hold || marks.hold->until > time) continue;
     marks.hold.reset();
     entry.table.stored_marks = std::make_shared<const Marks>(std::move(marks));
   }
   JudgeAll(survey);
   RETURN_IF_ERROR(Inspect(transaction, survey, Depth::kDependents, server, {}).status());
-  std::vector<Oid> blocked;
+  std::vector<Oid> staying;
   for (const Entry& entry : survey.entries) {
     if (entry.verdict.state == State::kBlocked || entry.verdict.reason == Reason::kAmongNewest)
-      blocked.push_back(entry.oid());
+      staying.push_back(entry.oid());
   }
-  return blocked;
+  return staying;
 }
 
 Forecast MakeForecast(const Groups& groups, const Sizer& sizer, const Limits& limits) {
@@ -142,19 +143,25 @@ Forecast MakeForecast(const Groups& groups, const Sizer& sizer, const Limits& li
   Schedule schedule(groups);
   std::multimap<absl::Time, Batch> under_way;  // By their end.
   absl::Time now = absl::UnixEpoch();
-  absl::Time turn_passes = now;
+  absl::Time turn_passes = now;  // When the latest batch gives up the turn.
+  absl::Time lead_passes = now;  // When the next batch may begin its checks.
   while (!schedule.done() && now != absl::InfiniteFuture()) {
-    if (std::optional<Batch> batch = now < turn_passes ? std::nullopt : schedule.Take(sizer, now)) {
+    if (std::optional<Batch> batch = now < lead_passes ? std::nullopt : schedule.Take(sizer, now)) {
       const Timing predicted = model.Predict(batch->load);
       forecast.batches.push_back(
           {batch->load, batch->live_set, batch->locks, batch->limit, predicted.total()});
       forecast.connections = std::max(forecast.connections, schedule.connections());
       forecast.replay += model.Replay(batch->load);
-      turn_passes = now + predicted.work;
-      under_way.emplace(now + predicted.total(), *std::move(batch));
+      // A batch that shares the lock budget makes its checks while the one before it has the turn.
+      const absl::Time working = batch->shares_budget
+                                     ? std::max(now + predicted.checks, turn_passes)
+                                     : std::max(now, turn_passes) + predicted.checks;
+      turn_passes = working + predicted.work;
+      lead_passes = batch->shares_budget ? working : turn_passes;
+      under_way.emplace(turn_passes + predicted.commit, *std::move(batch));
     }
 
-    now = now < turn_passes ? turn_passes : schedule.NextChange(now);
+    now = now < lead_passes ? lead_passes : schedule.NextChange(now);
     if (under_way.empty() || now < under_way.begin()->first) continue;
     const auto ended = under_way.extract(under_way.begin());
     now = ended.key();
@@ -162,11 +169,11 @@ Forecast MakeForecast(const Groups& groups, const Sizer& sizer, const Limits& li
     schedule.Return(ended.mapped());
     for (int group : ended.mapped().groups) schedule.Finish(group);
     const Load& load = ended.mapped().load;
+    const Timing took = model.Predict(load);
     if (!schedule.done())
-      turn_passes = std::max(turn_passes, now + sizer.RestForServer(model.Predict(load).total()));
-    for (const LiveTable& table : groups.live_sets[ended.mapped().live_set]) {
-      schedule.Rest(table.oid, now + RestAfter(load, model.Predict(load), limits));
-    }
+      lead_passes = std::max(lead_passes, now + sizer.RestForServer(took.total()));
+    for (const LiveTable& table : groups.live_sets[ended.mapped().live_set])
+      schedule.Rest(table.oid, now + RestAfter(load, took, limits));
   }
   for (const Group& group : groups.all) {
     if (group.step == Step::kDrop) forecast.one_at_a_time += model.PlainDrop(group.footprint);

@@ -58,9 +58,9 @@ absl::StatusOr<Plan> MakePlan(Transaction& transaction, const std::shared_ptr<co
                               const CostModel& model, Depth depth = Depth::kMeasured,
                               Extent extent = Extent::kBatches, const RunSelection& selection = {});
 
-// Returns the tables that will be due at `time` if nothing changes, but that something will block,
-// such as a view, or that `keep_last` will keep. The result is sorted.
-absl::StatusOr<std::vector<Oid>> FindBlockedAt(Transaction& transaction,
+// Returns the tables that will meet their rule at `time` if nothing changes, but will stay because
+// something blocks them, such as a view, or because `keep_last` keeps them. The result is sorted.
+absl::StatusOr<std::vector<Oid>> FindStayingAt(Transaction& transaction,
                                                const std::shared_ptr<const Policy>& policy,
                                                absl::Time time);
 

@@ -19,8 +19,6 @@ constexpr double kReplayShare = 0.25;
 // for each table. So if every batch keeps to this share of the budget, the waiting batch fits into
 // the remainder.
 constexpr double kShareOfBudget = 0.75;
-// The checks that a batch makes before its turn, as a share of its time with the turn.
-constexpr double kPreparation = 0.25;
 constexpr int kUsualConnections = 3;
 
 // A run rests for this many times its last batch's time if other sessions wait for the server all
@@ -44,7 +42,7 @@ absl::Duration RestBetweenBatches(const Limits& limits) {
 
 absl::Duration RestAfter(const Load& load, Timing timing, const Limits& limits) {
   const absl::Duration full = RestBetweenBatches(limits);
-  return Quarantines(load.action) ? std::min(full, timing.work) : full;
+  return (Quarantines(load.action) ? std::min(full, timing.work) : full) - timing.checks;
 }
 
 Sizer::Sizer(const CostModel& model, const Limits& limits, const Server& server,
@@ -107,8 +105,8 @@ std::optional<BatchLimit> Sizer::FirstBroken(const Load& load, int64_t locks) co
 absl::Duration Sizer::Interval(Load load, int connections) const {
   load.parallel = connections;
   const Timing timing = model_.Predict(load);
-  if (connections == 1) return timing.total();
-  return std::max(timing.work, (timing.total() + timing.work * kPreparation) / connections);
+  // One batch at a time makes its checks, and one at a time has the turn.
+  return std::max({timing.checks, timing.work, timing.total() / connections});
 }
 
 int Sizer::ConnectionsFor(const Load& load) const {

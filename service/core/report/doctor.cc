@@ -319,6 +319,18 @@ void CheckArchives(ManagedDatabase& database, const Facts& facts, std::vector<Fi
   }
 }
 
+void CheckNotices(const Survey& survey, std::vector<Finding>& findings) {
+  for (const auto& [oid, notice] : survey.notices) {
+    const Entry* entry = survey.Find(oid);
+    if (entry == nullptr || notice.failure.empty()) continue;
+    findings.push_back(Warn(
+        "notices",
+        fmt::format("the owner of {} could not be told: {}", Mention(entry->table), notice.failure),
+        "Check the `notify` program. tablegc tries again after each survey or run."));
+    return;
+  }
+}
+
 absl::StatusOr<Facts> Gather(ManagedDatabase& database, Transaction& transaction) {
   Facts facts = {Display(database.name())};
   ASSIGN_OR_RETURN(facts.plan, MakePlan(transaction, database.policy(), database.model().Get()));
@@ -383,6 +395,7 @@ std::vector<Finding> Diagnose(ManagedDatabase& database) {
   CheckRegistries(*facts, findings);
   CheckPresets(*facts, findings);
   CheckArchives(database, *facts, findings);
+  CheckNotices(facts->plan.survey, findings);
   for (std::string& doubt : ConfigurationWarnings(facts->plan.survey)) {
     findings.push_back(Warn("configuration", std::move(doubt), ""));
   }

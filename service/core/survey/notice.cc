@@ -17,29 +17,29 @@ bool NeedsNotice(const Survey& survey, const Entry& entry) {
          entry.table.kind != Kind::kOther;
 }
 
+// Returns when the notice for a due table ends, or nothing if the owner has yet to be told.
+//
 // A notice counts only if it was given after the table met its rule. So if the table has been used
-// since the notice, and has become idle again, the owner is told again.
-bool Counts(const Notice* notice, const Verdict& due) {
-  return notice != nullptr && notice->told() && notice->told_at >= due.due_at;
-}
-
-// Shortening a rule's `notice` does not break the promise of a notice that has been delivered.
-absl::Time EndOf(const Notice& notice, const Rule& rule) {
-  return notice.told_at + std::max(notice.topic.promised, rule.notice);
+// since the notice, and has become idle again, the owner is told again. Shortening a rule's
+// `notice` does not break the promise of a notice that has been delivered.
+std::optional<absl::Time> EndOf(const Notice* notice, const Verdict& due) {
+  if (notice == nullptr || !notice->told() || notice->told_at < due.due_at) return std::nullopt;
+  return notice->told_at + std::max(notice->topic.promised, due.rule->notice);
 }
 
 // Makes a due table wait for its notice. Returns false if the owner has yet to be told.
 bool Await(const Survey& survey, Entry& entry) {
   Verdict& verdict = entry.verdict;
   const Notice* notice = FindNotice(survey, TopicOf(entry, News::kUpcoming));
-  const bool told = Counts(notice, verdict);
+  const std::optional<absl::Time> end = EndOf(notice, verdict);
+  const bool told = end.has_value();
   const std::string owner = "its owner, role " + Display(std::string(entry.table.owner));
   if (!told && notice != nullptr && !notice->failure.empty()) {
     verdict.Block(Reason::kNoticeFailed,
                   fmt::format("{}, could not be told: {}", owner, notice->failure));
     return false;
   }
-  verdict.due_at = told ? EndOf(*notice, *verdict.rule) : survey.control.now + verdict.rule->notice;
+  verdict.due_at = end.value_or(survey.control.now + verdict.rule->notice);
   if (survey.control.now >= verdict.due_at) return true;
   verdict.state = State::kKept;
   verdict.reason = Reason::kAwaitsNotice;
@@ -126,7 +126,7 @@ void BlockIfNotAnnounced(const Survey& survey, Entry& entry) {
   Verdict& verdict = entry.verdict;
   if (!verdict.due() || !NeedsNotice(survey, entry)) return;
   const Notice* notice = FindNotice(survey, TopicOf(entry, News::kUpcoming));
-  if (Counts(notice, verdict) && survey.control.now >= EndOf(*notice, *verdict.rule)) return;
+  if (survey.control.now >= EndOf(notice, verdict).value_or(absl::InfiniteFuture())) return;
   verdict.Block(Reason::kChanged, "the notice to its owner no longer applies");
 }
 

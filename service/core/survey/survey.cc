@@ -84,35 +84,27 @@ void TakeMarks(Table& table, const ById<MarkedTable>& marked) {
   table.stored_marks = std::make_shared<const Marks>(std::move(marks));
 }
 
-// Call this after reading the counters. If the counters show the scan of one of our own dumps, that
-// dump is then on record, and the scan is not mistaken for use.
-absl::Status ReadArchiving(Transaction& transaction, std::span<Table> tables) {
-  absl::flat_hash_map<Oid, Table*> quarantined;
+// Reads the archives and the signposts of the tables that are in quarantine. Call this after
+// reading the counters. If the counters show the scan of one of our own dumps, that dump is then on
+// record, and the scan is not mistaken for use.
+absl::Status ReadFactsOfQuarantine(Transaction& transaction, std::span<Table> tables) {
+  absl::flat_hash_map<Oid, Table*> by_oid;
+  std::map<TableName, Table*> by_name;
   std::vector<Oid> oids;
+  std::vector<TableName> names;
   for (Table& table : tables) {
     if (!table.name.schema.starts_with(kQuarantinePrefix)) continue;
-    quarantined[table.id.oid] = &table;
-    oids.push_back(table.id.oid);
+    by_oid[oids.emplace_back(table.id.oid)] = &table;
+    if (IsRelation(table.id.oid)) by_name[names.emplace_back(table.name)] = &table;
   }
   if (oids.empty()) return absl::OkStatus();
   ASSIGN_OR_RETURN(auto progress, transaction.archives().ReadProgress(oids));
   for (auto& [oid, archiving] : progress)
-    quarantined.at(oid)->uncommon.Ensure().archiving = std::move(archiving);
-  return absl::OkStatus();
-}
-
-absl::Status ReadSignposts(Signposts& signposts, std::span<Table> tables) {
-  std::map<TableName, Table*> quarantined;
-  std::vector<TableName> names;
-  for (Table& table : tables) {
-    if (!IsRelation(table.id.oid) || !table.name.schema.starts_with(kQuarantinePrefix)) continue;
-    quarantined[table.name] = &table;
-    names.push_back(table.name);
-  }
+    by_oid.at(oid)->uncommon.Ensure().archiving = std::move(archiving);
   if (names.empty()) return absl::OkStatus();
-  ASSIGN_OR_RETURN(auto found, signposts.Read(names));
-  for (auto& [name, signpost] : found)
-    quarantined.at(name)->uncommon.Ensure().signpost = std::move(signpost);
+  ASSIGN_OR_RETURN(auto signposts, transaction.signposts().Read(names));
+  for (auto& [name, signpost] : signposts)
+    by_name.at(name)->uncommon.Ensure().signpost = std::move(signpost);
   return absl::OkStatus();
 }
 
@@ -123,8 +115,7 @@ absl::Status ReadInto(Survey& survey, Transaction& transaction, Oids oids, Wante
   // that it is compared with.
   ASSIGN_OR_RETURN(std::vector<StoredSighting> sightings, transaction.store().ReadSightings(oids));
   ASSIGN_OR_RETURN(std::vector<Table> tables, transaction.catalog().Tables(oids, wanted));
-  RETURN_IF_ERROR(ReadArchiving(transaction, tables));
-  RETURN_IF_ERROR(ReadSignposts(transaction.signposts(), tables));
+  RETURN_IF_ERROR(ReadFactsOfQuarantine(transaction, tables));
   if (!survey.policy->notify.empty()) {
     ASSIGN_OR_RETURN(const std::vector<Notice> notices, transaction.notices().Read(oids));
     for (const Notice& notice : notices) survey.notices.emplace(notice.topic.table, notice);

@@ -38,8 +38,9 @@ BEGIN
   IF FOUND THEN RETURN; END IF;
 
   -- Above READ COMMITTED, a query cannot see a hold that is newer than the transaction's snapshot.
-  -- But inserting a hold with the same key as that newer hold raises serialization_failure. So we
-  -- insert a trial hold for each dropped object, and then roll the trial holds back.
+  -- The unique index on tablegc.marks still sees it: an INSERT of a hold on the same object raises
+  -- serialization_failure. So we try to insert a hold on each dropped object, and then roll those
+  -- inserts back.
   IF current_setting('transaction_isolation') IN ('repeatable read', 'serializable') THEN
     BEGIN
       INSERT INTO tablegc.marks (kind, row_type, bound_home, seen_schema, seen_name, since, caller, relid, bound_relid)

@@ -136,9 +136,10 @@ class GetModelRequest(_message.Message):
     def __init__(self, database: _Optional[str] = ...) -> None: ...
 
 class GetModelResponse(_message.Message):
-    __slots__ = ["advice", "calibrated", "chosen_batch_size", "chosen_connections", "chosen_limit", "coefficients", "connections_reason", "curve", "limits", "locked_duration", "relay", "sample_count", "shared_buffers_bytes", "table_shape", "tail_duration"]
+    __slots__ = ["advice", "calibrated", "checks_duration", "chosen_batch_size", "chosen_connections", "chosen_limit", "coefficients", "connections_reason", "curve", "limits", "locked_duration", "relay", "sample_count", "shared_buffers_bytes", "table_shape", "tail_duration"]
     ADVICE_FIELD_NUMBER: _ClassVar[int]
     CALIBRATED_FIELD_NUMBER: _ClassVar[int]
+    CHECKS_DURATION_FIELD_NUMBER: _ClassVar[int]
     CHOSEN_BATCH_SIZE_FIELD_NUMBER: _ClassVar[int]
     CHOSEN_CONNECTIONS_FIELD_NUMBER: _ClassVar[int]
     CHOSEN_LIMIT_FIELD_NUMBER: _ClassVar[int]
@@ -154,6 +155,7 @@ class GetModelResponse(_message.Message):
     TAIL_DURATION_FIELD_NUMBER: _ClassVar[int]
     advice: str
     calibrated: bool
+    checks_duration: _duration_pb2.Duration
     chosen_batch_size: int
     chosen_connections: int
     chosen_limit: _run_pb2.BatchLimit
@@ -167,7 +169,7 @@ class GetModelResponse(_message.Message):
     shared_buffers_bytes: int
     table_shape: str
     tail_duration: _duration_pb2.Duration
-    def __init__(self, calibrated: bool = ..., sample_count: _Optional[int] = ..., shared_buffers_bytes: _Optional[int] = ..., coefficients: _Optional[_Iterable[_Union[Coefficient, _Mapping]]] = ..., table_shape: _Optional[str] = ..., curve: _Optional[_Iterable[_Union[CurvePoint, _Mapping]]] = ..., chosen_batch_size: _Optional[int] = ..., chosen_limit: _Optional[_Union[_run_pb2.BatchLimit, str]] = ..., limits: _Optional[_Iterable[_Union[LimitPoint, _Mapping]]] = ..., advice: _Optional[str] = ..., locked_duration: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., tail_duration: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., chosen_connections: _Optional[int] = ..., connections_reason: _Optional[str] = ..., relay: _Optional[_Iterable[_Union[RelayPoint, _Mapping]]] = ...) -> None: ...
+    def __init__(self, calibrated: bool = ..., sample_count: _Optional[int] = ..., shared_buffers_bytes: _Optional[int] = ..., coefficients: _Optional[_Iterable[_Union[Coefficient, _Mapping]]] = ..., table_shape: _Optional[str] = ..., curve: _Optional[_Iterable[_Union[CurvePoint, _Mapping]]] = ..., chosen_batch_size: _Optional[int] = ..., chosen_limit: _Optional[_Union[_run_pb2.BatchLimit, str]] = ..., limits: _Optional[_Iterable[_Union[LimitPoint, _Mapping]]] = ..., advice: _Optional[str] = ..., checks_duration: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., locked_duration: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., tail_duration: _Optional[_Union[_duration_pb2.Duration, _Mapping]] = ..., chosen_connections: _Optional[int] = ..., connections_reason: _Optional[str] = ..., relay: _Optional[_Iterable[_Union[RelayPoint, _Mapping]]] = ...) -> None: ...
 
 class GetRunRequest(_message.Message):
     __slots__ = ["database", "run_id"]
