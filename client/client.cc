@@ -8,6 +8,7 @@
 #include "absl/strings/cord.h"
 #include "client/channel.h"
 #include "client/run_stream.h"
+#include "common/chunks.h"
 #include "common/text/units.h"
 #include "fmt/format.h"
 #include "grpcpp/channel.h"
@@ -87,8 +88,8 @@ struct Client::Connection {
     if (unreachable && address.starts_with("unix:") &&
         status.error_message().find("Permission denied") != std::string::npos) {
       return absl::PermissionDeniedError(
-          fmt::format("you may not use the socket {}. A service that has no callers admits only "
-                      "its own system user and root. Run "
+          fmt::format("you may not use the socket {}. If its configuration has no `callers`, the "
+                      "service admits only its own system user and root. Run "
                       "the command as that user, or ask the operator to add you to `callers` and "
                       "to the socket's group",
                       address));
@@ -96,8 +97,8 @@ struct Client::Connection {
     absl::Status away(
         code, fmt::format(
                   "no answer from the service{} for {}. Check that tablegcd is running there, and "
-                  "that both sides agree on TLS: --ca, --server-name and --certificate. Its log "
-                  "names a failed handshake's cause.{}",
+                  "that both sides agree on TLS: --ca, --server-name and --certificate. If a TLS "
+                  "handshake failed, the service's log says why.{}",
                   address.empty() ? "" : " at " + address, text::FormatDuration(waited),
                   unreachable ? " gRPC says: " + status.error_message() : ""));
     away.SetPayload(kServiceAwayPayload, absl::Cord());
@@ -392,12 +393,7 @@ std::string UniqueId() {
 }
 
 std::vector<std::span<const std::string>> SplitIntoCalls(std::span<const std::string> tables) {
-  std::vector<std::span<const std::string>> parts;
-  while (!tables.empty()) {
-    parts.push_back(tables.first(std::min(tables.size(), kMaxTablesInCall)));
-    tables = tables.subspan(parts.back().size());
-  }
-  return parts;
+  return Chunks(tables, kMaxTablesInCall);
 }
 
 }  // namespace tablegc::client

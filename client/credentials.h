@@ -10,8 +10,6 @@ namespace tablegc::client {
 
 inline constexpr size_t kMaxPemBytes = size_t{16} << 20;
 
-using ::tablegc::TlsFiles;
-
 // Checks the files that are named, since gRPC would only fail each handshake.
 absl::Status CheckTlsFiles(const TlsFiles& files);
 

@@ -86,16 +86,18 @@ std::string InWords(const Remedy& remedy, Reader reader) {
     case RemedyKind::kUnpublish:
       return exclude_it + "; or take it out of the publication, and refresh the subscriptions.";
     case RemedyKind::kDropByHand:
-      return "Drop that by hand.";
+      return "Drop that object by hand.";
     case RemedyKind::kRestoreOrRemoveReference:
       return "Restore it, or remove the reference.";
     case RemedyKind::kWaiveArchive:
-      return fmt::format("Archives are written after each survey. To drop it without one, use {}.",
-                         api ? "WaiveArchives" : "`tablegc waive-archive`");
+      return fmt::format(
+          "Archives are written after each survey. To drop it without an archive, use {}.",
+          api ? "WaiveArchives" : "`tablegc waive-archive`");
     case RemedyKind::kRenameByHand:
       return "Rename or drop it by hand.";
     case RemedyKind::kWaitForSession:
-      return "A session reports between two of its transactions, and when it ends.";
+      return "A session reports its use of tables between two of its transactions, and when it "
+             "ends.";
     case RemedyKind::kWaitForNextRun:
       return sweep ? "Repeat the command to try again." : "The next run tries again.";
     case RemedyKind::kTakePartitions:
@@ -104,11 +106,15 @@ std::string InWords(const Remedy& remedy, Reader reader) {
       return fmt::format("To take its views with it, {}.",
                          ChangeRule(remedy, reader, "take_along: [views]", "--take-along views"));
     case RemedyKind::kWaitForMember:
-      if (schema) return "The schema goes once that is due, or has been moved out of it.";
-      return fmt::format("The tree goes once that table is due or detached. To keep it, hold {}.",
-                         remedy.table);
+      if (schema)
+        return "The schema is collected once that object is due, or has been moved out of the "
+               "schema.";
+      return fmt::format(
+          "The tree is collected once that table is due or detached. To keep it, hold {}.",
+          remedy.table);
     case RemedyKind::kWaitForQuarantine:
-      return "What keeps it is in quarantine. Restore that, or wait until it is dropped.";
+      return "The object that prevents the drop is in quarantine. Restore that object, or wait "
+             "until it is dropped.";
     case RemedyKind::kAllowReferences:
       return fmt::format(
           "Remove the reference. If that code makes such tables for itself, {}.",
@@ -133,7 +139,8 @@ std::string InWords(const Remedy& remedy, Reader reader) {
     case RemedyKind::kRestoreUnderNewName:
       return RestoreUnderNewName(remedy, reader);
     case RemedyKind::kChooseGeneration:
-      return fmt::format("For that of run {}, restore {}.", remedy.run, Target(remedy, reader));
+      return fmt::format("For the one that run {} took, restore {}.", remedy.run,
+                         Target(remedy, reader));
     case RemedyKind::kRestoreRowsOnly:
       return fmt::format("To get only its rows, restore with {}.",
                          api ? "rows_only" : "--rows-only");
@@ -141,7 +148,7 @@ std::string InWords(const Remedy& remedy, Reader reader) {
       return fmt::format("To go by the dates in names, {}.",
                          sweep ? "add --date-format" : "set date_format in the rule");
     case RemedyKind::kGiveConfiguration:
-      return api ? "A run needs that file." : "A run needs --config.";
+      return api ? "A run needs that configuration file." : "A run needs --config.";
     case RemedyKind::kRelease:
       return fmt::format("To have it dropped now, release {}.", Target(remedy, reader));
   }

@@ -38,7 +38,8 @@ struct Counts {
   KindCounts others;
 };
 
-// Such as "Held 3 tables.", and what now becomes of the first few. A root stands for its members.
+// Returns a sentence such as "Held 3 tables.", followed by the new verdicts on the first few
+// tables. The members of a tree are not listed if their root is.
 Lines ChangeView(std::string_view deed, const Counts& counts, const Tables& tables) {
   int64_t count = counts.tables;
   for (const v1::KindCount& other : counts.others) count += other.count();
@@ -48,8 +49,8 @@ Lines ChangeView(std::string_view deed, const Counts& counts, const Tables& tabl
   }
   Lines lines = {fmt::format("{} {}.", deed, Things(counts.tables, counts.others))};
   Causes causes;
-  int64_t covered =
-      0;  // A large response lacks some members, but their root still stands for them.
+  // A large response lacks some members, but their root still stands for them.
+  int64_t covered = 0;
   for (const v1::Table& table : tables) {
     if (table.member_count() == 0 && roots.contains(table.root())) continue;
     covered += 1 + table.member_count();
@@ -107,7 +108,7 @@ Result PresentRestore(const Invocation& invocation,
   std::vector<const v1::Table*> held;
   std::set<std::string> commands;
   for (const v1::Table& table : response->tables()) {
-    // If the table has a hold, the restore did not put it there.
+    // A hold that names no run was not placed by the restore, so the user is not told to lift it.
     if (table.hold().run_id() == 0) continue;
     held.push_back(&table);
     commands.insert(invocation.Command(
@@ -118,8 +119,10 @@ Result PresentRestore(const Invocation& invocation,
                                    If(held[0]->kind() == v1::KIND_SCHEMA, "--whole-schema ") +
                                    ShellWord(held[0]->name()))};
   }
-  AddSection(report.text, "Once no rule would take them again, lift the holds:",
-             {commands.begin(), commands.end()});
+  AddSection(
+      report.text,
+      "The restored tables are on hold. Once no rule would collect them again, lift the holds:",
+      {commands.begin(), commands.end()});
   if (!response->failures().empty()) report.exit_status = kFailed;
   return report;
 }
@@ -358,7 +361,7 @@ Result Release(const Invocation& invocation, const ChangeOptions& options) {
         invocation, options,
         {.verb = "release",
          .applies = waits,
-         .warning = " The next run then takes them, and drops those in quarantine for good."},
+         .warning = " The next run collects them, and drops those in quarantine for good."},
         Release);
   auto request = invocation.NewRequest<v1::ReleaseLeasesRequest>();
   request.set_keep_flags(options.keep_flags);

@@ -146,8 +146,9 @@ Lines LiveParents(const v1::Plan& plan) {
 
 std::string Prediction(const v1::Plan& plan) {
   return HowLong(plan.predicted_duration()) +
-         If(plan.drop_count() > 0, fmt::format(", against {} for unchecked drops one at a time",
-                                               HowLong(plan.one_at_a_time_duration()))) +
+         If(plan.drop_count() > 0,
+            fmt::format(", compared with {} for unchecked drops one at a time",
+                        HowLong(plan.one_at_a_time_duration()))) +
          If(!plan.calibrated(), " (not yet calibrated)");
 }
 

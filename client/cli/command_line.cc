@@ -54,7 +54,8 @@ CommandLine::CommandLine(const std::string& program, Host& host) : host_(host) {
   // Commands inherit these, so the global options may follow them.
   app_.fallthrough()->require_subcommand(0, 1);
   app_.set_version_flag("--version", program + " " TABLEGC_VERSION);
-  AddText(&app_, "--database", global_.database, "Needed only if there are several", "NAME");
+  AddText(&app_, "--database", global_.database, "The database; needed only if there are several",
+          "NAME");
   app_.add_flag("--json", global_.json, "Print one JSON document instead of text");
   host_.AddOptionsAndFirstCommands(app_);
   AddCredentials();
@@ -99,14 +100,15 @@ void CommandLine::AddCredentials() {
         AddText(&app_, name, value, fmt::format("{} (${})", help, variable), type));
   };
   add("--server", server_, "TABLEGC_SERVER",
-      fmt::format("The service; {} by default", kDefaultServer), "HOST:PORT");
+      fmt::format("The service's address; {} by default", kDefaultServer), "HOST:PORT");
   add("--token-file", credentials_.token_file, "TABLEGC_TOKEN_FILE",
-      "Holds the token; or put it in TABLEGC_TOKEN", "FILE");
-  service_options_.push_back(
-      app_.add_flag("--tls", credentials_.tls, "Use TLS, which the next four imply"));
-  add("--ca", credentials_.files.ca, "TABLEGC_CA", "Who vouches for the service", "FILE");
-  add("--certificate", credentials_.files.certificate, "TABLEGC_CERTIFICATE", "For mutual TLS",
+      "A file with the token; or set TABLEGC_TOKEN", "FILE");
+  service_options_.push_back(app_.add_flag("--tls", credentials_.tls,
+                                           "Use TLS; each of the next four options implies this"));
+  add("--ca", credentials_.files.ca, "TABLEGC_CA", "The CA that signed the service's certificate",
       "FILE");
+  add("--certificate", credentials_.files.certificate, "TABLEGC_CERTIFICATE",
+      "Your certificate, for mutual TLS", "FILE");
   add("--key", credentials_.files.key, "TABLEGC_KEY", "The certificate's key", "FILE");
   service_options_.push_back(AddText(&app_, "--server-name", credentials_.server_name,
                                      "The name in the service's certificate, if not its host",

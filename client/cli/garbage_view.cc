@@ -69,7 +69,7 @@ std::string Evidence(const v1::Family& family, absl::Time now) {
           ? fmt::format("idle for {} days", Ago(family.idle_time(), now))
       : family.has_last_read_time()
           ? fmt::format("last read {} days ago", Ago(family.last_read_time(), now))
-      : family.read_count() > 0 ? FormatCount(family.read_count()) + " read at some time"
+      : family.read_count() > 0 ? FormatCount(family.read_count()) + " of them read at some time"
                                 : "no reads counted";
   return fmt::format("{} confidence; {}; {}; owned by {}", Word(family.confidence()), use, age,
                      Sample({family.owner_roles().begin(), family.owner_roles().end()}));
@@ -133,7 +133,7 @@ void AddNextSteps(const v1::SuggestRulesResponse& garbage, const ReportContext& 
   const v1::SuggestedSweep& sweep = garbage.sweep();
   if (sweep.partial()) {
     AddSection(lines,
-               "The commands below have only the largest names. This lists all; its tables can go "
+               "The sweeps below name only the largest findings. This lists all; give its tables "
                "to --from:",
                CommandLines("tablegc report", {(target + context.scope).substr(1),
                                                "--confidence high --csv >dead.csv"}));
@@ -208,9 +208,9 @@ std::vector<std::string> Headlines(const v1::SuggestRulesResponse& garbage) {
   sentences.insert(sentences.end(), garbage.notes().begin(), garbage.notes().end());
   if (!garbage.unseen_standby().empty()) {
     sentences.push_back(
-        fmt::format("Reads on the standby {} are not counted, so nothing has high confidence. Give "
-                    "report its connection string with --standby, or its name with "
-                    "--unread-standby if nobody reads there.",
+        fmt::format("Reads on the standby {} are not counted, so nothing has high confidence. Run "
+                    "report with --standby and the standby's connection string. If nobody reads "
+                    "there, give its name with --unread-standby instead.",
                     garbage.unseen_standby()));
   }
   return sentences;

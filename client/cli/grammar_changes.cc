@@ -6,7 +6,8 @@ namespace tablegc::cli {
 namespace {
 
 void AddTakeAlong(CLI::App* app, std::vector<std::string>& take_along) {
-  app->add_option("--take-along", take_along, "What goes with them, whatever its name")
+  app->add_option("--take-along", take_along,
+                  "Also take their partitions or views, whatever those are named")
       ->delimiter(',')
       ->allow_extra_args(false)
       ->type_name("WHAT")
@@ -45,10 +46,11 @@ void CommandLine::AddQuarantine() {
   AddTableNames(app, Bulk::kNone);
   AddDuration(app, "--for", change_.keep_for, "How long they can be restored")->required();
   AddTakeAlong(app, change_.take_along);
-  app->add_option("--note", change_.note, "Why, for the ledger");
+  app->add_option("--note", change_.note, "The reason, which the ledger records");
   app->add_flag("--signpost", change_.signpost,
-                "A query on an old name is told why, and flags the table");
-  app->add_flag("--approve", change_.approve, "Go ahead even if the breaker trips");
+                "Make a query on the old name say where the table is, and flag the table");
+  app->add_flag("--approve", change_.approve,
+                "Go ahead even if the run exceeds the breaker's limits");
 }
 
 void CommandLine::AddTableNames(CLI::App* app, Bulk bulk) {
@@ -56,7 +58,8 @@ void CommandLine::AddTableNames(CLI::App* app, Bulk bulk) {
   CLI::Option* from = AddText(app, "--from", change_.from,
                               "Read names from a file, one a line; - is standard input", "FILE");
   CLI::Option* schemas = AddWholeSchema(app, change_.whole_schemas)->excludes(tables, from);
-  app->add_flag("--allow-empty", change_.allow_empty, "An empty list is no error")->needs(from);
+  app->add_flag("--allow-empty", change_.allow_empty, "Do not fail if the list is empty")
+      ->needs(from);
   switch (bulk) {
     case Bulk::kNone:
       return NeedOneOf({tables, from, schemas});
@@ -80,7 +83,8 @@ void CommandLine::AddLeases() {
   AddDuration(app, "--ttl", change_.ttl, "How long the lease lasts unless renewed")->required();
   AddText(app, "--owner", change_.selection.filter.owner,
           "Put the tables under this job's one lease", "JOB");
-  AddText(app, "--action", change_.action, "When the lease ends; drop, unless its rule quarantines",
+  AddText(app, "--action", change_.action,
+          "What to do when the lease ends; by default drop, unless a rule quarantines the table",
           "ACTION")
       ->check(CLI::IsMember({"drop", "quarantine"}));
   AddDuration(app, "--keep-for", change_.keep_for, "How long in quarantine; 24h by default");
@@ -90,7 +94,7 @@ void CommandLine::AddLeases() {
             {"tablegc renew scratch.t --ttl 4h", "tablegc renew --owner job-17"},
             With(Renew, change_));
   AddTableNames(app, Bulk::kByJob);
-  AddDuration(app, "--ttl", change_.ttl, "Counted from now; the lease's own by default");
+  AddDuration(app, "--ttl", change_.ttl, "How long from now; by default the lease's own ttl");
 
   app =
       Add(&app_, "release", "End leases or quarantine now, so that the tables are due",
@@ -110,21 +114,21 @@ void CommandLine::AddHolds() {
                        "tablegc hold --from keep.txt", "tablegc hold --role audit --yes"},
                       With(Hold, change_));
   AddTableNames(app, Bulk::kSelected);
-  app->add_option("--note", change_.note, "Why, for whoever finds the hold");
+  app->add_option("--note", change_.note, "The reason, which is shown with the hold");
   AddDuration(app, "--for", change_.keep_for, "Let the hold expire after this long");
 
   app = Add(&app_, "unhold", "Lift holds",
             {"tablegc unhold scratch.t", "tablegc unhold --run 12 --yes"}, With(Unhold, change_));
   AddTableNames(app, Bulk::kSelected);
   app->add_flag("--restored", change_.only_restored,
-                "With a filter: only the holds that a restore put on");
+                "With a filter: lift only the holds that a restore placed");
 
   app = Add(&app_, "waive-archive", "Let tables in quarantine be dropped without their archive",
             {"tablegc waive-archive scratch.t --note 'the bucket is gone'",
              "tablegc waive-archive --run 12 --yes"},
             With(WaiveArchive, change_));
   AddTableNames(app, Bulk::kSelected);
-  app->add_option("--note", change_.note, "Why, for the ledger");
+  app->add_option("--note", change_.note, "The reason, which the ledger records");
 }
 
 void CommandLine::AddRestore() {
@@ -134,14 +138,14 @@ void CommandLine::AddRestore() {
            "tablegc restore --whole-schema pr_17", "tablegc restore --run 12",
            "tablegc restore --match 'tmp_*' --yes"},
           With(Restore, restore_));
-  CLI::Option* table =
-      AddText(app, "TABLE", restore_.subject.table, "The name that it had before, or has now");
+  CLI::Option* table = AddText(app, "TABLE", restore_.subject.table,
+                               "The table's original name, or its name in quarantine");
   CLI::Option* id =
       AddNumber(app, "--id", restore_.table_id, "The table with this id")->excludes(table);
   CLI::Option* schema = AddWholeSchema(app, restore_.subject.whole_schema)->excludes(table, id);
   CLI::Option* as = AddText(app, "--as", restore_.new_name, "Restore it under this name", "NAME");
   app->add_flag("--rows-only", restore_.rows_only,
-                "From an archive: only the rows, in plain tables");
+                "From an archive, restore only the rows, into plain tables");
   std::vector<const CLI::Option*> targets =
       AddSelection(app, restore_.selection, {table, id, schema, as}, /*by_job=*/false);
   std::erase(targets, as);

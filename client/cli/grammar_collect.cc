@@ -35,13 +35,13 @@ void CommandLine::AddCollecting() {
   AddRunSelection(run, run_);
   run->add_flag("-y,--yes", run_.yes, "Do not ask; needed without a terminal");
   run->add_flag("--quiet", run_.quiet, "Print nothing if there was nothing to do");
-  run->add_flag("--approve", run_.approve, "Go ahead even if the breaker trips");
+  run->add_flag("--approve", run_.approve, "Go ahead even if the run exceeds the breaker's limits");
   AddNumber(run, "--max-tables", run_.max_tables, "Stop after this many tables in a database");
   AddDuration(run, "--max-time", run_.max_time, "Stop after this long in a database");
   AddSize(run, "--stop-after-freeing", run_.stop_after_bytes,
           "Stop once this much is freed in a database, such as 50GB");
   AddText(run, "--request-id", run_.request_id,
-          "A repeat with this id reports the first run and starts none", "ID");
+          "If a run with this id exists, report that run instead of starting another", "ID");
 }
 
 void CommandLine::AddRuns() {
@@ -64,7 +64,7 @@ void CommandLine::AddRuns() {
 
 void CommandLine::AddLooking() {
   group_ = "Look";
-  Add(&app_, "status", "Wait up to 10 s for the service and its databases to answer",
+  Add(&app_, "status", "Show the state of the service and its databases; waits up to 10 s",
       {"tablegc status", "tablegc status --server db1:7450 --json"}, Status);
   CLI::App* list = Add(&app_, "list", "List the managed tables and their verdicts",
                        {"tablegc list --state due,blocked",
@@ -77,13 +77,13 @@ void CommandLine::AddLooking() {
           {"kept", "leased", "held", "reported", "due", "blocked", "quarantined", "flagged"}));
   AddFilters(list, list_);
   AddJob(list, list_);
-  AddText(list, "--sort", list_.order, "By name by default", "ORDER")
+  AddText(list, "--sort", list_.order, "The order of the list; by name by default", "ORDER")
       ->check(CLI::IsMember({"name", "largest", "oldest", "due-first"}));
   list->add_flag("--members", list_.members, "List the members of each tree too");
   AddPaging(list, list_.paging);
 
   CLI::App* why =
-      Add(&app_, "why", "Explain why a table stays or goes",
+      Add(&app_, "why", "Explain why a table is kept or collected",
           {"tablegc why scratch.tmp_42", "tablegc why --whole-schema pr_17"}, With(Why, subject_));
   CLI::Option* table = AddText(why, "TABLE", subject_.table, kTableHelp);
   NeedOneOf({table, AddWholeSchema(why, subject_.whole_schema)->excludes(table)});
@@ -122,20 +122,21 @@ void CommandLine::AddOperating() {
   group_ = "Operate";
   Add(&app_, "pause", "Collect nothing until `resume`, in any instance",
       {"tablegc pause --note 'failover drill'"}, With(Pause, note_))
-      ->add_option("--note", note_, "Why, for `status` to show");
+      ->add_option("--note", note_, "The reason, which `status` shows");
   Add(&app_, "resume", "End a pause", {"tablegc resume --database app"}, Resume);
   AddText(
       Add(&app_, "forget-configuration",
           "Remove the protections of a configuration that is gone for good",
           {"tablegc forget-configuration nightly-etl"}, With(ForgetConfiguration, configuration_)),
-      "NAME", configuration_, "As `doctor` lists it")
+      "NAME", configuration_, "The configuration's name, as `doctor` lists it")
       ->required();
   Add(&app_, "migrate",
       "Install or migrate the tablegc schema, and store the configuration's protections",
       {"tablegc migrate --config tablegc.yaml"}, Migrate);
   // The subcommand `do` is declared only so that --help lists it. If `do` is the first word,
   // Execute() removes it before parsing. In any other position `do` is an error.
-  app_.add_subcommand("do", "Run the next command on the database that the PG* variables name")
+  app_.add_subcommand("do",
+                      "Run the command that follows on the database that the PG* variables name")
       ->group(group_)
       ->allow_extras();
   Add(&app_, "doctor", "Check connection, privileges and settings, and print the fixes",

@@ -6,7 +6,7 @@ namespace tablegc::cli {
 
 void CommandLine::AddSandbox() {
   CLI::App* parent =
-      app_.add_subcommand("sandbox", "Play the application against `tablegcd --embedded`")
+      app_.add_subcommand("sandbox", "Create and use tables in test mode (`tablegcd --embedded`)")
           ->group(kTestingGroup)
           ->footer(Footer(
               {"tablegc sandbox create scratch.tmp_ --count 1000", "tablegc sandbox advance 8d"}));
@@ -25,17 +25,21 @@ void CommandLine::AddSandbox() {
   NeedOneOf({AddText(app, "TABLE", sandbox_.tables, kTableHelp),
              AddText(app, "--whole-schema", sandbox_.whole_schemas, "An empty schema", "NAME")
                  ->allow_extra_args(false)});
-  AddNumber(app, "--count", sandbox_.count, "Take each name for a prefix, and number from 1 to N");
-  AddNumber(app, "--indexes", sandbox_.index_count, "Indexes a table", /*least=*/0);
-  AddNumber(app, "--pages", sandbox_.page_count, "Pages of data a table", /*least=*/0);
+  AddNumber(app, "--count", sandbox_.count,
+            "Use each name as a prefix, and append the numbers 1 to N");
+  AddNumber(app, "--indexes", sandbox_.index_count, "The number of indexes on each table",
+            /*least=*/0);
+  AddNumber(app, "--pages", sandbox_.page_count, "The number of data pages in each table",
+            /*least=*/0);
   AddText(app, "--role", sandbox_.owner_role, "Their owner; tablegc by default", "ROLE");
   app->add_flag("--toast", sandbox_.toast, "Give each a TOAST table");
   app->add_flag("--sequence", sandbox_.sequence, "Give each a sequence");
   app->add_option("--partition-by", sandbox_.partition_by, "Make them partitioned tables")
       ->check(CLI::IsMember({"list", "range"}));
   CLI::Option* parents =
-      app->add_option("--parent", sandbox_.parents,
-                      "Inherit from it, or with a bound be its partitions; may be repeated")
+      app->add_option(
+             "--parent", sandbox_.parents,
+             "Inherit from this table, or with a bound become its partitions; may be repeated")
           ->type_name("TABLE")
           ->allow_extra_args(false);
   CLI::Option* value =
@@ -60,7 +64,7 @@ void CommandLine::AddSandbox() {
   add_table(app);
   AddText(app, "NEW_NAME", sandbox_.new_name, "Its new name")->required();
 
-  app = add("drop", "Drop tables one a transaction, and time it",
+  app = add("drop", "Drop each table in a transaction of its own, and time the drops",
             "tablegc sandbox drop scratch.tmp_{1..100}", sandbox::Drop);
   AddText(app, "TABLE", sandbox_.tables, kTableHelp)->required();
 
@@ -82,7 +86,7 @@ void CommandLine::AddSandbox() {
       add("lock", "Hold a lock on a table", "tablegc sandbox lock scratch.tmp_1", sandbox::Lock));
 
   app = add("unlock", "Release a lock", "tablegc sandbox unlock 1001", sandbox::Unlock);
-  AddNumber(app, "ID", sandbox_.lock_id, "As `lock` printed it")->required();
+  AddNumber(app, "ID", sandbox_.lock_id, "The lock's id, as `lock` printed it")->required();
 
   app = add("advance", "Move the clock, and perform the runs scheduled in that time",
             "tablegc sandbox advance 8d", sandbox::Advance);

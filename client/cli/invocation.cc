@@ -24,8 +24,9 @@ ExitStatus ExitStatusOf(const absl::Status& error) {
 }
 
 Result LeftAlone() {
-  return absl::CancelledError(Interrupted() ? "left alone after Ctrl-C."
-                                            : "left alone, since the service is away.");
+  return absl::CancelledError(
+      Interrupted() ? "this database was left alone after Ctrl-C."
+                    : "this database was left alone, since the service does not answer.");
 }
 
 ExitStatus Worse(ExitStatus a, ExitStatus b) {
@@ -107,7 +108,7 @@ Report Invocation::SideBySide(std::string_view key,
                               const Concurrent& command) const {
   const std::vector<std::string> databases = named.value_or(std::vector<std::string>());
   constexpr int kAtOnce = 3;
-  constexpr int kWaitingAtOnce = 32;  // Each has a watch open.
+  constexpr int kWaitingAtOnce = 32;  // Each waiting command keeps a WatchRun stream open.
   std::counting_semaphore<> working(kAtOnce);
   std::counting_semaphore<> unfinished(kWaitingAtOnce);
   std::vector<std::promise<Result>> results(databases.size());

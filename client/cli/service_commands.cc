@@ -93,7 +93,7 @@ Lines Chart(const v1::GetModelResponse& model) {
   for (const v1::CurvePoint& point : model.curve()) {
     slowest = std::max(slowest, client::FromProto(point.table_duration()));
   }
-  Grid grid = {">BATCH", ">A TABLE", ""};
+  Grid grid = {">BATCH", ">PER TABLE", ""};
   for (const v1::CurvePoint& point : model.curve()) {
     const double share = absl::FDivDuration(client::FromProto(point.table_duration()), slowest);
     grid.Add({FormatCount(point.batch_size()), HowLong(point.table_duration()),
@@ -103,7 +103,7 @@ Lines Chart(const v1::GetModelResponse& model) {
 }
 
 Lines RelayChart(const v1::GetModelResponse& model) {
-  Grid grid = {">CONNECTIONS", ">A TABLE", ""};
+  Grid grid = {">CONNECTIONS", ">PER TABLE", ""};
   for (const v1::RelayPoint& point : model.relay()) {
     grid.Add({FormatCount(point.connections()), HowLong(point.table_duration()),
               If(point.connections() == model.chosen_connections(), "<- chosen")});
@@ -130,8 +130,8 @@ Lines ModelView(const v1::GetModelResponse& model) {
     grid.Add({coefficient.name(), Figure(coefficient.value()), coefficient.unit()});
   }
   AddSection(lines, "Coefficients", grid.Render());
-  AddSection(lines, "Time a table, by batch size", Chart(model));
-  AddSection(lines, "Time a table, by connections", RelayChart(model));
+  AddSection(lines, "Time per table, by batch size", Chart(model));
+  AddSection(lines, "Time per table, by connections", RelayChart(model));
   if (!model.advice().empty()) AddSection(lines, "Advice", Wrap(model.advice()));
   return lines;
 }

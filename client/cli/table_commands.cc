@@ -6,7 +6,6 @@
 #include "absl/strings/str_join.h"
 #include "client/cli/advice.h"
 #include "client/cli/page_stream.h"
-#include "client/cli/terminal.h"
 #include "client/cli/words.h"
 #include "client/client.h"
 #include "common/text/units.h"

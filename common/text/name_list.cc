@@ -160,9 +160,10 @@ absl::StatusOr<std::string> SqlName(const Line& line, const Layout& layout, std:
   if (std::string inner; !layout.aligned && RE2::FullMatch(name, *kQuoted, &inner) &&
                          inner.find('.') != std::string::npos) {
     if (!layout.has_header) {
-      return Invalid(line,
-                     "the quotes could be SQL's or CSV's. Quote the schema and the name apart, or "
-                     "start a CSV file with the header table_name.");
+      return Invalid(
+          line,
+          "the quotes could be SQL's or CSV's. Quote the schema and the name separately, or "
+          "start a CSV file with the header table_name.");
     }
     name = absl::StrReplaceAll(inner, {{"\"\"", "\""}});
   }
@@ -208,7 +209,7 @@ absl::StatusOr<std::vector<std::string>> NamesInListing(const std::vector<Line>&
     if (line.text.starts_with("TABLE  ") || RE2::FullMatch(line.text, *kFooter)) continue;
     if (!RE2::FullMatch(line.text, *kRow, &names.emplace_back())) {
       return Invalid(line,
-                     "it does not start with a table. A whole schema has an option of its own.");
+                     "it does not start with a table. To name a whole schema, use --whole-schema.");
     }
   }
   return names;

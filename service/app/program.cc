@@ -59,7 +59,8 @@ CLI::App* AddReport(CLI::App& app, ReportOptions& options) {
 
 CLI::App* AddWatch(CLI::App& app, WatchOptions& options) {
   CLI::App* watch =
-      app.add_subcommand("watch", "Store the counters, so that a later report can date use")
+      app.add_subcommand(
+             "watch", "Store the usage counters, so that a later report sees what was used since")
           ->group(cli::kOnceGroup);
   AddStandbys(watch, options.standbys);
   watch->footer(std::string(kFindsItsDatabase) + "Examples:\n  tablegc watch --postgres app");
@@ -94,23 +95,26 @@ CLI::App* AddSweep(CLI::App& app, SweepOptions& options) {
       cli::AddText(sweep, "--schema", options.schemas, "Schemas to look in", "GLOB");
   CLI::Option* from = cli::AddText(sweep, "--from", options.list_path,
                                    "A file of table names; - for standard input", "FILE");
-  sweep->add_flag("--allow-empty", options.allow_empty, "An empty list is no error")->needs(from);
+  sweep->add_flag("--allow-empty", options.allow_empty, "Do not fail if the list is empty")
+      ->needs(from);
   CLI::Option* tables =
-      cli::AddText(sweep, "--table", options.tables, "Or the names themselves", "TABLE")
+      cli::AddText(sweep, "--table", options.tables, "Table names, instead of a file", "TABLE")
           ->excludes(from);
   AddRuleOptions(sweep, options.rule);
   for (const char* name : {"--whole-schema", "--whole-schema-regex"})
     sweep->get_option(name)->excludes(schemas, from, tables);
   cli::AddDuration(sweep, "--quarantine", options.quarantine,
-                   "Move them aside instead; a sweep after this long drops them");
+                   "Quarantine instead of dropping; a sweep after this long drops the tables");
   AddStandbys(sweep, options.standbys);
   cli::AddDuration(sweep, "--max-stall", options.max_stall,
-                   "How long a live table's users may wait; 100ms by default");
-  sweep->add_option("--connections", options.connections, "For dropping; by default up to 6")
+                   "How long queries on a live table may wait for a lock; 100ms by default");
+  sweep
+      ->add_option("--connections", options.connections,
+                   "How many connections drop tables; by default up to 6")
       ->check(CLI::Range(1, 64));
   cli::AddSize(sweep, "--stop-after-freeing", options.stop_after_bytes,
-               "Such as 50GB; large tables go first");
-  sweep->add_option("--note", options.note, "Why, for the ledger");
+               "Stop once this much is freed, such as 50GB; large tables are taken first");
+  sweep->add_option("--note", options.note, "The reason, which the ledger records");
   sweep->add_flag("--quiet", options.quiet, "Print nothing if there was nothing to do");
   sweep->add_flag("--yes", options.yes, "Collect; without it, only preview");
   sweep->footer(std::string(kFindsItsDatabase) +
@@ -138,7 +142,7 @@ CLI::App* AddSimulate(CLI::App& app, embedded::SimulateOptions& options) {
           ->group(cli::kTestingGroup);
   cli::AddSize(simulate, "--shared-buffers", options.shared_buffers, "8GB by default");
   simulate->add_option("--tables", options.tables)->capture_default_str();
-  simulate->add_option("--batch", options.batch, "Tables a transaction, or auto")
+  simulate->add_option("--batch", options.batch, "Tables per transaction, or auto")
       ->capture_default_str();
   simulate->add_option("--invalidation", options.invalidation, "per-fork, per-relation or batched")
       ->capture_default_str();
@@ -157,15 +161,15 @@ class Program final : public cli::Host {
         &app, "--postgres", local_.target.postgres,
         "Work on this database, with no rules: a libpq string, a URI or a name", "CONNINFO");
     cli::AddText(&app, "--config", local_.config_path,
-                 "Work by this configuration file; without a command, be the service", "FILE")
+                 "Use this configuration file; without a command, run as the service", "FILE")
         ->excludes(postgres);
     check_ =
         app.add_option("--check-config", file_to_check_, "Validate the configuration, and exit")
             ->expected(0, 1)
             ->type_name("FILE");
     app.add_flag("--strict", strict_, "With --check-config: fail on a warning too")->needs(check_);
-    CLI::Option* embedded =
-        app.add_flag("--embedded", test_mode_, "Be the service in test mode, with no PostgreSQL");
+    CLI::Option* embedded = app.add_flag("--embedded", test_mode_,
+                                         "Run as the service in test mode, with no PostgreSQL");
     cli::AddText(&app, "--listen", test_address_,
                  "With --embedded: listen only here, without TLS, and take stand-in tokens",
                  "ADDRESS")
@@ -199,7 +203,8 @@ class Program final : public cli::Host {
       return serves ? std::optional(Serve(global)) : std::nullopt;
     }
     if (HasServiceFlag())
-      return ExitStatusOf(Invalid("--embedded and --check-config go with no command"));
+      return ExitStatusOf(
+          Invalid("--embedded and --check-config cannot be combined with a command"));
     if (Compares()) return Compare(global);
     if (!HasOwnCommand()) return std::nullopt;
     if (!local_.config_path.empty())

@@ -4,7 +4,6 @@
 #include "client/cli/json.h"
 #include "client/cli/terminal.h"
 #include "common/status.h"
-#include "common/text/units.h"
 #include "service/app/assembly.h"
 #include "service/app/report_page.h"
 #include "service/postgres/cluster.h"

@@ -79,8 +79,8 @@ absl::StatusOr<Rule> MakeRule(const SweepOptions& options) {
     return Invalid("give --older-than, where 0s means any age; or --idle-for, or --keep-last");
   if (rule.has_outside_registry() && !options.quarantine)
     return Invalid(
-        "add --quarantine. A file or another database can change during the sweep, so it is asked "
-        "again before the drop");
+        "add --quarantine. A file or another database can change during the sweep, so tablegc "
+        "quarantines the tables, and checks the registry again before the drop");
   rule.keep_for = options.quarantine.value_or(rule.keep_for);
   rule.called = "this sweep";
   RETURN_IF_ERROR(rpc::CheckText("--note", options.note, rpc::kMaxNoteBytes));
@@ -163,8 +163,8 @@ cli::Lines NextSteps(const SweepOptions& options, const Rule& rule, const v1::Ru
   cli::Lines lines = {""};
   if (run.batch_count() == 0 && rule.idle_for > absl::ZeroDuration())
     lines.emplace_back(
-        "Idleness counts from the first sweep with --yes. Repeat this one to take what stays "
-        "idle.");
+        "Idleness counts from the first sweep with --yes. Repeat this sweep later to take what "
+        "stays idle.");
   const bool archives = !rule.archive_to.empty();
   if (run.dropped_count() > 0 || !run.other_dropped().empty()) {
     lines.push_back(fmt::format("On record: {} history --run {}", program, run.id()));
@@ -174,7 +174,8 @@ cli::Lines NextSteps(const SweepOptions& options, const Rule& rule, const v1::Ru
     } else {
       lines.emplace_back(
           options.quarantine
-              ? "What it dropped had served its quarantine, and only a backup can undo that."
+              ? "The dropped tables had served their quarantine, and only a backup can bring them "
+                "back."
               : "Only a backup can undo a drop. For a way back next time, add --quarantine 7d.");
     }
   }
@@ -195,8 +196,8 @@ cli::Lines NextSteps(const SweepOptions& options, const Rule& rule, const v1::Ru
   return lines;
 }
 
-// Names the units that this sweep should have archived, or dropped after that, and has not. Returns
-// true if there are none.
+// Prints the units that this sweep has failed to archive, or has archived but failed to drop.
+// Returns true if there are no such units.
 absl::StatusOr<bool> ReportUnfinished(const cli::Invocation& invocation,
                                       const SweepOptions& options) {
   v1::ListTablesRequest request;

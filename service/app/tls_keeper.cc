@@ -40,7 +40,7 @@ absl::Status Replace(int& descriptor, const std::string& content) {
   }
   const bool replaced = written && dup3(copy, descriptor, O_CLOEXEC) >= 0;
   close(copy);
-  return replaced ? absl::OkStatus() : Refused("there is no room for a copy of the files");
+  return replaced ? absl::OkStatus() : Refused("cannot make a copy of the files in memory");
 }
 
 }  // namespace

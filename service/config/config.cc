@@ -79,7 +79,8 @@ absl::StatusOr<std::string> ReadConfigurationName(const Value& value) {
 absl::StatusOr<std::vector<std::string>> ReadCommand(const Value& value) {
   ASSIGN_OR_RETURN(std::vector<std::string> words, SomeOf(ReadSecret)(value));
   if (value.node().kind == Node::Kind::kScalar && words.front().find(' ') != std::string::npos)
-    return value.Error("no shell reads it, so write a list, like [/usr/bin/program, argument]");
+    return value.Error(
+        "no shell splits this into words, so write a list, like [/usr/bin/program, argument]");
   const Value program = value.Items().front();
   RETURN_IF_ERROR(ReadText(program).status());
   if (words.front().find('/') != std::string::npos) {
@@ -115,8 +116,7 @@ Keys LimitKeys(Config& config) {
       Set("ignore_replicas", limits.ignore_replicas, ListOf(ReadGlob)),
       Set("retry_for", limits.retry_for, kAnyDuration),
       Set("max_wait", limits.max_wait, kAnyDuration),
-      Set("registry_timeout", limits.registry_timeout,
-          DurationIn{absl::Milliseconds(10), absl::Hours(1)}),
+      Set("registry_timeout", limits.registry_timeout, kTimeout),
       Set("notify_timeout", limits.notify_timeout, kTimeout),
       Set("stop_after", limits.stop_after, kPeriod),
       Set("stop_after_tables", limits.stop_after_tables, CountIn{1}),
@@ -236,10 +236,10 @@ void NoteDoubts(const Value& root, Policy& policy) {
   for (size_t i = 0; i < items.size(); ++i) {
     const Rule& rule = policy.rules.at(i);
     if (!Destroys(rule.action) || !items[i].Find("keep_for")) continue;
-    policy.doubts.push_back(fmt::format(
-        "rule {}: with action: drop, keep_for does nothing and the tables go at once. To keep "
-        "them for that long, write action: quarantine.",
-        rule.name));
+    policy.doubts.push_back(
+        fmt::format("rule {}: with action: drop, keep_for does nothing and the tables are dropped "
+                    "at once. To keep them for that long, write action: quarantine.",
+                    rule.name));
   }
 }
 

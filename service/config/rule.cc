@@ -158,8 +158,7 @@ absl::Status CheckAction(const Value& value, const Rule& rule) {
                                            "unless_in", "only_in", "unless_listed", "preset"})) {
     return value.Error(
         "to {} tables, a rule needs older_than, idle_for, keep_last or a preset, or else keep_size "
-        "or a registry "
-        "(older_than: 0s means any age)",
+        "or a registry (older_than: 0s means any age)",
         Name(rule.action));
   }
   if (!Quarantines(rule.action)) return absl::OkStatus();

@@ -10,8 +10,8 @@
 
 #include <cstring>
 
-#include "common/clock.h"
 #include "common/status.h"
+#include "common/stopwatch.h"
 
 namespace tablegc {
 namespace {
@@ -107,13 +107,12 @@ void Endpoint::Closing(int socket) {
 
 std::string Endpoint::Scrape(bool gzip) {
   const std::lock_guard one_at_a_time(scraping_);
-  const SteadyClock clock;
-  const absl::Time started = clock.Now();
+  const Stopwatch stopwatch;
   std::string body = prometheus::TextSerializer().Serialize(source_.Collect());
   if (gzip) body = Gzip(std::move(body));
   scrapes_.Increment();
   bytes_.Increment(body.size());
-  microseconds_.Observe(absl::ToDoubleMicroseconds(clock.Now() - started));
+  microseconds_.Observe(absl::ToDoubleMicroseconds(stopwatch.elapsed()));
   return body;
 }
 

@@ -257,10 +257,10 @@ class Recorder final : public Observer {
   Histogram& run_duration_ = series_.Buckets("run_duration_seconds", "Duration of runs.",
                                              {0.1, 1, 5, 15, 60, 300, 900, 3600});
   Gauge& last_predicted_ =
-      NewGauge("last_run_predicted_seconds", "What the last run's plan predicted.");
-  Gauge& last_actual_ = NewGauge("last_run_actual_seconds", "What the last run took.");
+      NewGauge("last_run_predicted_seconds", "The duration that the last run's plan predicted.");
+  Gauge& last_actual_ = NewGauge("last_run_actual_seconds", "How long the last run took.");
   Gauge& last_remaining_ =
-      NewGauge("last_run_remaining_tables", "Due tables that the last run left.");
+      NewGauge("last_run_remaining_tables", "Due tables that the last run did not collect.");
   Gauge& last_success_ =
       NewGauge("last_success_timestamp_seconds", "When a run last went through its whole plan.");
   const std::map<Throttle, Gauge*> throttled_ =
@@ -278,7 +278,7 @@ class Recorder final : public Observer {
       IsNoTable);
   Counter& freed_ = NewCounter("freed_bytes_total", "Size of the tables dropped.");
   const std::map<Reason, Counter*> set_aside_ = series_.Each<Counter, Reason>(
-      "tables_set_aside_total", "Planned tables that a run left.", "reason");
+      "tables_set_aside_total", "Planned tables that a run did not collect.", "reason");
   Counter& batches_ = NewCounter("batches_total", "Batches committed.");
   Histogram& batch_size_ = series_.Buckets("batch_tables", "Tables in a batch.",
                                            {1, 5, 20, 50, 100, 250, 500, 1000, 2500, 10000});

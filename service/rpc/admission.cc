@@ -44,7 +44,8 @@ absl::Status CheckSystemUser(std::span<const Endpoint> listeners,
   if (users.ok() && !users->empty() && std::ranges::all_of(*users, is_trusted))
     return absl::OkStatus();
   return Forbidden(fmt::format(
-      "the service has no callers, so only its own system user (uid {}) and root may call it{}. "
+      "the service has no callers configured, so only its own system user (uid {}) and root may "
+      "call it{}. "
       "Run the command as that user, or ask the operator to add you to `callers` in the "
       "configuration",
       geteuid(), users.ok() ? "" : ", and it cannot tell who you are: " + Message(users.status())));

@@ -79,8 +79,9 @@ absl::StatusOr<std::optional<Caller>> Authenticator::Identify(const Proof& proof
                       {RemedyKind::kGiveToken});
   return absl::UnauthenticatedError(
       !matches.empty() ? "these credentials fit several callers. Give each its own"
-      : !token.empty() ? "the token is not one of the service's callers'"
-                       : "no caller has a name in this certificate, and no token was given");
+      : !token.empty()
+          ? "the token is not one of the service's callers'"
+          : "no name in this certificate is a caller's certificate_name, and no token was given");
 }
 
 }  // namespace tablegc::rpc

@@ -20,7 +20,7 @@ struct Proof {
 };
 
 // Tells which of the configured callers is calling. It reads the token files for each call, so that
-// a change to them is in force at once; a file that is missing or bad lets nobody in. Thread-safe.
+// a change to them is in force at once; a missing or bad file locks its caller out. Thread-safe.
 class Authenticator {
  public:
   // Changes nothing unless each token file is good, and no token is in two of them.

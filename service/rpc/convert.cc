@@ -84,7 +84,6 @@ void AddTree(const Entry& entry, const Survey& survey, v1::Table& proto) {
     const Unit unit = survey.UnitOf(entry);
     proto.set_member_count(std::ssize(unit.members) - 1);
     proto.set_lost_member_count(unit.lost);
-
   } else if (entry.root != 0) {
     proto.set_root(Display(survey.Find(entry.root)->table.known_as()));
   }

@@ -81,7 +81,8 @@ void AddCommonestDoubts(const Family& family, const Inventory& inventory, v1::Fa
                   count > 1 ? " and " + text::Plural(static_cast<int64_t>(count) - 1, "other") : "",
                   text));
   }
-  // The reason why a telling name counts for nothing is always shown.
+  // If the family's name suggests garbage but does not count as evidence, the reason is shown even
+  // if it is not among the commonest doubts.
   const std::string& weakness = family.first().weakness;
   if (!doubts.empty() && !weakness.empty() && !by_text.contains(weakness))
     proto.add_doubts(weakness);
@@ -157,7 +158,8 @@ void AddLimitsOfEvidence(const Garbage& garbage, v1::SuggestRulesResponse& respo
     *response.mutable_count_start_time() = ToProto(activities.counted_since);
   if (activities.of_tables.empty() && response.all().table_count() > 0) {
     response.add_notes(
-        "The server's counters are missing, so only names count. Either track_counts is off for "
+        "The server's counters are missing, so only the tables' names count as evidence. Either "
+        "track_counts is off for "
         "some role, or a standby that was named does not answer.");
   } else if (!activities.any_read && response.all().table_count() > 0) {
     response.add_notes(

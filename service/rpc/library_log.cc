@@ -21,7 +21,7 @@ void tablegc::rpc::CaptureLibraryLogs() {
   absl::AddLogSink(&sink);
 }
 
-#else  // Before Abseil had a log, each had its own.
+#else  // With an older Abseil, gRPC and Protobuf each have a log of their own.
 
 #include "google/protobuf/stubs/logging.h"
 #include "grpc/support/log.h"

@@ -18,8 +18,9 @@ namespace tablegc::rpc {
 inline constexpr int kMaxNames = 10'000;
 inline constexpr size_t kMaxNoteBytes = 1000;
 
-// ParseNames accepts at least one name, and at most kMaxNames.
 using Texts = google::protobuf::RepeatedPtrField<std::string>;
+
+// Accepts at least one name, and at most kMaxNames.
 absl::StatusOr<std::vector<TableName>> ParseNames(const Texts& tables, const Texts& schemas = {});
 
 // Either `table` or `schema` must be empty.

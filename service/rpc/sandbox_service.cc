@@ -1,6 +1,6 @@
-
 #include <shared_mutex>
 
+#include "common/stopwatch.h"
 #include "service/embedded/cluster.h"
 #include "service/embedded/sandbox.h"
 #include "service/rpc/convert.h"
@@ -90,10 +90,9 @@ absl::Status RenameTable(Sandbox& sandbox, const v1::RenameTableRequest& request
 absl::Status DropTables(Sandbox& sandbox, const v1::DropTablesRequest& request,
                         v1::DropTablesResponse& response) {
   ASSIGN_OR_RETURN(const std::vector<TableName> names, ParseNames(request.tables()));
-  const SteadyClock clock;
-  const absl::Time started = clock.Now();
+  const Stopwatch stopwatch;
   for (const TableName& name : names) RETURN_IF_ERROR(sandbox.Drop(name));
-  *response.mutable_duration() = ToProto(clock.Now() - started);
+  *response.mutable_duration() = ToProto(stopwatch.elapsed());
   return absl::OkStatus();
 }
 

@@ -119,7 +119,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(const std::vector<std::str
   if (server->server_ == nullptr) {
     return Refused(
         "cannot listen on {} (listen): the port is in use, the address is not this machine's, or "
-        "a socket's folder is missing or closed to us",
+        "a socket's folder is missing or not writable",
         absl::StrJoin(addresses, " and "));
   }
   server->SetSocketModes();

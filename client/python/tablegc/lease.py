@@ -135,7 +135,9 @@ class Lease:
     def abandon(self) -> None:
         """Stops the renewals without a release, so that the tables stay for at most the ttl."""
         if self._keep_failed:
-            self.release()  # This forgets the lease, which would otherwise end with the result.
+            # release() now unregisters the tables. Otherwise the lease would run out, and the
+            # table that could not be kept would be collected.
+            self.release()
         self._stop()
         self._find_loss()
         with self._lock:
@@ -153,7 +155,8 @@ class Lease:
         try:
             self.release()
         except Error as failure:
-            # The job's work is done, and its tables fall due anyway when the ttl has passed.
+            # The tables fall due anyway when the ttl has passed. That includes any table for which
+            # keep() has failed.
             _log.warning("the lease of %s was not released: %s", self.owner, failure)
         if error is None:
             self.check()
