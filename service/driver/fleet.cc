@@ -131,7 +131,8 @@ void Fleet::Reconcile() {
   }
   for (auto& [name, member] : before) {
     Log(LogLevel::kInfo, {.database = name},
-        "forgotten, since it has been dropped or is no longer named");
+        "no longer managing this database, because it has been dropped or the configuration no "
+        "longer names it");
     member->database.Retire();
     retired_.push_back(std::move(member));
   }
@@ -149,7 +150,8 @@ Members Fleet::members(std::span<const Pattern> visible) const {
 absl::Status Fleet::trouble() const {
   const std::lock_guard lock(mutex_);
   if (wanted_.empty())
-    return Refused("the configuration now names another server. Restart tablegcd to serve that");
+    return Refused(
+        "the configuration now names another server. Restart tablegcd to connect to that server");
   if (!members_.empty() || listing_.ok()) return absl::OkStatus();
   return Refused("the service cannot list the server's databases: {}", Message(listing_));
 }

@@ -69,7 +69,8 @@ class Fleet {
   // Returns an error if a fault has left the fleet without any database, and OK otherwise.
   absl::Status trouble() const;
 
-  // Interrupts every run, and refuses new runs. Returns all members whose run may still be active.
+  // Interrupts every run, including those that start later. Returns all members whose run may
+  // still be active.
   Members Close();
 
  private:

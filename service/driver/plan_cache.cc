@@ -38,7 +38,9 @@ absl::StatusOr<std::shared_ptr<const Plan>> PlanCache::Find(const std::string& d
   for (const Cached& cached : plans_) {
     if (cached.id == id && cached.database == database) return cached.plan;
   }
-  return Refused("that plan or listing has expired, or is another service's. Start again");
+  return Refused(
+      "that plan or listing has expired, or was made by another instance of the service. Ask for a "
+      "new plan or listing");
 }
 
 void PlanCache::Expire() { Trim(nullptr); }

@@ -85,7 +85,8 @@ void Runner::Drive(const std::shared_ptr<Collector>& collector) {
 
   if (const absl::Status saved = collector->Finish(); !saved.ok()) {
     Log(LogLevel::kWarning, {.database = database_.name()},
-        "the end of the run is not on record, though its drops are: {}", Message(saved));
+        "the end of the run could not be recorded, but its drops are in the ledger: {}",
+        Message(saved));
   }
   const Run run = collector->Snapshot();
   on_end_(database_, run);

@@ -43,7 +43,8 @@ class Runner {
   // Returns whether no run is active.
   bool AwaitIdle(absl::Duration at_most);
 
-  // Interrupts the active run after its current batches, and refuses new ones.
+  // Interrupts the active run after its current batches. A run that starts later is recorded, and
+  // is interrupted before its first batch.
   void Close();
 
  private:

@@ -16,8 +16,9 @@ namespace tablegc {
 
 // The service's background threads. Two threads survey, calibrate and vacuum, so that one slow
 // database does not delay the others. One thread finds databases, one starts the scheduled runs,
-// one writes archives, and one records overloads. The last thread only ticks every second, so that
-// the process can tell afterwards that it was frozen. Thread-safe.
+// one writes archives, one records overloads, and one restores the tables that their owners have
+// asked for. The last thread only ticks every second, so that the process can tell afterwards that
+// it was frozen. Thread-safe.
 class Timers {
  public:
   struct Intervals {

@@ -43,7 +43,8 @@ absl::StatusOr<Bound> Bound::Parse(std::string_view sql) {
   std::string high;
   if (text == "DEFAULT") return Default();
   if (RE2::FullMatch(text, kList, &low)) return List(absl::StrReplaceAll(low, {{"''", "'"}}));
-  if (!RE2::FullMatch(text, kRange, &low, &high)) return Invalid("{} is no partition bound", text);
+  if (!RE2::FullMatch(text, kRange, &low, &high))
+    return Invalid("{} is not a partition bound that test mode supports", text);
   ASSIGN_OR_RETURN(const absl::CivilDay first, ParseDay(low));
   ASSIGN_OR_RETURN(const absl::CivilDay end, ParseDay(high));
   return Range(first, end);

@@ -26,7 +26,8 @@ class EmbeddedTransaction final : public Transaction {
 
   absl::Status Commit() override { return session_.Commit(); }
 
-  // A call is no round trip here, so nothing is held back, and the caller needs no seals.
+  // Calls cost no round trip here, so statements run at once instead of being gathered into a
+  // script, and the caller needs no seals.
   absl::Status Gather(const Bounds& bounds, absl::Duration total) override {
     session_.SetBounds(bounds);
     deadline_ = session_.Now() + total;
@@ -210,7 +211,7 @@ class EmbeddedDatabase final : public Database {
   Dumper& dumper() override { return NoDumper(); }
 
   absl::StatusOr<std::unique_ptr<Detacher>> OpenDetacher(DetachLimits /*limits*/) override {
-    return absl::UnimplementedError("test mode does not have that statement");
+    return absl::UnimplementedError("test mode does not support DETACH PARTITION CONCURRENTLY");
   }
 
   // This catalog keeps no dead rows.

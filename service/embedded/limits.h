@@ -13,9 +13,10 @@ namespace tablegc::embedded {
 inline std::vector<std::string> LimitsFor(const Rule& rule) {
   std::vector<std::string> limits;
   if (!rule.unless_in.empty() || !rule.only_in.empty() || !rule.on_collect.empty()) {
-    limits.push_back(fmt::format(
-        "Test mode runs no SQL, so {}, which has unless_in, only_in or on_collect, takes no table.",
-        rule.title()));
+    limits.push_back(
+        fmt::format("Test mode runs no SQL, so {}, which has unless_in, only_in or on_collect, "
+                    "collects no table.",
+                    rule.title()));
   }
   if (!rule.archive_to.empty()) {
     limits.push_back(

@@ -160,8 +160,8 @@ absl::Status Sandbox::AddForeignKey(const TableName& referencing, const TableNam
   ASSIGN_OR_RETURN(const Relation to, LockTableNamed(session, target, Mode::kShare));
   if (from.partitioned() || to.partitioned()) {
     return Refused(
-        "{} is partitioned. In test mode only its partitions can have a part in a "
-        "foreign key",
+        "{} is partitioned. In test mode only its partitions can have a foreign key or be "
+        "referenced by one",
         Display(from.partitioned() ? referencing : target));
   }
   return session.Commit([&](Relations& relations) {

@@ -34,7 +34,7 @@ struct Ancestry {
 
 // Plays the application's part in one embedded database. Each call is a transaction of its own, and
 // waits up to five seconds for each lock that PostgreSQL would take. Errors name the table, and
-// have the codes of core/database.h. Thread-safe.
+// have the codes of core/database/database.h. Thread-safe.
 class Sandbox {
  public:
   explicit Sandbox(DatabaseState& database);

@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "service/postgres/migrations.h"
+#include "service/postgres/objects.h"
 #include "service/postgres/sql.h"
 
 namespace tablegc::postgres {
@@ -24,12 +24,6 @@ Archive ReadArchive(Row& row) {
           row.Enum<Claim>().value_or(Claim::kNone),
           row.Duration(),
           row.Int()};
-}
-
-Columns ByName(std::span<const TableName> names) {
-  Columns columns(2);
-  for (const TableName& name : names) columns.AddRow(name.schema, name.table);
-  return columns;
 }
 
 ArchivedTable ReadArchivedTable(Row& row) {
@@ -138,7 +132,8 @@ absl::StatusOr<std::vector<ArchivedUnit>> PostgresArchiveRecords::Find(const Arc
 
   RETURN_IF_ERROR(session_.Query(
       sql::kFindArchived,
-      {ByName(query.names), query.oid, query.run, query.schema, query.not_restored}, [&](Row& row) {
+      {NameColumns(query.names), query.oid, query.run, query.schema, query.not_restored},
+      [&](Row& row) {
         ArchivedTable member = ReadArchivedTable(row);
         ArchivedUnit& unit = row.Bool() ? units.emplace_back() : units.back();
         unit.rule = row.Text();
@@ -166,7 +161,7 @@ absl::StatusOr<std::vector<ArchivedUnit>> PostgresArchiveRecords::Find(const Arc
 
 absl::StatusOr<std::vector<Whereabouts>> PostgresArchiveRecords::Locate(
     std::span<const TableName> names) {
-  return session_.All(sql::kLocateNames, {ByName(names)}, [](Row& row) {
+  return session_.All(sql::kLocateNames, {NameColumns(names)}, [](Row& row) {
     Whereabouts where = {row.Bool(), row.Bool()};
     if (!row.IsNull()) where.moved = row.Name();
     return where;
@@ -174,7 +169,7 @@ absl::StatusOr<std::vector<Whereabouts>> PostgresArchiveRecords::Locate(
 }
 
 absl::Status PostgresArchiveRecords::NoteLoaded(std::span<const TableName> roots) {
-  return session_.Execute(sql::kNoteLoaded, {ByName(roots)});
+  return session_.Execute(sql::kNoteLoaded, {NameColumns(roots)});
 }
 
 absl::Status PostgresArchiveRecords::NoteReturning(

@@ -138,10 +138,8 @@ absl::StatusOr<std::vector<Oid>> PostgresCatalog::List(const Listing& listing) {
 absl::StatusOr<std::vector<Oid>> PostgresCatalog::Find(Lookup lookup,
                                                        std::span<const TableName> names) {
   if (names.empty()) return std::vector<Oid>();
-  Columns columns;
-  for (const TableName& name : names) columns.AddRow(name.schema, name.table);
   return session_.All(lookup == Lookup::kObject ? sql::kFindTables : sql::kFindNameHolders,
-                      {columns}, &Row::Id);
+                      {NameColumns(names)}, &Row::Id);
 }
 
 absl::StatusOr<std::vector<Table>> PostgresCatalog::Tables(Oids oids, Wanted wanted) {

@@ -14,14 +14,15 @@ namespace tablegc::postgres {
 namespace {
 
 // The OIDs of these catalogs are the same on every server.
-constexpr uint32_t kRelations = kRelationCatalog;
 constexpr uint32_t kDefaults = 2604;  // pg_attrdef, on whose rows nothing can depend.
 constexpr uint32_t kCasts = 2605;
 constexpr uint32_t kRoutines = 1255;
 
 using Object = std::pair<uint32_t, uint32_t>;  // The OID of a catalog, and an OID in that catalog.
 
-Object AsObject(Oid oid) { return {IsRelation(oid) ? kRelations : CatalogOf(oid), Bare(oid)}; }
+Object AsObject(Oid oid) {
+  return {IsRelation(oid) ? kRelationCatalog : CatalogOf(oid), Bare(oid)};
+}
 
 struct Dependent {
   Object object;
@@ -48,7 +49,7 @@ class Dependencies {
     while (!step.empty()) {
       RETURN_IF_ERROR(Fetch(session, step));
       for (const Object& object : std::exchange(step, {})) {
-        if (object.first == kRelations) relations_.push_back(object.second);
+        if (object.first == kRelationCatalog) relations_.push_back(object.second);
         for (const auto& [dependent, taken_along, column] : Of(object)) {
           if (taken_along && reached.insert(dependent).second) step.push_back(dependent);
         }
@@ -151,7 +152,7 @@ absl::Status ReadClosures(Session& session, Oids tables, Inspection& inspection)
     Footprint footprint = {.tables = is_table,
                            .objects = std::ssize(closure.taken) + (IsRelation(table) && !is_table)};
     for (const auto& [catalog, oid] : closure.taken) {
-      const auto own = catalog == kRelations ? relations.find(oid) : relations.end();
+      const auto own = catalog == kRelationCatalog ? relations.find(oid) : relations.end();
       if (own != relations.end() && own->second.has_file)
         footprint += {.files = 1, .pages = own->second.pages};
     }

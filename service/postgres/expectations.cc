@@ -18,9 +18,7 @@ struct ExpectationChecker {
         "NOT EXISTS (SELECT FROM pg_class WHERE oid = ANY (ARRAY(SELECT unnest($1::oid[]))))"
         " AND NOT EXISTS (SELECT FROM pg_namespace WHERE oid = ANY ($2::oid[]))",
         {Relations(gone.objects), BareSchemas(gone.objects)}, otherwise));
-    std::vector<Oid> others;
-    std::ranges::copy_if(gone.objects, std::back_inserter(others),
-                         [](Oid oid) { return !IsRelation(oid) && !IsSchema(oid); });
+    const std::vector<Oid> others = OtherObjects(gone.objects);
     if (others.empty()) return absl::OkStatus();
     return session.Expect(fmt::format("NOT EXISTS ({})", WithObjects(sql::kObjects)),
                           {ByCatalog(others)}, otherwise);
@@ -28,12 +26,10 @@ struct ExpectationChecker {
 
   absl::Status operator()(const expect::Named& named) const {
     if (named.names.empty()) return absl::OkStatus();
-    Columns names;
-    for (const TableName& name : named.names) names.AddRow(name.schema, name.table);
     return session.Expect(
         fmt::format("ARRAY(SELECT coalesce(id, 0) FROM ({}) f(id)) = $3::bigint[]",
                     sql::kFindTables),
-        {names, named.objects}, otherwise);
+        {NameColumns(named.names), named.objects}, otherwise);
   }
 
   absl::Status operator()(const expect::NoDump& /*no_dump*/) const {

@@ -7,7 +7,7 @@ namespace tablegc::postgres {
 
 // libpqxx gives a failed connection no SQLSTATE. The functions here find out why it failed.
 enum class LoginFailure : uint8_t {
-  kAway,
+  kAway,     // The server cannot be reached, or the cause is unknown.
   kRefused,  // The server has rejected the login, and waiting will not help.
   kTooMany,  // The server, the database, the role or a pooler has no connection left.
 };

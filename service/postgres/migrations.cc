@@ -37,15 +37,16 @@ absl::Status CheckUsable(const SchemaState& state) {
   if (state.exists && !state.trusted) {
     return Refused(
         "schema tablegc belongs to role {0}, which could use it to make {1} drop any table or run "
-        "any code. Connect as {0}; or check the schema's contents, and give it and them to {1}. A "
-        "role that only reviews rules may read the schema if it owns nothing, not even default "
+        "any code. Connect as {0}; or check the objects in the schema, and make {1} the owner of "
+        "the schema and of those objects. A role that only reviews rules may read the schema if it "
+        "owns nothing, not even default "
         "privileges",
         Display(state.owner), Display(state.role));
   }
   if (!state.usable) {
     return Refused(
         "schema tablegc belongs to role {0}, and {1} may not use it. Run role.sql as an "
-        "administrator, which hands it to {1}",
+        "administrator, to give the schema to {1}",
         Display(state.owner), Display(state.role));
   }
   return absl::OkStatus();
@@ -67,7 +68,8 @@ absl::StatusOr<SchemaState> ReadState(Session& session, bool to_read) {
   }
   if (state.version > kVersion) {
     return Refused(
-        "schema tablegc is at version {}, and this tablegcd knows only {}. Upgrade tablegcd",
+        "schema tablegc is at version {}, and this tablegcd supports only versions up to {}. "
+        "Upgrade tablegcd",
         state.version, kVersion);
   }
   return state;

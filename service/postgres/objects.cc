@@ -23,6 +23,19 @@ std::vector<Oid> BareSchemas(Oids oids) {
   return schemas;
 }
 
+std::vector<Oid> OtherObjects(Oids oids) {
+  std::vector<Oid> others;
+  std::ranges::copy_if(oids, std::back_inserter(others),
+                       [](Oid oid) { return !IsRelation(oid) && !IsSchema(oid); });
+  return others;
+}
+
+Columns NameColumns(std::span<const TableName> names) {
+  Columns columns(2);
+  for (const TableName& name : names) columns.AddRow(name.schema, name.table);
+  return columns;
+}
+
 Columns ByCatalog(Oids oids) {
   Columns columns(2);
   for (Oid oid : oids) columns.AddRow(CatalogOf(oid), Bare(oid));
@@ -35,9 +48,7 @@ absl::Status QueryObjects(Session& session, Oids oids, RowReader read) {
   if (const std::vector<Oid> schemas = BareSchemas(oids); !schemas.empty()) {
     RETURN_IF_ERROR(session.Query(sql::kSchemaObjects, {schemas}, read));
   }
-  std::vector<Oid> others;
-  std::ranges::copy_if(oids, std::back_inserter(others),
-                       [](Oid oid) { return !IsRelation(oid) && !IsSchema(oid); });
+  const std::vector<Oid> others = OtherObjects(oids);
   return others.empty() ? absl::OkStatus()
                         : session.Query(WithObjects(sql::kObjects), {ByCatalog(others)}, read);
 }

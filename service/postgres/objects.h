@@ -17,6 +17,12 @@ inline constexpr uint32_t kRelationCatalog = 1259;  // pg_class, on every server
 std::vector<Oid> Relations(Oids oids);
 std::vector<Oid> BareSchemas(Oids oids);
 
+// Returns the objects that are neither relations nor schemas, such as types and routines.
+std::vector<Oid> OtherObjects(Oids oids);
+
+// Returns two query parameters: the schemas of the names, and the names within those schemas.
+Columns NameColumns(std::span<const TableName> names);
+
 // Returns two query parameters: the catalogs of the objects, and their OIDs in those catalogs.
 Columns ByCatalog(Oids oids);
 

@@ -54,8 +54,10 @@ absl::StatusOr<Shape> ReadShape(Session& session, const std::string& query) {
   ASSIGN_OR_RETURN(const size_t width,
                    session.One(without_rows("r.*", ""), {0}, &Row::fields_left));
   if (width != 1 && width != 2) {
-    return Invalid("it gives {} columns. It must give names in one, or schemas and names in two",
-                   width);
+    return Invalid(
+        "the query returns {} columns. It must return either one column with names, or two columns "
+        "with schemas and names",
+        width);
   }
   return session.One(
       without_rows("pg_catalog.pg_typeof(name), pg_catalog.current_setting('server_version_num')",
@@ -120,7 +122,8 @@ absl::StatusOr<Answer> AskIn(Session& session, const Question& question,
       session.RunReadOnlyAndRollBack(question.time_limit, failure, [&]() -> absl::Status {
         ASSIGN_OR_RETURN(shape, ReadShape(session, question.query));
         if (shape.with_schema && !question.names.empty() && question.names.front().table.empty()) {
-          return Invalid("for whole schemas it must give one column, with their names");
+          return Invalid(
+              "for whole schemas, the query must return one column, with the names of the schemas");
         }
         RETURN_IF_ERROR(ReadNamed(session, question, shape, named, asked));
         if (!question.any_spelling || !named.empty()) return absl::OkStatus();

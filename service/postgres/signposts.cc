@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "service/postgres/objects.h"
 #include "service/postgres/sql.h"
 
 namespace tablegc::postgres {
@@ -9,12 +10,6 @@ namespace {
 
 constexpr char kNamed[] =
     " WHERE (moved_to, table_name) IN (SELECT * FROM unnest($1::name[], $2::name[]))";
-
-Columns ColumnsOf(std::span<const TableName> names) {
-  Columns columns(2);
-  for (const TableName& name : names) columns.AddRow(name.schema, name.table);
-  return columns;
-}
 
 }  // namespace
 
@@ -37,12 +32,12 @@ absl::StatusOr<std::vector<std::pair<TableName, Signpost>>> PostgresSignposts::R
                  {row.OptionalTime().value_or(absl::InfiniteFuture()), row.Bool(), row.Text()}};
   };
   ASSIGN_OR_RETURN(std::vector<Found> found,
-                   session_.All(sql::kReadSignposts, {ColumnsOf(tables)}, read));
+                   session_.All(sql::kReadSignposts, {NameColumns(tables)}, read));
   if (found.empty()) return found;
   // We can ignore a standby that does not answer. The tables' own use is unknown then too, which
   // keeps them in quarantine.
   std::set<TableName> asked_on_standby;
-  standbys_.Ask(sql::kReadSignposts, {ColumnsOf(tables)}, [&](Row& row) {
+  standbys_.Ask(sql::kReadSignposts, {NameColumns(tables)}, [&](Row& row) {
     if (const auto [name, signpost] = read(row); signpost.asked) asked_on_standby.insert(name);
   });
   for (auto& [name, signpost] : found) signpost.asked |= asked_on_standby.contains(name);
@@ -57,7 +52,7 @@ absl::StatusOr<std::vector<SignpostChore>> PostgresSignposts::FindChores() {
 }
 
 absl::Status PostgresSignposts::PutUp(std::span<const TableName> tables) {
-  const Columns names = ColumnsOf(tables);
+  const Columns names = NameColumns(tables);
   RETURN_IF_ERROR(session_.Execute(sql::kForgetBlockedSignposts, {names}));
   RETURN_IF_ERROR(session_.ExecuteEach(sql::kPutUpSignposts, {names}));
   return session_.Execute(
@@ -68,19 +63,19 @@ absl::Status PostgresSignposts::PutUp(std::span<const TableName> tables) {
 }
 
 absl::Status PostgresSignposts::TakeDown(std::span<const TableName> tables) {
-  RETURN_IF_ERROR(session_.ExecuteEach(sql::kTakeDownSignposts, {ColumnsOf(tables)}));
+  RETURN_IF_ERROR(session_.ExecuteEach(sql::kTakeDownSignposts, {NameColumns(tables)}));
   return session_.Execute(fmt::format("DELETE FROM tablegc.signposts{}", kNamed),
-                          {ColumnsOf(tables)});
+                          {NameColumns(tables)});
 }
 
 absl::Status PostgresSignposts::NoteFailure(const TableName& table, const std::string& failure) {
   return session_.Execute(fmt::format("UPDATE tablegc.signposts SET failure = $3{}", kNamed),
-                          {ColumnsOf({&table, 1}), failure});
+                          {NameColumns({&table, 1}), failure});
 }
 
 absl::Status PostgresSignposts::FreeNames(std::span<const TableName> names) {
   if (names.empty()) return absl::OkStatus();
-  return session_.ExecuteEach(sql::kFreeSignpostNames, {ColumnsOf(names)});
+  return session_.ExecuteEach(sql::kFreeSignpostNames, {NameColumns(names)});
 }
 
 }  // namespace tablegc::postgres

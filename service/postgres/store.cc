@@ -24,8 +24,8 @@ absl::Status PostgresStore::Open(Opening opening) {
   }
   if (version != 0 && version < kVersion) {
     absl::Status error = Refused(
-        "schema tablegc is at version {}, and this tablegc needs {}. A command that only looks "
-        "does not migrate it. To do so, start the service or run `tablegc migrate`; earlier "
+        "schema tablegc is at version {}, and this tablegc needs {}. A read-only command does not "
+        "migrate it. To migrate the schema, start the service or run `tablegc migrate`; earlier "
         "releases then stop working on this database",
         version, kVersion);
     error.SetPayload(kNotMigrated, absl::Cord());

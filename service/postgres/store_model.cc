@@ -1,4 +1,3 @@
-#include "service/postgres/migrations.h"
 #include "service/postgres/sql.h"
 #include "service/postgres/store.h"
 

@@ -2,7 +2,6 @@
 
 #include "common/status.h"
 #include "fmt/format.h"
-#include "service/postgres/migrations.h"
 #include "service/postgres/objects.h"
 #include "service/postgres/spans.h"
 #include "service/postgres/sql.h"

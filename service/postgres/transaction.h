@@ -12,7 +12,8 @@
 
 namespace tablegc::postgres {
 
-// The transaction borrows `standbys`, `gauge`, `mentions` and `version` from the database.
+// The transaction borrows `standbys`, `gauge`, `mentions`, `others` and `version` from the
+// database.
 std::unique_ptr<Transaction> MakeTransaction(std::unique_ptr<Session> session, Standbys& standbys,
                                              HeadroomGauge& gauge, MentionReader& mentions,
                                              OtherDatabases others, std::atomic<int64_t>& version);

@@ -30,8 +30,8 @@ absl::Status CheckCount(std::string_view name, int64_t count, int64_t min) {
 
 absl::Status Check(const Workload& workload) {
   absl::Status status = CheckCount("number of tables", workload.tables, 0);
-  status.Update(CheckCount("number of files a table", workload.files_per_table, 1));
-  status.Update(CheckCount("number of cached pages a table", workload.cached_pages_per_table, 0));
+  status.Update(CheckCount("number of files per table", workload.files_per_table, 1));
+  status.Update(CheckCount("number of cached pages per table", workload.cached_pages_per_table, 0));
   status.Update(CheckCount("batch size", workload.batch_size, 1));
   if (!status.ok()) return status;
 

@@ -73,9 +73,9 @@ absl::Status DirectConnection::RefuseSharedBackend() {
   if (!shared) return absl::OkStatus();
   return absl::InvalidArgumentError(
       "the connection goes through a pooler in transaction mode, but DETACH CONCURRENTLY and "
-      "archives need a direct "
-      "connection. Give one in direct_postgres or, if there is no configuration file, connect to "
-      "the server itself");
+      "archives need a direct connection. Set direct_postgres to a connection string that bypasses "
+      "the pooler or, if "
+      "there is no configuration file, connect to the server itself");
 }
 
 std::string DirectConnection::Address() const {

@@ -19,7 +19,9 @@ namespace {
 auto Within(absl::Duration limit) {
   return [deadline = absl::Now() + limit] {
     return absl::Now() < deadline ? absl::OkStatus()
-                                  : absl::DeadlineExceededError("there is no answer in time");
+                                  : absl::DeadlineExceededError(
+                                        "the server, the archive store or a program that tablegc "
+                                        "runs did not answer in time");
   };
 }
 

@@ -440,7 +440,7 @@ std::string Loader::Explain(size_t index) const {
   };
   const std::string error =
       outcomes_[cause].error.ok()
-          ? "its dependencies form a ring"
+          ? "it is part of a dependency cycle"
           : WithOriginalNames(Message(outcomes_[cause].error), script_.steps[cause].unit);
   if (cause == index) return fmt::format("{} fails: {}", quote(index), error);
   return fmt::format("{} depends on {}, which fails: {}", quote(index), quote(cause), error);

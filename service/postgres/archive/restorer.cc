@@ -56,9 +56,9 @@ class Restorer final : public Loader, private RowSink {
       results[step.unit].missing.push_back(
           fmt::format("A part of {} is missing: {}.{}",
                       Display(script_.units[step.unit].archived->root().origin), Explain(index),
-                      step.substitute.empty()
-                          ? ""
-                          : " A policy of the same name that hides every row stands in for it."));
+                      step.substitute.empty() ? ""
+                                              : " In its place, tablegc has created a policy of "
+                                                "the same name that hides every row."));
     }
     RETURN_IF_ERROR(RemoveFailedTables());
     return Admit(all_, false);
@@ -119,7 +119,8 @@ class Restorer final : public Loader, private RowSink {
     const bool crashed = !epoch_.empty() && epoch_ != epoch;
     epoch_ = epoch;
     return taken_back || crashed
-               ? absl::UnavailableError("the server has crashed during the restore. Repeat it")
+               ? absl::UnavailableError(
+                     "the server has crashed during the restore. Run the restore again")
                : absl::OkStatus();
   }
 
@@ -163,7 +164,7 @@ class Restorer final : public Loader, private RowSink {
         by_entry_[entries.emplace_back(script_.steps[step].entry->id)] = step;
       RETURN_IF_ERROR(reader_.ReadRows(*script_.steps[some.front()].file, entries, *this));
       if (!by_entry_.empty())
-        return absl::DataLossError("pg_restore has passed over some rows of " + place);
+        return absl::DataLossError("pg_restore has skipped the rows of some tables in " + place);
     }
     return absl::OkStatus();
   }
@@ -191,8 +192,8 @@ class Restorer final : public Loader, private RowSink {
 
     if (unit.archived->is_schema())
       message += fmt::format(
-          ". What has been loaded stays in schema {} for the next try. Drop that schema if there "
-          "will be none",
+          ". What has been loaded stays in schema {} for the next try. If you will not try again, "
+          "drop that schema",
           RootOf(index).schema);
     const absl::Status error = absl::FailedPreconditionError(message);
     return rows_only_ ? error : WithRemedy(error, {RemedyKind::kRestoreRowsOnly});

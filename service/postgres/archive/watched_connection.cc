@@ -46,7 +46,9 @@ absl::Status WatchedConnection::CheckThatItIsTheSameDatabase() {
   ASSIGN_OR_RETURN(const std::vector<std::string> pooled,
                    session->All(kWhichDatabase, {}, &Row::Text));
   return direct == pooled ? absl::OkStatus()
-                          : Invalid("direct_postgres leads to another server than postgres does");
+                          : Invalid(
+                                "direct_postgres leads to another server than the setting postgres "
+                                "does. Point both settings at the same server");
 }
 
 }  // namespace tablegc::postgres

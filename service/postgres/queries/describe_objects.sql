@@ -1,10 +1,11 @@
 -- Describes all that an archive has to give back of the relations and schemas ($1, $2), apart from
--- rows. For a schema, that is all in it but its relations, which it only names. Each row has:
+-- rows. For a schema, the query describes every object in it, except that it only names the
+-- relations. Each row has:
 --
 --   the place of its subject in the list, the name of an object, the object's attributes, its SQL
 --   expressions, and for a sequence its name as a regclass.
 --
--- It follows pg_depend, so an object of a kind that it does not know still gets a row with its name.
+-- The query follows pg_depend, so an object of an unknown kind still gets a row with its name.
 -- It leaves out what the server makes and names by itself, and indexes whose build has failed.
 WITH RECURSIVE subjects AS (
   SELECT place - 1 AS place, n.name = '' AS is_schema, s.oid AS namespace,

@@ -1,4 +1,4 @@
--- Whether TimescaleDB's and Citus's catalogs are there.
+-- Returns whether TimescaleDB's catalog exists, and whether Citus's catalog exists.
 SELECT coalesce(bool_or(relname = 'hypertable'), false),
        coalesce(bool_or(relname = 'pg_dist_partition'), false)
 FROM pg_class

@@ -1,6 +1,7 @@
--- Returns the signposts of the tables in quarantine that have the names ($1, $2). A signpost has been
--- asked if its counter shows an attempt on this node, or if an object other than its own rule depends
--- on it. migrations/003_protections.sql explains the counter.
+-- Returns the signposts of the tables in quarantine that have the names ($1, $2). The fourth column
+-- says whether someone has tried to use the signpost: its counter shows an attempt on this node, or
+-- an object other than its own rule depends on it.
+-- migrations/003_protections.sql explains the counter.
 SELECT s.moved_to, s.table_name, date_part('epoch', s.placed_at),
        pg_stat_get_tuples_returned(v.counter) > pg_stat_get_numscans(v.counter) OR EXISTS (
          SELECT FROM (SELECT * FROM pg_depend WHERE refclassid = 'pg_class'::regclass AND refobjid = v.oid OFFSET 0) d

@@ -37,7 +37,7 @@ WHERE c.relnamespace = ANY ($1::oid[])
 UNION ALL
 SELECT s.oid, kind,
        format(CASE kind WHEN 'extension' THEN 'it contains %s'
-                        WHEN 'replicated' THEN 'it has a place as %s'
+                        WHEN 'replicated' THEN 'it is published (%s)'
                         ELSE 'it contains %s, which is of a kind that tablegc does not know' END,
               pg_describe_object(d.classid, d.objid, 0)),
        NULL

@@ -33,7 +33,8 @@ FROM (SELECT v.relid, v.kind, v.in_doubt, c.nspname, c.relname
       OFFSET 0) now
 WHERE (m.relid, m.kind) = (now.relid, now.kind);
 
--- An expired hold has not counted since its end. It is deleted here, so that the ledger shows that.
+-- A hold stops protecting its object as soon as it expires. Here the hold is deleted, and its expiry
+-- is recorded in the ledger.
 WITH expired AS (DELETE FROM tablegc.marks m WHERE kind = 'hold' AND ends_at <= now() RETURNING m)
 SELECT tablegc.record_mark('unheld', m, 'tablegc', 'the hold expired at ' || tablegc.in_utc((m).ends_at)) FROM expired;
 
