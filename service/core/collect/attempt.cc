@@ -340,7 +340,7 @@ class Attempter {
     std::ranges::sort(contents);
     if (contents != check_.contents())
       return absl::AbortedError(
-          "a schema's contents changed under the batch, so it was rolled back");
+          "a schema's contents changed while the batch was running, so the batch was rolled back");
     // A transaction that is already working in a schema would continue after the rename, and could
     // commit rows afterwards.
     return check_.CheckNotLocked(transaction.catalog(), oids);

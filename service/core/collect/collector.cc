@@ -158,7 +158,7 @@ std::optional<absl::Time> Collector::Step(int slot, absl::FunctionRef<void()> on
   bytes_out_ += batch->freed_pages * kPageBytes;
   lock.unlock();
 
-  // The batch says when the next slot may lead.
+  // The batch calls this lambda once the next slot may lead.
   const Outcome outcome = CheckOrAttempt(*batch, sizer.lock_budget(), [&] {
     lock.lock();
     leader_.reset();
@@ -345,9 +345,11 @@ absl::Time Collector::Idle(const Limits& limits, int64_t allowance, absl::Time n
     if (std::max<int64_t>(group.counted(), 1) <= allowance) continue;
     std::string why = "it reached its limit on the number of tables";
     if (allowance > 0) {
-      why += fmt::format(": {} is one of {} that go together, so the limit must be at least that",
-                         Display(plan_->survey.Find(group.tables.front())->table.known_as()),
-                         text::FormatCount(group.counted()));
+      why += fmt::format(
+          ": {0} is one of {1} tables that must be removed together, so the limit must be at least "
+          "{1}",
+          Display(plan_->survey.Find(group.tables.front())->table.known_as()),
+          text::FormatCount(group.counted()));
     }
     StopLocked(RunState::kStopped, why);
     return now;

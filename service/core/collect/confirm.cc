@@ -91,7 +91,7 @@ void BlockIfLockingUnplanned(const Batch& batch, const Plan& plan, Survey& fresh
 
     if (entry && entry->verdict.due() && Stalls(fresh, *entry, tie, batch.step, false)) {
       entry->verdict.Block(Reason::kChanged, "dropping it would lock " + Display(tie.other_name) +
-                                                 ", which the plan did not expect to stay");
+                                                 ", and the plan did not allow for that lock");
     }
   }
 }

@@ -58,7 +58,7 @@ Pace Pacer::Decide(const ServerLoad& server_load, const ControlState& control, c
     return wait(Throttle::kWindow, "no maintenance window is open");
   }
   if (server_load.dump_pid != 0) {
-    return wait(Throttle::kDump, fmt::format("pg_dump is running, or pg_restore (process {})",
+    return wait(Throttle::kDump, fmt::format("pg_dump is running, or pg_restore is (process {})",
                                              server_load.dump_pid));
   }
   if (!confirming) {

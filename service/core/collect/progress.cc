@@ -17,8 +17,7 @@ namespace {
 constexpr absl::Duration kBeforeDetaching = absl::Seconds(2);
 
 bool IsListedWithItsRoot(const Entry& entry, const Survey& survey) {
-  return entry.root != 0 && entry.root != entry.oid() &&
-         survey.Find(entry.root)->verdict.state == State::kBlocked;
+  return !entry.leads_unit() && survey.Find(entry.root)->verdict.state == State::kBlocked;
 }
 
 Reason ReasonFor(const absl::Status& refusal, Step step) {
@@ -140,8 +139,9 @@ void Progress::SetAsideGroup(int index, std::span<const Objection> objections) {
     const Objection objection =
         own.contains(oid)
             ? *own[oid]
-            : MakeObjection(plan_, oid, Reason::kChanged,
-                            "it goes together with another table, and " + first.advice.cause);
+            : MakeObjection(
+                  plan_, oid, Reason::kChanged,
+                  "it can be removed only together with another table, and " + first.advice.cause);
     CountAsLeft(oid, objection.reason);
     const Entry& entry = *plan_.survey.Find(oid);
     if (entry.leads_unit()) {
@@ -258,7 +258,7 @@ void Progress::StepBackFrom(const Batch& batch, const Outcome& outcome, const Li
       ConsiderOverlap(plan_.server, plan_.groups.live_sets[batch.live_set], live_table);
   const std::string why =
       failed != failed_detaches_.end() ? failed->second : outcome.busy_because + overlap.advice;
-  last_obstacle_ = "some tables wait: for each, " + why;
+  last_obstacle_ = "some tables are waiting. For each such table, " + why;
   Backoff& backoff = live_backoff_[live_table];
   if (const auto next = backoff.Next(now, limits.retry_for)) {
     // If every transaction that blocked the first try has ended, the table is busy because queries

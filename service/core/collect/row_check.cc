@@ -91,15 +91,15 @@ std::optional<Outcome> RowCheck::ReadAll(const Batch& batch, Oids unread) {
     if (absl::IsUnavailable(status)) return Outcome{.ending = Ending::kInDoubt, .error = status};
     if (absl::IsCancelled(status)) {
       Log(LogLevel::kInfo, {.database = database_.name()},
-          "{} is not read to its end, so its batch has to wait",
+          "the check of {} for new rows was interrupted, so its batch has to wait",
           Display(plan_.survey.Find(table)->table.known_as()));
       return Outcome{.ending = Ending::kPutOff};
     }
     if (!status.ok()) {
-      return Objected(
-          {MakeObjection(plan_, table, ReasonFor(status),
-                         "only its rows can show that it is unused, and reading them failed: " +
-                             Message(status))});
+      return Objected({MakeObjection(
+          plan_, table, ReasonFor(status),
+          "tablegc has to check it for newly written rows, and reading the rows failed: " +
+              Message(status))});
     }
     const Entry& entry = *plan_.survey.Find(table);
     if (*has_new_rows && (IsArchived(entry) || (HandlingOf(plan_.survey, entry).is_carried() &&

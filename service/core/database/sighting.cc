@@ -21,8 +21,8 @@ struct Rise {
   int64_t index_scans = 0;
   int64_t scans = 0;  // Sequential scans, without those of our own archives.
   int64_t dumps = 0;
-  int64_t calls =
-      0;  // Uses of sequences or functions, without the tools that look at every sequence.
+  // Uses of sequences or functions, without those of tools that look at every sequence.
+  int64_t calls = 0;
   // Empty if the number is unknown, or if tablegc itself read some of the rows.
   std::optional<int64_t> rows_read;
 };

@@ -125,6 +125,8 @@ struct Quarantine {
   // This mark is derived from the mark of the table's schema, and is never stored.
   bool inherited = false;
 
+  // The name that a restore gives the table.
+  const TableName& name_on_return() const { return back.new_name ? *back.new_name : origin; }
   bool moved() const { return schema.starts_with(kQuarantinePrefix); }
   // Whether the table is a partition that a run has decided to detach concurrently, and that still
   // has its name. Only the server knows how far the detach has got.

@@ -52,12 +52,13 @@ enum class Rows : uint8_t { kNone, kOnlyOlder, kAlsoNewer };
 std::string_view WhyNotCounted(const Entry& entry, Rows rows, absl::Time now) {
   const Table& table = entry.table;
   const Rule& rule = *entry.verdict.rule;
-  if (table.link == Link::kCatchAll) return "it takes rows of any age";
+  if (table.link == Link::kCatchAll)
+    return "it is a default or hash partition, so it can receive new rows at any time";
   if (table.range && table.range->from == absl::InfiniteFuture()) return "its bound cannot be read";
   std::optional<absl::Time> start = RangeStart(table, rule.zone);
   const bool goes_by_clock = start ? table.range->is_column : rule.date_format.has_value();
   if (!start) start = StartByName(table.own_name(), rule);
-  if (start && now < *start) return "its time has not come";
+  if (start && now < *start) return "the period that its bound or its name gives has not begun yet";
   if (table.has_rows) return "";
   if (table.link == Link::kNone)
     return rows == Rows::kNone
@@ -93,7 +94,7 @@ void Spare(std::span<Entry* const> family, absl::Time now, std::vector<Oid>& cou
       counted.push_back(entry.oid());
       --places;
     } else {
-      verdict.obstacle = fmt::format("{} keeps it besides the last {} of its family: {}",
+      verdict.obstacle = fmt::format("{} keeps it in addition to the last {} of its family: {}",
                                      rule.title(), rule.keep_last, why);
     }
   }

@@ -33,8 +33,8 @@ absl::Status ForgetConfiguration(Transaction& transaction, const Policy& policy,
   Store& store = transaction.store();
   if (policy.from_file && name == policy.identity.name) {
     return Refused(
-        "{} is the configuration that this command works by, so it would be stored again at once. "
-        "Stop its service, and forget it without that configuration",
+        "{} is the configuration that this command is using, so it would be stored again at once. "
+        "Stop its service, and run this command without that configuration file",
         name);
   }
   ASSIGN_OR_RETURN(const std::vector<StoredConfiguration> stored, store.ReadConfigurations());

@@ -10,7 +10,8 @@
 namespace tablegc {
 namespace {
 
-// A table that cannot be read counts as written.
+// Whether every row of the table was written before its move into quarantine. Returns false if the
+// table cannot be read.
 bool HasOnlyOlderRows(ManagedDatabase& database, Oid table) {
   const absl::StatusOr<std::unique_ptr<Transaction>> reader =
       database.Begin(TransactionMode::kWrite);

@@ -117,7 +117,7 @@ class Archiver {
   std::map<Destination, Units> Waiting() const {
     std::map<Destination, Units> waiting;
     for (const Entry& entry : survey_.entries) {
-      if (entry.root != 0 && entry.root != entry.oid()) continue;
+      if (!entry.leads_unit()) continue;
       const Oids unit = survey_.UnitOf(entry).members;
       if (!std::ranges::all_of(unit, [this](Oid oid) { return IsAtRest(*survey_.Find(oid)); }))
         continue;

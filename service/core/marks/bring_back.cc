@@ -37,7 +37,8 @@ class Returner {
     SettleDetaches();
     RETURN_IF_ERROR(InBatches(Pieces(), AttachPieces));
     RETURN_IF_ERROR(InBatches(Moves(), MoveBack));
-    // If this fails the tables only count as younger, which can keep them longer but not shorter.
+    // If this fails, the tables count as younger than they are, which can only delay their
+    // collection.
     GiveAgesBack(database_, survey_).IgnoreError();
     if (std::ranges::any_of(survey_.entries,
                             [](const Entry& entry) { return entry.table.signpost() != nullptr; }))
@@ -315,7 +316,7 @@ class Returner {
     absl::Status named =
         !too_slow ? error
                   : Refused(
-                        "that would keep the users of a live table waiting for longer than "
+                        "the restore would keep the users of a live table waiting for longer than "
                         "max_stall, as when a large default partition has to be scanned");
     if (const Table& own = survey_.Find(part.tables.front())->table;
         part.tables.size() == 1 && own.id != blamed.id) {

@@ -76,7 +76,7 @@ absl::StatusOr<PlanByHand> PlanQuarantine(ManagedDatabase& database,
         for (size_t i = 0; i < oids.size(); ++i) {
           const Entry* entry = result.plan.survey.Find(oids[i]);
           if (entry == nullptr)
-            return NotFound("{} is no table, view or schema, or has just been dropped",
+            return NotFound("{} is not a table, a view or a schema, or has just been dropped",
                             Display(request.names[i]));
           if (!entry->verdict.due() && entry->verdict.state != State::kBlocked)
             result.staying.push_back(oids[i]);

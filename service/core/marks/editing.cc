@@ -223,7 +223,8 @@ absl::Status CheckOwnerAccess(ManagedDatabase& database, Transaction& transactio
     }
   }
   if (leased.empty()) return absl::OkStatus();
-  return Forbidden(fmt::format("the leases of {} are not {}'s", owner, call.caller));
+  return Forbidden(
+      fmt::format("the leases of job {} do not belong to caller {}", owner, call.caller));
 }
 
 absl::Status CheckNoOtherJob(const Survey& survey, const Table& table, const std::string& owner) {

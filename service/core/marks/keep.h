@@ -1,4 +1,5 @@
-// Takes a job's result out of the job's lease.
+// Lets a job keep the tables that are its result, so that they are not collected when the job's
+// lease ends.
 #pragma once
 
 #include <string>

@@ -64,8 +64,8 @@ bool MayReleaseByOldName(const Quarantine& mark) {
 absl::Status CheckOwnQuarantine(const Table& table) {
   if (table.inherits_quarantine()) {
     return Refused(
-        "{} is in quarantine with its whole schema. To act on that, name the whole schema {} "
-        "instead",
+        "{} is in quarantine with its whole schema. To act on that quarantine, name the whole "
+        "schema {} instead",
         Display(table.known_as()), Display(table.name.schema));
   }
   if (table.quarantine()->moved()) return absl::OkStatus();
@@ -221,7 +221,8 @@ absl::StatusOr<Renewal> RenewOwner(ManagedDatabase& database, const Call& call,
         ASSIGN_OR_RETURN(const Renewal renewal, transaction.store().Heartbeat(owner, ttl));
         if (renewal.tables > 0) return renewal;
         return NotFound(
-            "{} has no leased table: they were released or collected, or never registered", owner);
+            "{} has no leased table: its tables were released or collected, or never registered",
+            owner);
       });
 }
 
@@ -274,7 +275,8 @@ absl::StatusOr<Changed> PutHold(ManagedDatabase& database, const Call& call,
   std::set<Oid> held_longer;
   const auto hold = [&](const Table& table, Marks& marks, const Survey& survey) -> ChangedKind {
     if (!table.quarantine()) RETURN_IF_ERROR(CheckManaged(table, *database.policy()));
-    // A namesake keeps a hold that it has already, with that hold's author and note.
+    // A namesake in quarantine keeps its own hold, with that hold's author and note, unless the new
+    // hold lasts longer.
     const bool named = !table.quarantine() || std::ranges::count(names, table.name) > 0;
     const bool has_own = marks.hold && !marks.hold->inherited;
     Hold fresh = {.since = survey.control.now,
@@ -297,9 +299,10 @@ absl::StatusOr<Changed> PutHold(ManagedDatabase& database, const Call& call,
                                           .only_holds = true,
                                           .note = note}));
   if (!held_longer.empty()) {
-    changed.notes.push_back(fmt::format(
-        "{} had a longer hold already, whose end stays. To shorten a hold, lift it first.",
-        text::Plural(held_longer.size(), "table")));
+    changed.notes.push_back(
+        fmt::format("{} had a longer hold already, so the later end still applies. To shorten a "
+                    "hold, lift it first.",
+                    text::Plural(held_longer.size(), "table")));
   }
   if (changed.tables.size() > names.size())
     RETURN_IF_ERROR(NoteHeldNamesakes(database, names, changed));

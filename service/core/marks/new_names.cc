@@ -16,7 +16,7 @@ absl::StatusOr<std::vector<bool>> FindTaken(Catalog& catalog, std::span<const Ma
   std::vector<TableName> targets;
   for (const MarkedTable& table : tables) {
     const Quarantine& mark = *table.marks.quarantine;
-    targets.push_back(mark.back.new_name.value_or(mark.origin));
+    targets.push_back(mark.name_on_return());
   }
   ASSIGN_OR_RETURN(const std::vector<Oid> holders, catalog.Find(Lookup::kNameHolder, targets));
   std::set<TableName> claimed;
@@ -73,7 +73,7 @@ absl::StatusOr<std::map<Oid, absl::Status>> CheckTargets(Catalog& catalog, const
   std::map<Oid, absl::Status> nameless;
   for (size_t i = 0; i < tables.size(); ++i) {
     Quarantine& mark = *tables[i].marks.quarantine;
-    const TableName target = mark.back.new_name.value_or(mark.origin);
+    const TableName target = mark.name_on_return();
     if (!taken[i] && (target.table.empty() || existing.contains(target.schema))) continue;
     const Entry& entry = *survey.Find(tables[i].id.oid);
     const Unit unit = survey.UnitOf(entry);

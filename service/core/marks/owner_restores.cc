@@ -17,7 +17,8 @@ absl::Status CheckOneOwner(const Survey& survey, const Entry& entry) {
     for (const Entry* changed : {survey.Find(oid), survey.Find(member.former_parent())}) {
       if (changed == nullptr || changed->table.owner == entry.table.owner) continue;
       return Refused(
-          "that would also change {}, which belongs to role {}. Ask an operator to restore it",
+          "the restore would also change {}, which belongs to role {}. Ask an operator to restore "
+          "the table",
           Mention(changed->table), Display(std::string(changed->table.owner)));
     }
   }

@@ -14,7 +14,7 @@ namespace tablegc {
 
 // The message for a statement whose names did not lead to exactly the intended OIDs.
 inline constexpr char kSchemaRenamed[] =
-    "a schema was renamed under the batch, so it was rolled back";
+    "a schema was renamed while the batch was running, so the batch was rolled back";
 
 // Returns what makes the table due. If an earlier batch has begun to remove the table, this is the
 // cause that the earlier batch recorded.

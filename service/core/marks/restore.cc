@@ -59,7 +59,7 @@ absl::Status Ambiguous(const Survey& survey, Oids generations) {
                       choices);
 }
 
-// Those of the tables that are in quarantine, in order of OID.
+// Returns the tables among `tables` that are in quarantine, in order of OID.
 std::vector<Oid> InQuarantine(const Survey& survey, std::vector<Oid> tables) {
   std::erase_if(
       tables, [&](Oid oid) { return !survey.Find(oid) || !survey.Find(oid)->table.quarantine(); });
@@ -194,7 +194,7 @@ absl::StatusOr<Choice> Choose(ManagedDatabase& database, Transaction& transactio
   const Handling handling = HandlingOf(survey, named);
   if (handling.is_carried() || (!handling.is_root() && !named.table.parents.empty())) {
     return WithRemedy(
-        Refused("{} is a member of {}, and returns with it, so only that can get a new name",
+        Refused("{0} is a member of {1}, and returns with it, so only {1} can get a new name",
                 Display(named.table.known_as()),
                 Display(survey.Find(named.root)->table.known_as())),
         RemedyFor(survey, named.root, RemedyKind::kRestoreUnderNewName));
@@ -272,7 +272,7 @@ absl::Status NoteReturning(Transaction& transaction, std::span<const MarkedTable
   std::vector<std::pair<TableName, TableName>> names;
   for (const MarkedTable& table : tables) {
     const Quarantine& mark = *table.marks.quarantine;
-    if (mark.moved()) names.emplace_back(table.name, mark.back.new_name.value_or(mark.origin));
+    if (mark.moved()) names.emplace_back(table.name, mark.name_on_return());
   }
   return transaction.archives().NoteReturning(names);
 }

@@ -12,10 +12,6 @@
 namespace tablegc {
 namespace {
 
-const TableName& TargetOf(const Quarantine& mark) {
-  return mark.back.new_name ? *mark.back.new_name : mark.origin;
-}
-
 // A table with a parent in quarantine needs no hold of its own, since the hold on its root will
 // cover it.
 bool HasParentInQuarantine(const Survey& survey, const Table& table) {
@@ -36,7 +32,7 @@ LedgerEntry LedgerEntryFor(const Table& table, const Survey& whole) {
   const Quarantine& mark = *table.quarantine();
   LedgerEntry entry = {.event = Event::kRestored,
                        .oid = table.id.oid,
-                       .name = TargetOf(mark),
+                       .name = mark.name_on_return(),
                        .caller = mark.back.caller,
                        .reason = Reason::kHeld,
                        .bytes = table.pages * kPageBytes,
@@ -45,7 +41,7 @@ LedgerEntry LedgerEntryFor(const Table& table, const Survey& whole) {
                        .owner = std::string(table.owner)};
   const Entry* root = whole.Find(whole.Find(table.id.oid)->root);
   if (const Quarantine* roots = ReturningMark(root))
-    entry.root = {root->oid(), TargetOf(*roots), roots->run};
+    entry.root = {root->oid(), roots->name_on_return(), roots->run};
   return entry;
 }
 
@@ -54,11 +50,11 @@ absl::Status GiveNamesBack(Transaction& transaction, const std::vector<const Tab
   std::vector<Oid> oids;
   std::vector<TableName> targets;
   targets.reserve(tables.size());
-  for (const Table* table : tables) targets.push_back(TargetOf(*table->quarantine()));
+  for (const Table* table : tables) targets.push_back(table->quarantine()->name_on_return());
   RETURN_IF_ERROR(transaction.signposts().FreeNames(targets));
   for (const Table* table : tables) {
     const Quarantine& mark = *table->quarantine();
-    const TableName& target = TargetOf(mark);
+    const TableName& target = mark.name_on_return();
 
     // The table was still waiting to follow its root into quarantine, so it has its name already.
     if (table->name == target) continue;
@@ -108,7 +104,7 @@ absl::StatusOr<Notes> MoveBack(Transaction& transaction, const Survey& fresh, co
     if (mark == nullptr) continue;
     const Table& table = fresh.Find(oid)->table;
 
-    restored.push_back({table.id, TargetOf(*mark)});
+    restored.push_back({table.id, mark->name_on_return()});
     ledger.push_back(LedgerEntryFor(table, whole));
     if (HandlingOf(fresh, *fresh.Find(oid)).is_renamed()) {
       for (Oid carried : whole.UnitOf(*whole.Find(oid)).members.subspan(1))
@@ -127,7 +123,7 @@ absl::StatusOr<Notes> MoveBack(Transaction& transaction, const Survey& fresh, co
       hold.lost = mark->lost;
       hold.until = absl::InfiniteFuture();
     }
-    held.push_back({table.id, TargetOf(*mark), {.hold = hold}});
+    held.push_back({table.id, mark->name_on_return(), {.hold = hold}});
   }
 
   Store& store = transaction.store();
@@ -146,12 +142,13 @@ absl::StatusOr<Notes> MoveBack(Transaction& transaction, const Survey& fresh, co
     const Quarantine& mark = *table->quarantine();
     const Entry* parent = fresh.Find(table->former_parent());
     if (parent == nullptr) {
-      notes.push_back(fmt::format("{} stands alone: its parent {} is gone.",
-                                  Display(TargetOf(mark)), Display(mark.attachment->parent_name)));
+      notes.push_back(
+          fmt::format("{} is restored as a separate table, because its parent {} is gone.",
+                      Display(mark.name_on_return()), Display(mark.attachment->parent_name)));
     } else if (parent->table.quarantine()) {
       return absl::AbortedError("its parent has just gone into quarantine");
     } else {
-      RETURN_IF_ERROR(Attach(transaction, TargetOf(mark), mark, parent->table));
+      RETURN_IF_ERROR(Attach(transaction, mark.name_on_return(), mark, parent->table));
     }
   }
   RETURN_IF_ERROR(transaction.Apply(ddl::DropBoundProofs{tables}));

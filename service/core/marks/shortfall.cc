@@ -73,7 +73,7 @@ absl::StatusOr<Shortfall> FindLostOfRun(Transaction& transaction, RunId run,
   if (expired > 0) {
     shortfall.notes.push_back(
         fmt::format("Run {} also dropped {} at the end of an earlier run's quarantine. This "
-                    "restore does not cover that.",
+                    "restore does not undo those drops.",
                     run, text::Plural(expired, "object")));
   }
   return shortfall;

@@ -54,7 +54,8 @@ absl::StatusOr<std::vector<absl::Status>> CheckNames(Catalog& catalog,
       if (*holder++ != 0 || taken) {
         status = WithRemedy(
             absl::AlreadyExistsError(fmt::format(
-                "the name {} is taken. Rename what has it, and try again", Display(table.origin))),
+                "the name {} is taken. Rename the object that has this name, and try again",
+                Display(table.origin))),
             {RemedyKind::kRestoreUnderNewName});
       } else if (!table.origin.table.empty() && !existing.contains(table.origin.schema)) {
         status = WithRemedy(Refused("schema {} does not exist. Create it, and restore {} again",
@@ -246,8 +247,9 @@ class Unarchiver {
     const TableName& name = aliases_.contains(old) ? aliases_.at(old) : old;
     ASSIGN_OR_RETURN(const std::vector<Oid> parent, catalog.Find(Lookup::kObject, {&name, 1}));
     if (parent.front() == 0 && request_.new_name.empty()) {
-      losses_.push_back(fmt::format("{} stands alone: its parent {} is gone.",
-                                    Display(child.origin), Display(old)));
+      losses_.push_back(
+          fmt::format("{} is restored as a separate table, because its parent {} is gone.",
+                      Display(child.origin), Display(old)));
     }
     return parent.front();
   }

@@ -29,7 +29,7 @@ std::string WhyConnections(int chosen, const Sizer& sizer, const Plan& plan) {
   if (chosen < sizer.connections()) return "one more would gain under 5%";
   if (chosen < limits.connections) return "the server or the role has no more to spare";
   return limits.fixed_connections ? "limits.connections says so"
-                                  : "the most that it takes without limits.connections";
+                                  : "tablegc uses no more unless limits.connections is set";
 }
 
 }  // namespace
@@ -85,10 +85,11 @@ Curve DrawCurve(const Plan& plan, const CostModel& model) {
         "{} holds the speed back: batches of {} instead of {} would be {:.0f}% faster.",
         SettingBehind(chosen), text::FormatCount(ideal), text::FormatCount(size), gain * 100);
     if (chosen == BatchLimit::kLockBudget) {
-      curve.advice +=
-          fmt::format(" That takes a value of {} (now {}), and a restart: of any standbys first.",
-                      plan.server.max_locks_per_transaction * ideal / size + 1,
-                      plan.server.max_locks_per_transaction);
+      curve.advice += fmt::format(
+          " That takes a value of {} (now {}) and a restart of the server. Change and restart any "
+          "standbys first.",
+          plan.server.max_locks_per_transaction * ideal / size + 1,
+          plan.server.max_locks_per_transaction);
     }
   }
   return curve;

@@ -379,9 +379,10 @@ class Grouper {
     const std::string obstacle = fmt::format(
         "{} {} locks at once, and the budget is {}. Set max_locks_per_transaction to {} or more, "
         "on any standbys first",
-        group.tables.size() == 1 ? (Moves(group.step) ? "moving it takes" : "dropping it takes")
-                                 : fmt::format("it is one of {} that need each other and take",
-                                               text::Plural(group.tables.size(), "table")),
+        group.tables.size() == 1
+            ? (Moves(group.step) ? "moving it takes" : "dropping it takes")
+            : fmt::format("it is one of {} that must be removed together, which takes",
+                          text::Plural(group.tables.size(), "table")),
         text::FormatCount(locks), text::FormatCount(sizer_.lock_budget()),
         server_.max_locks_per_transaction + static_cast<int64_t>(missing) / backends + 2);
     for (Oid oid : group.tables) survey_.Find(oid)->verdict.Block(Reason::kTooLarge, obstacle);

@@ -23,9 +23,9 @@ Overlap ConsiderOverlap(const Server& server, std::span<const LiveTable> live, O
                                   "use DETACH CONCURRENTLY",
                                   kIf, Display(rest->name))};
   }
-  return {
-      true,
-      fmt::format("{}, and each ends well within retry_for, a run uses DETACH CONCURRENTLY", kIf)};
+  return {true, fmt::format(
+                    "{}, and each query ends well within retry_for, a run uses DETACH CONCURRENTLY",
+                    kIf)};
 }
 
 }  // namespace tablegc

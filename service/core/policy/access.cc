@@ -13,8 +13,8 @@ constexpr const char* kForbiddenPayload = "tablegc/forbidden";
 
 absl::Status CheckSchemaAccess(const Call& call, const TableName& name) {
   if (!call.scope || AnyMatches(call.scope->schemas, name.schema)) return absl::OkStatus();
-  return Forbidden(fmt::format("{} may not lease {}: its schemas are {}", call.caller,
-                               Display(name), Join(call.scope->schemas)));
+  return Forbidden(fmt::format("{} may not lease {}: the schemas that this caller may use are {}",
+                               call.caller, Display(name), Join(call.scope->schemas)));
 }
 
 absl::Status CheckLeaseAccess(const Call& call, const Table& table) {
@@ -22,11 +22,13 @@ absl::Status CheckLeaseAccess(const Call& call, const Table& table) {
   RETURN_IF_ERROR(CheckSchemaAccess(call, table.known_as()));
   const std::string name = Display(table.known_as());
   if (!AnyMatches(call.scope->owners, std::string(table.owner))) {
-    return Forbidden(fmt::format("{} may not lease {}: its owners are {}", call.caller, name,
-                                 Join(call.scope->owners)));
+    return Forbidden(
+        fmt::format("{} may not lease {}: a caller may lease only the tables of its configured "
+                    "owners, and its owners are {}",
+                    call.caller, name, Join(call.scope->owners)));
   }
   if (table.quarantine()) {
-    return Forbidden(fmt::format("{} is in quarantine, where only an operator decides", name));
+    return Forbidden(fmt::format("{} is in quarantine, so only an operator may act on it", name));
   }
   const std::optional<Lease>& lease = table.marks().lease;
   if (lease && !lease->caller.empty() && lease->caller != call.caller) {

@@ -117,10 +117,10 @@ class Reviewer {
     // Here ".*" may be meant as a regex. Suggesting the text before the dot as a schema would make
     // the rule select far more tables.
     if (glob.find(".*") != std::string::npos) {
-      Add(where,
-          fmt::format("{} needs a dot in the name itself. For any text, write * alone; for a "
-                      "schema, use the key schemas",
-                      glob));
+      Add(where, fmt::format(
+                     "{} matches only names that contain a dot. For any text, write * alone; for a "
+                     "schema, use the key schemas",
+                     glob));
     } else if (!schema.starts_with('*') || table.find('*') != std::string::npos) {
       Add(where, fmt::format(R"(tables are matched without their schema, so {} needs a dot in the )"
                              R"(name itself. Write schemas: ["{}"] and tables: ["{}"])",
@@ -129,13 +129,15 @@ class Reviewer {
   }
 
   void ReviewWholeSchemas(const std::string& where, const Pattern& glob) {
-    if (glob.text() == "public") return Add(where, "schema public never goes");
+    if (glob.text() == "public")
+      return Add(where, "tablegc never drops or quarantines schema public");
     const auto overlaps = [&](const Pattern& managed) {
       return Covers(managed, glob) || Covers(glob, managed);
     };
     if (MayCompare(policy_.managed_schemas.size()) &&
         std::ranges::none_of(policy_.managed_schemas, overlaps)) {
-      Add(where, fmt::format("only schemas in managed_schemas can go. Add {} there", glob.text()));
+      Add(where, fmt::format("only schemas in managed_schemas can be collected. Add {} there",
+                             glob.text()));
     }
   }
 
@@ -160,14 +162,14 @@ class Reviewer {
         continue;
       Add(where,
           fmt::format("the server counts no use of a {0}, so under idle_for every {0} stays. "
-                      "Give them a rule without it",
+                      "Give them a rule without idle_for",
                       TraitsOf(kind).noun));
     }
     if (!rule.unless_in.empty() && Acts(rule.action) &&
         rule.older_than + rule.idle_for == absl::ZeroDuration()) {
       Add(where,
-          "a table that is created before its row in the registry commits would go at once. Give "
-          "it time with older_than");
+          "a table that is created before its row in the registry commits would be due at once. "
+          "Give it time with older_than");
     }
     if (!rule.archive_to.empty() && std::ranges::count(rule.kinds, Kind::kMaterializedView) > 0) {
       Add(where,

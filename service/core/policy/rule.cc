@@ -48,8 +48,7 @@ absl::Duration Rule::spares_use_within() const {
 
 bool Rule::Selects(const Table& table) const {
   return std::ranges::count(kinds, table.kind) > 0 &&
-         (schemas.empty() || AnyMatches(schemas, table.name.schema)) &&
-         AnyMatches(tables, table.own_name()) &&
+         IsEmptyOrAnyMatches(schemas, table.name.schema) && AnyMatches(tables, table.own_name()) &&
          (owners.empty() || AnyMatches(owners, std::string(table.owner)));
 }
 

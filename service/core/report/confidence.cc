@@ -159,8 +159,8 @@ class Assessor {
       const std::string* home = HomeOfCode(tie);
       if (home != nullptr && Outline(*home).Glob() == suspect_.schema_glob) return;
     }
-    // A dependent that nobody uses either blocks a sweep, but does not show that the table is
-    // wanted.
+    // Any dependent blocks a sweep. But a dependent that is itself unused does not show that the
+    // table is wanted.
     Block(table, AsObstacle(tie), /*contradicts=*/tie.by_name || other_in_use ||
                                       tie.kind == TieKind::kReplicated ||
                                       tie.kind == TieKind::kFeedsLive);

@@ -116,9 +116,10 @@ Finding CheckLocks(const Facts& facts, const CostModel& model) {
 
 Finding CheckBreaker(const Limits& limits) {
   if (limits.max_tables_per_run || limits.max_share_per_run) return Ok("breaker", "it is on");
-  return Warn("breaker",
-              "the breaker is off: a slip in a rule could take every table that it matches",
-              "Set limits.max_tables_per_run or limits.max_share_per_run.");
+  return Warn(
+      "breaker",
+      "the breaker is off: a mistake in a rule could take every table that the rule matches",
+      "Set limits.max_tables_per_run or limits.max_share_per_run.");
 }
 
 Finding CheckMonitoring(const Facts& facts) {
@@ -176,13 +177,15 @@ Finding CheckEvidence(const Facts& facts) {
 Finding CheckSessions(const Facts& facts) {
   std::string busy = DescribeBusySessions(facts.plan.survey);
   if (busy.empty()) return Ok("sessions", "no busy session hides the use of a table");
-  return Warn("sessions", std::move(busy),
-              "Wait for it to end. If it never does, have it go idle now and then, or run it as a "
-              "role with no privileges on managed tables.");
+  return Warn(
+      "sessions", std::move(busy),
+      "Wait for the session to end. If it never ends, have it go idle now and then, or run it as a "
+      "role with no privileges on managed tables.");
 }
 
 Finding CheckReload(const Policy& policy) {
-  if (policy.reload_problem.empty()) return Ok("reload", "the file's last reading is in force");
+  if (policy.reload_problem.empty())
+    return Ok("reload", "the configuration file is in force as it was last read");
   return Warn("reload", policy.reload_problem,
               "Mend the file and reload it, or restart tablegcd if the file is valid.");
 }
@@ -291,7 +294,8 @@ void CheckClaims(ManagedDatabase& database, const Facts& facts, std::vector<Find
   if (unclaimed.value_or(0) == 0) return;
   findings.push_back(
       Warn("archives",
-           fmt::format("{} may belong to another database, so this one will not let them expire",
+           fmt::format("{} may belong to another database, so tablegc will not let them expire "
+                       "from this database",
                        text::Plural(*unclaimed, "archive")),
            "If this database is not a copy, run SELECT tablegc.claim_archives() in it."));
 }

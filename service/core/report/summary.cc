@@ -26,9 +26,10 @@ void AddNotes(const Plan& plan, Summary& summary) {
   std::vector<std::string>& notes = summary.notes;
   if (only_seen + schemas_only_seen > 0) summary.remedies.push_back({RemedyKind::kDateByName});
   if (only_seen > 0) {
-    notes.push_back(fmt::format("Only the time when they were first seen dates {}. {}",
-                                text::Plural(only_seen, "table"),
-                                HowToGetAgeEvidence(plan.server)));
+    notes.push_back(
+        fmt::format("The age of {} counts from the first survey or sweep on record, since the "
+                    "server has no earlier evidence. {}",
+                    text::Plural(only_seen, "table"), HowToGetAgeEvidence(plan.server)));
   }
   if (schemas_only_seen > 0) {
     notes.push_back(
@@ -37,8 +38,9 @@ void AddNotes(const Plan& plan, Summary& summary) {
                     text::Plural(schemas_only_seen, "schema")));
   }
   if (unknown > 0) {
-    notes.push_back(fmt::format("Evidence is missing for {}; `tablegc why TABLE` says which.",
-                                text::Plural(unknown, "table")));
+    notes.push_back(
+        fmt::format("Evidence is missing for {}; `tablegc why TABLE` says what is missing.",
+                    text::Plural(unknown, "table")));
   }
   for (const auto& [rule, bytes] : survey.budgeted_bytes) {
     notes.push_back(fmt::format("Rule {} selects {}, and keeps {}.", rule, text::FormatBytes(bytes),
@@ -47,7 +49,8 @@ void AddNotes(const Plan& plan, Summary& summary) {
   if (!survey.would_block.empty()) {
     const auto& [oid, obstacle] = *survey.would_block.begin();
     notes.push_back(
-        fmt::format("If their rules acted, {} of the reported would be blocked, such as {}: {}.",
+        fmt::format("If the rules that only report were to act, {} of their tables would be "
+                    "blocked, such as {}: {}.",
                     text::FormatCount(std::ssize(survey.would_block)),
                     Display(survey.Find(oid)->table.name), obstacle));
   }

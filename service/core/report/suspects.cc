@@ -310,7 +310,7 @@ class SuspectFinder {
         continue;
       Suspect suspect = {.members = {entry.oid()},
                          .look = Look::kViews,
-                         .evidence = "none of the tables that it reads is read",
+                         .evidence = "nobody reads the tables that the view is based on",
                          .caution = "the server counts no reads of a view itself",
                          .schema_glob = SchemaGlob(view)};
       absl::flat_hash_set<Oid> seen;

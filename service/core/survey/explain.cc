@@ -29,7 +29,7 @@ std::string Dated(const Age& age) {
       return age.since == absl::InfiniteFuture() ? "its range has no end"
                                                  : "its range ends at " + FormatUtc(age.since);
   }
-  return "nothing dates it";
+  return "nothing shows how old it is";
 }
 
 std::string MissingEvidence(const Verdict& verdict, Kind kind) {
@@ -91,8 +91,9 @@ std::string DescribeDoubt(const Table& table, const Rule& rule, const Survey& su
   }
   const auto consulted = survey.registries.find(rule.name);
   if (consulted == survey.registries.end() || consulted->second.doubt.empty()) {
-    return fmt::format("{} goes by a registry or a list, which only plans and runs ask",
-                       rule.title());
+    return fmt::format(
+        "{} depends on a registry or a list, which tablegc consults only for a plan or a run",
+        rule.title());
   }
   return fmt::format("{} is in doubt: {}", rule.title(), consulted->second.doubt);
 }
@@ -110,7 +111,7 @@ std::string WhyNotArchived(const Table& table, const Survey& survey) {
   if (table.is_dumped()) return "the restore from its archive has yet to be rehearsed";
   const std::string writer = ArchiveOf(table, survey.policies()).configuration;
   return (writer.empty() ? "the service" : "configuration " + writer) +
-         " has yet to archive it as it is now";
+         " has yet to archive its present contents";
 }
 
 // The cause, as a clause.
@@ -122,7 +123,7 @@ std::string Because(const Entry& entry, const Survey& survey) {
   switch (verdict.reason) {
     case Reason::kUnmanaged:
       if (survey.policy->Manages(table.known_as().schema))
-        return "it is in a quarantine that is not this sweep's to end";
+        return "it is in a quarantine that this sweep may not end";
       return fmt::format("schema {} is not in managed_schemas", Display(table.known_as().schema));
     case Reason::kHeld:
       return fmt::format(
@@ -158,7 +159,7 @@ std::string Because(const Entry& entry, const Survey& survey) {
     case Reason::kRegistryInDoubt:
       return DescribeDoubt(table, *verdict.rule, survey);
     case Reason::kWithinBudget:
-      return fmt::format("{} keeps {} of what was used last{}", verdict.rule->title(),
+      return fmt::format("{} keeps {} of the most recently used tables{}", verdict.rule->title(),
                          text::FormatBytes(*verdict.rule->keep_size),
                          DescribeTotal(*verdict.rule, survey));
     case Reason::kNotArchived:
@@ -175,7 +176,7 @@ std::string Because(const Entry& entry, const Survey& survey) {
                              : "only_in names it",
                          Dated(verdict.age));
     case Reason::kOverBudget:
-      return fmt::format("{} keeps {}{}; this was last seen in use at {} or before",
+      return fmt::format("{} keeps {}{}; it was last seen in use at {} or before",
                          verdict.rule->title(), text::FormatBytes(*verdict.rule->keep_size),
                          DescribeTotal(*verdict.rule, survey),
                          FormatUtc(table.sighting.idle_since));
@@ -284,12 +285,17 @@ std::string DescribeLink(const Tie& tie, const Table& member) {
   switch (tie.kind) {
     case TieKind::kDependent:
       return fmt::format(
-          "Outside it, {0} needs {1}: drop or change that, or move {1} to a schema that stays.",
+          "Outside the schema, {0} needs {1}: drop or change that object, or move {1} to a schema "
+          "that stays.",
           tie.what, name);
     case TieKind::kChild:
-      return fmt::format("Outside it, {} belongs to {}: detach it.", tie.what, name);
+      return fmt::format("Outside the schema, {} belongs to {}: detach the child table.", tie.what,
+                         name);
     case TieKind::kShared:
-      return fmt::format("Across its edge, {}: part the two, or move one of them.", tie.what);
+      return fmt::format(
+          "The schema is linked to another schema, because {}: remove that link, or move one of "
+          "the two objects.",
+          tie.what);
     case TieKind::kExtension:
     case TieKind::kFeedsLive:
       return fmt::format("For {}, {}: drop the extension, or move it to another schema.", name,
@@ -318,7 +324,7 @@ std::string ExplainByObstructions(const Survey& survey, const Table& schema,
   const std::span<const std::string> links = sentences;
   const size_t shown = std::min(links.size(), kMaxShown);
   return fmt::format(
-      "{} stays whole. {}{}", Mention(schema), fmt::join(links.first(shown), " "),
+      "{} stays, with everything in it. {}{}", Mention(schema), fmt::join(links.first(shown), " "),
       shown < links.size() ? fmt::format(" There are {} more.", links.size() - shown) : "");
 }
 
@@ -415,7 +421,7 @@ std::string Describe(const Blocker& blocker) {
 
 std::string Obstacle(const Blocker& blocker) {
   return Describe(blocker) +
-         (IsSchema(blocker.table) ? " is at work in it" : " holds a lock on it");
+         (IsSchema(blocker.table) ? " holds a lock on an object in it" : " holds a lock on it");
 }
 
 std::string LocksLiveTable(const TableName& live, const std::string& which) {

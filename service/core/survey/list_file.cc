@@ -137,8 +137,8 @@ absl::StatusOr<std::shared_ptr<const ListFile>> ReadListFile(const std::string& 
   if (!S_ISREG(file.st_mode)) return text::InFile(path, Invalid("it is not a regular file"));
   ListFile list = {.written = absl::TimeFromTimespec(file.st_mtim)};
   if (list.written > absl::Now() + absl::Minutes(1))
-    return text::InFile(
-        path, Invalid("its time is in the future, so nothing shows which tables are newer"));
+    return text::InFile(path, Invalid("its modification time is in the future, so tablegc cannot "
+                                      "tell which tables are newer than the file"));
   const Version version = {file.st_ino, file.st_size, absl::TimeFromTimespec(file.st_ctim)};
 
   const std::lock_guard lock(mutex);

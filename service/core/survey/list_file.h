@@ -29,8 +29,8 @@ struct ListFile {
   absl::Time written;
 };
 
-// Finds the tables that a file does not name, but that may be live all the same. Every way in asks
-// this class, so that a sweep keeps what the file's own rule keeps.
+// Finds the tables that a file does not name, but that may be live all the same. Rules and vetoes
+// both use this class, so that a sweep keeps what the file's own rule keeps.
 class ListReach {
  public:
   // `schemas_rule` is the file's rule if that rule selects whole schemas, and otherwise null.

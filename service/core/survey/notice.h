@@ -14,7 +14,8 @@ Topic TopicOf(const Entry& entry, News news);
 // Returns null if no process has tried to deliver this notice.
 const Notice* FindNotice(const Survey& survey, const Topic& topic);
 
-// When the owner was told that the table's rule would take it. Empty if the rule has no `notice`.
+// When the owner was told that the table's rule would take it. Empty if the rule has no `notice`,
+// or if the owner has not been told.
 std::optional<absl::Time> WhenAnnounced(const Survey& survey, const Entry& entry);
 
 // Keeps each due table until its rule's `notice` has passed since its owner was told, and adds the

@@ -89,8 +89,8 @@ class Consultant {
         entry.table.findings.list_gap = reach.GapFor(entry.table);
     }
     if (result_.live.empty() && !entries_.empty()) {
-      result_.doubt = rule_.unless_listed +
-                      " names none of what the rule selects, which is how a wrong file looks";
+      result_.doubt =
+          rule_.unless_listed + " names none of what the rule selects, so it may be the wrong file";
     }
   }
 

@@ -261,7 +261,9 @@ absl::Status SurveyDependents(Transaction& transaction, Survey& survey, std::spa
   InheritQuarantine(survey);
   for (auto& [table, verdict, root] : std::span(entries).subspan(known)) {
     verdict = Judge(table, survey.policies(), survey.control);
-    if (verdict.due()) verdict.Block(Reason::kChanged, "its turn has not come");
+    if (verdict.due())
+      verdict.Block(Reason::kChanged,
+                    "it is due, but is not among the tables that are being removed now");
   }
   std::sort(entries.begin(), entries.end(), ByOid);
   return absl::OkStatus();

@@ -30,8 +30,8 @@ struct Tally {
   int64_t rules_in_doubt = 0;
   // Leased tables with less than a quarter of their ttl left, or in their grace period.
   int64_t leases_ending = 0;
-  int64_t quarantine_bytes =
-      0;  // Of all that is in quarantine, even if it is held, flagged or due.
+  // The size of everything in quarantine, even if it is held, flagged or due.
+  int64_t quarantine_bytes = 0;
   bool has_quarantine = false;
   std::map<std::string, int64_t> budgeted_bytes;  // By rule.
   // Counts the tables of each rule. Tables without a rule are under the empty name.

@@ -113,8 +113,9 @@ std::optional<std::string> DescribeGap(const ListFile& list, const ListReach& re
     // A file that judges whole schemas need not mention the schemas that are garbage.
     if (gap == ListGap::kNothingInSchema) gap = ListGap::kNone;
   } else if (!table.quarantine() && !list.Mentions(schema)) {
-    // The file's own rule takes nothing if the file names none of its tables. Another way in sees
-    // only some of those tables, so it asks the same of each schema.
+    // The file's own rule takes nothing if the file names none of the rule's tables. A sweep or
+    // another configuration sees only some of those tables, so it applies that test to each schema
+    // instead.
     gap = ListGap::kNothingInSchema;
   }
   if (gap == ListGap::kNone) return std::nullopt;

@@ -50,10 +50,11 @@ void JudgeUnmarkedMembers(Survey& survey, const Unit& unit) {
     if (returning) {
       verdict = {.state = State::kQuarantined, .reason = Reason::kReturning};
     } else {
-      verdict = {.state = State::kFlagged,
-                 .reason = Reason::kParentKept,
-                 .obstacle = absl::Cord("it is not in quarantine, but is attached to " +
-                                        Display(root.table.known_as()) + ", which is")};
+      verdict = {
+          .state = State::kFlagged,
+          .reason = Reason::kParentKept,
+          .obstacle = absl::Cord("it is not in quarantine, but is attached to " +
+                                 Display(root.table.known_as()) + ", which is in quarantine")};
     }
   }
 }

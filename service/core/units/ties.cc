@@ -160,7 +160,7 @@ class TieResolver {
       entry.verdict.Block(Reason::kUnsupported,
                           fmt::format("its foreign key to {} cascades. In quarantine, {} would "
                                       "send those changes under a name "
-                                      "that stops the subscribers, so the key has to go first",
+                                      "that stops the subscribers, so drop the foreign key first",
                                       Display(key->other_name), key->what));
       return true;
     }

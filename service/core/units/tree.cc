@@ -234,8 +234,7 @@ std::vector<Entries> FindTrees(Survey& survey, const Entries& top_down) {
 void StopIfShared(const Survey& survey, Entry& entry) {
   auto& [table, verdict, root] = entry;
   if (!YieldsToOtherMembers(verdict)) return;
-  const bool is_root = root == 0 || root == entry.oid();
-  if (is_root && !table.quarantine() && table.parents.size() == 1) return;
+  if (entry.leads_unit() && !table.quarantine() && table.parents.size() == 1) return;
   for (Oid up : table.parents) {
     const Entry* parent = survey.Find(up);
     if (parent != nullptr && root != 0 && parent->root == root) continue;

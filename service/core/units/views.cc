@@ -36,7 +36,7 @@ void TakeViewsAlong(Survey& survey) {
   for (const auto& [oid, views] : readers) {
     Entry* taker = survey.Find(oid);
     if (taker == nullptr || !TakesViews(*taker)) continue;
-    if (IsView(taker->table.kind) && taker->root != 0 && taker->root != oid)
+    if (IsView(taker->table.kind) && !taker->leads_unit())
       continue;  // This view was itself taken along by another table.
     std::vector<Entry*> reached = views;
     absl::flat_hash_set<Oid> seen = {oid};
