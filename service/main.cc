@@ -1,5 +1,6 @@
 #include <malloc.h>
 
+#include <csignal>
 #include <cstdio>
 #include <exception>
 #include <vector>
@@ -14,6 +15,9 @@ int main(int argc, char** argv) {
   mallopt(M_ARENA_MAX, 2);
   mallopt(M_MMAP_THRESHOLD, 1 << 20);
 #endif
+  // If our parent ignores this signal, we inherit that, and could not learn how a program has
+  // ended.
+  std::signal(SIGCHLD, SIG_DFL);
   try {
     const std::vector<std::string> copies = tablegc::TakeArguments({argv, argv + argc});
     std::vector<const char*> arguments;

@@ -119,7 +119,7 @@ Lines ModelView(const v1::GetModelResponse& model) {
       {"Table", model.table_shape()},
       {"Batch", fmt::format("{}, bound by {}", text::Plural(model.chosen_batch_size(), "table"),
                             Word(model.chosen_limit()))},
-      {"Its time", fmt::format("{} of checks, {} with the turn, then a tail of {} with no locks",
+      {"Its time", fmt::format("{} for the checks, {} for the DROP, and {} for the commit",
                                HowLong(model.checks_duration()), HowLong(model.locked_duration()),
                                HowLong(model.tail_duration()))},
       {"Connections",

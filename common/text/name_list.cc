@@ -36,6 +36,9 @@ struct Layout {
   size_t column_count = 1;
   std::optional<size_t> schema_column;
   size_t name_column = 0;
+  // Without a `schema_column`: a column that may hold the schema under a heading that we do not
+  // know.
+  std::optional<size_t> doubtful_column;
 };
 
 absl::Status Invalid(const Line& line, std::string_view problem) {
@@ -93,9 +96,11 @@ std::optional<size_t> FindColumn(const std::vector<std::string>& cells, const RE
   return found - cells.begin();
 }
 
+constexpr LazyRE2 kNameHeading = {
+    R"re((?i)"?(tables?|names?|(table|rel|relation|full|qualified)[_ ]?names?|relation)"?)re"};
+
 absl::StatusOr<Layout> FindLayout(const Line& first) {
-  static constexpr LazyRE2 kNameHeading = {
-      R"re((?i)"?(tables?|names?|(table|rel|relation|full|qualified)[_ ]?names?|relation)"?)re"};
+  static constexpr LazyRE2 kLikeSchema = {"(?i).*(schema|nsp|namespace).*"};
   static constexpr LazyRE2 kSchemaHeading = {
       R"re((?i)"?(schema([_ ]?name)?|table[_ ]?schema|nspname)"?)re"};
 
@@ -118,6 +123,8 @@ absl::StatusOr<Layout> FindLayout(const Line& first) {
   if (layout.has_header && name) {
     layout.schema_column = schema;
     layout.name_column = *name;
+    layout.doubtful_column = FindColumn(cells, *kLikeSchema);
+    if (!layout.doubtful_column && *name > 0) layout.doubtful_column = *name - 1;
   } else if (cells.size() == 2) {
     layout.schema_column = schema.value_or(0);
     layout.name_column = 1 - *layout.schema_column;
@@ -193,8 +200,16 @@ absl::StatusOr<std::string> NameOn(const Line& line, const Layout& layout) {
       cells[layout.name_column].empty()) {
     return Invalid(line, "its columns differ from those of the first line. Make the lines alike.");
   }
-  if (!layout.schema_column) return SqlName(line, layout, cells[layout.name_column]);
-  return JoinedName(line, layout, cells[schema_column], cells[layout.name_column]);
+  const std::string& name = cells[layout.name_column];
+  if (layout.schema_column) return JoinedName(line, layout, cells[schema_column], name);
+  if (const size_t doubtful = layout.doubtful_column.value_or(cells.size());
+      doubtful < cells.size() && !cells[doubtful].empty() &&
+      !absl::ascii_isdigit(cells[doubtful].front()) && name.find('.') == std::string::npos) {
+    return Invalid(line, fmt::format("{} could be the table's schema. If it is, head that column "
+                                     "schema_name. If not, leave the column out.",
+                                     Printable(cells[doubtful].substr(0, 63))));
+  }
+  return SqlName(line, layout, name);
 }
 
 // Reads the output of `tablegc list`, which has a name at the start of each line and a count in its
@@ -234,6 +249,10 @@ void DropTitle(std::vector<Line>& lines) {
 }
 
 }  // namespace
+
+bool IsNameHeading(std::string_view text) {
+  return RE2::FullMatch(std::string(text), *kNameHeading);
+}
 
 absl::StatusOr<std::vector<std::string>> ParseNameList(std::string_view content) {
   if (std::max(std::ranges::count(content, '\n'), std::ranges::count(content, '\r')) > kMaxLines) {

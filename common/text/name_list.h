@@ -19,6 +19,9 @@ namespace tablegc::text {
 // names.
 absl::StatusOr<std::vector<std::string>> ParseNameList(std::string_view content);
 
+// Whether ParseNameList() takes this text for the heading of the column of names.
+bool IsNameHeading(std::string_view text);
+
 // ParseNameList on a file, or on standard input if `path` is "-". Errors name the file.
 absl::StatusOr<std::vector<std::string>> ReadNameList(const std::string& path);
 

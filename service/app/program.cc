@@ -258,6 +258,8 @@ class Program final : public cli::Host {
         local_.acknowledge_publications)
       return ExitStatusOf(Invalid(
           "name a command. The service takes only --config, --embedded and --check-config"));
+    if (!local_.config_path.empty() && !file_to_check_.empty())
+      return ExitStatusOf(Invalid("give only one file, after either --config or --check-config"));
     const DaemonOptions daemon = {local_.config_path.empty() ? file_to_check_ : local_.config_path,
                                   test_mode_ ? BackEnd::kEmbedded : BackEnd::kPostgres,
                                   test_address_};

@@ -2,9 +2,13 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 #include <set>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_split.h"
 #include "client/channel.h"
+#include "client/cli/advice.h"
 #include "client/cli/collect.h"
 #include "client/client.h"
 #include "common/text/name_list.h"
@@ -12,16 +16,38 @@
 #include "common/text/units.h"
 #include "re2/re2.h"
 #include "service/app/assembly.h"
-
-#include "client/cli/advice.h"
 #include "service/core/policy/review.h"
 #include "service/rpc/request.h"
 
 namespace tablegc {
 namespace {
 
+// psql prints a name as it is stored, but SQL folds its capitals. This maps each name in a list, as
+// SQL reads it, to its spelling in the list if that differs.
+using Unfolded = std::map<TableName, TableName>;
+
+void NoteCapitals(const std::string& line, const TableName& name, Unfolded& unfolded) {
+  if (line.find('"') != std::string::npos) return;
+  std::vector<std::string> parts = absl::StrSplit(line, '.');
+  for (std::string& part : parts) absl::StripAsciiWhitespace(&part);
+  TableName spelled = {parts.size() > 1 ? parts.front() : name.schema, parts.back()};
+  if (spelled != name) unfolded[name] = std::move(spelled);
+}
+
+absl::Status CheckCapitals(Catalog& catalog, const Unfolded& unfolded) {
+  std::vector<TableName> names;
+  for (const auto& [folded, spelled] : unfolded) names.insert(names.end(), {folded, spelled});
+  ASSIGN_OR_RETURN(const std::vector<Oid> found, catalog.Find(Lookup::kObject, names));
+  for (size_t i = 0; i < names.size(); i += 2) {
+    if (found[i] == 0 || found[i + 1] == 0) continue;
+    return Invalid("a name in the list could mean {} or {}. Write it in one of those two ways",
+                   Display(names[i]), Display(names[i + 1]));
+  }
+  return absl::OkStatus();
+}
+
 // Without --schema, the list's own schemas are the managed ones.
-absl::Status RestrictToList(const SweepOptions& options, Policy& policy) {
+absl::Status RestrictToList(const SweepOptions& options, Policy& policy, Unfolded& unfolded) {
   ASSIGN_OR_RETURN(const std::vector<std::string> lines,
                    options.tables.empty() ? text::ReadNameList(options.list_path) : options.tables);
   if (lines.empty() && !options.allow_empty)
@@ -42,6 +68,7 @@ absl::Status RestrictToList(const SweepOptions& options, Policy& policy) {
       return Invalid("{} is in the list, but outside --schema", Display(name));
     }
     names.insert(name);
+    NoteCapitals(line, name, unfolded);
   }
   policy.only.emplace(names.begin(), names.end());
   return absl::OkStatus();
@@ -88,7 +115,7 @@ absl::StatusOr<Rule> MakeRule(const SweepOptions& options) {
   return rule;
 }
 
-absl::StatusOr<Config> ToConfig(const SweepOptions& options) {
+absl::StatusOr<Config> ToConfig(const SweepOptions& options, Unfolded& unfolded) {
   ASSIGN_OR_RETURN(Rule rule, MakeRule(options));
   ASSIGN_OR_RETURN(Config config, options.target.ToConfig());
 
@@ -103,7 +130,7 @@ absl::StatusOr<Config> ToConfig(const SweepOptions& options) {
   ASSIGN_OR_RETURN(policy.managed_schemas,
                    rule.whole_schemas() ? rule.tables : Globs(options.schemas));
   if (options.has_list()) {
-    RETURN_IF_ERROR(RestrictToList(options, policy));
+    RETURN_IF_ERROR(RestrictToList(options, policy, unfolded));
     rule.list = fmt::format("the {} listed {}", text::Plural(policy.only->size(), "name"),
                             PlaceOfList(options));
   }
@@ -218,12 +245,14 @@ absl::StatusOr<bool> ReportUnfinished(const cli::Invocation& invocation,
 }  // namespace
 
 absl::StatusOr<int> Sweep(const SweepOptions& options) {
-  ASSIGN_OR_RETURN(const Config config, ToConfig(options));
+  Unfolded unfolded;
+  ASSIGN_OR_RETURN(const Config config, ToConfig(options, unfolded));
   const Rule& rule = config.policy.rules.at(0);
   ASSIGN_OR_RETURN(const std::unique_ptr<Assembly> parts,
                    Assembly::Create(config, BackEnd::kPostgres));
   ASSIGN_OR_RETURN(const std::shared_ptr<Member> member, parts->driver().fleet().Find(""));
   RETURN_IF_ERROR(member->database.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
+    RETURN_IF_ERROR(CheckCapitals(transaction.catalog(), unfolded));
     return WarnOfMissing(transaction, config.policy, options.quiet);
   }));
   ASSIGN_OR_RETURN(const rpc::Server* server,

@@ -235,7 +235,11 @@ void NoteDoubts(const Value& root, Policy& policy) {
   const std::vector<Value> items = root.Find("rules")->Items();
   for (size_t i = 0; i < items.size(); ++i) {
     const Rule& rule = policy.rules.at(i);
-    if (!Destroys(rule.action) || !items[i].Find("keep_for")) continue;
+    const std::optional<Value> written = items[i].Find("keep_for");
+    if (!written) continue;
+    // A rule that archives and drops has been turned into a quarantine that lasts no time.
+    if (!Destroys(rule.action) && kAnyDuration(*written).value_or(rule.keep_for) == rule.keep_for)
+      continue;
     policy.doubts.push_back(
         fmt::format("rule {}: with action: drop, keep_for does nothing and the tables are dropped "
                     "at once. To keep them for that long, write action: quarantine.",

@@ -40,10 +40,12 @@ void AddToTree(const LedgerEntry& entry,
 
 void Records::SaveMark(MarkKind kind, const MarkedTable& table) {
   const Oid oid = table.id.oid;
-  Marks& own = marks.try_emplace(oid, MarkedTable{table.id}).first->second.marks;
+  MarkedTable& stored = marks.try_emplace(oid, MarkedTable{table.id}).first->second;
+  Marks& own = stored.marks;
   switch (kind) {
     case MarkKind::kHold:
       own.hold = table.marks.hold;
+      stored.name = table.name;
       break;
     case MarkKind::kLease:
       if (own.lease) leases_by_owner.erase({own.lease->owner, oid});

@@ -5,14 +5,13 @@
 #include "service/core/managed/configurations.h"
 #include "service/core/managed/planning.h"
 #include "service/core/marks/by_hand.h"
+#include "service/core/plan/breaker.h"
 #include "service/core/report/doctor.h"
 #include "service/rpc/convert.h"
 #include "service/rpc/page.h"
 #include "service/rpc/request.h"
 #include "service/rpc/services.h"
 #include "service/rpc/status_reporter.h"
-
-#include "service/core/plan/breaker.h"
 #include "tablegc/v1/collector_service.pb.h"
 
 namespace tablegc::rpc {

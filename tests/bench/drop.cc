@@ -45,6 +45,7 @@ Medians Measure(Workbench& bench, const Shape& shape, int rounds) {
     bench.Fill(shape, n);
     const Workbench::Collected collected = bench.Collect(Contender::kDefault, n);
     samples["default"].push_back(Micros(collected.time, n));
+    samples["batches"].push_back(Micros(collected.batches, n));
     samples["default error"].push_back(collected.prediction_error);
   });
   for (int round = 0; round < rounds; ++round) {
@@ -65,15 +66,17 @@ Medians Measure(Workbench& bench, const Shape& shape, int rounds) {
 void PrintTables(std::vector<std::pair<Shape, Medians>>& results) {
   fmt::print(
       "\nMicroseconds a table:\n\n| shape | tables | one at a time | groups of 100 | floor, 2 | "
-      "floor, 3 | floor, 6 | floor, all locks | tablegc | over the floor | error of the plan |\n"
-      "|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n");
+      "floor, 3 | floor, 6 | floor, all locks | tablegc | over the floor | without the plan | "
+      "error of the plan |\n"
+      "|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n");
   for (auto& [shape, m] : results) {
     fmt::print(
         "| {} | {} | {:.0f} | {:.0f} | {:.0f} | {:.0f} | {:.0f} | {:.0f} | {:.0f} | {:.2f} | "
+        "{:.2f} | "
         "{:.0f}% |\n",
         shape.name, shape.tables, m["single"], m["hundred"], m["floor 2"], m["floor 3"],
         m["floor 6"], m["floor, all locks"], m["default"], m["default"] / m["floor"],
-        m["default error"] * 100);
+        m["batches"] / m["floor"], m["default error"] * 100);
   }
 }
 

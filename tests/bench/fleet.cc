@@ -1,7 +1,7 @@
 // Compares many small databases, on stock max_connections, with one database that has the same
 // total number of tables.
 //
-//   bench_fleet [--databases 500] [--tables 200] [--shape 0]
+//   bench_fleet [--databases 500] [--tables 200] [--shape 0] [--rounds 5]
 
 #include <unistd.h>
 
@@ -20,8 +20,16 @@ int64_t Occurrences(const std::string& text, const std::string& part) {
   return count;
 }
 
-// Returns the seconds of one `tablegc run --yes` over all databases that match.
-double Round(Workbench& bench, const std::string& glob, int databases, int tables) {
+// One row's figures, with an element for each round.
+struct Row {
+  std::vector<double> start;
+  std::vector<double> status;
+  std::vector<double> run;
+  std::vector<double> memory;
+};
+
+// Measures one `tablegc run --yes` over all databases that match.
+void Measure(Workbench& bench, const std::string& glob, int databases, int tables, Row& row) {
   testing::Service service(
       fmt::format("postgres: {}\ndatabases: '{}'\nmanaged_schemas: scratch\nsurvey_interval: 1h\n"
                   "rules: [{{name: t, tables: 't_*', older_than: 0s, action: drop}}]",
@@ -40,10 +48,40 @@ double Round(Workbench& bench, const std::string& glob, int databases, int table
       dropped += std::stoi(count);
   });
   if (dropped != tables) throw std::runtime_error("tables were left");
-  const int64_t series = Occurrences(service.Scrape(), "database=\"") / databases;
-  fmt::print("| {} | {:.1f} | {:.2f} | {:.1f} | {:.0f} | {} |\n", databases, start, status, round,
-             Mebibytes(service.process().pid(), "VmHWM"), series);
-  return round;
+  row.start.push_back(start);
+  row.status.push_back(status);
+  row.run.push_back(round);
+  row.memory.push_back(Mebibytes(service.process().pid(), "VmHWM"));
+  fmt::print(stderr, "  {} databases: {:.1f} s, {:.1f} MiB\n", databases, round, row.memory.back());
+}
+
+void MakeFleet(Workbench& bench, const Shape& shape, int databases, int each) {
+  bench.server().CreateDatabase("model");
+  bench.Fill(shape, each, "model");
+  bench.Prepare([&] {
+    testing::Sql admin = bench.server().Connect("postgres");
+    for (int i = 0; i < databases; ++i)
+      admin(fmt::format("CREATE DATABASE tenant_{} TEMPLATE model OWNER app", i));
+  });
+}
+
+void Compare(const Shape& shape, int databases, int each, int rounds) {
+  Row alone;
+  Row fleet;
+  for (int round = 0; round < rounds; ++round) {
+    Workbench bench("1GB", {});
+    bench.Fill(shape, databases * each);
+    Measure(bench, "app", 1, databases * each, alone);
+    MakeFleet(bench, shape, databases, each);
+    Measure(bench, "tenant_*", databases, databases * each, fleet);
+  }
+  fmt::print(
+      "| databases | first surveys, s | status, s | run, s | peak, MiB |\n|--:|--:|--:|--:|--:|\n");
+  for (const auto& [count, row] : {std::pair(1, alone), std::pair(databases, fleet)}) {
+    fmt::print("| {} | {:.1f} | {:.2f} | {:.1f} | {:.0f} |\n", count, Median(row.start),
+               Median(row.status), Median(row.run), Median(row.memory));
+  }
+  fmt::print("\nThe fleet takes {:.2f} times as long.\n", Median(fleet.run) / Median(alone.run));
 }
 
 }  // namespace
@@ -55,22 +93,6 @@ int main(int argc, char** argv) {
     const int databases = std::stoi(Option(argc, argv, "databases", "500"));
     const int each = std::stoi(Option(argc, argv, "tables", "200"));
     const Shape& shape = Shapes().at(std::stoi(Option(argc, argv, "shape", "0")));
-    Workbench bench("1GB", {});
-    fmt::print(
-        "| databases | first surveys, s | status, s | round, s | peak, MiB | series each "
-        "|\n|--:|--:|--:|--:|--:|--:|\n");
-    bench.Fill(shape, databases * each);
-    const double alone = Round(bench, "app", 1, databases * each);
-
-    bench.server().CreateDatabase("model");
-    bench.Fill(shape, each, "model");
-    bench.Prepare([&] {
-      tablegc::testing::Sql admin = bench.server().Connect("postgres");
-      for (int i = 0; i < databases; ++i) {
-        admin(fmt::format("CREATE DATABASE tenant_{} TEMPLATE model OWNER app", i));
-      }
-    });
-    fmt::print("\nThe fleet takes {:.2f} times as long.\n",
-               Round(bench, "tenant_*", databases, databases * each) / alone);
+    Compare(shape, databases, each, std::stoi(Option(argc, argv, "rounds", "5")));
   });
 }

@@ -119,7 +119,8 @@ Workbench::Collected Workbench::Collect(Contender contender, int expected) {
   }
   testing::Eventually([&] { return collector.Metric(kLastSurvey) > surveyed; });
   const double actual = result.Seconds("runs.0.actual_duration");
-  return {time, std::abs(result.Seconds("runs.0.predicted_duration") - actual) / actual};
+  return {time, absl::Seconds(actual),
+          std::abs(result.Seconds("runs.0.predicted_duration") - actual) / actual};
 }
 
 absl::Duration Workbench::Drop(const Script& script, int tables) {

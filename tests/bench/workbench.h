@@ -45,6 +45,7 @@ class Workbench {
 
   struct Collected {
     absl::Duration time;
+    absl::Duration batches;  // The part of `time` after the plan was made.
     // The error of the plan's predicted time, as a share of the run's actual time.
     double prediction_error;
   };

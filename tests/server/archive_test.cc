@@ -275,5 +275,25 @@ TEST_F(ArchiveTest, ItExpiresOnlyAfterItsTablesAreGone) {
   EXPECT_TRUE(Eventually([&] { return Files().empty(); }));
 }
 
+TEST_F(ArchiveTest, NoFileOfAUnitExpiresWhileAnyOfItsTablesIsLeft) {
+  Make("CREATE TABLE tmp_p (id int PRIMARY KEY) PARTITION BY LIST (id)");
+  app_.Repeat(1, 90, "CREATE TABLE scratch.tmp_p_# PARTITION OF scratch.tmp_p FOR VALUES IN (#)");
+  const Service& service =
+      ServeArchiving(ArchiveRule("keep_archives_for: 1s") + "limits: {lock_share: 0.01}\n");
+  Collect();
+  ASSERT_TRUE(Eventually([&] { return Ledger("archived") == 91; }, absl::Seconds(30)));
+  const size_t files = Files().size();
+  ASSERT_GT(files, 1);
+  service.Cli({"run", "--yes", "--max-tables", "90"});
+  ASSERT_EQ(Ledger(), 90);
+  const double surveyed = service.Metric("tablegc_last_survey_timestamp_seconds");
+  ASSERT_TRUE(Eventually(
+      [&] { return service.Metric("tablegc_last_survey_timestamp_seconds") > surveyed + 3; }));
+  EXPECT_THAT(Files(), SizeIs(files));
+
+  ASSERT_TRUE(CollectUntilDropped(91));
+  EXPECT_TRUE(Eventually([&] { return Files().empty(); }));
+}
+
 }  // namespace
 }  // namespace tablegc::testing

@@ -225,6 +225,19 @@ TEST_P(UnitContractTest, AHoldOnASchemaOrOnAnyMemberDuringTheBatchKeepsAllOfIt) 
   EXPECT_EQ(rig_.Collect().quarantined, 2);
 }
 
+TEST_P(UnitContractTest, AHoldOnASchemaKeepsWhatHasBeenQuarantinedFromIt) {
+  rig_.Configure(
+      "rules: [{name: tmp, tables: 'tmp_*', older_than: 0s, action: quarantine, keep_for: 1ms}]");
+  back_end_->Create("scratch.tmp_1");
+  back_end_->Settle();
+  ASSERT_EQ(rig_.Collect().quarantined, 1);
+  Hold("scratch");
+  back_end_->Elapse(absl::Seconds(1));
+  EXPECT_EQ(rig_.Collect().dropped, 0);
+  Unhold("scratch");
+  EXPECT_EQ(rig_.Collect().dropped, 1);
+}
+
 TEST_P(UnitContractTest, ATableThatIsCreatedDuringTheBatchKeepsItsSchemaForThatRun) {
   NameList all = SmallSchema();
   for (const auto& [action, call] : {std::pair("quarantine", "Lock"),

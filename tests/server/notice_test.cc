@@ -123,6 +123,14 @@ TEST_F(NoticeTest, ATableWhoseNoticeFailedStaysUntilTheNoticeHasGoneOut) {
   EXPECT_THAT(Tables(), IsEmpty());
 }
 
+TEST_F(NoticeTest, AFailureIsSeenThoughTheParentOfTablegcIgnoresItsChildren) {
+  Program("exit 75");
+  const Ended run = Execute({{"env", "--ignore-signal=CHLD", Tablegc(), "--config",
+                              files_.Write("gc.yaml", Config(Notifying())), "run", "--yes"}});
+  EXPECT_THAT(run.err, HasSubstr("status 75"));
+  EXPECT_EQ(admin_.Int("SELECT count(told_at) FROM tablegc.notices"), 0);
+}
+
 TEST_F(NoticeTest, AProgramThatHangsIsEndedWithItsChildrenAndCostsOtherOwnersNothing) {
   server_.Connect("other")("CREATE TABLE scratch.tmp_3 ()");
   const std::string config = Notifying() + "limits: {notify_timeout: 2s}";

@@ -58,6 +58,7 @@ TEST_F(OutsideRegistryTest, AFileThatCannotBeTrustedKeepsEverything) {
   EXPECT_THAT(Told("scratch.dead"), HasSubstr("No such file"));
   for (const auto& [content, reason] : std::vector<std::pair<std::string, std::string>>{
            {"", "it names nothing"},
+           {"table_name\n", "it names nothing"},
            {"other.live\n", "names none of what the rule selects"},
            {R"({"results": []})", "not dbt's manifest"},
            {std::string(kManifest).substr(0, 400), "not a whole manifest"},
@@ -67,6 +68,14 @@ TEST_F(OutsideRegistryTest, AFileThatCannotBeTrustedKeepsEverything) {
     EXPECT_THAT(Told("scratch.dead"), HasSubstr(reason));
   }
   EXPECT_THAT(Tables(), ElementsAre("dead", "live"));
+}
+
+TEST_F(OutsideRegistryTest, AFirstLineThatLooksLikeAHeaderKeepsTheTableOfThatName) {
+  MakeTables({"names", "live", "dead"});
+  Configure(ListedRule());
+  List("names\nlive\n");
+  RunOnce();
+  EXPECT_THAT(Quarantined(), ElementsAre("dead"));
 }
 
 TEST_F(OutsideRegistryTest, WhatIsNewerThanTheFileStays) {

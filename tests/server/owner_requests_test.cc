@@ -1,5 +1,7 @@
 // How an owner asks in SQL why a table has gone, keeps it, and gets it back.
 
+#include <thread>
+
 #include "tests/server/people.h"
 
 namespace tablegc::testing {
@@ -208,6 +210,19 @@ TEST_F(OwnerRequestsTest, AHoldThatExpiresNeverShortensAnother) {
   app_("SELECT tablegc.hold('scratch.tmp_2', NULL, '1 day'), tablegc.hold('scratch.tmp_3')");
   ExpireHolds();
   EXPECT_EQ(Collect().Int("runs.0.dropped_count"), 0);
+}
+
+TEST_F(OwnerRequestsTest, OfTwoHoldsThatArePlacedAtOnceTheLongerOneCounts) {
+  Serve();
+  app_("BEGIN; SELECT tablegc.hold('scratch.tmp_1', NULL, '1 hour')");
+  {
+    const std::jthread for_ever([&] { server_.Connect()("SELECT tablegc.hold('scratch.tmp_1')"); });
+    EXPECT_TRUE(Eventually(
+        [&] { return admin_.Int("SELECT count(*) FROM pg_locks WHERE NOT granted") > 0; }));
+    app_("COMMIT");
+  }
+  ExpireHolds();
+  EXPECT_EQ(StateOf("scratch.tmp_1"), "TABLE_STATE_HELD");
 }
 
 TEST_F(OwnerRequestsTest, ARestoredTableStaysHeldThoughItsHoldInQuarantineHadAnEnd) {

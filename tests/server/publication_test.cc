@@ -67,6 +67,10 @@ TEST_F(PublicationTest, ASubscriberGoesOnThroughQuarantineRestoreAndDrop) {
   OnBoth("CREATE TABLE scratch.tmp_1 (id int PRIMARY KEY)");
   Subscribe(admin_.Int("SHOW server_version_num") >= 140000 ? "WITH (binary = true)" : "");
   ASSERT_EQ(PrepareSubscriber().status, 0);
+  // The subscriber's first copy has read the table. If the server counted that read only after the
+  // quarantine had begun, the table would be flagged.
+  ASSERT_TRUE(Eventually(
+      [&] { return admin_.Int("SELECT pg_stat_get_numscans('scratch.tmp_1'::regclass)") > 0; }));
   QuarantineRestoreAndDrop("scratch.tmp_1");
 
   const std::string columns =

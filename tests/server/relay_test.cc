@@ -55,7 +55,7 @@ TEST_F(RelayTest, ByDefaultTheModelWeighsUpToSixConnectionsAndSaysWhy) {
   EXPECT_GT(model.Seconds("locked_duration"), 0);
   EXPECT_GT(model.Seconds("tail_duration"), 0);
   EXPECT_THAT(service.Cli({"model"}).out,
-              AllOf(HasSubstr("with the turn, then a tail of"), HasSubstr("by connections")));
+              AllOf(HasSubstr("for the DROP, and"), HasSubstr("by connections")));
   const Json plan = service.Ask({"plan"});
   // A quarter of the budget is for the batch that waits for its turn.
   const double share =

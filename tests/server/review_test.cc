@@ -15,6 +15,18 @@ class ReviewTest : public PeopleTest {
   }
 };
 
+TEST_F(ReviewTest, ACheckWarnsOfAKeepForThatAnArchivingDropIgnoresAndTakesOnlyOneFile) {
+  const Ended checked = Check(
+      "rules: [{name: a, tables: 'a_*', older_than: 9d, action: drop, archive_to: a, keep_for: "
+      "9d}]",
+      {});
+  EXPECT_THAT(checked.out, HasSubstr("keep_for does nothing"));
+  const TempDir files;
+  const Ended twice = Check("rules: nonsense", {"--config", files.Write("good.yaml", Config(""))});
+  EXPECT_EQ(twice.status, 2);
+  EXPECT_THAT(twice.err, HasSubstr("only one file"));
+}
+
 TEST_F(ReviewTest, AStrictCheckFailsOnARuleThatDropsEverythingWithinMinutes) {
   const std::string hasty = "rules: [{name: all, tables: '*', older_than: 3m, action: drop}]";
   EXPECT_EQ(Check(hasty, {}).status, 0);

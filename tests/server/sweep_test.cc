@@ -61,11 +61,27 @@ TEST_F(SweepTest, ItTakesAListAsPsqlPrintsItAndWindowsSavesIt) {
   EXPECT_THAT(Tables(), ElementsAre("tmp_2"));
 }
 
+TEST_F(SweepTest, ANameWithCapitalsIsRefusedIfItCouldMeanEitherOfTwoTables) {
+  app_(R"(CREATE TABLE scratch."Tmp_1" ())");
+  const Ended swept = Sweep({"--from", "-", "--yes"}, "scratch.Tmp_1\n");
+  EXPECT_EQ(swept.status, 2);
+  EXPECT_THAT(swept.err, HasSubstr(R"(scratch."Tmp_1")"));
+  EXPECT_THAT(Tables(), SizeIs(4));
+  EXPECT_EQ(Sweep({"--from", "-", "--yes"}, "SCRATCH.TMP_2\n").status, 0);
+  EXPECT_THAT(Tables(), Not(Contains("tmp_2")));
+}
+
 TEST_F(SweepTest, BadInputChangesNothing) {
   const std::vector<std::tuple<std::vector<std::string>, std::string, std::string>> cases = {
       {{"--from", "-"}, "\n", "no table"},
       {{"--from", "-", "--schema", "scratch"}, "tmp_1\npublic.tmp_3\n", "outside --schema"},
       {{"--from", "-"}, "tmp_1\n", "SCHEMA.TABLE"},
+      {{"--from", "-", "--schema", "scratch"},
+       " s | relname\n---+---\n other | tmp_1\n",
+       "could be the table's schema"},
+      {{"--from", "-", "--schema", "scratch"},
+       "table_name,size,namespace\ntmp_1,8,other\n",
+       "could be the table's schema"},
       {{"--from", "-"}, "scratch.tmp_1\npg_catalog.pg_class\n", "system schema"},
       {{"--schema", "scratch", "--match", "tmp_*"}, "", "--older-than"},
       {{"--schema", "scratch", "--match", "tmp_*", "--older-than", "7"}, "", "unit"},

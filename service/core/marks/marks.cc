@@ -177,7 +177,7 @@ absl::StatusOr<Changed> Register(ManagedDatabase& database, const Call& call,
   const auto lease = [&](const Table& table, Marks& marks, const Survey& survey) -> ChangedKind {
     RETURN_IF_ERROR(CheckManaged(table, *database.policy()));
     if (table.name == TableName{"public"})
-      return Refused("schema public never goes, so it takes no lease");
+      return Refused("schema public cannot be leased, because tablegc never removes it");
     RETURN_IF_ERROR(CheckLeaseBounds(terms.ttl, table.name.schema, survey.policies()));
     if (terms.refuse_takeover) RETURN_IF_ERROR(CheckNoOtherJob(survey, table, terms.owner));
     Lease& own = marks.lease ? *marks.lease : marks.lease.emplace(Lease{.parent = table.parent()});

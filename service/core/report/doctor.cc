@@ -279,7 +279,8 @@ void CheckPresets(const Facts& facts, std::vector<Finding>& findings) {
 void CheckRegistries(const Facts& facts, std::vector<Finding>& findings) {
   for (const auto& [rule, consulted] : facts.plan.survey.registries) {
     if (consulted.doubt.empty())
-      findings.push_back(Ok("registry", fmt::format("the SQL of rule {} works", rule)));
+      findings.push_back(
+          Ok("registry", fmt::format("rule {} can use its registry or its on_collect", rule)));
   }
 }
 

@@ -94,7 +94,16 @@ absl::Status ParseListFile(const std::string& path, ListFile& list) {
         list.names.insert(*name);
     }
   }
-  return list.names.empty() ? Invalid("it names nothing") : absl::OkStatus();
+  if (list.names.empty()) return Invalid("it names nothing");
+  // What was skipped as a header may be a live table that is called `names`, for example.
+  if (list.has_bare_names) {
+    ASSIGN_OR_RETURN(const std::vector<std::string> lines, text::SplitIntoLines(decoded));
+    for (const std::string& line : lines) {
+      const std::string word(absl::StripAsciiWhitespace(line));
+      if (text::IsNameHeading(word)) AddListedName({"", word}, list);
+    }
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace

@@ -86,8 +86,11 @@ absl::Status Kill(pid_t child, absl::Status cause) {
 
 absl::StatusOr<int> Await(pid_t child, Heartbeat heartbeat) {
   int status = 0;
-  for (absl::Duration pause = absl::Milliseconds(1); waitpid(child, &status, WNOHANG) == 0;
+  for (absl::Duration pause = absl::Milliseconds(1);;
        pause = std::min(pause * 1.1, absl::Milliseconds(50))) {
+    const pid_t ended = waitpid(child, &status, WNOHANG);
+    if (ended < 0) return SystemError("wait for", "a program");
+    if (ended > 0) break;
     if (absl::Status going_on = heartbeat(); !going_on.ok()) return Kill(child, going_on);
     absl::SleepFor(pause);
   }

@@ -257,7 +257,8 @@ BEGIN
   LOOP
     CONTINUE WHEN earlier.row_type <> m.row_type OR earlier.kind = 'lease' OR earlier.ends_at <= now();
     IF coalesce(earlier.ends_at, 'infinity') > m.ends_at THEN
-      RAISE NOTICE '% is held for longer already, and stays so', format('%I.%I', m.seen_schema, m.seen_name);
+      RAISE NOTICE '% already has a longer hold, which stays in place',
+        concat_ws('.', quote_ident(m.seen_schema), quote_ident(nullif(m.seen_name, '')));
       m.ends_at := earlier.ends_at;
     END IF;
     m.source := coalesce(m.source, earlier.source);
@@ -271,7 +272,10 @@ BEGIN
     INTO m.since, m.caller, m.note, m.lost, m.taken_by;
   END LOOP;
   IF request.verb IN ('hold', 'restore') THEN
-    INSERT INTO tablegc.marks SELECT m.* ON CONFLICT DO NOTHING;
+    -- Another session may have placed a hold since the DELETE began.
+    INSERT INTO tablegc.marks AS other SELECT m.* ON CONFLICT (relid, kind, bound_relid) DO UPDATE
+    SET ends_at = nullif(greatest(coalesce(other.ends_at, 'infinity'), coalesce(excluded.ends_at, 'infinity')), 'infinity'),
+        source = coalesce(excluded.source, other.source);
   ELSIF NOT FOUND THEN
     RETURN;
   END IF;
@@ -696,7 +700,7 @@ BEGIN
   FROM pg_namespace WHERE NEW.is_schema AND oid = NEW.relid AND oid::regnamespace::text = quote_ident(nspname)
   INTO t;
   IF NOT FOUND THEN
-    RAISE undefined_object USING MESSAGE = 'it has just been dropped or moved';
+    RAISE undefined_object USING MESSAGE = 'the table or schema has just been dropped, renamed or moved';
   END IF;
   IF NEW.is_schema THEN
     PERFORM tablegc.bind_schema_marks();
@@ -729,7 +733,7 @@ BEGIN
     END IF;
   END LOOP;
   IF NEW.is_schema AND t.nspname = 'public' THEN
-    RAISE insufficient_privilege USING MESSAGE = 'schema public never goes, so it takes no lease';
+    RAISE insufficient_privilege USING MESSAGE = 'schema public cannot be leased, because tablegc never removes it';
   END IF;
   IF NOT tablegc.is_managed(t.nspname) THEN
     RAISE insufficient_privilege USING MESSAGE =

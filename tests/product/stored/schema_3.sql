@@ -145,7 +145,8 @@ BEGIN
   LOOP
     CONTINUE WHEN earlier.row_type <> m.row_type OR earlier.kind = 'lease' OR earlier.ends_at <= now();
     IF coalesce(earlier.ends_at, 'infinity') > m.ends_at THEN
-      RAISE NOTICE '% is held for longer already, and stays so', format('%I.%I', m.seen_schema, m.seen_name);
+      RAISE NOTICE '% already has a longer hold, which stays in place',
+        concat_ws('.', quote_ident(m.seen_schema), quote_ident(nullif(m.seen_name, '')));
       m.ends_at := earlier.ends_at;
     END IF;
     m.source := coalesce(m.source, earlier.source);
@@ -159,7 +160,10 @@ BEGIN
     INTO m.since, m.caller, m.note, m.lost, m.taken_by;
   END LOOP;
   IF request.verb IN ('hold', 'restore') THEN
-    INSERT INTO tablegc.marks SELECT m.* ON CONFLICT DO NOTHING;
+    -- Another session may have placed a hold since the DELETE began.
+    INSERT INTO tablegc.marks AS other SELECT m.* ON CONFLICT (relid, kind, bound_relid) DO UPDATE
+    SET ends_at = nullif(greatest(coalesce(other.ends_at, 'infinity'), coalesce(excluded.ends_at, 'infinity')), 'infinity'),
+        source = coalesce(excluded.source, other.source);
   ELSIF NOT FOUND THEN
     RETURN;
   END IF;
@@ -558,7 +562,7 @@ BEGIN
   FROM pg_namespace WHERE NEW.is_schema AND oid = NEW.relid AND oid::regnamespace::text = quote_ident(nspname)
   INTO t;
   IF NOT FOUND THEN
-    RAISE undefined_object USING MESSAGE = 'it has just been dropped or moved';
+    RAISE undefined_object USING MESSAGE = 'the table or schema has just been dropped, renamed or moved';
   END IF;
   IF NEW.is_schema THEN
     PERFORM tablegc.bind_schema_marks();
@@ -590,7 +594,7 @@ BEGIN
     END IF;
   END LOOP;
   IF NEW.is_schema AND t.nspname = 'public' THEN
-    RAISE insufficient_privilege USING MESSAGE = 'schema public never goes, so it takes no lease';
+    RAISE insufficient_privilege USING MESSAGE = 'schema public cannot be leased, because tablegc never removes it';
   END IF;
   IF NOT tablegc.is_managed(t.nspname) THEN
     RAISE insufficient_privilege USING MESSAGE =
@@ -1470,77 +1474,77 @@ COPY tablegc.archived (archive, id, row_type, kind, moved_to, moved_as, schema_n
 COPY tablegc.archives (id, state, place, bytes, sha256, rule, instance, saved_at, error, unneeded_since, owner_database, owner_server, keep_for, part_of) FROM stdin;
 \.
 COPY tablegc.configurations (name, file, used_at, managed_schemas, exclude, min_lease, max_lease) FROM stdin;
-stored		2027-01-02 11:31:01.391822+00	{scratch}	{}	00:00:00	\N
+stored		2027-01-02 13:52:13.37605+00	{scratch}	{}	00:00:00	\N
 \.
 COPY tablegc.configured_rules (configuration, place, name, schemas, tables, owners, exclude, kinds, take_along, action, keep_for, archive_to, keep_archives_for, unless_in, allow_empty_registry) FROM stdin;
 stored	1	tmp	{}	{glob:tmp_*}	{}	{}	{table}	{}	quarantine	864000:00:00		\N		f
 \.
 COPY tablegc.control (singleton, paused, pause_note, alive_at, away_since, away_until, server_started, configurations_changed) FROM stdin;
-t	t	by root (unverified) at unix socket: for the record	2027-01-02 11:31:01.392925+00	2027-01-02 11:31:00.84437+00	2027-01-02 11:31:00.888532+00	2027-01-02 11:30:58.552769+00	1
+t	t	by root (unverified) at unix socket: for the record	2027-01-02 13:52:13.377299+00	2027-01-02 13:52:12.784983+00	2027-01-02 13:52:12.83491+00	2027-01-02 13:52:10.448488+00	1
 \.
 COPY tablegc.gate  FROM stdin;
 \.
 COPY tablegc.heartbeats (owner, ends_at) FROM stdin;
-job	2125-07-27 11:31:00.97237+00
+job	2125-07-27 13:52:12.93348+00
 \.
 COPY tablegc.lease_requests (relid, ends_at, ttl, owner, keep_for, take_along, is_schema, verb, note, taken_by) FROM stdin;
 \.
 COPY tablegc.ledger (id, at, run_id, bytes, relid, event, schema_name, table_name, caller, reason, source, kind, archive, archive_bytes, archive_sha256, rule_text, evidence, dated_at, idle_since, leased_by, approved, note, root, root_schema, root_name, root_run, owner) FROM stdin;
-1	2027-01-02 11:31:00.94451+00	0	0	16391	held	scratch	held	root (unverified) at unix socket	held		table	\N	\N	\N	\N	\N	\N	\N	\N	f	audit	0			0	app
-2	2027-01-02 11:31:01.028362+00	0	0	16397	released	scratch	released	root (unverified) at unix socket	leased		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	\N	0			0	app
-3	2027-01-02 11:31:01.375972+00	1	32768	16408	quarantined	scratch	tmp_quarantined	root (unverified) at unix socket	rule	tmp	table	\N	\N	\N	quarantine tmp_* in managed schemas, at any age; drop them 36000 days later	first_seen	2027-01-02 11:31:00.897672+00	\N	\N	f	\N	0			0	app
-4	2027-01-02 11:31:01.385885+00	1	0	16397	dropped	scratch	released	root (unverified) at unix socket	lease_ended		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	a lease of 1 hour, which was released at 2027-01-02 11:31:01 UTC	0			0	app
+1	2027-01-02 13:52:12.894304+00	0	0	16391	held	scratch	held	root (unverified) at unix socket	held		table	\N	\N	\N	\N	\N	\N	\N	\N	f	audit	0			0	app
+2	2027-01-02 13:52:12.997664+00	0	0	16397	released	scratch	released	root (unverified) at unix socket	leased		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	\N	0			0	app
+3	2027-01-02 13:52:13.352463+00	1	32768	16408	quarantined	scratch	tmp_quarantined	root (unverified) at unix socket	rule	tmp	table	\N	\N	\N	quarantine tmp_* in managed schemas, at any age; drop them 36000 days later	first_seen	2027-01-02 13:52:12.842369+00	\N	\N	f	\N	0			0	app
+4	2027-01-02 13:52:13.368218+00	1	0	16397	dropped	scratch	released	root (unverified) at unix socket	lease_ended		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	a lease of 1 hour, which was released at 2027-01-02 13:52:12 UTC	0			0	app
 \.
 COPY tablegc.loading (moved_to, moved_as, archive, step) FROM stdin;
 \.
 COPY tablegc.marks (relid, kind, row_type, bound_relid, bound_home, seen_schema, seen_name, schema_name, table_name, note, ttl, action, keep_for, released, run_id, parent, parent_schema, parent_name, parent_bound, since, caller, taken_by, ends_at, owner, take_along, moved_to, stage, reason, source, unit_size, lost, new_schema, new_name, alone, refusal, archive_to, archived_by, flag_lifted, flag, unless_in, archive_waived, own_checks) FROM stdin;
-scratch.held	hold	scratch.held	16391	16441	scratch	held	\N	\N	audit	\N	\N	\N	f	0	\N	\N	\N	\N	2027-01-02 11:31:00.943402+00	root (unverified) at unix socket	\N	\N	\N	\N	\N	\N	\N	\N	\N	0	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-scratch.leased	lease	scratch.leased	16394	16441	scratch	leased	scratch	leased	\N	864000:00:00	\N	\N	f	\N	-	\N	\N	\N	\N		root (unverified) at unix socket	2125-07-27 11:31:00.969308+00	job	{}	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-tablegc_quarantine_1.tmp_quarantined	quarantine	tablegc_quarantine_1.tmp_quarantined	16408	16441	tablegc_quarantine_1	tmp_quarantined	scratch	tmp_quarantined	\N	\N	quarantine	864000:00:00	f	1	-				2027-01-02 11:31:01.373549+00			\N	\N	\N	tablegc_quarantine_1	quarantined	rule	tmp	1	0			f				f			f	\N
+scratch.held	hold	scratch.held	16391	16441	scratch	held	\N	\N	audit	\N	\N	\N	f	0	\N	\N	\N	\N	2027-01-02 13:52:12.892886+00	root (unverified) at unix socket	\N	\N	\N	\N	\N	\N	\N	\N	\N	0	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+scratch.leased	lease	scratch.leased	16394	16441	scratch	leased	scratch	leased	\N	864000:00:00	\N	\N	f	\N	-	\N	\N	\N	\N		root (unverified) at unix socket	2125-07-27 13:52:12.92964+00	job	{}	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+tablegc_quarantine_1.tmp_quarantined	quarantine	tablegc_quarantine_1.tmp_quarantined	16408	16441	tablegc_quarantine_1	tmp_quarantined	scratch	tmp_quarantined	\N	\N	quarantine	864000:00:00	f	1	-				2027-01-02 13:52:13.349828+00			\N	\N	\N	tablegc_quarantine_1	quarantined	rule	tmp	1	0			f				f			f	\N
 \.
 COPY tablegc.migrations (version, applied_at) FROM stdin;
-1	2027-01-02 11:31:00.84437+00
-2	2027-01-02 11:31:00.84437+00
-3	2027-01-02 11:31:00.84437+00
+1	2027-01-02 13:52:12.784983+00
+2	2027-01-02 13:52:12.784983+00
+3	2027-01-02 13:52:12.784983+00
 \.
 COPY tablegc.model (singleton, fingerprint, samples, coefficients, timings) FROM stdin;
-t	PostgreSQL 15.20, 16384 buffers, 7808 locks	11	{"file": 8.27761514697763, "move": 633.9033038879543, "page": 0.9687536799825042, "scan": 2.196376338517339, "batch": 3.539897967882448, "table": 13.642427832203824, "commit": 0.049957978220124814, "object": 17.486060631693764, "renamed": 80, "sibling": 3, "live_tie": 100, "companion": 6.350299100166081, "contention": 0.1, "live_batch": 3, "scan_linear": 0.2739311502879982, "scan_search": 0.6423706824330744, "tail_contention": 0.3}	[{"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.00327528, "commit_seconds": 0.000094581}, {"live": false, "files": 150, "pages": 0, "probe": true, "action": "drop", "tables": 150, "objects": 450, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.01110516, "commit_seconds": 0.001436485}, {"live": false, "files": 200, "pages": 80, "probe": true, "action": "drop", "tables": 40, "objects": 400, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.011651857, "commit_seconds": 0.002810586}, {"live": false, "files": 20, "pages": 0, "probe": true, "action": "drop", "tables": 20, "objects": 60, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.004810281, "commit_seconds": 0.000303664}, {"live": false, "files": 21, "pages": 0, "probe": true, "action": "drop", "tables": 21, "objects": 63, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.004198388, "commit_seconds": 0.000283804}, {"live": false, "files": 2, "pages": 2000, "probe": true, "action": "drop", "tables": 2, "objects": 6, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.003957338, "commit_seconds": 0.002050902}, {"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.003424573, "commit_seconds": 0.00010009}, {"live": false, "files": 400, "pages": 160, "probe": true, "action": "drop", "tables": 80, "objects": 800, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.019487675, "commit_seconds": 0.005562405}, {"live": false, "files": 400, "pages": 0, "probe": true, "action": "drop", "tables": 400, "objects": 1200, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.029047259, "commit_seconds": 0.004428852}, {"live": false, "files": 5, "pages": 4, "probe": false, "action": "quarantine", "tables": 1, "objects": 9, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.008482044, "commit_seconds": 0.001056027}, {"live": false, "files": 1, "pages": 0, "probe": false, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.006158796, "commit_seconds": 0.000666234}]
+t	PostgreSQL 15.20, 16384 buffers, 7808 locks	11	{"file": 8.694435372860946, "move": 490.4345470015621, "page": 1.1931630531468944, "scan": 2.433639870360528, "batch": 0.7057481636870255, "table": 5.204008378637344, "commit": 0.06455477674744024, "object": 14.09762693956126, "renamed": 80, "sibling": 3, "live_tie": 120, "companion": 7.067413541620706, "check_live": 5, "check_move": 10.891164821170241, "contention": 0.1, "live_batch": 5, "check_batch": 3.913445931995362, "check_table": 12.256117731120442, "scan_linear": 0.2978208320223865, "scan_search": 2.6522203060031138, "tail_contention": 0.3}	[{"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.000666645, "checks_seconds": 0.004007954, "commit_seconds": 0.000116083}, {"live": false, "files": 150, "pages": 0, "probe": true, "action": "drop", "tables": 150, "objects": 450, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.007674869, "checks_seconds": 0.005892377, "commit_seconds": 0.00170805}, {"live": false, "files": 200, "pages": 80, "probe": true, "action": "drop", "tables": 40, "objects": 400, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.008958345, "checks_seconds": 0.004846877, "commit_seconds": 0.003321749}, {"live": false, "files": 20, "pages": 0, "probe": true, "action": "drop", "tables": 20, "objects": 60, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.001534812, "checks_seconds": 0.003991058, "commit_seconds": 0.000354199}, {"live": false, "files": 21, "pages": 0, "probe": true, "action": "drop", "tables": 21, "objects": 63, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.001405799, "checks_seconds": 0.003336601, "commit_seconds": 0.000505405}, {"live": false, "files": 2, "pages": 2000, "probe": true, "action": "drop", "tables": 2, "objects": 6, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.00088364, "checks_seconds": 0.003386165, "commit_seconds": 0.0025318}, {"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.000727456, "checks_seconds": 0.003219437, "commit_seconds": 0.000113069}, {"live": false, "files": 400, "pages": 160, "probe": true, "action": "drop", "tables": 80, "objects": 800, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.01623488, "checks_seconds": 0.005348375, "commit_seconds": 0.006194328}, {"live": false, "files": 400, "pages": 0, "probe": true, "action": "drop", "tables": 400, "objects": 1200, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.01688777, "checks_seconds": 0.008104805, "commit_seconds": 0.004079541}, {"live": false, "files": 5, "pages": 4, "probe": false, "action": "quarantine", "tables": 1, "objects": 9, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.003738952, "checks_seconds": 0.007061433, "commit_seconds": 0.001080513}, {"live": false, "files": 1, "pages": 0, "probe": false, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.002001568, "checks_seconds": 0.008583656, "commit_seconds": 0.000948206}]
 \.
 COPY tablegc.moved_statistics (moved_to, moved_as, schema_name, name) FROM stdin;
 \.
 COPY tablegc.notices (id, news, details, rule, promised, told_at, tried_at, reserved_until, failure) FROM stdin;
 \.
 COPY tablegc.outlook (id, name, known_as, state, reason, action, rule, due_at, marked) FROM stdin;
-16400	scratch.tmp_needed	\N	blocked	dependent	quarantine	tmp	2027-01-02 11:31:00.897672+00	f
-16408	tablegc_quarantine_1.tmp_quarantined	scratch.tmp_quarantined	quarantined	quarantined	drop	\N	2125-07-27 11:31:01.373549+00	f
-16394	scratch.leased	\N	leased	leased	drop	\N	2125-07-27 11:31:00.97237+00	t
+16400	scratch.tmp_needed	\N	blocked	dependent	quarantine	tmp	2027-01-02 13:52:12.842369+00	f
+16394	scratch.leased	\N	leased	leased	drop	\N	2125-07-27 13:52:12.93348+00	t
 16391	scratch.held	\N	held	held	\N	\N	\N	t
+16408	tablegc_quarantine_1.tmp_quarantined	scratch.tmp_quarantined	quarantined	quarantined	drop	\N	2125-07-27 13:52:13.349828+00	f
 \.
 COPY tablegc.requests (id, at, relids) FROM stdin;
-HoldTablesRequest b65ef6bfaecc52a5 :613e94404f9a805ad0e4190209e56f6e	2027-01-02 11:31:00.939063+00	{16391}
-RegisterTablesRequest 10e81d79ec78eb37 :a9a0d329b0052abc9b693efd3f2ead27	2027-01-02 11:31:00.965008+00	{16394}
-RegisterTablesRequest cd2f5ba5252801bc :e75562890b968cfaf23bc0b7f70b723b	2027-01-02 11:31:00.998121+00	{16397}
-ReleaseLeasesRequest 65bba7a9f5f6e531 :b46480d385e733da83c16916188e0f7a	2027-01-02 11:31:01.021567+00	{16397}
+HoldTablesRequest 1afc2757e2f41824 :d2c852ad31b95a9a2a8cc6325f03d036	2027-01-02 13:52:12.887855+00	{16391}
+RegisterTablesRequest c4a0fa9281ed6050 :a271f366979bf36f833a4a3a4dce7953	2027-01-02 13:52:12.924068+00	{16394}
+RegisterTablesRequest 3946a618b1af351d :9b08f5e3caab79434885717e276d1138	2027-01-02 13:52:12.957784+00	{16397}
+ReleaseLeasesRequest 480a1c35d86b3b7f :263f5f8b881eab9057e80c53732b7712	2027-01-02 13:52:12.989665+00	{16397}
 \.
 COPY tablegc.returned (moved_to, moved_as, schema_name, table_name) FROM stdin;
 \.
 COPY tablegc.runs (id, request_id, caller, instance, state, message, cancel_requested, started_at, saved_at, predicted, actual, planned, dropped, quarantined, set_aside, remaining, freed_bytes, batches, others) FROM stdin;
-1	888fb7d2e4ab0661786eb90167ce4441	root (unverified) at unix socket	db-0 unix:/tmp/tmp.VCMq9zUyYW/socket	succeeded		f	2027-01-02 11:31:01.368055+00	2027-01-02 11:31:01.390772+00	00:00:00.007516	00:00:00.022704	2	1	1	0	1	0	2	[]
+1	7f21add889c105d4be5015ed7c2a548d	root (unverified) at unix socket	db-0 unix:/tmp/tmp.ntEd38tZds/socket	succeeded		f	2027-01-02 13:52:13.343338+00	2027-01-02 13:52:13.374376+00	00:00:00.008569	00:00:00.031004	2	1	1	0	1	0	2	[]
 \.
 COPY tablegc.set_aside (run_id, place, schema_name, table_name, reason, explanation) FROM stdin;
 1	1	scratch	tmp_needed	dependent	scratch.tmp_needed stays: view public.report depends on it. Remove what depends on it, or hold the table.
 \.
 COPY tablegc.sightings (relid, row_type, schema_name, table_name, first_seen, idle_since, usage_count, usage_epoch, usage_dumps, renamed, used, usage_writes, catalog, idle_xid, usage_deletes, usage_index_scans, usage_rows_read, usage_calls, usage_polls, used_at, read_until, oldest_xid) FROM stdin;
-16390	0	scratch		2027-01-02 11:31:00.897672+00	2027-01-02 11:31:00.897672+00	\N	\N	\N	f	f	\N	2615	733	\N	\N	\N	\N	\N	\N	\N	733
-16408	16410	tablegc_quarantine_1	tmp_quarantined	2027-01-02 11:31:01.373549+00	2027-01-02 11:31:01.373549+00	2	-560996835	0	f	f	1	0	763	0	0	0	3	1	\N	\N	763
-16391	16393	scratch	held	2027-01-02 11:31:00.897672+00	2027-01-02 11:31:01.397216+00	0	-560996852	0	f	f	0	0	767	0	0	0	0	0	\N	\N	733
-16394	16396	scratch	leased	2027-01-02 11:31:00.897672+00	2027-01-02 11:31:01.397216+00	0	-560996849	0	f	f	0	0	767	0	0	0	0	0	\N	\N	733
-16400	16402	scratch	tmp_needed	2027-01-02 11:31:00.897672+00	2027-01-02 11:31:01.397216+00	0	-560996843	0	f	f	0	0	767	0	0	0	0	0	\N	\N	733
+16390	0	scratch		2027-01-02 13:52:12.842369+00	2027-01-02 13:52:12.842369+00	\N	\N	\N	f	f	\N	2615	733	\N	\N	\N	\N	\N	\N	\N	733
+16408	16410	tablegc_quarantine_1	tmp_quarantined	2027-01-02 13:52:13.349828+00	2027-01-02 13:52:13.349828+00	2	347003619	0	f	f	1	0	763	0	0	0	3	1	\N	\N	763
+16391	16393	scratch	held	2027-01-02 13:52:12.842369+00	2027-01-02 13:52:13.381115+00	0	347003602	0	f	f	0	0	767	0	0	0	0	0	\N	\N	733
+16394	16396	scratch	leased	2027-01-02 13:52:12.842369+00	2027-01-02 13:52:13.381115+00	0	347003605	0	f	f	0	0	767	0	0	0	0	0	\N	\N	733
+16400	16402	scratch	tmp_needed	2027-01-02 13:52:12.842369+00	2027-01-02 13:52:13.381115+00	0	347003611	0	f	f	0	0	767	0	0	0	0	0	\N	\N	733
 \.
 COPY tablegc.signposts (moved_to, table_name, schema_name, counter, placed_at, failure) FROM stdin;
 \.
 COPY tablegc.surveys (schema_glob, at) FROM stdin;
-scratch	2027-01-02 11:31:01.390363+00
+scratch	2027-01-02 13:52:13.373122+00
 \.
 COPY tablegc.unseen_standbys (configuration, name, seen_at) FROM stdin;
 \.
