@@ -19,7 +19,7 @@ class PublicationTest : public ServerTest {
   }
 
   void OnBoth(const std::string& sql) {
-    admin_("SET ROLE app; " + sql + "; RESET ROLE");  // The server does not count this as use.
+    admin_("SET ROLE app; " + sql + "; RESET ROLE");
     subscriber_.Connect()(sql);
   }
 
@@ -67,10 +67,10 @@ TEST_F(PublicationTest, ASubscriberGoesOnThroughQuarantineRestoreAndDrop) {
   OnBoth("CREATE TABLE scratch.tmp_1 (id int PRIMARY KEY)");
   Subscribe(admin_.Int("SHOW server_version_num") >= 140000 ? "WITH (binary = true)" : "");
   ASSERT_EQ(PrepareSubscriber().status, 0);
-  // The subscriber's first copy has read the table. If the server counted that read only after the
-  // quarantine had begun, the table would be flagged.
+  // The table was scanned to build its index, and again for the subscriber's first copy. If the
+  // server counted a scan only after the quarantine had begun, the table would be flagged.
   ASSERT_TRUE(Eventually(
-      [&] { return admin_.Int("SELECT pg_stat_get_numscans('scratch.tmp_1'::regclass)") > 0; }));
+      [&] { return admin_.Int("SELECT pg_stat_get_numscans('scratch.tmp_1'::regclass)") == 2; }));
   QuarantineRestoreAndDrop("scratch.tmp_1");
 
   const std::string columns =
