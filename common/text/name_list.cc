@@ -36,8 +36,8 @@ struct Layout {
   size_t column_count = 1;
   std::optional<size_t> schema_column;
   size_t name_column = 0;
-  // Without a `schema_column`: a column that may hold the schema under a heading that we do not
-  // know.
+  // Used if there is no `schema_column`. This column may hold the schema all the same, because its
+  // heading suggests that, or because it stands just before the name.
   std::optional<size_t> doubtful_column;
 };
 
@@ -96,10 +96,10 @@ std::optional<size_t> FindColumn(const std::vector<std::string>& cells, const RE
   return found - cells.begin();
 }
 
-constexpr LazyRE2 kNameHeading = {
-    R"re((?i)"?(tables?|names?|(table|rel|relation|full|qualified)[_ ]?names?|relation)"?)re"};
-
 absl::StatusOr<Layout> FindLayout(const Line& first) {
+  static constexpr LazyRE2 kNameHeading = {
+      R"re((?i)"?(tables?|names?|(table|rel|relation|full|qualified)[_ ]?names?|relation)"?)re"};
+  static constexpr LazyRE2 kKindOfTable = {"(partitioned )?table"};
   static constexpr LazyRE2 kLikeSchema = {"(?i).*(schema|nsp|namespace).*"};
   static constexpr LazyRE2 kSchemaHeading = {
       R"re((?i)"?(schema([_ ]?name)?|table[_ ]?schema|nspname)"?)re"};
@@ -113,6 +113,14 @@ absl::StatusOr<Layout> FindLayout(const Line& first) {
   layout.column_count = cells.size();
   layout.aligned = first.underlined && FindUnquoted(first.text, ".") == std::string::npos;
   layout.has_header = layout.aligned || name;
+
+  // Without its header, psql's \dt has the schema, the name, the kind, the owner and perhaps more.
+  constexpr size_t kMostColumnsOfDt = 8;
+  if (!layout.aligned && !schema && cells.size() >= 4 && RE2::FullMatch(cells[2], *kKindOfTable))
+    return Layout{.separator = layout.separator,
+                  .column_count = kMostColumnsOfDt,
+                  .schema_column = 0,
+                  .name_column = 1};
 
   // A line such as "owner,name" may be a header, but "scratch,name" may be a schema and a table.
   if (!layout.aligned && cells.size() == 2 && name == 1 && !schema) {
@@ -202,6 +210,7 @@ absl::StatusOr<std::string> NameOn(const Line& line, const Layout& layout) {
   }
   const std::string& name = cells[layout.name_column];
   if (layout.schema_column) return JoinedName(line, layout, cells[schema_column], name);
+  // A cell that starts with a digit is a size, a date or the like.
   if (const size_t doubtful = layout.doubtful_column.value_or(cells.size());
       doubtful < cells.size() && !cells[doubtful].empty() &&
       !absl::ascii_isdigit(cells[doubtful].front()) && name.find('.') == std::string::npos) {
@@ -250,11 +259,8 @@ void DropTitle(std::vector<Line>& lines) {
 
 }  // namespace
 
-bool IsNameHeading(std::string_view text) {
-  return RE2::FullMatch(std::string(text), *kNameHeading);
-}
-
-absl::StatusOr<std::vector<std::string>> ParseNameList(std::string_view content) {
+absl::StatusOr<std::vector<std::string>> ParseNameList(std::string_view content,
+                                                       std::string* lone_heading) {
   if (std::max(std::ranges::count(content, '\n'), std::ranges::count(content, '\r')) > kMaxLines) {
     return absl::InvalidArgumentError(
         fmt::format("it has over {} lines. Split it, or use a pattern.", FormatCount(kMaxLines)));
@@ -269,6 +275,8 @@ absl::StatusOr<std::vector<std::string>> ParseNameList(std::string_view content)
   DropTitle(lines);
   const absl::StatusOr<Layout> layout = FindLayout(lines.front());
   if (!layout.ok()) return layout.status();
+  if (lone_heading != nullptr && layout->has_header && layout->column_count == 1)
+    *lone_heading = Cells(lines.front().text, layout->separator).front();
   for (const Line& line : lines) {
     // Lists that were joined end to end repeat their header.
     if (layout->has_header && line.text == lines.front().text) continue;

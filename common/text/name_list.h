@@ -16,11 +16,9 @@ namespace tablegc::text {
 //
 // Returns the names in SQL form and in order. The list may be empty, which never means "all
 // tables". Returns InvalidArgument, naming the line, if a line is ambiguous about the table that it
-// names.
-absl::StatusOr<std::vector<std::string>> ParseNameList(std::string_view content);
-
-// Whether ParseNameList() takes this text for the heading of the column of names.
-bool IsNameHeading(std::string_view text);
+// names. If the header has only one column, its text is stored in `lone_heading`.
+absl::StatusOr<std::vector<std::string>> ParseNameList(std::string_view content,
+                                                       std::string* lone_heading = nullptr);
 
 // ParseNameList on a file, or on standard input if `path` is "-". Errors name the file.
 absl::StatusOr<std::vector<std::string>> ReadNameList(const std::string& path);

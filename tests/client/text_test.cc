@@ -199,6 +199,7 @@ TEST(NameList, EveryCommonFormGivesTheSameNames) {
            "List of relations\n Schema | Name | Type\n-+-+-\n s | a | table\n s | B, c | table\n"sv,
            "+--+--+\n| x | y |\n+--+--+\n| s | a |\n| s | B, c |\n+--+--+\n"sv,
            "s|a\ns|B, c\n"sv,
+           "s|a|table|app\ns|B, c|partitioned table|app\n"sv,
            "s\ta\ns\tB, c\n"sv,
            "tablename,schemaname\na,s\n\"B, c\",s\n"sv,
            "schema;name;note\ns;a;\ns;B, c;old\n;;\n"sv,

@@ -275,6 +275,30 @@ TEST_F(ArchiveTest, ItExpiresOnlyAfterItsTablesAreGone) {
   EXPECT_TRUE(Eventually([&] { return Files().empty(); }));
 }
 
+TEST_F(ArchiveTest, ARestoreOfAPartlyDroppedTreeLeadsToTheRowsInItsArchive) {
+  Make("CREATE TABLE tmp_p (id int) PARTITION BY LIST (id)");
+  app_.Repeat(1, 40, "CREATE TABLE scratch.tmp_p_# PARTITION OF scratch.tmp_p FOR VALUES IN (#)");
+  Make("INSERT INTO tmp_p SELECT generate_series(1, 40)");
+  const Service& service = ServeArchiving(ArchiveRule() + "limits: {lock_share: 0.01}\n");
+  Collect();
+  ASSERT_TRUE(Eventually([&] { return Ledger("archived") == 41; }, absl::Seconds(30)));
+  service.Cli({"run", "--yes", "--max-tables", "30"});
+  ASSERT_EQ(Ledger(), 30);
+  const std::string dropped =
+      admin_.Text("SELECT table_name FROM tablegc.ledger WHERE event = 'dropped'");
+
+  EXPECT_THAT(Unwrapped(service.Cli({"restore", "scratch." + dropped}).err),
+              HasSubstr("the rest of scratch.tmp_p is still in quarantine"));
+  const Ended rest = service.Cli({"restore", "scratch.tmp_p"});
+  EXPECT_EQ(rest.status, 3);
+  EXPECT_THAT(Unwrapped(rest.out), AllOf(HasSubstr("The archive of scratch.tmp_p has all of it"),
+                                         HasSubstr("scratch.tmp_p --as NEW_NAME")));
+  const Ended whole = service.Cli({"restore", "scratch.tmp_p", "--as", "whole"});
+  EXPECT_EQ(whole.status, 0) << whole.out;
+  EXPECT_EQ(app_.Int("SELECT count(*) FROM scratch.tmp_p"), 10);
+  EXPECT_EQ(app_.Int("SELECT count(*) FROM scratch.whole"), 40);
+}
+
 TEST_F(ArchiveTest, NoFileOfAUnitExpiresWhileAnyOfItsTablesIsLeft) {
   Make("CREATE TABLE tmp_p (id int PRIMARY KEY) PARTITION BY LIST (id)");
   app_.Repeat(1, 90, "CREATE TABLE scratch.tmp_p_# PARTITION OF scratch.tmp_p FOR VALUES IN (#)");

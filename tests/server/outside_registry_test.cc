@@ -73,7 +73,7 @@ TEST_F(OutsideRegistryTest, AFileThatCannotBeTrustedKeepsEverything) {
 TEST_F(OutsideRegistryTest, AFirstLineThatLooksLikeAHeaderKeepsTheTableOfThatName) {
   MakeTables({"names", "live", "dead"});
   Configure(ListedRule());
-  List("names\nlive\n");
+  List("names,\nscratch.live,\n");
   RunOnce();
   EXPECT_THAT(Quarantined(), ElementsAre("dead"));
 }

@@ -121,8 +121,9 @@ TEST_F(SchemaTest, WhateverNeedsItFromOutsideKeepsAllOfItAndIsNamed) {
        {"column mood of table public.people needs job_1.mood: drop or change that",
         "trigger audit on table public.people needs job_1.audit",
         "view public.report needs job_1.t_2", "the rows of job_1.piece belong to public.events",
-        "public.heir belongs to job_1.t_1: detach it", "job_1.theirs goes with table public.people",
-        "public.ours goes with table job_1.pairs", "may not drop job_1.strange"}) {
+        "public.heir belongs to job_1.t_1: detach the child table",
+        "job_1.theirs goes with table public.people", "public.ours goes with table job_1.pairs",
+        "may not drop job_1.strange"}) {
     EXPECT_THAT(why, HasSubstr(link));
   }
 }

@@ -158,7 +158,7 @@ std::optional<absl::Time> Collector::Step(int slot, absl::FunctionRef<void()> on
   bytes_out_ += batch->freed_pages * kPageBytes;
   lock.unlock();
 
-  // The batch calls this lambda once the next slot may lead.
+  // The batch calls this lambda once another slot may cut the next batch.
   const Outcome outcome = CheckOrAttempt(*batch, sizer.lock_budget(), [&] {
     lock.lock();
     leader_.reset();

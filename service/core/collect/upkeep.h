@@ -10,7 +10,7 @@ namespace tablegc {
 
 // Does the work that no batch does: it undoes interrupted detaches, finishes interrupted restores,
 // restores what owners have asked for, and puts up or takes down signposts. What fails is logged,
-// and is tried again at the next call. Returns the problem if a partition is left detached.
+// and is tried again at the next call. Returns a message if a partition is left detached.
 std::optional<std::string> DoChores(ManagedDatabase& database);
 
 // Does the background survey. It records that this process is alive, does the chores, stores

@@ -2,214 +2,26 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
-#include "absl/container/flat_hash_set.h"
 #include "common/remedy.h"
 #include "common/text/units.h"
 #include "fmt/ranges.h"
 #include "service/core/marks/bring_back.h"
 #include "service/core/marks/new_names.h"
+#include "service/core/marks/restore_choice.h"
 #include "service/core/marks/shortfall.h"
 #include "service/core/marks/unarchive.h"
 #include "service/core/survey/explain.h"
 #include "service/core/units/lifecycle.h"
-#include "service/core/units/lineage.h"
-#include "service/core/units/shapes.h"
 
 namespace tablegc {
 namespace {
 
 constexpr size_t kMaxFailuresNamed = 10;
-constexpr int kMaxLookedAt = 100;  // How many of a run's entries in the ledger are examined.
-
-// The tables that a restore request resolves to, and what to tell the caller about them.
-struct Choice {
-  Survey survey;
-  // The table in quarantine that is to get the request's new name, if there is a new name.
-  Oid named = 0;
-  std::vector<Oid> tables;  // All tables that are to return.
-  // If no table is to return: the tables that an earlier restore has already brought back.
-  std::vector<Oid> back;
-  std::vector<std::string> notes;
-  std::vector<std::string> failures;
-  std::vector<Remedy> remedies;
-};
-
-absl::Status NotInQuarantine(const MarkQuery& which) {
-  return NotFound("no {} {} is in quarantine; `tablegc history` shows what was dropped",
-                  which.origin ? NounFor(*which.origin) : "table",
-                  which.origin ? Display(*which.origin)
-                  : which.run  ? fmt::format("of run {}", which.run)
-                               : fmt::format("with id {}", which.oid));
-}
-
-absl::Status Ambiguous(const Survey& survey, Oids generations) {
-  std::vector<std::string> times;
-  std::vector<Remedy> choices;
-  for (Oid oid : generations) {
-    const Quarantine& mark = *survey.Find(oid)->table.quarantine();
-    times.push_back(fmt::format("run {} at {}", mark.run, FormatUtc(mark.since)));
-    choices.push_back(RemedyFor(survey, oid, RemedyKind::kChooseGeneration));
-    choices.back().run = mark.run;
-  }
-  const TableName& name = survey.Find(generations.front())->table.known_as();
-  return WithRemedies(Refused("{} quarantined {}s were named {}: {}", generations.size(),
-                              NounFor(name), Display(name), fmt::join(times, ", ")),
-                      choices);
-}
-
-// Returns the tables among `tables` that are in quarantine, in order of OID.
-std::vector<Oid> InQuarantine(const Survey& survey, std::vector<Oid> tables) {
-  std::erase_if(
-      tables, [&](Oid oid) { return !survey.Find(oid) || !survey.Find(oid)->table.quarantine(); });
-  std::ranges::sort(tables);
-  return tables;
-}
-
-std::vector<Oid> WithTheirUnits(const Survey& survey, Oids tables) {
-  std::vector<Oid> all;
-  absl::flat_hash_set<Oid> seen;
-  for (Oid oid : tables) {
-    if (survey.Find(oid) == nullptr) continue;
-    const Oids unit = survey.UnitOf(*survey.Find(oid)).members;
-    if (seen.insert(unit.front()).second) all.insert(all.end(), unit.begin(), unit.end());
-  }
-  return InQuarantine(survey, std::move(all));
-}
-
-// Handles a request that names nothing in quarantine. This is no error if an earlier restore has
-// brought the table back and the table is still held, since the caller may be repeating a restore
-// that was interrupted.
-absl::StatusOr<Choice> AlreadyBack(ManagedDatabase& database, Transaction& transaction,
-                                   const MarkQuery& which) {
-  Store& store = transaction.store();
-  std::vector<Oid> candidates = {which.oid};
-  if (which.oid == 0) {
-    ASSIGN_OR_RETURN(const auto latest, store.History({.table = which.origin,
-                                                       .run = which.run,
-                                                       .limit = which.run ? kMaxLookedAt : 1,
-                                                       .fold = true}));
-    for (const LedgerEntry& entry : latest) candidates.push_back(entry.oid);
-  }
-  if (which.run != 0) {
-    // A table that has come back from an archive has another OID than the run recorded.
-    ASSIGN_OR_RETURN(const auto back,
-                     store.History({.limit = kMaxLookedAt, .fold = true, .undone_run = which.run}));
-    for (const LedgerEntry& entry : back) candidates.push_back(entry.oid);
-    std::ranges::sort(candidates);
-    candidates.erase(std::ranges::unique(candidates).begin(), candidates.end());
-  }
-  Choice choice;
-  ASSIGN_OR_RETURN(choice.survey, SurveyUnits(transaction, database.policy(), candidates));
-  for (Oid oid : candidates) {
-    const Entry* entry = choice.survey.Find(oid);
-    if (entry == nullptr || entry->verdict.state != State::kHeld) continue;
-    ASSIGN_OR_RETURN(const auto last, store.History({.table = entry->table.name}));
-    if (last.empty() || last.front().event != Event::kRestored) continue;
-    if (choice.back.empty()) {
-      choice.notes = {fmt::format("{} has been back since {}.", Display(entry->table.name),
-                                  FormatUtc(last.front().time))};
-    }
-    choice.back.push_back(oid);
-  }
-  if (!choice.back.empty()) return choice;
-  if (which.run == 0) return NotInQuarantine(which);
-  ASSIGN_OR_RETURN(const Shortfall shortfall, FindLostOfRun(transaction, which.run, {}));
-  if (!shortfall.incomplete) return NotInQuarantine(which);
-  return NotFound("no table of run {} is in quarantine. {}", which.run, shortfall.notes.front());
-}
-
-// Handles a request that names a table which is not in quarantine. Other tables of its tree may be
-// in quarantine, because an earlier restore was interrupted or partitions were detached from it.
-absl::StatusOr<Choice> ChooseAround(ManagedDatabase& database, Transaction& transaction,
-                                    const MarkQuery& which) {
-  std::vector<Oid> tree = {which.oid};
-  if (which.origin) {
-    ASSIGN_OR_RETURN(tree, transaction.catalog().Find(Lookup::kObject, {&*which.origin, 1}));
-  }
-  const Oid live = tree.front();
-  Choice choice;
-  ASSIGN_OR_RETURN(choice.survey, SurveyUnits(transaction, database.policy(), tree));
-  if (choice.survey.Find(live) == nullptr) return AlreadyBack(database, transaction, which);
-  const std::vector<Oid> below = Descendants(choice.survey, tree);
-  tree.insert(tree.end(), below.begin(), below.end());
-  ASSIGN_OR_RETURN(std::vector<Oid> around,
-                   transaction.store().FindMarked({.detached_from = tree}));
-  around.push_back(live);
-  ASSIGN_OR_RETURN(choice.survey, SurveyUnits(transaction, database.policy(), around));
-  choice.tables = WithTheirUnits(choice.survey, around);
-  if (!choice.tables.empty()) return choice;
-  return AlreadyBack(database, transaction, which);
-}
-
-absl::StatusOr<std::vector<Oid>> FindAskedFor(Transaction& transaction, const MarkQuery& which) {
-  if (!which.origin) return transaction.store().FindMarked(which);
-  if (!which.origin->schema.starts_with(kQuarantinePrefix))
-    return FindQuarantined(transaction, *which.origin);
-  return transaction.catalog().Find(Lookup::kObject, {&*which.origin, 1});
-}
-
-// A listed unit that is no longer in quarantine is skipped and noted as a failure. It causes no
-// error, since another restore may have brought the unit back.
-absl::StatusOr<Choice> ChooseListed(ManagedDatabase& database, Transaction& transaction,
-                                    std::span<const TableName> names) {
-  Choice choice;
-  ASSIGN_OR_RETURN(const std::vector<Oid> found,
-                   transaction.catalog().Find(Lookup::kObject, names));
-  ASSIGN_OR_RETURN(choice.survey, SurveyUnits(transaction, database.policy(), found));
-  for (size_t i = 0; i < found.size(); ++i) {
-    if (InQuarantine(choice.survey, {found[i]}).empty())
-      choice.failures.push_back(Display(names[i]) + " is no longer in quarantine.");
-  }
-  choice.tables = WithTheirUnits(choice.survey, InQuarantine(choice.survey, found));
-  return choice;
-}
-
-// `loaded` has the roots of the units that have just been loaded from their archives. If there are
-// any, only those units are chosen, unless the request is for a whole run.
-absl::StatusOr<Choice> Choose(ManagedDatabase& database, Transaction& transaction,
-                              const RestoreRequest& request, Oids loaded) {
-  if (!request.quarantined.empty()) return ChooseListed(database, transaction, request.quarantined);
-  const MarkQuery& which = request.which;
-  Choice choice;
-  std::vector<Oid> found(loaded.begin(), loaded.end());
-  if (loaded.empty() || which.run != 0) {
-    ASSIGN_OR_RETURN(found, FindAskedFor(transaction, which));
-  }
-  ASSIGN_OR_RETURN(choice.survey, SurveyUnits(transaction, database.policy(), found));
-  Survey& survey = choice.survey;
-  found = InQuarantine(survey, std::move(found));
-  if (found.empty()) {
-    if (which.run != 0 || !request.new_name.empty())
-      return AlreadyBack(database, transaction, which);
-    return ChooseAround(database, transaction, which);
-  }
-  if (which.origin && found.size() > 1) return Ambiguous(survey, found);
-  choice.tables = WithTheirUnits(survey, found);
-  if (request.new_name.empty()) return choice;
-
-  choice.named = found.front();
-  const Entry& named = *survey.Find(choice.named);
-  const Handling handling = HandlingOf(survey, named);
-  if (handling.is_carried() || (!handling.is_root() && !named.table.parents.empty())) {
-    return WithRemedy(
-        Refused("{0} is a member of {1}, and returns with it, so only {1} can get a new name",
-                Display(named.table.known_as()),
-                Display(survey.Find(named.root)->table.known_as())),
-        RemedyFor(survey, named.root, RemedyKind::kRestoreUnderNewName));
-  }
-  // The table was detached before its parent went into quarantine, so it can return alone.
-  if (!handling.is_root()) {
-    choice.tables = InQuarantine(survey, Descendants(survey, found));
-    choice.tables.push_back(choice.named);
-  }
-  return choice;
-}
 
 // Removes `units`, which cannot have their old names back, from `choice` and from `marked`, and
 // records a failure for each unit.
-void LeaveOut(const std::map<Oid, absl::Status>& units, Choice& choice,
+void LeaveOut(const std::map<Oid, absl::Status>& units, RestoreChoice& choice,
               std::vector<MarkedTable>& marked) {
   const auto is_left_out = [&](Oid oid) {
     return units.contains(choice.survey.UnitOf(*choice.survey.Find(oid)).root());
@@ -225,18 +37,25 @@ void LeaveOut(const std::map<Oid, absl::Status>& units, Choice& choice,
   }
 }
 
-void NoteLosses(const Survey& survey, Oids tables, Restored& restored) {
+absl::Status NoteLosses(Transaction& transaction, const Survey& survey, Oids tables,
+                        Restored& restored) {
   for (std::string& loss : LossesOf(survey, tables)) {
     restored.notes.push_back(std::move(loss));
     restored.incomplete = true;
   }
   for (Oid oid : tables) {
     const Entry& entry = *survey.Find(oid);
-    if (!entry.has_members() || survey.UnitOf(entry).lost == 0 ||
-        restored.remedies.size() >= kMaxFailuresNamed)
-      continue;
-    restored.remedies.push_back(Remedy::For(RemedyKind::kListMembers, entry.table.known_as()));
+    if (!entry.leads_unit() || survey.UnitOf(entry).lost == 0) continue;
+    const TableName& name = entry.table.known_as();
+    ASSIGN_OR_RETURN(const auto archived, transaction.archives().Find({.oid = oid}));
+    if (!archived.empty())
+      restored.notes.push_back(fmt::format(
+          "The archive of {} has all of it, and can be restored beside it.", Display(name)));
+    if (restored.remedies.size() >= kMaxFailuresNamed) continue;
+    restored.remedies.push_back(Remedy::For(
+        archived.empty() ? RemedyKind::kListMembers : RemedyKind::kRestoreUnderNewName, name));
   }
+  return absl::OkStatus();
 }
 
 // A repeated request marks nothing anew, but tries again what the server refused the first time.
@@ -256,7 +75,8 @@ absl::StatusOr<Restored> Repeat(ManagedDatabase& database, Transaction& transact
 // `returning` has the names of tables that must not be reported as lost, because the restore
 // reports on them in another way.
 absl::StatusOr<Shortfall> FindShortfall(Transaction& transaction, const MarkQuery& asked,
-                                        const Choice& choice, std::vector<TableName> returning) {
+                                        const RestoreChoice& choice,
+                                        std::vector<TableName> returning) {
   for (Oid oid : choice.tables) {
     const Quarantine& mark = *choice.survey.Find(oid)->table.quarantine();
     if (asked.origin == mark.origin)
@@ -289,7 +109,8 @@ absl::StatusOr<Restored> MarkAsReturning(ManagedDatabase& database, Transaction&
     ASSIGN_OR_RETURN(const auto earlier, store.ClaimRequest(call.request_id));
     if (earlier) return Repeat(database, transaction, *earlier);
   }
-  ASSIGN_OR_RETURN(Choice choice, Choose(database, transaction, request, loaded.roots));
+  ASSIGN_OR_RETURN(RestoreChoice choice,
+                   ChooseForRestore(database, transaction, request, loaded.roots));
   ASSIGN_OR_RETURN(const Shortfall shortfall,
                    FindShortfall(transaction, request.which, choice, loaded.failed));
   choice.notes.insert(choice.notes.end(), shortfall.notes.begin(), shortfall.notes.end());
@@ -324,7 +145,7 @@ absl::StatusOr<Restored> MarkAsReturning(ManagedDatabase& database, Transaction&
                        shortfall.incomplete,
                        std::move(choice.failures),
                        std::move(choice.remedies)};
-  NoteLosses(restored.changed.survey, choice.back, restored);
+  RETURN_IF_ERROR(NoteLosses(transaction, restored.changed.survey, choice.back, restored));
   return restored;
 }
 
@@ -431,12 +252,13 @@ absl::StatusOr<Restored> Restore(ManagedDatabase& database, const Call& call,
   restored.notes.insert(restored.notes.end(), back.notes.begin(), back.notes.end());
 
   RETURN_IF_ERROR(AwaitDurability(database));
-  ASSIGN_OR_RETURN(changed.survey,
-                   database.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
-                     return SurveyUnits(transaction, database.policy(), changed.tables);
-                   }));
-  std::erase_if(changed.tables, [&](Oid oid) { return !changed.survey.Find(oid); });
-  NoteLosses(changed.survey, changed.tables, restored);
+  RETURN_IF_ERROR(
+      database.Transact(TransactionMode::kRead, [&](Transaction& transaction) -> absl::Status {
+        ASSIGN_OR_RETURN(changed.survey,
+                         SurveyUnits(transaction, database.policy(), changed.tables));
+        std::erase_if(changed.tables, [&](Oid oid) { return !changed.survey.Find(oid); });
+        return NoteLosses(transaction, changed.survey, changed.tables, restored);
+      }));
   std::vector<BroughtBack::Failure> failures = back.failures;
   for (Oid oid : InQuarantine(changed.survey, changed.tables)) {
     const Table& table = changed.survey.Find(oid)->table;

@@ -86,26 +86,26 @@ absl::StatusOr<Shortfall> FindLaterGeneration(Store& store, const TableName& nam
   ASSIGN_OR_RETURN(std::vector<LedgerEntry> history,
                    store.History({.table = name, .limit = kMaxEntriesOfName, .fold = true}));
   std::erase_if(history, [&](const LedgerEntry& entry) { return entry.name != name; });
-  // For each table that has had this name, the last run that moved it out of its schema.
+  // For each table that has had this name, the last run so far that moved it out of its schema.
   std::map<Oid, RunId> left_in;
+  Shortfall shortfall;
+  std::ranges::reverse(history);
   for (const LedgerEntry& entry : history) {
     if (entry.event == Event::kQuarantined || entry.event == Event::kMovedAside)
-      left_in.try_emplace(entry.oid, entry.run);
-    if (entry.event == Event::kRestored) left_in.try_emplace(entry.oid, kCameBack);
-  }
-  for (const LedgerEntry& entry : history) {
+      left_in[entry.oid] = entry.run;
+    if (entry.event == Event::kRestored) left_in[entry.oid] = kCameBack;
     if (entry.event != Event::kDropped) continue;
     // If the ledger no longer has the start of a table's quarantine, that table is older than the
     // restored table.
     const RunId unrecorded = entry.reason == Reason::kQuarantineEnded ? 0 : entry.run;
     const RunId left = left_in.contains(entry.oid) ? left_in.at(entry.oid) : unrecorded;
     if ((left == kCameBack ? entry.run : left) <= restored_run) continue;
-    return Shortfall{{fmt::format("This is the {0} that run {1} took away, which is not the "
-                                  "latest: run {2} dropped a later {0} at {3}.",
-                                  Display(name), restored_run, entry.run, FormatUtc(entry.time))},
-                     true};
+    shortfall = {{fmt::format("This is the {0} that run {1} took away, which is not the "
+                              "latest: run {2} dropped a later {0} at {3}.",
+                              Display(name), restored_run, entry.run, FormatUtc(entry.time))},
+                 true};
   }
-  return Shortfall{};
+  return shortfall;
 }
 
 }  // namespace tablegc

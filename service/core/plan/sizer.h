@@ -19,7 +19,8 @@ constexpr auto NamesOf(BatchLimit) {
 absl::Duration RestBetweenBatches(const Limits& limits);
 // Returns the pause after this batch. Quarantining takes many more batches than dropping does, so
 // the pause after a move is shortened to at most the time for which the batch held its locks. The
-// next batch's checks count towards the pause, so the result may be negative.
+// next batch makes its checks during the pause, and will need about as long for them as this batch
+// did. So that time is subtracted, and the result may be negative.
 absl::Duration RestAfter(const Load& load, Timing timing, const Limits& limits);
 
 // Decides how large a batch should be, and on how many connections such batches should run. The

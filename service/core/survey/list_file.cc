@@ -83,10 +83,11 @@ absl::Status ReadManifest(const std::string& text, ListFile& list) {
 absl::Status ParseListFile(const std::string& path, ListFile& list) {
   ASSIGN_OR_RETURN(const std::string content, text::ReadFile(path, kMaxListBytes));
   ASSIGN_OR_RETURN(const std::string decoded, text::ToUtf8(content));
+  std::string heading;
   if (absl::StripLeadingAsciiWhitespace(decoded).substr(0, 1) == "{") {
     RETURN_IF_ERROR(ReadManifest(decoded, list));
   } else {
-    ASSIGN_OR_RETURN(const std::vector<std::string> lines, text::ParseNameList(decoded));
+    ASSIGN_OR_RETURN(const std::vector<std::string> lines, text::ParseNameList(decoded, &heading));
     for (const std::string& line : lines) {
       AddListedName({"", line}, list);
       list.has_bare_names |= line.find('.') == std::string::npos;
@@ -96,13 +97,7 @@ absl::Status ParseListFile(const std::string& path, ListFile& list) {
   }
   if (list.names.empty()) return Invalid("it names nothing");
   // What was skipped as a header may be a live table that is called `names`, for example.
-  if (list.has_bare_names) {
-    ASSIGN_OR_RETURN(const std::vector<std::string> lines, text::SplitIntoLines(decoded));
-    for (const std::string& line : lines) {
-      const std::string word(absl::StripAsciiWhitespace(line));
-      if (text::IsNameHeading(word)) AddListedName({"", word}, list);
-    }
-  }
+  if (!heading.empty()) AddListedName({"", heading}, list);
   return absl::OkStatus();
 }
 

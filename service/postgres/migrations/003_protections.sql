@@ -265,14 +265,16 @@ BEGIN
     CONTINUE WHEN earlier.taken_by IS NOT NULL;
     IF request.verb = 'unhold' THEN
       RAISE insufficient_privilege USING
-        MESSAGE = format('%s put this hold there, so only an operator can lift it', earlier.caller);
+        MESSAGE = format('%s put this hold there, so only an operator can lift it',
+                         CASE WHEN earlier.run_id > 0 THEN 'a restore' ELSE earlier.caller END);
     END IF;
     -- Without run_id it no longer counts as a restore's hold, so lifting those leaves it in place.
     SELECT earlier.since, earlier.caller, earlier.note, earlier.lost, NULL
     INTO m.since, m.caller, m.note, m.lost, m.taken_by;
   END LOOP;
   IF request.verb IN ('hold', 'restore') THEN
-    -- Another session may have placed a hold since the DELETE began.
+    -- Another session may have placed a hold since the DELETE began. That hold then keeps its caller
+    -- and its note, and gets the later of the two ends.
     INSERT INTO tablegc.marks AS other SELECT m.* ON CONFLICT (relid, kind, bound_relid) DO UPDATE
     SET ends_at = nullif(greatest(coalesce(other.ends_at, 'infinity'), coalesce(excluded.ends_at, 'infinity')), 'infinity'),
         source = coalesce(excluded.source, other.source);

@@ -153,14 +153,16 @@ BEGIN
     CONTINUE WHEN earlier.taken_by IS NOT NULL;
     IF request.verb = 'unhold' THEN
       RAISE insufficient_privilege USING
-        MESSAGE = format('%s put this hold there, so only an operator can lift it', earlier.caller);
+        MESSAGE = format('%s put this hold there, so only an operator can lift it',
+                         CASE WHEN earlier.run_id > 0 THEN 'a restore' ELSE earlier.caller END);
     END IF;
     -- Without run_id it no longer counts as a restore's hold, so lifting those leaves it in place.
     SELECT earlier.since, earlier.caller, earlier.note, earlier.lost, NULL
     INTO m.since, m.caller, m.note, m.lost, m.taken_by;
   END LOOP;
   IF request.verb IN ('hold', 'restore') THEN
-    -- Another session may have placed a hold since the DELETE began.
+    -- Another session may have placed a hold since the DELETE began. That hold then keeps its caller
+    -- and its note, and gets the later of the two ends.
     INSERT INTO tablegc.marks AS other SELECT m.* ON CONFLICT (relid, kind, bound_relid) DO UPDATE
     SET ends_at = nullif(greatest(coalesce(other.ends_at, 'infinity'), coalesce(excluded.ends_at, 'infinity')), 'infinity'),
         source = coalesce(excluded.source, other.source);
@@ -1474,77 +1476,77 @@ COPY tablegc.archived (archive, id, row_type, kind, moved_to, moved_as, schema_n
 COPY tablegc.archives (id, state, place, bytes, sha256, rule, instance, saved_at, error, unneeded_since, owner_database, owner_server, keep_for, part_of) FROM stdin;
 \.
 COPY tablegc.configurations (name, file, used_at, managed_schemas, exclude, min_lease, max_lease) FROM stdin;
-stored		2027-01-02 13:52:13.37605+00	{scratch}	{}	00:00:00	\N
+stored		2027-01-02 14:03:06.072963+00	{scratch}	{}	00:00:00	\N
 \.
 COPY tablegc.configured_rules (configuration, place, name, schemas, tables, owners, exclude, kinds, take_along, action, keep_for, archive_to, keep_archives_for, unless_in, allow_empty_registry) FROM stdin;
 stored	1	tmp	{}	{glob:tmp_*}	{}	{}	{table}	{}	quarantine	864000:00:00		\N		f
 \.
 COPY tablegc.control (singleton, paused, pause_note, alive_at, away_since, away_until, server_started, configurations_changed) FROM stdin;
-t	t	by root (unverified) at unix socket: for the record	2027-01-02 13:52:13.377299+00	2027-01-02 13:52:12.784983+00	2027-01-02 13:52:12.83491+00	2027-01-02 13:52:10.448488+00	1
+t	t	by root (unverified) at unix socket: for the record	2027-01-02 14:03:06.074193+00	2027-01-02 14:03:05.519737+00	2027-01-02 14:03:05.570429+00	2027-01-02 14:03:03.206453+00	1
 \.
 COPY tablegc.gate  FROM stdin;
 \.
 COPY tablegc.heartbeats (owner, ends_at) FROM stdin;
-job	2125-07-27 13:52:12.93348+00
+job	2125-07-27 14:03:05.658462+00
 \.
 COPY tablegc.lease_requests (relid, ends_at, ttl, owner, keep_for, take_along, is_schema, verb, note, taken_by) FROM stdin;
 \.
 COPY tablegc.ledger (id, at, run_id, bytes, relid, event, schema_name, table_name, caller, reason, source, kind, archive, archive_bytes, archive_sha256, rule_text, evidence, dated_at, idle_since, leased_by, approved, note, root, root_schema, root_name, root_run, owner) FROM stdin;
-1	2027-01-02 13:52:12.894304+00	0	0	16391	held	scratch	held	root (unverified) at unix socket	held		table	\N	\N	\N	\N	\N	\N	\N	\N	f	audit	0			0	app
-2	2027-01-02 13:52:12.997664+00	0	0	16397	released	scratch	released	root (unverified) at unix socket	leased		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	\N	0			0	app
-3	2027-01-02 13:52:13.352463+00	1	32768	16408	quarantined	scratch	tmp_quarantined	root (unverified) at unix socket	rule	tmp	table	\N	\N	\N	quarantine tmp_* in managed schemas, at any age; drop them 36000 days later	first_seen	2027-01-02 13:52:12.842369+00	\N	\N	f	\N	0			0	app
-4	2027-01-02 13:52:13.368218+00	1	0	16397	dropped	scratch	released	root (unverified) at unix socket	lease_ended		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	a lease of 1 hour, which was released at 2027-01-02 13:52:12 UTC	0			0	app
+1	2027-01-02 14:03:05.623914+00	0	0	16391	held	scratch	held	root (unverified) at unix socket	held		table	\N	\N	\N	\N	\N	\N	\N	\N	f	audit	0			0	app
+2	2027-01-02 14:03:05.708934+00	0	0	16397	released	scratch	released	root (unverified) at unix socket	leased		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	\N	0			0	app
+3	2027-01-02 14:03:06.052479+00	1	32768	16408	quarantined	scratch	tmp_quarantined	root (unverified) at unix socket	rule	tmp	table	\N	\N	\N	quarantine tmp_* in managed schemas, at any age; drop them 36000 days later	first_seen	2027-01-02 14:03:05.577517+00	\N	\N	f	\N	0			0	app
+4	2027-01-02 14:03:06.066874+00	1	0	16397	dropped	scratch	released	root (unverified) at unix socket	lease_ended		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	a lease of 1 hour, which was released at 2027-01-02 14:03:05 UTC	0			0	app
 \.
 COPY tablegc.loading (moved_to, moved_as, archive, step) FROM stdin;
 \.
 COPY tablegc.marks (relid, kind, row_type, bound_relid, bound_home, seen_schema, seen_name, schema_name, table_name, note, ttl, action, keep_for, released, run_id, parent, parent_schema, parent_name, parent_bound, since, caller, taken_by, ends_at, owner, take_along, moved_to, stage, reason, source, unit_size, lost, new_schema, new_name, alone, refusal, archive_to, archived_by, flag_lifted, flag, unless_in, archive_waived, own_checks) FROM stdin;
-scratch.held	hold	scratch.held	16391	16441	scratch	held	\N	\N	audit	\N	\N	\N	f	0	\N	\N	\N	\N	2027-01-02 13:52:12.892886+00	root (unverified) at unix socket	\N	\N	\N	\N	\N	\N	\N	\N	\N	0	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-scratch.leased	lease	scratch.leased	16394	16441	scratch	leased	scratch	leased	\N	864000:00:00	\N	\N	f	\N	-	\N	\N	\N	\N		root (unverified) at unix socket	2125-07-27 13:52:12.92964+00	job	{}	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-tablegc_quarantine_1.tmp_quarantined	quarantine	tablegc_quarantine_1.tmp_quarantined	16408	16441	tablegc_quarantine_1	tmp_quarantined	scratch	tmp_quarantined	\N	\N	quarantine	864000:00:00	f	1	-				2027-01-02 13:52:13.349828+00			\N	\N	\N	tablegc_quarantine_1	quarantined	rule	tmp	1	0			f				f			f	\N
+scratch.held	hold	scratch.held	16391	16441	scratch	held	\N	\N	audit	\N	\N	\N	f	0	\N	\N	\N	\N	2027-01-02 14:03:05.622565+00	root (unverified) at unix socket	\N	\N	\N	\N	\N	\N	\N	\N	\N	0	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+scratch.leased	lease	scratch.leased	16394	16441	scratch	leased	scratch	leased	\N	864000:00:00	\N	\N	f	\N	-	\N	\N	\N	\N		root (unverified) at unix socket	2125-07-27 14:03:05.654892+00	job	{}	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+tablegc_quarantine_1.tmp_quarantined	quarantine	tablegc_quarantine_1.tmp_quarantined	16408	16441	tablegc_quarantine_1	tmp_quarantined	scratch	tmp_quarantined	\N	\N	quarantine	864000:00:00	f	1	-				2027-01-02 14:03:06.050187+00			\N	\N	\N	tablegc_quarantine_1	quarantined	rule	tmp	1	0			f				f			f	\N
 \.
 COPY tablegc.migrations (version, applied_at) FROM stdin;
-1	2027-01-02 13:52:12.784983+00
-2	2027-01-02 13:52:12.784983+00
-3	2027-01-02 13:52:12.784983+00
+1	2027-01-02 14:03:05.519737+00
+2	2027-01-02 14:03:05.519737+00
+3	2027-01-02 14:03:05.519737+00
 \.
 COPY tablegc.model (singleton, fingerprint, samples, coefficients, timings) FROM stdin;
-t	PostgreSQL 15.20, 16384 buffers, 7808 locks	11	{"file": 8.694435372860946, "move": 490.4345470015621, "page": 1.1931630531468944, "scan": 2.433639870360528, "batch": 0.7057481636870255, "table": 5.204008378637344, "commit": 0.06455477674744024, "object": 14.09762693956126, "renamed": 80, "sibling": 3, "live_tie": 120, "companion": 7.067413541620706, "check_live": 5, "check_move": 10.891164821170241, "contention": 0.1, "live_batch": 5, "check_batch": 3.913445931995362, "check_table": 12.256117731120442, "scan_linear": 0.2978208320223865, "scan_search": 2.6522203060031138, "tail_contention": 0.3}	[{"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.000666645, "checks_seconds": 0.004007954, "commit_seconds": 0.000116083}, {"live": false, "files": 150, "pages": 0, "probe": true, "action": "drop", "tables": 150, "objects": 450, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.007674869, "checks_seconds": 0.005892377, "commit_seconds": 0.00170805}, {"live": false, "files": 200, "pages": 80, "probe": true, "action": "drop", "tables": 40, "objects": 400, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.008958345, "checks_seconds": 0.004846877, "commit_seconds": 0.003321749}, {"live": false, "files": 20, "pages": 0, "probe": true, "action": "drop", "tables": 20, "objects": 60, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.001534812, "checks_seconds": 0.003991058, "commit_seconds": 0.000354199}, {"live": false, "files": 21, "pages": 0, "probe": true, "action": "drop", "tables": 21, "objects": 63, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.001405799, "checks_seconds": 0.003336601, "commit_seconds": 0.000505405}, {"live": false, "files": 2, "pages": 2000, "probe": true, "action": "drop", "tables": 2, "objects": 6, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.00088364, "checks_seconds": 0.003386165, "commit_seconds": 0.0025318}, {"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.000727456, "checks_seconds": 0.003219437, "commit_seconds": 0.000113069}, {"live": false, "files": 400, "pages": 160, "probe": true, "action": "drop", "tables": 80, "objects": 800, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.01623488, "checks_seconds": 0.005348375, "commit_seconds": 0.006194328}, {"live": false, "files": 400, "pages": 0, "probe": true, "action": "drop", "tables": 400, "objects": 1200, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.01688777, "checks_seconds": 0.008104805, "commit_seconds": 0.004079541}, {"live": false, "files": 5, "pages": 4, "probe": false, "action": "quarantine", "tables": 1, "objects": 9, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.003738952, "checks_seconds": 0.007061433, "commit_seconds": 0.001080513}, {"live": false, "files": 1, "pages": 0, "probe": false, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.002001568, "checks_seconds": 0.008583656, "commit_seconds": 0.000948206}]
+t	PostgreSQL 15.20, 16384 buffers, 7808 locks	11	{"file": 9.405080894797377, "move": 387.49970783106966, "page": 1.1248268161795512, "scan": 2.5527286813401866, "batch": 0.6351849233206739, "table": 4.9602365168243825, "commit": 0.07352920484727597, "object": 12.667104908611899, "renamed": 80, "sibling": 3, "live_tie": 120, "companion": 6.1387648646667685, "check_live": 5, "check_move": 10.922505993147743, "contention": 0.1, "live_batch": 5, "check_batch": 3.8014609279081655, "check_table": 13.35007242904083, "scan_linear": 0.2923862079813012, "scan_search": 0.8808167059760935, "tail_contention": 0.3}	[{"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.000682804, "checks_seconds": 0.004165504, "commit_seconds": 0.00013346}, {"live": false, "files": 150, "pages": 0, "probe": true, "action": "drop", "tables": 150, "objects": 450, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.006743388, "checks_seconds": 0.0062018, "commit_seconds": 0.001619869}, {"live": false, "files": 200, "pages": 80, "probe": true, "action": "drop", "tables": 40, "objects": 400, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.007833065, "checks_seconds": 0.00492336, "commit_seconds": 0.003044236}, {"live": false, "files": 20, "pages": 0, "probe": true, "action": "drop", "tables": 20, "objects": 60, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.0014668, "checks_seconds": 0.003843479, "commit_seconds": 0.000351615}, {"live": false, "files": 21, "pages": 0, "probe": true, "action": "drop", "tables": 21, "objects": 63, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.001330817, "checks_seconds": 0.003111145, "commit_seconds": 0.000370694}, {"live": false, "files": 2, "pages": 2000, "probe": true, "action": "drop", "tables": 2, "objects": 6, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.000721678, "checks_seconds": 0.003390342, "commit_seconds": 0.002404029}, {"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.000629651, "checks_seconds": 0.00314171, "commit_seconds": 0.000120339}, {"live": false, "files": 400, "pages": 160, "probe": true, "action": "drop", "tables": 80, "objects": 800, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.01605134, "checks_seconds": 0.004874398, "commit_seconds": 0.006022291}, {"live": false, "files": 400, "pages": 0, "probe": true, "action": "drop", "tables": 400, "objects": 1200, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.016509439, "checks_seconds": 0.008166062, "commit_seconds": 0.004663899}, {"live": false, "files": 5, "pages": 4, "probe": false, "action": "quarantine", "tables": 1, "objects": 9, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.003036394, "checks_seconds": 0.005897244, "commit_seconds": 0.001079201}, {"live": false, "files": 1, "pages": 0, "probe": false, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.001712277, "checks_seconds": 0.007551765, "commit_seconds": 0.000832723}]
 \.
 COPY tablegc.moved_statistics (moved_to, moved_as, schema_name, name) FROM stdin;
 \.
 COPY tablegc.notices (id, news, details, rule, promised, told_at, tried_at, reserved_until, failure) FROM stdin;
 \.
 COPY tablegc.outlook (id, name, known_as, state, reason, action, rule, due_at, marked) FROM stdin;
-16400	scratch.tmp_needed	\N	blocked	dependent	quarantine	tmp	2027-01-02 13:52:12.842369+00	f
-16394	scratch.leased	\N	leased	leased	drop	\N	2125-07-27 13:52:12.93348+00	t
+16400	scratch.tmp_needed	\N	blocked	dependent	quarantine	tmp	2027-01-02 14:03:05.577517+00	f
+16408	tablegc_quarantine_1.tmp_quarantined	scratch.tmp_quarantined	quarantined	quarantined	drop	\N	2125-07-27 14:03:06.050187+00	f
+16394	scratch.leased	\N	leased	leased	drop	\N	2125-07-27 14:03:05.658462+00	t
 16391	scratch.held	\N	held	held	\N	\N	\N	t
-16408	tablegc_quarantine_1.tmp_quarantined	scratch.tmp_quarantined	quarantined	quarantined	drop	\N	2125-07-27 13:52:13.349828+00	f
 \.
 COPY tablegc.requests (id, at, relids) FROM stdin;
-HoldTablesRequest 1afc2757e2f41824 :d2c852ad31b95a9a2a8cc6325f03d036	2027-01-02 13:52:12.887855+00	{16391}
-RegisterTablesRequest c4a0fa9281ed6050 :a271f366979bf36f833a4a3a4dce7953	2027-01-02 13:52:12.924068+00	{16394}
-RegisterTablesRequest 3946a618b1af351d :9b08f5e3caab79434885717e276d1138	2027-01-02 13:52:12.957784+00	{16397}
-ReleaseLeasesRequest 480a1c35d86b3b7f :263f5f8b881eab9057e80c53732b7712	2027-01-02 13:52:12.989665+00	{16397}
+HoldTablesRequest 5d9761f8a8ce9ec4 :72f95f87fc95c034aea6e4506495f066	2027-01-02 14:03:05.617867+00	{16391}
+RegisterTablesRequest d9005b66aa885adb :cc6010ee2104266606d2dba5346c1aa1	2027-01-02 14:03:05.650243+00	{16394}
+RegisterTablesRequest d4abd4b27047d8ea :27c2a14ef70de224681ca79eed455814	2027-01-02 14:03:05.67945+00	{16397}
+ReleaseLeasesRequest 80cbb7101af167c7 :0cc9400817ffdcfd657f358b43d1b89e	2027-01-02 14:03:05.701971+00	{16397}
 \.
 COPY tablegc.returned (moved_to, moved_as, schema_name, table_name) FROM stdin;
 \.
 COPY tablegc.runs (id, request_id, caller, instance, state, message, cancel_requested, started_at, saved_at, predicted, actual, planned, dropped, quarantined, set_aside, remaining, freed_bytes, batches, others) FROM stdin;
-1	7f21add889c105d4be5015ed7c2a548d	root (unverified) at unix socket	db-0 unix:/tmp/tmp.ntEd38tZds/socket	succeeded		f	2027-01-02 13:52:13.343338+00	2027-01-02 13:52:13.374376+00	00:00:00.008569	00:00:00.031004	2	1	1	0	1	0	2	[]
+1	9244678c5621e64a4d7f2f497c45d5ce	root (unverified) at unix socket	db-0 unix:/tmp/tmp.nj3rW1m0pw/socket	succeeded		f	2027-01-02 14:03:06.044492+00	2027-01-02 14:03:06.071814+00	00:00:00.00832	00:00:00.027299	2	1	1	0	1	0	2	[]
 \.
 COPY tablegc.set_aside (run_id, place, schema_name, table_name, reason, explanation) FROM stdin;
 1	1	scratch	tmp_needed	dependent	scratch.tmp_needed stays: view public.report depends on it. Remove what depends on it, or hold the table.
 \.
 COPY tablegc.sightings (relid, row_type, schema_name, table_name, first_seen, idle_since, usage_count, usage_epoch, usage_dumps, renamed, used, usage_writes, catalog, idle_xid, usage_deletes, usage_index_scans, usage_rows_read, usage_calls, usage_polls, used_at, read_until, oldest_xid) FROM stdin;
-16390	0	scratch		2027-01-02 13:52:12.842369+00	2027-01-02 13:52:12.842369+00	\N	\N	\N	f	f	\N	2615	733	\N	\N	\N	\N	\N	\N	\N	733
-16408	16410	tablegc_quarantine_1	tmp_quarantined	2027-01-02 13:52:13.349828+00	2027-01-02 13:52:13.349828+00	2	347003619	0	f	f	1	0	763	0	0	0	3	1	\N	\N	763
-16391	16393	scratch	held	2027-01-02 13:52:12.842369+00	2027-01-02 13:52:13.381115+00	0	347003602	0	f	f	0	0	767	0	0	0	0	0	\N	\N	733
-16394	16396	scratch	leased	2027-01-02 13:52:12.842369+00	2027-01-02 13:52:13.381115+00	0	347003605	0	f	f	0	0	767	0	0	0	0	0	\N	\N	733
-16400	16402	scratch	tmp_needed	2027-01-02 13:52:12.842369+00	2027-01-02 13:52:13.381115+00	0	347003611	0	f	f	0	0	767	0	0	0	0	0	\N	\N	733
+16390	0	scratch		2027-01-02 14:03:05.577517+00	2027-01-02 14:03:05.577517+00	\N	\N	\N	f	f	\N	2615	733	\N	\N	\N	\N	\N	\N	\N	733
+16408	16410	tablegc_quarantine_1	tmp_quarantined	2027-01-02 14:03:06.050187+00	2027-01-02 14:03:06.050187+00	2	565895701	0	f	f	1	0	763	0	0	0	3	1	\N	\N	763
+16391	16393	scratch	held	2027-01-02 14:03:05.577517+00	2027-01-02 14:03:06.077605+00	0	565895684	0	f	f	0	0	767	0	0	0	0	0	\N	\N	733
+16394	16396	scratch	leased	2027-01-02 14:03:05.577517+00	2027-01-02 14:03:06.077605+00	0	565895687	0	f	f	0	0	767	0	0	0	0	0	\N	\N	733
+16400	16402	scratch	tmp_needed	2027-01-02 14:03:05.577517+00	2027-01-02 14:03:06.077605+00	0	565895693	0	f	f	0	0	767	0	0	0	0	0	\N	\N	733
 \.
 COPY tablegc.signposts (moved_to, table_name, schema_name, counter, placed_at, failure) FROM stdin;
 \.
 COPY tablegc.surveys (schema_glob, at) FROM stdin;
-scratch	2027-01-02 13:52:13.373122+00
+scratch	2027-01-02 14:03:06.069849+00
 \.
 COPY tablegc.unseen_standbys (configuration, name, seen_at) FROM stdin;
 \.
