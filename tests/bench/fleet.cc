@@ -20,7 +20,8 @@ int64_t Occurrences(const std::string& text, const std::string& part) {
   return count;
 }
 
-// One row's figures, with an element for each round.
+// The measurements for one row of the printed table. Each vector has one value for each time that
+// the benchmark is repeated. `memory` is in MiB, and the others are in seconds.
 struct Row {
   std::vector<double> start;
   std::vector<double> status;

@@ -105,7 +105,8 @@ std::optional<BatchLimit> Sizer::FirstBroken(const Load& load, int64_t locks) co
 absl::Duration Sizer::Interval(Load load, int connections) const {
   load.parallel = connections;
   const Timing timing = model_.Predict(load);
-  // One batch at a time makes its checks, and one at a time has the turn.
+  // Two batches never run their checks at the same time, and never their DROP statements either. So
+  // more connections cannot make the interval shorter than the longer of those two parts.
   return std::max({timing.checks, timing.work, timing.total() / connections});
 }
 
