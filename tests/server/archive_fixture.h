@@ -21,11 +21,12 @@ class ArchiveTest : public SchemaTest {
     return TmpRule(fmt::format("action: drop, archive_to: '{}', {}", destination_, more));
   }
 
-  Service& ServeArchiving(const std::string& rules, Service::Arguments variables = {}) {
+  Service& ServeArchiving(const std::string& rules, Service::Arguments variables = {},
+                          const std::string& survey_interval = "1s") {
     variables.insert(variables.begin(),
                      {"env", fmt::format("PATH={}:{}:{}", programs_.path(), ServersPrograms(),
                                          std::getenv("PATH"))});
-    return Serve(rules + "survey_interval: 1s\n", variables);
+    return Serve(rules + "survey_interval: " + survey_interval + "\n", variables);
   }
 
   void StandIn(const std::string& program, const std::string& script) {

@@ -17,7 +17,8 @@ TEST_F(ArchiveTest, ATableIsDroppedOnlyOnceArchivedAndComesBackAsItWas) {
           CREATE TABLE "tmp_../$(x) *""
 '" AS SELECT 7 AS id)");
   const std::string before = Dump();
-  const Service& service = ServeArchiving(ArchiveRule());
+  // A survey between the run's two batches would give each table a file of its own.
+  const Service& service = ServeArchiving(ArchiveRule(), {}, /*survey_interval=*/"1h");
 
   EXPECT_EQ(Collect().Int("runs.0.quarantined_count"), 2);
   ASSERT_TRUE(CollectUntilDropped(2)) << service.log();
