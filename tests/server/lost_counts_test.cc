@@ -104,6 +104,23 @@ TEST_F(LostCountsTest, ARowThatWasWrittenInQuarantineFlagsTheTable) {
   EXPECT_THAT(rig_.States(), ElementsAre(Pair("tmp_written", "flagged")));
 }
 
+TEST_F(LostCountsTest, ARowThatWasWrittenWhileItsBatchWaitedFlagsTheTable) {
+  Uncounted("CREATE TABLE tmp_idle AS SELECT 1 a; CREATE TABLE tmp_written AS SELECT 1 a");
+  rig_.Configure(kQuarantineBriefly);
+  ASSERT_EQ(Collect(2).quarantined, 2);
+  const auto run = Collector::Start(rig_.database(), PlanFor(2), {}).value();
+  rig_.Before("TakePlaces", [] { return absl::AbortedError("another batch has the turn"); });
+  ASSERT_TRUE(run->Step(0));
+  ASSERT_EQ(run->Snapshot().batches, 0);
+
+  Uncounted("INSERT INTO " + PresentName("tmp_written") + " VALUES (2)");
+  absl::SleepFor(absl::Milliseconds(1500));
+  while (run->Step(0)) continue;
+  ASSERT_EQ(run->Finish(), absl::OkStatus());
+
+  EXPECT_THAT(rig_.States(), ElementsAre(Pair("tmp_written", "flagged")));
+}
+
 TEST_F(LostCountsTest, ARowInOnePartitionKeepsATreeThatTakesManyTransactions) {
   CreateTree(60);
   rig_.Configure(kQuarantineBriefly + "limits: {lock_share: 0.01}");

@@ -144,6 +144,8 @@ std::optional<absl::Time> Collector::Step(int slot, absl::FunctionRef<void()> on
   const Sizer sizer(model, limits, plan_->server, reading->server_load, progress_.caution());
   const Pace pace = pacer_.Decide(reading->server_load, reading->control, *policy, now);
   database_.observer().Paced(pace, sizer.lock_budget());
+  // A pause can last for hours, and may have come in the middle of the reading of a batch.
+  if (pace.throttle == Throttle::kPaused) row_check_.ForgetAll();
   if (pace.throttle != Throttle::kNone) return Wait(pace, limits, now);
   if (const auto rested = RestForServer(sizer, reading->server_load.headroom.shortage, now))
     return rested;
@@ -186,7 +188,7 @@ Outcome Collector::CheckOrAttempt(const Batch& batch, int64_t lock_budget,
   const BatchScope scope(database_, *plan_, batch, run_identity_);
   Outcome outcome = batch.detach_from == 0 ? Attempt(scope, {wanted, finishing})
                                            : DetachAndAttempt(scope, wanted);
-  row_check_.Forget(outcome.objections);
+  if (outcome.ending != Ending::kCommitted) row_check_.NoteRollback(batch, outcome.objections);
   return outcome;
 }
 

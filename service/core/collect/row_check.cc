@@ -66,6 +66,7 @@ std::optional<Outcome> RowCheck::Check(const Batch& batch) {
 }
 
 std::optional<Outcome> RowCheck::CheckRows(const Batch& batch) {
+  ForgetOldReadings(batch);
   absl::StatusOr<std::vector<Oid>> written = MaybeWrittenInSchemas(batch);
   if (!written.ok()) return Outcome{.ending = Ending::kInDoubt, .error = written.status()};
   std::vector<Oid> unread = Unread(batch);
@@ -111,9 +112,34 @@ std::optional<Outcome> RowCheck::ReadAll(const Batch& batch, Oids unread) {
   return std::nullopt;
 }
 
-void RowCheck::Forget(std::span<const Objection> objections) {
+void RowCheck::NoteRollback(const Batch& batch, std::span<const Objection> objections) {
+  const absl::Time now = database_.context().clock.Now();
   const std::lock_guard lock(mutex_);
   for (const Objection& objection : objections) read_.erase(objection.table);
+  std::vector<Reading*> readings;
+  absl::Duration took;
+  for (Oid oid : SubjectsOf(batch, plan_)) {
+    const auto found = read_.find(oid);
+    if (found == read_.end()) continue;
+    readings.push_back(&found->second);
+    took += found->second.took;
+  }
+  for (Reading* reading : readings)
+    reading->good_until = std::min(reading->good_until, now + std::max(took, kReadingAtOnce));
+}
+
+void RowCheck::ForgetAll() {
+  const std::lock_guard lock(mutex_);
+  read_.clear();
+}
+
+void RowCheck::ForgetOldReadings(const Batch& batch) {
+  const absl::Time now = database_.context().clock.Now();
+  const std::lock_guard lock(mutex_);
+  for (Oid oid : SubjectsOf(batch, plan_)) {
+    const auto found = read_.find(oid);
+    if (found != read_.end() && found->second.good_until < now) read_.erase(found);
+  }
 }
 
 // Returns the batch's subjects whose rows have to be read, and that this run has not read yet. The
@@ -199,6 +225,8 @@ absl::StatusOr<std::vector<Objection>> RowCheck::FindLocked(Oids tables) {
 }
 
 absl::StatusOr<bool> RowCheck::Read(Oid table) {
+  const Clock& clock = database_.context().clock;
+  const absl::Time started = clock.Now();
   // This transaction is never committed. It is writable only because the store may make temporary
   // changes in it.
   ASSIGN_OR_RETURN(std::unique_ptr<Transaction> reader, database_.Begin(TransactionMode::kWrite));
@@ -220,7 +248,7 @@ absl::StatusOr<bool> RowCheck::Read(Oid table) {
     }));
   }
   const std::lock_guard lock(mutex_);
-  read_.insert(table);
+  read_[table] = {.took = clock.Now() - started};
   return written;
 }
 

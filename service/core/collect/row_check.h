@@ -5,7 +5,6 @@
 #include <optional>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
 #include "service/core/collect/archive_check.h"
 #include "service/core/collect/outcome.h"
 #include "service/core/managed/managed_database.h"
@@ -28,11 +27,21 @@ class RowCheck {
   // with the given outcome, and the tables that have been read so far are not read again.
   std::optional<Outcome> Check(const Batch& batch);
 
-  // Makes the next Check() read these tables again, since a session that has locked them may be
-  // writing to them.
-  void Forget(std::span<const Objection> objections);
+  // Called after an attempt that has not committed. The next Check() reads the tables with an
+  // objection again, since a session that has locked them may be writing to them. It reads the
+  // other tables again if the batch has waited for longer than its reading took, and at least a
+  // second. So a batch that is retried often spends at most half of its time on reading.
+  void NoteRollback(const Batch& batch, std::span<const Objection> objections);
+
+  // Makes the next Check() read every table again.
+  void ForgetAll();
 
  private:
+  struct Reading {
+    absl::Duration took;
+    absl::Time good_until = absl::InfiniteFuture();
+  };
+
   // What we last saw of a table in a schema that is being dropped. When either field changes, the
   // table is read again.
   struct Seen {
@@ -43,6 +52,7 @@ class RowCheck {
   };
 
   std::optional<Outcome> CheckRows(const Batch& batch);
+  void ForgetOldReadings(const Batch& batch);
   std::vector<Oid> Unread(const Batch& batch) const;
   bool IsArchived(const Entry& entry) const { return ReliesOnArchive(entry, plan_.survey); }
 
@@ -58,7 +68,7 @@ class RowCheck {
   ArchiveCheck archives_{database_, plan_, run_is_over_};
 
   mutable std::mutex mutex_;
-  absl::flat_hash_set<Oid> read_;
+  absl::flat_hash_map<Oid, Reading> read_;
   absl::flat_hash_map<Oid, Seen> seen_;
 };
 
