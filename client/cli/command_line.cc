@@ -135,8 +135,13 @@ bool CommandLine::OnlyLooks() const {
                                                  "upcoming", "suggest", "doctor", "model"};
   const CLI::App* command = app_.get_subcommands().front();
   if (command->get_name() == "runs") return !command->got_subcommand("cancel");
-  return kLooking.contains(command->get_name()) || change_.selection.preview ||
-         restore_.selection.preview;
+  // Without --yes, a command with filters acts only if it can ask at a terminal.
+  const auto only_shows = [this](const Selection& selection) {
+    return selection.preview ||
+           (selection.narrowed() && !selection.yes && (global_.json || !CanAsk()));
+  };
+  return kLooking.contains(command->get_name()) || only_shows(change_.selection) ||
+         only_shows(restore_.selection);
 }
 
 absl::StatusOr<client::Client> CommandLine::Connect() {

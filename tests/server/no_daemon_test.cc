@@ -130,6 +130,8 @@ TEST_F(NoDaemonTest, LookingInstallsNothing) {
     const Ended ended = Daemonless("do", {command});
     EXPECT_EQ(ended.status, 0) << command << ended.err;
   }
+  EXPECT_THAT(Daemonless("do", {"hold", "--match", "tmp_*"}).out, HasSubstr("Nothing was changed"));
+  EXPECT_THAT(Daemonless("do", {"release", "--match", "*"}).err, HasSubstr("nothing to release"));
   EXPECT_EQ(admin_.Text("SELECT to_regnamespace('tablegc')"), "");
 }
 
