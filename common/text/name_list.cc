@@ -100,7 +100,7 @@ absl::StatusOr<Layout> FindLayout(const Line& first) {
   static constexpr LazyRE2 kNameHeading = {
       R"re((?i)"?(tables?|names?|(table|rel|relation|full|qualified)[_ ]?names?|relation)"?)re"};
   static constexpr LazyRE2 kKindOfTable = {"(partitioned )?table"};
-  static constexpr LazyRE2 kLikeSchema = {"(?i).*(schema|nsp|namespace).*"};
+  static constexpr LazyRE2 kLikeSchema = {"(?i).*(schema|nsp|namespace|dataset).*"};
   static constexpr LazyRE2 kSchemaHeading = {
       R"re((?i)"?(schema([_ ]?name)?|table[_ ]?schema|nspname)"?)re"};
 
