@@ -23,7 +23,7 @@ bool Consume(std::string_view& text, char c) {
   return true;
 }
 
-absl::StatusOr<std::string> ConsumeIdentifier(std::string_view& text) {
+absl::StatusOr<std::string> ConsumeIdentifier(std::string_view& text, Capitals capitals) {
   std::string identifier;
   SkipSpace(text);
   if (Consume(text, '"')) {
@@ -35,7 +35,7 @@ absl::StatusOr<std::string> ConsumeIdentifier(std::string_view& text) {
     }
   } else {
     for (; !text.empty() && IsWordByte(text.front()); text.remove_prefix(1)) {
-      identifier += absl::ascii_tolower(text.front());
+      identifier += capitals == Capitals::kKept ? text.front() : absl::ascii_tolower(text.front());
     }
   }
   SkipSpace(text);
@@ -48,10 +48,11 @@ absl::StatusOr<std::string> ConsumeIdentifier(std::string_view& text) {
   return identifier;
 }
 
-absl::StatusOr<TableName> Parse(std::string_view text, std::string_view default_schema) {
+absl::StatusOr<TableName> Parse(std::string_view text, std::string_view default_schema,
+                                Capitals capitals) {
   std::vector<std::string> parts;
   do {
-    ASSIGN_OR_RETURN(parts.emplace_back(), ConsumeIdentifier(text));
+    ASSIGN_OR_RETURN(parts.emplace_back(), ConsumeIdentifier(text, capitals));
   } while (Consume(text, '.'));
   if (!text.empty()) return Invalid("a name with spaces or punctuation needs double quotes");
   if (parts.size() == 2) return TableName{parts[0], parts[1]};
@@ -62,15 +63,16 @@ absl::StatusOr<TableName> Parse(std::string_view text, std::string_view default_
 
 }  // namespace
 
-absl::StatusOr<TableName> ParseTableName(std::string_view text, std::string_view default_schema) {
-  absl::StatusOr<TableName> name = Parse(text, default_schema);
+absl::StatusOr<TableName> ParseTableName(std::string_view text, std::string_view default_schema,
+                                         Capitals capitals) {
+  absl::StatusOr<TableName> name = Parse(text, default_schema, capitals);
   if (name.ok()) return name;
   return Invalid("'{}' is not a table name: {}", Clip(text, 200), Message(name.status()));
 }
 
-absl::StatusOr<TableName> ParseSchemaName(std::string_view text) {
+absl::StatusOr<TableName> ParseSchemaName(std::string_view text, Capitals capitals) {
   std::string_view rest = text;
-  absl::StatusOr<std::string> schema = ConsumeIdentifier(rest);
+  absl::StatusOr<std::string> schema = ConsumeIdentifier(rest, capitals);
   if (schema.ok() && rest.empty()) return TableName{*std::move(schema), ""};
   return Invalid("'{}' is not a schema's name: {}", Clip(text, 200),
                  schema.ok() ? "a name with spaces, dots or other punctuation needs double quotes"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <compare>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -19,14 +20,19 @@ struct TableName {
   friend std::strong_ordering operator<=>(const TableName&, const TableName&) = default;
 };
 
-// Reads a name as SQL would: unquoted parts are folded to lower case. Refuses a part that the
+// What becomes of capitals outside double quotes. SQL folds them to lower case.
+enum class Capitals : uint8_t { kFolded, kKept };
+
+// Reads a name as SQL would. Refuses a part that the
 // server would truncate in every encoding, since the truncated name may belong to another table.
 // The schema may be left out only if there is a `default_schema`.
 absl::StatusOr<TableName> ParseTableName(std::string_view text,
-                                         std::string_view default_schema = "");
+                                         std::string_view default_schema = "",
+                                         Capitals capitals = Capitals::kFolded);
 
 // Reads the name of a schema by the same rules as ParseTableName().
-absl::StatusOr<TableName> ParseSchemaName(std::string_view text);
+absl::StatusOr<TableName> ParseSchemaName(std::string_view text,
+                                          Capitals capitals = Capitals::kFolded);
 
 // Refuses an identifier that the server would truncate in a UTF-8 database.
 absl::Status CheckLength(std::string_view identifier);

@@ -5,8 +5,6 @@
 #include <map>
 #include <set>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/str_split.h"
 #include "client/channel.h"
 #include "client/cli/advice.h"
 #include "client/cli/collect.h"
@@ -16,49 +14,26 @@
 #include "common/text/units.h"
 #include "re2/re2.h"
 #include "service/app/assembly.h"
+#include "service/core/marks/twins.h"
 #include "service/core/policy/review.h"
 #include "service/rpc/request.h"
 
 namespace tablegc {
 namespace {
 
-// psql prints a name as it is stored, but SQL folds its capitals. This maps each name in a list, as
-// SQL reads it, to its spelling in the list if that differs.
-using Unfolded = std::map<TableName, TableName>;
-
-void NoteCapitals(const std::string& line, const TableName& name, Unfolded& unfolded) {
-  if (line.find('"') != std::string::npos) return;
-  std::vector<std::string> parts = absl::StrSplit(line, '.');
-  for (std::string& part : parts) absl::StripAsciiWhitespace(&part);
-  TableName spelled = {parts.size() > 1 ? parts.front() : name.schema, parts.back()};
-  if (spelled != name) unfolded[name] = std::move(spelled);
-}
-
-absl::Status CheckCapitals(Catalog& catalog, const Unfolded& unfolded) {
-  std::vector<TableName> names;
-  for (const auto& [folded, spelled] : unfolded) names.insert(names.end(), {folded, spelled});
-  ASSIGN_OR_RETURN(const std::vector<Oid> found, catalog.Find(Lookup::kObject, names));
-  for (size_t i = 0; i < names.size(); i += 2) {
-    if (found[i] == 0 || found[i + 1] == 0) continue;
-    return Invalid("a name in the list could mean {} or {}. Write it in one of those two ways",
-                   Display(names[i]), Display(names[i + 1]));
-  }
-  return absl::OkStatus();
-}
-
 // Without --schema, the list's own schemas are the managed ones.
-absl::Status RestrictToList(const SweepOptions& options, Policy& policy, Unfolded& unfolded) {
-  ASSIGN_OR_RETURN(const std::vector<std::string> lines,
+absl::Status RestrictToList(const SweepOptions& options, Policy& policy, WrittenNames& written) {
+  ASSIGN_OR_RETURN(written.tables,
                    options.tables.empty() ? text::ReadNameList(options.list_path) : options.tables);
-  if (lines.empty() && !options.allow_empty)
+  if (written.tables.empty() && !options.allow_empty)
     return Invalid("the list names no table. If it may be empty, add --allow-empty");
-  const bool one_schema = options.schemas.size() == 1 &&
-                          options.schemas.front().find_first_of("*?") == std::string::npos;
+  if (options.schemas.size() == 1 &&
+      options.schemas.front().find_first_of("*?") == std::string::npos)
+    written.default_schema = options.schemas.front();
   std::set<TableName> names;
   std::set<std::string> schemas;
-  for (const std::string& line : lines) {
-    ASSIGN_OR_RETURN(const TableName name,
-                     ParseTableName(line, one_schema ? options.schemas.front() : ""));
+  for (const std::string& line : written.tables) {
+    ASSIGN_OR_RETURN(const TableName name, ParseTableName(line, written.default_schema));
     if (options.schemas.empty() && schemas.insert(name.schema).second) {
       ASSIGN_OR_RETURN(Pattern exactly, Pattern::Regex(RE2::QuoteMeta(name.schema)));
       policy.managed_schemas.push_back(std::move(exactly));
@@ -68,7 +43,6 @@ absl::Status RestrictToList(const SweepOptions& options, Policy& policy, Unfolde
       return Invalid("{} is in the list, but outside --schema", Display(name));
     }
     names.insert(name);
-    NoteCapitals(line, name, unfolded);
   }
   policy.only.emplace(names.begin(), names.end());
   return absl::OkStatus();
@@ -115,7 +89,7 @@ absl::StatusOr<Rule> MakeRule(const SweepOptions& options) {
   return rule;
 }
 
-absl::StatusOr<Config> ToConfig(const SweepOptions& options, Unfolded& unfolded) {
+absl::StatusOr<Config> ToConfig(const SweepOptions& options, WrittenNames& written) {
   ASSIGN_OR_RETURN(Rule rule, MakeRule(options));
   ASSIGN_OR_RETURN(Config config, options.target.ToConfig());
 
@@ -130,7 +104,7 @@ absl::StatusOr<Config> ToConfig(const SweepOptions& options, Unfolded& unfolded)
   ASSIGN_OR_RETURN(policy.managed_schemas,
                    rule.whole_schemas() ? rule.tables : Globs(options.schemas));
   if (options.has_list()) {
-    RETURN_IF_ERROR(RestrictToList(options, policy, unfolded));
+    RETURN_IF_ERROR(RestrictToList(options, policy, written));
     rule.list = fmt::format("the {} listed {}", text::Plural(policy.only->size(), "name"),
                             PlaceOfList(options));
   }
@@ -245,14 +219,14 @@ absl::StatusOr<bool> ReportUnfinished(const cli::Invocation& invocation,
 }  // namespace
 
 absl::StatusOr<int> Sweep(const SweepOptions& options) {
-  Unfolded unfolded;
-  ASSIGN_OR_RETURN(const Config config, ToConfig(options, unfolded));
+  WrittenNames written;
+  ASSIGN_OR_RETURN(const Config config, ToConfig(options, written));
   const Rule& rule = config.policy.rules.at(0);
   ASSIGN_OR_RETURN(const std::unique_ptr<Assembly> parts,
                    Assembly::Create(config, BackEnd::kPostgres));
   ASSIGN_OR_RETURN(const std::shared_ptr<Member> member, parts->driver().fleet().Find(""));
+  RETURN_IF_ERROR(RefuseTwins(member->database, {}, written));
   RETURN_IF_ERROR(member->database.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
-    RETURN_IF_ERROR(CheckCapitals(transaction.catalog(), unfolded));
     return WarnOfMissing(transaction, config.policy, options.quiet);
   }));
   ASSIGN_OR_RETURN(const rpc::Server* server,

@@ -41,7 +41,8 @@ absl::Status Reply(const absl::StatusOr<Run>& run, const ManagedDatabase& databa
   return run.status();
 }
 
-absl::StatusOr<Plan> PlanQuarantine(ManagedDatabase& database, const v1::QuarantineByHand& request,
+absl::StatusOr<Plan> PlanQuarantine(ManagedDatabase& database, const Call& call,
+                                    const v1::QuarantineByHand& request,
                                     v1::CreatePlanResponse& response) {
   if (!request.tables().empty() && !request.whole_schemas().empty())
     return Invalid("give either tables or whole schemas");
@@ -52,6 +53,7 @@ absl::StatusOr<Plan> PlanQuarantine(ManagedDatabase& database, const v1::Quarant
   ASSIGN_OR_RETURN(parsed.names, ParseNames(request.tables(), request.whole_schemas()));
   ASSIGN_OR_RETURN(parsed.keep_for, ParseDuration("keep_for", request.keep_for()));
   ASSIGN_OR_RETURN(parsed.take_along, ParseTakeAlong(request.take_along()));
+  RETURN_IF_ERROR(RefuseTwins(database, call, NamesAsWritten(request)));
   ASSIGN_OR_RETURN(PlanByHand planned, PlanQuarantine(database, parsed));
   const Survey& survey = planned.plan.survey;
   for (Oid oid : planned.staying) *response.add_staying() = ToProto(*survey.Find(oid), survey);
@@ -82,7 +84,7 @@ absl::Status CreatePlan(Driver& driver, ManagedDatabase& database, const Call& c
   ASSIGN_OR_RETURN(const SurveyGate::Pass pass, driver.surveys().Enter(database));
   driver.plans().MakeRoom(call.identity());
   ASSIGN_OR_RETURN(Plan plan, request.has_quarantine()
-                                  ? PlanQuarantine(database, request.quarantine(), response)
+                                  ? PlanQuarantine(database, call, request.quarantine(), response)
                                   : PlanRun(database, request.thorough(), selection));
   v1::Plan& out = *response.mutable_plan() = ToProto(plan, database.policy()->limits);
   out.set_database(database.name());

@@ -10,6 +10,7 @@
 #include "google/protobuf/duration.pb.h"
 #include "google/protobuf/repeated_field.h"
 #include "service/core/database/stored_marks.h"
+#include "service/core/marks/twins.h"
 
 // Checks the fields of requests. Each error is InvalidArgument, and names its field.
 
@@ -22,6 +23,12 @@ using Texts = google::protobuf::RepeatedPtrField<std::string>;
 
 // Accepts at least one name, and at most kMaxNames.
 absl::StatusOr<std::vector<TableName>> ParseNames(const Texts& tables, const Texts& schemas = {});
+
+template <typename Request>
+WrittenNames NamesAsWritten(const Request& request) {
+  return {.tables = {request.tables().begin(), request.tables().end()},
+          .schemas = {request.whole_schemas().begin(), request.whole_schemas().end()}};
+}
 
 // Either `table` or `schema` must be empty.
 absl::StatusOr<TableName> ParseName(const std::string& table, const std::string& schema);

@@ -186,6 +186,7 @@ absl::Status RegisterTables(ManagedDatabase& database, const Call& call,
   ASSIGN_OR_RETURN(const std::vector<TableName> names,
                    ParseNames(request.tables(), request.whole_schemas()));
   ASSIGN_OR_RETURN(const Terms terms, ParseTerms(request));
+  RETURN_IF_ERROR(RefuseTwins(database, call, NamesAsWritten(request)));
   return Reply(Register(database, call, names, terms), response);
 }
 
@@ -228,6 +229,7 @@ absl::Status ReleaseLeases(ManagedDatabase& database, const Call& call,
                            const v1::ReleaseLeasesRequest& request,
                            v1::ReleaseLeasesResponse& response) {
   ASSIGN_OR_RETURN(const Target target, ParseTarget(request));
+  RETURN_IF_ERROR(RefuseTwins(database, call, NamesAsWritten(request)));
   return Reply(Release(database, call, target, request.keep_flags()), response);
 }
 
@@ -235,6 +237,7 @@ absl::Status UnregisterTables(ManagedDatabase& database, const Call& call,
                               const v1::UnregisterTablesRequest& request,
                               v1::UnregisterTablesResponse& response) {
   ASSIGN_OR_RETURN(const Target target, ParseTarget(request));
+  RETURN_IF_ERROR(RefuseTwins(database, call, NamesAsWritten(request)));
   const std::string& job = request.keep_from_owner();
   if (job.empty()) return Reply(Unregister(database, call, target), response);
   RETURN_IF_ERROR(CheckText("keep_from_owner", job));
@@ -245,11 +248,17 @@ absl::Status UnregisterTables(ManagedDatabase& database, const Call& call,
 absl::Status HoldTables(ManagedDatabase& database, const Call& call,
                         const v1::HoldTablesRequest& request, v1::HoldTablesResponse& response) {
   RETURN_IF_ERROR(CheckText("note", request.note(), kMaxNoteBytes));
-  ASSIGN_OR_RETURN(const std::vector<TableName> names,
+  ASSIGN_OR_RETURN(std::vector<TableName> names,
                    ParseNames(request.tables(), request.whole_schemas()));
   absl::Duration lasting = absl::InfiniteDuration();
   if (request.has_duration()) {
     ASSIGN_OR_RETURN(lasting, ParseDuration("duration", request.duration()));
+  }
+  // To refuse a name with two meanings would leave both tables unprotected.
+  ASSIGN_OR_RETURN(const std::vector<Twins> twins,
+                   FindTwins(database, call, NamesAsWritten(request)));
+  for (const Twins& name : twins) {
+    if (database.policy()->Manages(name.spelled.schema)) names.push_back(name.spelled);
   }
   ASSIGN_OR_RETURN(Changed held, PutHold(database, call, names, request.note(), lasting));
   AddSentences(LossesOf(held.survey, held.tables), *response.mutable_notes());
@@ -270,6 +279,7 @@ absl::Status UnholdTables(ManagedDatabase& database, const Call& call,
                           v1::UnholdTablesResponse& response) {
   ASSIGN_OR_RETURN(const std::vector<TableName> names,
                    ParseNames(request.tables(), request.whole_schemas()));
+  RETURN_IF_ERROR(RefuseTwins(database, call, NamesAsWritten(request)));
   ASSIGN_OR_RETURN(Changed lifted, LiftHold(database, call, names));
   AddSentences(lifted.notes, *response.mutable_notes());
   return Reply(std::move(lifted), response);
@@ -281,6 +291,7 @@ absl::Status WaiveArchives(ManagedDatabase& database, const Call& call,
   RETURN_IF_ERROR(CheckText("note", request.note(), kMaxNoteBytes));
   ASSIGN_OR_RETURN(const std::vector<TableName> names,
                    ParseNames(request.tables(), request.whole_schemas()));
+  RETURN_IF_ERROR(RefuseTwins(database, call, NamesAsWritten(request)));
   return Reply(WaiveArchive(database, call, names, request.note()), response);
 }
 

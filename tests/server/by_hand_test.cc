@@ -24,6 +24,27 @@ TEST_F(ByHandTest, TheNamedTableLeavesAndReturnsAndNoRuleSelectsAnythingBesideIt
   EXPECT_EQ(admin_.Int("TABLE scratch.orders_old"), 1);
 }
 
+TEST_F(ByHandTest, ANameWithTwoMeaningsIsRefusedButAHoldTakesBoth) {
+  MakeTables({"orders"});
+  Make(R"(CREATE TABLE "Orders" (); CREATE SCHEMA job; CREATE SCHEMA "Job")");
+  const auto expect_refused = [this](const Arguments& command, const std::string& meaning) {
+    const Ended ended = WithoutConfiguration(command);
+    EXPECT_EQ(ended.status, 1) << command.front();
+    EXPECT_THAT(Unwrapped(ended.err), HasSubstr("could mean " + meaning)) << command.front();
+  };
+  const std::string both = R"(scratch.orders or scratch."Orders")";
+
+  expect_refused({"quarantine", "scratch.Orders", "--for", "1d"}, both);
+  expect_refused({"register", "scratch.Orders", "--ttl", "1h"}, both);
+  expect_refused({"register", "--whole-schema", "Job", "--ttl", "1h"}, R"(job or "Job")");
+  ASSERT_EQ(WithoutConfiguration({"quarantine", "scratch.orders", "--for", "1d"}).status, 0);
+  for (const std::string command : {"release", "unregister", "unhold", "waive-archive"})
+    expect_refused({command, "scratch.Orders"}, both);
+
+  EXPECT_THAT(WithoutConfiguration({"hold", "scratch.Orders"}).out, HasSubstr("Held 2 tables"));
+  EXPECT_EQ(WithoutConfiguration({"unhold", "SCRATCH.ORDERS"}).status, 0);
+}
+
 TEST_F(ByHandTest, ItNeverDropsAndALaterRunDoes) {
   MakeTables({"a", "b"});
   ASSERT_EQ(WithoutConfiguration({"quarantine", "scratch.a", "--for", "1ms"}).status, 0);
