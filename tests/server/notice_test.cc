@@ -131,6 +131,12 @@ TEST_F(NoticeTest, AFailureIsSeenThoughTheParentOfTablegcIgnoresItsChildren) {
   EXPECT_EQ(admin_.Int("SELECT count(told_at) FROM tablegc.notices"), 0);
 }
 
+TEST_F(NoticeTest, ATableThatWasNeverAnalyzedIsNotSaidToBeEmpty) {
+  app_("ANALYZE scratch.tmp_2");
+  ASSERT_EQ(Run(Notifying()).status, 0);
+  EXPECT_THAT(NewLetters().at(0).Each("tables", "bytes"), ElementsAre("", "8192"));
+}
+
 TEST_F(NoticeTest, AProgramThatHangsIsEndedWithItsChildrenAndCostsOtherOwnersNothing) {
   server_.Connect("other")("CREATE TABLE scratch.tmp_3 ()");
   const std::string config = Notifying() + "limits: {notify_timeout: 2s}";

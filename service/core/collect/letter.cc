@@ -75,7 +75,8 @@ struct Item {
     return {{"name", Display(table.known_as())},
             {"present_name", Display(table.name)},
             {"kind", Name(table.kind)},
-            {"bytes", table.pages * kPageBytes},
+            // The server also counts no pages for a table that it has never vacuumed or analyzed.
+            {"bytes", table.pages > 0 ? Json(table.pages * kPageBytes) : Json()},
             {"part_of", or_null(root() ? Display(root()->table.known_as()) : "")},
             {"rule", or_null(RuleNameOf(entry, *survey.policy))},
             {"action", or_null(goes ? Name(action()) : "")},
