@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <span>
 #include <utility>
 
 #include "absl/status/status.h"
@@ -33,6 +34,7 @@ struct Layout {
   bool has_header = false;
   // True for psql's aligned output, where # starts no comment and quotes are not CSV's quoting.
   bool aligned = false;
+  bool is_dt = false;  // True for psql's \dt without its header.
   size_t column_count = 1;
   std::optional<size_t> schema_column;
   size_t name_column = 0;
@@ -96,14 +98,21 @@ std::optional<size_t> FindColumn(const std::vector<std::string>& cells, const RE
   return found - cells.begin();
 }
 
-absl::StatusOr<Layout> FindLayout(const Line& first) {
+// Without its header, psql's \dt has the schema, the name, the kind, the owner and perhaps more.
+bool IsRowOfDt(const Line& line, std::optional<char> separator) {
+  static constexpr LazyRE2 kKindOfTable = {"(partitioned )?table"};
+  const std::vector<std::string> cells = Cells(line.text, separator);
+  return cells.size() >= 4 && RE2::FullMatch(cells[2], *kKindOfTable);
+}
+
+absl::StatusOr<Layout> FindLayout(std::span<const Line> lines) {
   static constexpr LazyRE2 kNameHeading = {
       R"re((?i)"?(tables?|names?|(table|rel|relation|full|qualified)[_ ]?names?|relation)"?)re"};
-  static constexpr LazyRE2 kKindOfTable = {"(partitioned )?table"};
   static constexpr LazyRE2 kLikeSchema = {"(?i).*(schema|nsp|namespace|dataset).*"};
   static constexpr LazyRE2 kSchemaHeading = {
       R"re((?i)"?(schema([_ ]?name)?|table[_ ]?schema|nspname)"?)re"};
 
+  const Line& first = lines.front();
   Layout layout;
   const size_t at = FindUnquoted(first.text, "|,;\t#");
   if (at != std::string::npos && first.text[at] != '#') layout.separator = first.text[at];
@@ -114,10 +123,12 @@ absl::StatusOr<Layout> FindLayout(const Line& first) {
   layout.aligned = first.underlined && FindUnquoted(first.text, ".") == std::string::npos;
   layout.has_header = layout.aligned || name;
 
-  // Without its header, psql's \dt has the schema, the name, the kind, the owner and perhaps more.
+  // A header may also have "table" in its third column, so the second line has to agree.
   constexpr size_t kMostColumnsOfDt = 8;
-  if (!layout.aligned && !schema && cells.size() >= 4 && RE2::FullMatch(cells[2], *kKindOfTable))
+  if (!layout.aligned && !schema && IsRowOfDt(first, layout.separator) &&
+      (lines.size() == 1 || IsRowOfDt(lines[1], layout.separator)))
     return Layout{.separator = layout.separator,
+                  .is_dt = true,
                   .column_count = kMostColumnsOfDt,
                   .schema_column = 0,
                   .name_column = 1};
@@ -203,7 +214,7 @@ absl::StatusOr<std::string> NameOn(const Line& line, const Layout& layout) {
   }
   const std::vector<std::string> cells = Cells(line.text, layout.separator);
   const size_t schema_column = layout.schema_column.value_or(layout.name_column);
-  if (cells.size() > layout.column_count ||
+  if (cells.size() > layout.column_count || (layout.is_dt && !IsRowOfDt(line, layout.separator)) ||
       cells.size() <= std::max(schema_column, layout.name_column) || cells[schema_column].empty() ||
       cells[layout.name_column].empty()) {
     return Invalid(line, "its columns differ from those of the first line. Make the lines alike.");
@@ -242,7 +253,7 @@ absl::StatusOr<std::vector<std::string>> NamesInListing(const std::vector<Line>&
 // Removes a title of up to three lines above the header, unless one of those lines could be a row.
 void DropTitle(std::vector<Line>& lines) {
   for (size_t at = 0; at < std::min<size_t>(lines.size(), 4); ++at) {
-    const absl::StatusOr<Layout> layout = FindLayout(lines[at]);
+    const absl::StatusOr<Layout> layout = FindLayout(std::span(lines).subspan(at));
     if (!layout.ok() || !layout->has_header) continue;
     const auto is_title = [&](const Line& line) {
       const std::vector<std::string> cells = Cells(line.text, layout->separator);
@@ -273,7 +284,7 @@ absl::StatusOr<std::vector<std::string>> ParseNameList(std::string_view content,
   if (RE2::FullMatch(lines.front().text, "TABLE  +(KIND  +)?STATE  .*"))
     return NamesInListing(lines);
   DropTitle(lines);
-  const absl::StatusOr<Layout> layout = FindLayout(lines.front());
+  const absl::StatusOr<Layout> layout = FindLayout(lines);
   if (!layout.ok()) return layout.status();
   if (lone_heading != nullptr && layout->has_header && layout->column_count == 1)
     *lone_heading = Cells(lines.front().text, layout->separator).front();

@@ -71,6 +71,13 @@ TEST_F(SweepTest, ANameWithCapitalsIsRefusedIfItCouldMeanEitherOfTwoTables) {
   EXPECT_THAT(Tables(), Not(Contains("tmp_2")));
 }
 
+TEST_F(SweepTest, AHeaderWithTableInItsThirdColumnIsNoRowOfPsql) {
+  const std::string list = "team,source,table,size\nscratch,tmp_1,scratch.tmp_2,8kB\n";
+  EXPECT_EQ(Sweep({"--from", "-", "--yes"}, list).status, 0);
+  EXPECT_THAT(Tables(), Contains("tmp_1"));
+  EXPECT_THAT(Tables(), Not(Contains("tmp_2")));
+}
+
 TEST_F(SweepTest, BadInputChangesNothing) {
   const std::vector<std::tuple<std::vector<std::string>, std::string, std::string>> cases = {
       {{"--from", "-"}, "\n", "no table"},
@@ -85,6 +92,9 @@ TEST_F(SweepTest, BadInputChangesNothing) {
       {{"--from", "-", "--schema", "scratch"},
        "table,dataset\ntmp_1,other\n",
        "could be the table's schema"},
+      {{"--from", "-"},
+       "scratch|tmp_1|table|app\nscratch|tmp_2|table|app\nscratch|tmp_3\n",
+       "columns differ"},
       {{"--from", "-"}, "scratch.tmp_1\npg_catalog.pg_class\n", "system schema"},
       {{"--schema", "scratch", "--match", "tmp_*"}, "", "--older-than"},
       {{"--schema", "scratch", "--match", "tmp_*", "--older-than", "7"}, "", "unit"},
