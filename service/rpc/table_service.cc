@@ -190,6 +190,27 @@ absl::Status RegisterTables(ManagedDatabase& database, const Call& call,
   return Reply(Register(database, call, names, terms), response);
 }
 
+bool IsCallersFault(const absl::Status& status) {
+  return absl::IsInvalidArgument(status) || absl::IsNotFound(status) ||
+         absl::IsFailedPrecondition(status) || IsForbidden(status);
+}
+
+// If a name has two meanings, neither lease is shortened, and the second is renewed too if the
+// caller may renew it. A refusal would let the lease of a running job end.
+absl::StatusOr<Changed> RenewWithTwins(ManagedDatabase& database, const Call& call,
+                                       const std::vector<TableName>& names,
+                                       std::span<const Twins> twins,
+                                       std::optional<absl::Duration> ttl) {
+  std::vector<TableName> in_doubt;
+  for (const Twins& name : twins) in_doubt.insert(in_doubt.end(), {name.folded, name.spelled});
+  ASSIGN_OR_RETURN(Changed renewed, Renew(database, call, names, ttl, in_doubt));
+  for (const Twins& name : twins) {
+    const absl::Status other = Renew(database, call, {name.spelled}, ttl, in_doubt).status();
+    if (!other.ok() && !IsCallersFault(other)) return other;
+  }
+  return renewed;
+}
+
 absl::Status TryToRenew(ManagedDatabase& database, const Call& call,
                         const v1::RenewLeasesRequest& request, v1::RenewLeasesResponse& response) {
   ASSIGN_OR_RETURN(const Target target, ParseTarget(request));
@@ -203,7 +224,9 @@ absl::Status TryToRenew(ManagedDatabase& database, const Call& call,
     *response.mutable_end_time() = ToProto(renewal.end);
     return absl::OkStatus();
   }
-  const absl::StatusOr<Changed> renewed = Renew(database, call, target.names, ttl);
+  ASSIGN_OR_RETURN(const std::vector<Twins> twins,
+                   FindTwins(database, call, NamesAsWritten(request)));
+  const absl::StatusOr<Changed> renewed = RenewWithTwins(database, call, target.names, twins, ttl);
   RETURN_IF_ERROR(Reply(renewed, response));
   absl::Time end = absl::InfiniteFuture();
   for (Oid oid : renewed->tables)
@@ -219,9 +242,7 @@ absl::Status RenewLeases(Member& member, const Call& call, const v1::RenewLeases
   Hindrances& hindrances = member.database.reporter().hindrances();
   const Hindrances::Ticket pending = hindrances.Await();
   absl::Status status = TryToRenew(member.database, call, request, response);
-  const bool callers_fault = absl::IsInvalidArgument(status) || absl::IsNotFound(status) ||
-                             absl::IsFailedPrecondition(status) || IsForbidden(status);
-  if (!status.ok() && !callers_fault) hindrances.Note();
+  if (!status.ok() && !IsCallersFault(status)) hindrances.Note();
   return status;
 }
 
@@ -254,11 +275,13 @@ absl::Status HoldTables(ManagedDatabase& database, const Call& call,
   if (request.has_duration()) {
     ASSIGN_OR_RETURN(lasting, ParseDuration("duration", request.duration()));
   }
-  // To refuse a name with two meanings would leave both tables unprotected.
+  // A name with two meanings holds both tables, since a refusal would protect neither.
   ASSIGN_OR_RETURN(const std::vector<Twins> twins,
                    FindTwins(database, call, NamesAsWritten(request)));
   for (const Twins& name : twins) {
-    if (database.policy()->Manages(name.spelled.schema)) names.push_back(name.spelled);
+    if (database.policy()->Manages(name.spelled.schema) &&
+        std::ranges::count(names, name.spelled) == 0)
+      names.push_back(name.spelled);
   }
   ASSIGN_OR_RETURN(Changed held, PutHold(database, call, names, request.note(), lasting));
   AddSentences(LossesOf(held.survey, held.tables), *response.mutable_notes());
@@ -299,6 +322,10 @@ absl::Status RestoreTables(ManagedDatabase& database, const Call& call,
                            const v1::RestoreTablesRequest& request,
                            v1::RestoreTablesResponse& response) {
   ASSIGN_OR_RETURN(const RestoreRequest parsed, ParseRestore(request));
+  WrittenNames written;
+  if (!request.table().empty()) written.tables = {request.table()};
+  if (!request.whole_schema().empty()) written.schemas = {request.whole_schema()};
+  RETURN_IF_ERROR(RefuseTwins(database, call, written));
   ASSIGN_OR_RETURN(Restored restored, Restore(database, call, parsed));
   response.set_incomplete(restored.incomplete);
   AddSentences(restored.notes, *response.mutable_notes());

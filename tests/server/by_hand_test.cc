@@ -38,11 +38,25 @@ TEST_F(ByHandTest, ANameWithTwoMeaningsIsRefusedButAHoldTakesBoth) {
   expect_refused({"register", "scratch.Orders", "--ttl", "1h"}, both);
   expect_refused({"register", "--whole-schema", "Job", "--ttl", "1h"}, R"(job or "Job")");
   ASSERT_EQ(WithoutConfiguration({"quarantine", "scratch.orders", "--for", "1d"}).status, 0);
-  for (const std::string command : {"release", "unregister", "unhold", "waive-archive"})
+  for (const std::string command : {"release", "unregister", "unhold", "waive-archive", "restore"})
     expect_refused({command, "scratch.Orders"}, both);
 
   EXPECT_THAT(WithoutConfiguration({"hold", "scratch.Orders"}).out, HasSubstr("Held 2 tables"));
+  EXPECT_THAT(WithoutConfiguration({"hold", "scratch.Orders", "scratch.\"Orders\""}).out,
+              HasSubstr("Held 2 tables"));
   EXPECT_EQ(WithoutConfiguration({"unhold", "SCRATCH.ORDERS"}).status, 0);
+}
+
+TEST_F(ByHandTest, ARenewalOfANameWithTwoMeaningsLengthensBothLeasesAndShortensNeither) {
+  Make(R"(CREATE TABLE a (); CREATE TABLE "A" (); CREATE TABLE b (); CREATE TABLE "B" ())");
+  const Service& service = Serve();
+  service.Ask({"register", "scratch.a", "scratch.\"A\"", "scratch.b", "--ttl", "1h"});
+
+  service.Ask({"renew", "scratch.A", "scratch.B", "--ttl", "1d"});
+  service.Ask({"renew", "scratch.A", "--ttl", "2h"});
+
+  for (const std::string table : {"scratch.a", "scratch.\"A\"", "scratch.b"})
+    EXPECT_EQ(service.Ask({"why", table}).Text("table.lease.ttl"), "86400s") << table;
 }
 
 TEST_F(ByHandTest, ItNeverDropsAndALaterRunDoes) {

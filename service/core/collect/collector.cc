@@ -144,7 +144,7 @@ std::optional<absl::Time> Collector::Step(int slot, absl::FunctionRef<void()> on
   const Sizer sizer(model, limits, plan_->server, reading->server_load, progress_.caution());
   const Pace pace = pacer_.Decide(reading->server_load, reading->control, *policy, now);
   database_.observer().Paced(pace, sizer.lock_budget());
-  // A pause can last for hours, and may have come in the middle of the reading of a batch.
+  // Tables may be written during a pause, so rows that were read before it are read again.
   if (pace.throttle == Throttle::kPaused) row_check_.ForgetAll();
   if (pace.throttle != Throttle::kNone) return Wait(pace, limits, now);
   if (const auto rested = RestForServer(sizer, reading->server_load.headroom.shortage, now))

@@ -24,13 +24,12 @@ class RowCheck {
       : database_(database), plan_(plan), run_is_over_(std::move(run_is_over)) {}
 
   // Returns nothing once the batch may be attempted. Otherwise the batch returns to the schedule
-  // with the given outcome, and the tables that have been read so far are not read again.
+  // with the given outcome, and the next call goes on with the tables that have not been read yet.
   std::optional<Outcome> Check(const Batch& batch);
 
-  // Called after an attempt that has not committed. The next Check() reads the tables with an
-  // objection again, since a session that has locked them may be writing to them. It reads the
-  // other tables again if the batch has waited for longer than its reading took, and at least a
-  // second. So a batch that is retried often spends at most half of its time on reading.
+  // Called after an attempt that did not commit. The next Check() reads each table with an
+  // objection again, since the session that locked it may be writing. It reads the batch's other
+  // tables again once the wait exceeds both one second and the time that reading them took.
   void NoteRollback(const Batch& batch, std::span<const Objection> objections);
 
   // Makes the next Check() read every table again.

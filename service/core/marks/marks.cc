@@ -198,13 +198,17 @@ absl::StatusOr<Changed> Register(ManagedDatabase& database, const Call& call,
 
 absl::StatusOr<Changed> Renew(ManagedDatabase& database, const Call& call,
                               const std::vector<TableName>& names,
-                              std::optional<absl::Duration> ttl) {
+                              std::optional<absl::Duration> ttl,
+                              std::span<const TableName> only_lengthen) {
   const auto renew = [&](const Table& table, Marks& marks, const Survey& survey) -> ChangedKind {
     RETURN_IF_ERROR(CheckManaged(table, *database.policy()));
     if (!marks.lease) return NoLease(table);
     if (ttl) RETURN_IF_ERROR(CheckLeaseBounds(*ttl, table.name.schema, survey.policies()));
     marks.lease->ttl = ttl.value_or(marks.lease->ttl);
-    marks.lease->end = survey.control.now + marks.lease->ttl;
+    const absl::Time end = survey.control.now + marks.lease->ttl;
+    if (end < marks.lease->end && std::ranges::count(only_lengthen, table.name) > 0)
+      return std::nullopt;
+    marks.lease->end = end;
     marks.lease->released = false;
     return MarkKind::kLease;
   };

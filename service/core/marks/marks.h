@@ -48,10 +48,12 @@ struct Terms {
 absl::StatusOr<Changed> Register(ManagedDatabase& database, const Call& call,
                                  const std::vector<TableName>& names, const Terms& terms);
 
-// Without a `ttl`, each lease is renewed for the `ttl` that it already has.
+// Without a `ttl`, each lease is renewed for the `ttl` that it already has. The leases of the
+// tables in `only_lengthen` stay as they are if the renewal would shorten them.
 absl::StatusOr<Changed> Renew(ManagedDatabase& database, const Call& call,
                               const std::vector<TableName>& names,
-                              std::optional<absl::Duration> ttl);
+                              std::optional<absl::Duration> ttl,
+                              std::span<const TableName> only_lengthen = {});
 absl::StatusOr<Renewal> RenewOwner(ManagedDatabase& database, const Call& call,
                                    const std::string& owner, std::optional<absl::Duration> ttl);
 

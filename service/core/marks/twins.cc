@@ -22,8 +22,8 @@ absl::StatusOr<std::vector<Twins>> BothMeanings(const WrittenNames& written) {
   return meanings;
 }
 
-// Removes the candidates whose `meaning` is neither a present name nor the former name of something
-// in quarantine.
+// Keeps a candidate only if the name in its field `meaning` belongs to an existing object, or used
+// to belong to one that is in quarantine.
 absl::Status KeepExisting(Transaction& transaction, TableName Twins::* meaning,
                           std::vector<Twins>& candidates) {
   std::vector<TableName> names;
