@@ -205,7 +205,7 @@ absl::StatusOr<Changed> RenewWithTwins(ManagedDatabase& database, const Call& ca
   for (const Twins& name : twins) in_doubt.insert(in_doubt.end(), {name.folded, name.spelled});
   ASSIGN_OR_RETURN(Changed renewed, Renew(database, call, names, ttl, in_doubt));
   for (const Twins& name : twins) {
-    const absl::Status other = Renew(database, call, {name.spelled}, ttl, in_doubt).status();
+    absl::Status other = Renew(database, call, {name.spelled}, ttl, in_doubt).status();
     if (!other.ok() && !IsCallersFault(other)) return other;
   }
   return renewed;
