@@ -85,7 +85,11 @@ TEST_F(StandbyTest, AStalledSynchronousStandbyPilesUpNoLocks) {
   Process run(CollectCommand());
 
   EXPECT_TRUE(RunWaitsFor("synchronous standby"));
-  EXPECT_EQ(admin_.Int("SELECT count(*) FROM pg_locks WHERE mode = 'AccessExclusiveLock'"), 0);
+  // A batch that started before the wait may still be under way, but it must end without the
+  // standby.
+  EXPECT_TRUE(Eventually([&] {
+    return admin_.Int("SELECT count(*) FROM pg_locks WHERE mode = 'AccessExclusiveLock'") == 0;
+  }));
   EXPECT_THAT(Tables(), Not(IsEmpty()));
   kill(receiver, SIGCONT);
 
