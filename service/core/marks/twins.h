@@ -1,5 +1,6 @@
-// Names that could mean two tables. psql prints a name as it is stored, but SQL folds its capitals.
-// So whoever writes scratch.Orders may mean either scratch.orders or scratch."Orders".
+// Finds names that could mean two tables. SQL reads the unquoted name scratch.Orders as the table
+// scratch.orders. But psql prints the different table scratch."Orders" without its quotes, so a
+// user who has copied scratch.Orders from psql's output means that table.
 #pragma once
 
 #include <string>
