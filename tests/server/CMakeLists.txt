@@ -34,7 +34,7 @@ add_dependencies(extension_tests tablegc)
 
 tablegc_test(contract_tests
   SOURCES back_end.cc contract_relay_test.cc contract_test.cc contract_tree_test.cc
-    contract_unit_test.cc lost_counts_test.cc round_trip_test.cc
+    contract_unit_test.cc lost_counts_test.cc staging_test.cc round_trip_test.cc
   LIBS tablegc_config tablegc_embedded tablegc_test_support
   LABELS server)
 

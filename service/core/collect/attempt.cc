@@ -18,8 +18,6 @@ namespace {
 
 constexpr char kDumpStarted[] = "pg_dump has started";
 constexpr char kChangedMeanwhile[] = "it changed while its batch was getting ready";
-// A batch that gets the turn sooner than this has not had to wait for it.
-constexpr absl::Duration kNoWait = absl::Milliseconds(2);
 
 class Attempter {
  public:
@@ -84,8 +82,7 @@ class Attempter {
       handover_.finishing();
     }
     const absl::Time working = clock_.Now();
-    if (staged && working - ready > kNoWait)
-      RETURN_IF_ERROR(check_.CheckUnprotectedAgain(transaction));
+    if (staged) RETURN_IF_ERROR(check_.CheckUnprotectedAgain(transaction));
     RETURN_IF_ERROR(stalls_ ? BeginStall(transaction) : transaction.Gather(BoundsOfRemoval()));
     ASSIGN_OR_RETURN(const std::vector<MarkedTable> moved, Remove(transaction));  // 4
     RETURN_IF_ERROR(CheckInGate(transaction));                                    // 5

@@ -18,7 +18,8 @@ struct Handover {
 //
 //  1. Lock the batch's own tables, with no wait at all.
 //  2. Confirm each table's identity, verdict and ties, and write the ledger.
-//  3. Take the turn, and check that the run was not paused or stopped meanwhile.
+//  3. Take the turn, and check that the run was not paused or stopped meanwhile. Ask the
+//     registries and search the function bodies again, since no lock protects those.
 //  4. Drop or move the tables, and confirm that the statements hit exactly those OIDs.
 //  5. Enter the gate, and confirm the schemas and the verdicts once more. A hold or a renewal
 //     that was acknowledged before this step prevents the drop, and none is acknowledged between

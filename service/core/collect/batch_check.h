@@ -53,7 +53,7 @@ class BatchCheck {
   absl::Status CheckMarks(Transaction& transaction);
   // Checks that no table is held in the chains that the batch drops a part of.
   absl::Status CheckChainsNotHeld(Transaction& transaction);
-  // Reads the references in code and asks the registries again, after a wait.
+  // Reads the references in code and asks the registries again.
   absl::Status CheckUnprotectedAgain(Transaction& transaction);
   absl::Status AskRegistriesAgain(Transaction& transaction, Thoroughness thoroughness);
   // Objects to each of these objects that a session other than autovacuum has locked in a
