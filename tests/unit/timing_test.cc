@@ -240,6 +240,34 @@ TEST(CostModel, QuarantineScansNothing) {
   EXPECT_EQ(CostModel(StockServer()).Replay(load), absl::ZeroDuration());
 }
 
+// Calibration moves no table.
+TEST(CostModel, ExpectsAQuarantineToBeFastWhereDropsAreFast) {
+  Load load = Typical(100);
+  load.action = Action::kQuarantine;
+  const auto predicted = [&](double slower) {
+    std::vector<Sample> probes = SyntheticServer(0).Probe();
+    for (Sample& probe : probes) probe.timing.work *= slower;
+    CostModel model(StockServer());
+    model.Calibrate(probes);
+    return model.Predict(load).work;
+  };
+  EXPECT_NEAR(absl::FDivDuration(predicted(3), predicted(1)), 3, 0.3);
+}
+
+TEST(CostModel, DoesNotBlameTheCommitsOfAQuarantineOnTheOtherConnections) {
+  CostModel model = SyntheticServer(0).Teach(0);
+  Load drop = Typical(387);
+  drop.parallel = 3;
+  const absl::Duration before = model.Predict(drop).commit;
+  Load move = Typical(300);
+  move.action = Action::kQuarantine;
+  move.parallel = 2;
+  Timing timing = model.Predict(move);
+  timing.commit = absl::Milliseconds(20);
+  for (int i = 0; i < 40; ++i) model.Learn({move, timing});
+  EXPECT_NEAR(absl::FDivDuration(model.Predict(drop).commit, before), 1, 0.1);
+}
+
 TEST(CostModel, IsTakenUpOnTheSameServerAndStartsAfreshOnAnother) {
   const CostModel taught = SyntheticServer(0).Teach(5);
   const auto restored = [&](void (*change)(Server&)) {

@@ -26,10 +26,11 @@ constexpr std::array<TermInfo, NamesOf(Term{}).size()> kTerms = {{
     {35, 1e-6, "us a catalog object"},
     {5, 1e-3, "ms more for a batch that locks a live table"},
     {120, 1e-6, "us a table tied to a live one"},
-    {100, 1e-6, "us a table or file moved"},
+    {50, 1e-6, "us a table or file moved"},
     {3, 1e-6, "us for each partition of a parent, when one is detached"},
     {80, 1e-6, "us a table of a schema that is renamed"},
     {1, 1e-3, "ms a commit"},
+    {12, 1e-6, "us to commit a table or file moved"},
     {5, 1e-9, "ns a buffer"},
     {0.7, 1e-9, "ns a buffer and file, up to 20 files"},
     {1, 1e-9, "ns a buffer and doubling of the files, above 20"},
@@ -115,6 +116,7 @@ CostModel::Terms CostModel::Costs(const Load& load) const {
     case Action::kQuarantine:
       charge(Term::kCheckMove, size.objects);
       charge(Term::kMove, size.tables - size.renamed + size.files);
+      charge(Term::kMoveCommit, size.tables - size.renamed + size.files);
       charge(Term::kRenamed, size.renamed);
       charge(Term::kSibling, size.siblings);
       return costs;
@@ -179,6 +181,16 @@ void CostModel::Learn(const Sample& batch) {
   Fit(10);
 }
 
+// Returns the value of a coefficient that no timing determines. Calibration moves no table, but
+// moving a table is the same kind of work as dropping catalog objects, which it does measure.
+double CostModel::Assumed(Term term) const {
+  const bool of_quarantine = term == Term::kCheckMove || term == Term::kMove ||
+                             term == Term::kMoveCommit || term == Term::kRenamed;
+  const size_t object = Index(Term::kObject);
+  return kTerms.at(Index(term)).initial *
+         (of_quarantine ? coefficients_.at(object) / kTerms.at(object).initial : 1);
+}
+
 // Minimises the Huber loss of log(measured / predicted). Each round scales every coefficient by the
 // mean error of the timings, weighted by the term's share in each timing. Working in logarithms
 // keeps the coefficients positive, and gives a small batch as much influence as a large batch. The
@@ -217,7 +229,7 @@ void CostModel::Fit(int rounds) {
     for (const Sample& probe : probes_) account(probe, INFINITY);
     for (const Sample& batch : batches_) account(batch, calibrated() ? 1 : INFINITY);
     for (size_t i = 0; i < kTerms.size(); ++i) {
-      const double from_default = std::log(kTerms.at(i).initial / coefficients_.at(i));
+      const double from_default = std::log(Assumed(static_cast<Term>(i)) / coefficients_.at(i));
       const double prior = kPriorWeight / std::max(1.0, std::abs(from_default));
       coefficients_.at(i) *= std::exp((pull.at(i) + prior * from_default) / (weight.at(i) + prior));
     }

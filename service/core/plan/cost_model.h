@@ -26,6 +26,7 @@ enum class Term : uint8_t {
   kSibling,
   kRenamed,
   kCommit,
+  kMoveCommit,
   kScan,
   kScanLinear,
   kScanSearch,
@@ -37,8 +38,8 @@ enum class Term : uint8_t {
 };
 constexpr auto NamesOf(Term) {
   return Names("check_batch", "check_table", "check_live", "check_move", "batch", "table", "object",
-               "live_batch", "live_tie", "move", "sibling", "renamed", "commit", "scan",
-               "scan_linear", "scan_search", "file", "companion", "page", "contention",
+               "live_batch", "live_tie", "move", "sibling", "renamed", "commit", "move_commit",
+               "scan", "scan_linear", "scan_search", "file", "companion", "page", "contention",
                "tail_contention");
 }
 
@@ -88,6 +89,7 @@ class CostModel {
   // The seconds that each term contributes, without contention.
   Terms Costs(const Load& load) const;
   double Slowdown(const Load& load, Term contention) const;
+  double Assumed(Term term) const;
   void Fit(int rounds);
 
   std::string fingerprint_;
