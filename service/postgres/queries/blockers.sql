@@ -7,21 +7,20 @@ WITH locks AS MATERIALIZED (
     AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
 ),
 held AS MATERIALIZED (SELECT DISTINCT relation, pid FROM locks WHERE locktype = 'relation'),
-parts(root, relation) AS (
-  SELECT oid, oid FROM unnest($1::oid[]) t(oid)
-  UNION ALL
-  SELECT t.oid, d.objid
-  FROM unnest($1::oid[]) t(oid),
-       LATERAL (SELECT classid, objid, deptype FROM pg_depend
-                WHERE refclassid = 'pg_class'::regclass AND refobjid = t.oid OFFSET 0) d
-  WHERE d.classid = 'pg_class'::regclass AND d.deptype IN ('a', 'i')
-    -- The test for a lock comes first, since a parent can have thousands of partitions and few of
-    -- them are locked.
-    AND CASE WHEN d.objid IN (SELECT relation FROM held) THEN
-          NOT (SELECT relispartition AND relkind NOT IN ('i', 'I') FROM pg_class WHERE oid = d.objid) END
-),
 found(root, pid) AS (
-  SELECT root::bigint, pid FROM parts JOIN held USING (relation)
+  -- This looks up the owner of each locked relation. A join of the locks with the parts of $1 may be
+  -- planned as a nested loop, which takes minutes for a large schema on a busy server.
+  SELECT root::bigint, pid
+  FROM held,
+       LATERAL (SELECT relation
+                UNION ALL
+                SELECT refobjid
+                FROM (SELECT refclassid, refobjid, deptype FROM pg_depend
+                      WHERE classid = 'pg_class'::regclass AND objid = relation OFFSET 0) d
+                WHERE refclassid = 'pg_class'::regclass AND deptype IN ('a', 'i')
+                  AND NOT (SELECT relispartition AND relkind NOT IN ('i', 'I') FROM pg_class WHERE oid = relation)
+               ) owners(root)
+  WHERE (root IN (SELECT unnest($1::oid[]))) IS TRUE
   UNION ALL
   SELECT objid::bigint, pid FROM locks
   WHERE locktype = 'advisory' AND classid = ($3::int + 1)::oid AND objid = ANY ($1::oid[])
