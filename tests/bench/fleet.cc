@@ -1,11 +1,12 @@
 // Compares many small databases, on stock max_connections, with one database that has the same
-// total number of tables.
+// total number of tables. An unchecked script makes the same comparison.
 //
 //   bench_fleet [--databases 500] [--tables 200] [--shape 0] [--rounds 5]
 
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 
 #include "tests/bench/measure.h"
 #include "tests/bench/usage.h"
@@ -27,6 +28,7 @@ struct Row {
   std::vector<double> status;
   std::vector<double> run;
   std::vector<double> memory;
+  std::vector<double> script;
 };
 
 // Measures one `tablegc run --yes` over all databases that match.
@@ -66,10 +68,28 @@ void MakeFleet(Workbench& bench, const Shape& shape, int databases, int each) {
   });
 }
 
+// Measures unchecked scripts on a server of their own. The fleet's script works in six databases at
+// a time, and drops the tables of each in one transaction.
+void MeasureScripts(const Shape& shape, int databases, int each, Row& alone, Row& fleet) {
+  Workbench bench("1GB", {});
+  bench.Fill(shape, databases * each);
+  alone.script.push_back(absl::ToDoubleSeconds(bench.Drop(Floor(shape, 3), databases * each)));
+  MakeFleet(bench, shape, databases, each);
+  std::atomic<int> next = 0;
+  fleet.script.push_back(Seconds([&] {
+    InParallel(6, [&](int) {
+      for (int i = 0; (i = next++) < databases;)
+        bench.Drop(Floor(shape, 1), each, fmt::format("tenant_{}", i));
+    });
+  }));
+  fmt::print(stderr, "  scripts: {:.1f} s, {:.1f} s\n", alone.script.back(), fleet.script.back());
+}
+
 void Compare(const Shape& shape, int databases, int each, int rounds) {
   Row alone;
   Row fleet;
   for (int round = 0; round < rounds; ++round) {
+    MeasureScripts(shape, databases, each, alone, fleet);
     Workbench bench("1GB", {});
     bench.Fill(shape, databases * each);
     Measure(bench, "app", 1, databases * each, alone);
@@ -77,10 +97,11 @@ void Compare(const Shape& shape, int databases, int each, int rounds) {
     Measure(bench, "tenant_*", databases, databases * each, fleet);
   }
   fmt::print(
-      "| databases | first surveys, s | status, s | run, s | peak, MiB |\n|--:|--:|--:|--:|--:|\n");
+      "| databases | first surveys, s | status, s | run, s | peak, MiB | script, s |\n"
+      "|--:|--:|--:|--:|--:|--:|\n");
   for (const auto& [count, row] : {std::pair(1, alone), std::pair(databases, fleet)}) {
-    fmt::print("| {} | {:.1f} | {:.2f} | {:.1f} | {:.0f} |\n", count, Median(row.start),
-               Median(row.status), Median(row.run), Median(row.memory));
+    fmt::print("| {} | {:.1f} | {:.2f} | {:.1f} | {:.0f} | {:.1f} |\n", count, Median(row.start),
+               Median(row.status), Median(row.run), Median(row.memory), Median(row.script));
   }
   fmt::print("\nThe fleet takes {:.2f} times as long.\n", Median(fleet.run) / Median(alone.run));
 }

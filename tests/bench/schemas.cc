@@ -23,6 +23,14 @@ constexpr int kViewsEach = 5;
 
 const Shape& Typical() { return Shapes().at(1); }
 
+// tablegc reads the rows of a schema's small tables before it drops them.
+Shape WithARow() {
+  Shape shape = Typical();
+  shape.name += " (with a row)";
+  shape.variants.front() += "; INSERT INTO @ DEFAULT VALUES";
+  return shape;
+}
+
 double Collect(Workbench& bench, int tables) {
   return absl::ToDoubleSeconds(bench.Collect(Contender::kDefault, tables).time);
 }
@@ -61,8 +69,8 @@ void ManySmall(Workbench& bench, int rounds) {
 }
 
 // Creates the tables in `scratch`, and then renames that schema to `name`.
-void FillLargeSchema(Workbench& bench, int tables, const std::string& name) {
-  bench.Fill(Typical(), tables);
+void FillLargeSchema(Workbench& bench, const Shape& shape, int tables, const std::string& name) {
+  bench.Fill(shape, tables);
   bench.server().Connect()(
       fmt::format("ALTER SCHEMA scratch RENAME TO {}; CREATE SCHEMA scratch", name));
 }
@@ -72,7 +80,7 @@ Application Bystander(Workbench& bench) {
   return {bench.server().Conninfo("app"), "SELECT count(*) FROM public.busy;\n", 100};
 }
 
-void OneLarge(Workbench& bench, int rounds, int tables) {
+void OneLarge(Workbench& bench, const Shape& shape, int rounds, int tables) {
   Samples samples;
   int errors = 0;
   const auto collect = [&](const std::string& name) {
@@ -81,21 +89,21 @@ void OneLarge(Workbench& bench, int rounds, int tables) {
     errors += bystander.Stop().errors;
   };
   for (int round = 0; round < rounds; ++round) {
-    bench.Fill(Typical(), tables);
+    bench.Fill(shape, tables);
     collect("loose");
-    FillLargeSchema(bench, tables, "whole_t_1");
+    FillLargeSchema(bench, shape, tables, "whole_t_1");
     collect("whole");
   }
   const double loose = Median(samples["loose"]);
   const double whole = Median(samples["whole"]);
   fmt::print(
-      "{} typical tables: loose {:.1f} s, as one schema {:.1f} s, {:.2f} times that. Errors for a "
+      "{} {} tables: loose {:.1f} s, as one schema {:.1f} s, {:.2f} times that. Errors for a "
       "bystander: {}.\n",
-      tables, loose, whole, whole / loose, errors);
+      tables, shape.name, loose, whole, whole / loose, errors);
 }
 
 void ThereAndBack(Workbench& bench, int tables) {
-  FillLargeSchema(bench, tables, "whole_q_1");
+  FillLargeSchema(bench, Typical(), tables, "whole_q_1");
   Sql admin = bench.server().Connect("postgres");
   admin("ALTER TABLE whole_q_1.t_1 ADD FOREIGN KEY (id) REFERENCES public.busy_1");
   Application bystander = Bystander(bench);
@@ -126,7 +134,8 @@ int main(int argc, char** argv) {
     app("CREATE TABLE public.busy (id bigint PRIMARY KEY) PARTITION BY LIST (id)");
     app.Repeat(1, 20, "CREATE TABLE public.busy_# PARTITION OF public.busy FOR VALUES IN (#)");
     ManySmall(bench, rounds);
-    OneLarge(bench, rounds, tables);
+    OneLarge(bench, Typical(), rounds, tables);
+    OneLarge(bench, WithARow(), rounds, tables / 4);
     ThereAndBack(bench, tables);
   });
 }

@@ -22,13 +22,13 @@ constexpr int kStockLockTable = 7808;
 constexpr int kObjectsPerStatement = 150;
 constexpr const char* kLastSurvey = "tablegc_last_survey_timestamp_seconds";
 
+}  // namespace
+
 void InParallel(int threads, const std::function<void(int)>& body) {
   std::vector<std::jthread> running;
   running.reserve(threads);
   for (int i = 0; i < threads; ++i) running.emplace_back(body, i);
 }
-
-}  // namespace
 
 const std::vector<Shape>& Shapes() {
   static const std::string kBare = "CREATE TABLE @ (a int)";
@@ -123,11 +123,11 @@ Workbench::Collected Workbench::Collect(Contender contender, int expected) {
           std::abs(result.Seconds("runs.0.predicted_duration") - actual) / actual};
 }
 
-absl::Duration Workbench::Drop(const Script& script, int tables) {
+absl::Duration Workbench::Drop(const Script& script, int tables, const std::string& database) {
   std::atomic<int> next = 1;
   const absl::Time started = absl::Now();
   InParallel(script.connections, [&](int) {
-    Sql sql = server_.Connect();
+    Sql sql = server_.Connect("app", database);
     for (int from = 0; (from = next.fetch_add(script.per_transaction)) <= tables;) {
       std::string statements = "BEGIN";
       if (script.connections > 1) statements += "; SELECT pg_advisory_xact_lock(1)";

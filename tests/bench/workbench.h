@@ -58,7 +58,7 @@ class Workbench {
     int per_statement = 1;
     int connections = 1;
   };
-  absl::Duration Drop(const Script& script, int tables);
+  absl::Duration Drop(const Script& script, int tables, const std::string& database = "app");
 
  private:
   std::string Config(Contender contender) const;
@@ -71,6 +71,9 @@ class Workbench {
 // Returns the fastest script that we know. Its connections take turns, and each transaction fills
 // `lock_share` of the lock table.
 Workbench::Script Floor(const Shape& shape, int connections, double lock_share = 0.5);
+
+// Calls `body` on this many threads, each with its number, and waits for them.
+void InParallel(int threads, const std::function<void(int)>& body);
 
 // The value of `--name value` among the arguments.
 std::string Option(int argc, char** argv, const std::string& name, const std::string& otherwise);
