@@ -174,7 +174,8 @@ class EmbeddedCatalog final : public Catalog {
       if (relation->view) {
         table.kind = Kind::kView;
         table.uncommon.Ensure().reads = view.relations.Needs(table.id.oid);
-      } else if (wanted.usage || table.name.schema.starts_with(kQuarantinePrefix)) {
+      } else if (wanted.usage ||
+                 (wanted.usage_in_quarantine && table.name.schema.starts_with(kQuarantinePrefix))) {
         table.usage = Usage{.count = relation->uses,
                             .epoch = node_.restarts,
                             .writes = relation->writes,

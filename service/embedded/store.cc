@@ -123,6 +123,9 @@ class EmbeddedStore final : public Store {
     // quarantine is always a write after the move, and there is no other write to discover.
     return writers == Writers::kAlsoOpenAtTheMove;
   }
+  absl::StatusOr<std::vector<Oid>> ScreenForNewRows(Oids /*tables*/) override {
+    return std::vector<Oid>();
+  }
   absl::StatusOr<std::vector<Oid>> FindReadByUs(Oids /*tables*/) override {
     return std::vector<Oid>();
   }
@@ -131,8 +134,8 @@ class EmbeddedStore final : public Store {
     return std::map<std::string, absl::Time>();
   }
 
-  absl::StatusOr<std::vector<Oid>> FindSmall(Oids /*tables*/) override {
-    return std::vector<Oid>();
+  absl::StatusOr<FilledTables> FindFilled(Oids tables) override {
+    return FilledTables{.others = {tables.begin(), tables.end()}};
   }
 
   // Only tables and views can be added to a schema here, and the check of the schema's contents

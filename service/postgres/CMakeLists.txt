@@ -12,7 +12,7 @@ tablegc_library(postgres
     guard.cc headroom.cc inspection.cc login.cc mentions.cc migrations.cc names_in_code.cc
     notices.cc objects.cc pool.cc profiles.cc session.cc signposts.cc spans.cc
     standbys.cc store.cc store_configurations.cc store_history.cc store_marks.cc store_model.cc
-    store_sightings.cc
+    store_rows.cc store_sightings.cc
     tables.cc transaction.cc usage.cc values.cc
   PUBLIC tablegc_core
   PRIVATE ICU::uc OpenSSL::Crypto PkgConfig::pqxx PkgConfig::re2 Threads::Threads absl::strings)

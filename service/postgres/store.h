@@ -29,11 +29,12 @@ class PostgresStore final : public Store {
   absl::StatusOr<std::vector<StoredSighting>> ReadSightings(Oids tables) override;
   absl::StatusOr<bool> WasWrittenWhileIdle(Oid table, Writers writers,
                                            absl::FunctionRef<absl::Status()> checkpoint) override;
+  absl::StatusOr<std::vector<Oid>> ScreenForNewRows(Oids tables) override;
   absl::StatusOr<std::vector<Oid>> FindReadByUs(Oids tables) override;
   absl::StatusOr<std::map<std::string, absl::Time>> ReadUnseenStandbys(
       const std::string& configuration) override;
   absl::StatusOr<std::optional<absl::Time>> LastRunBy(const std::string& caller) override;
-  absl::StatusOr<std::vector<Oid>> FindSmall(Oids tables) override;
+  absl::StatusOr<FilledTables> FindFilled(Oids tables) override;
   absl::StatusOr<std::vector<Oid>> FindAddedTo(Oids objects) override;
   absl::StatusOr<std::map<std::string, absl::Time>> ReadSurveyTimes() override;
   absl::StatusOr<std::optional<std::vector<Oid>>> ClaimRequest(const std::string& id) override;

@@ -55,40 +55,6 @@ absl::Status PostgresStore::Execute(const record::SaveSightings& save) {
              : session_.Execute(sql::kSaveSightings, {rows, kQuarantinePrefix, save.restored});
 }
 
-absl::StatusOr<bool> PostgresStore::WasWrittenWhileIdle(
-    Oid table, Writers writers, absl::FunctionRef<absl::Status()> checkpoint) {
-  std::string open_cursor;
-  bool readable = true;
-  RETURN_IF_ERROR(session_.Query(sql::kWrittenWhileIdle,
-                                 {table, writers == Writers::kAlsoOpenAtTheMove}, [&](Row& row) {
-                                   open_cursor = row.Text();
-                                   readable = row.Bool();
-                                 }));
-  // The table no longer exists, or only its partitions can have rows.
-  if (open_cursor.empty()) return false;
-  if (!readable) {
-    return absl::PermissionDeniedError("row-level security or a revoked SELECT right hides them");
-  }
-  RETURN_IF_ERROR(session_.ExecuteEach(sql::kPrepareIndexes, {table}));
-  RETURN_IF_ERROR(session_.Execute(open_cursor));
-
-  constexpr int kAtOnce = 10;
-  const SteadyClock clock;
-  absl::Time next_look = absl::InfinitePast();
-  while (true) {
-    ASSIGN_OR_RETURN(
-        const std::vector<bool> is_new,
-        session_.All(fmt::format("FETCH {} FROM table_rows", kAtOnce), {}, &Row::Bool));
-    if (std::ranges::count(is_new, true) > 0) return true;
-    if (std::ssize(is_new) < kAtOnce) return false;
-    if (clock.Now() < next_look) continue;
-    RETURN_IF_ERROR(checkpoint());
-    ASSIGN_OR_RETURN(const bool in_the_way, session_.One(sql::kBlocksOthers, {}, &Row::Bool));
-    if (in_the_way) return absl::AbortedError("another session wanted its lock");
-    next_look = clock.Now() + session_.bounds().lock_wait;
-  }
-}
-
 absl::Status PostgresStore::Execute(const record::NoteOwnReading& note) {
   return session_.Execute(sql::kNoteOwnReading, {note.tables, note.lasting});
 }
@@ -117,10 +83,6 @@ absl::StatusOr<std::map<std::string, absl::Time>> PostgresStore::ReadUnseenStand
                                                                               row.Time()};
                                   }));
   return std::map(rows.begin(), rows.end());
-}
-
-absl::StatusOr<std::vector<Oid>> PostgresStore::FindSmall(Oids tables) {
-  return session_.All(sql::kSmallTables, {tables}, &Row::Id);
 }
 
 absl::StatusOr<std::vector<Oid>> PostgresStore::FindAddedTo(Oids objects) {

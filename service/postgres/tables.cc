@@ -185,7 +185,7 @@ absl::StatusOr<std::vector<Table>> ReadTables(Session& session, Standbys& standb
   for (Table& table : tables) {
     index[table.id.oid] = &table;
     if (IsRelation(table.id.oid)) relations.push_back(table.id.oid);
-    wanted.usage |= table.name.schema.starts_with(kQuarantinePrefix);
+    wanted.usage |= wanted.usage_in_quarantine && table.name.schema.starts_with(kQuarantinePrefix);
   }
   RETURN_IF_ERROR(ReadDefinitions(session, tables, index, wanted));
   if (wanted.usage) RETURN_IF_ERROR(ReadCalls(session, tables));

@@ -19,6 +19,7 @@ using ::testing::ElementsAre;
 using ::testing::EndsWith;
 using ::testing::Field;
 using ::testing::HasSubstr;
+using ::testing::Key;
 using ::testing::Pair;
 
 const std::string kIdle = "rules: [{name: tmp, tables: 'tmp_*', idle_for: 300ms, action: drop}]\n";
@@ -223,6 +224,39 @@ TEST_F(LostCountsTest, ABatchThatIsTriedAgainReadsNoTableAgain) {
   EXPECT_EQ(Collect(2).dropped, 2);
   const std::vector<std::string> around_reads = absl::StrSplit(server_.log(), "FROM ONLY scratch.");
   EXPECT_EQ(around_reads.size() - 1, 2);
+}
+
+TEST_F(LostCountsTest, SmallTablesShareTheTransactionThatReadsThemAndNoRowIsMissed) {
+  constexpr int kTables = 250;
+  Sql admin = server_.Connect("postgres");
+  admin("SET track_counts = off; SET ROLE app");
+  admin.Repeat(1, kTables, "CREATE TABLE scratch.tmp_# AS SELECT # a");
+  Survey();
+  Uncounted(
+      "INSERT INTO tmp_1 VALUES (0); UPDATE tmp_101 SET a = 0; INSERT INTO tmp_250 VALUES (0)");
+  server_.Set("log_statement", "all");
+
+  EXPECT_EQ(Collect(kTables).dropped, kTables - 3);
+
+  EXPECT_THAT(rig_.States(), ElementsAre(Key("tmp_1"), Key("tmp_101"), Key("tmp_250")));
+  const std::vector<std::string> transactions = absl::StrSplit(server_.log(), "BEGIN ISOLATION");
+  EXPECT_LT(transactions.size(), kTables / 2);
+}
+
+TEST_F(LostCountsTest, ASmallTableIsUnlockedAsSoonAsItHasBeenRead) {
+  Uncounted("CREATE TABLE tmp_1 AS SELECT 1 a; CREATE TABLE tmp_2 AS SELECT 1 a");
+  Survey();
+  Sql admin = server_.Connect("postgres");
+  const std::vector<Oid> tables = {
+      static_cast<Oid>(admin.Int("SELECT 'scratch.tmp_1'::regclass::oid")),
+      static_cast<Oid>(admin.Int("SELECT 'scratch.tmp_2'::regclass::oid"))};
+  admin("BEGIN; LOCK scratch.tmp_2");
+  const auto reader = rig_.database().Begin(TransactionMode::kWrite).value();
+  reader->SetBounds({.lock_wait = absl::Milliseconds(10)});
+
+  EXPECT_THAT(reader->store().ScreenForNewRows(tables).value(), ElementsAre(tables[1]));
+  EXPECT_EQ(admin.Int("SELECT count(*) FROM pg_locks WHERE relation = 'scratch.tmp_1'::regclass"),
+            0);
 }
 
 TEST_F(LostCountsTest, ATableWhoseRowsAreHiddenStaysUntilItIsReleased) {

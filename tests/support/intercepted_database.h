@@ -154,8 +154,11 @@ class InterceptedTransaction final : public Transaction, Catalog, Store {
   absl::StatusOr<std::optional<absl::Time>> LastRunBy(const std::string& caller) override {
     TABLEGC_INTERCEPT(inner_->store(), LastRunBy, (caller));
   }
-  absl::StatusOr<std::vector<Oid>> FindSmall(Oids tables) override {
-    TABLEGC_INTERCEPT(inner_->store(), FindSmall, (tables));
+  absl::StatusOr<FilledTables> FindFilled(Oids tables) override {
+    TABLEGC_INTERCEPT(inner_->store(), FindFilled, (tables));
+  }
+  absl::StatusOr<std::vector<Oid>> ScreenForNewRows(Oids tables) override {
+    TABLEGC_INTERCEPT(inner_->store(), ScreenForNewRows, (tables));
   }
   absl::StatusOr<std::vector<Oid>> FindAddedTo(Oids objects) override {
     TABLEGC_INTERCEPT(inner_->store(), FindAddedTo, (objects));

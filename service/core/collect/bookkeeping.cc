@@ -30,6 +30,7 @@ absl::Status ClearMarks(Store& store, const Survey& fresh, Oids tables) {
 
 absl::Status MarkAsDropping(Store& store, const Survey& fresh, Oids chain) {
   std::vector<MarkedTable> marked;
+  marked.reserve(chain.size());
   for (Oid oid : chain) {
     const Entry& entry = *fresh.Find(oid);
     MarkedTable& table =
@@ -101,9 +102,11 @@ absl::Status WriteLedger(Store& store, const Plan& plan, const Batch& batch, con
                          const Survey& fresh) {
   const std::optional<Event> event = EventOf(batch.step);
   if (!event) return absl::OkStatus();
+  const std::vector<Oid> tables = TablesOf(batch, plan);
   std::vector<LedgerEntry> entries;
+  entries.reserve(tables.size());
   std::map<const Rule*, std::string> rule_texts;
-  for (Oid oid : TablesOf(batch, plan)) {
+  for (Oid oid : tables) {
     const Entry& planned = *plan.survey.Find(oid);
     const Table& table = fresh.Find(oid)->table;
     Cause cause = CauseOf(*fresh.Find(oid));

@@ -3,6 +3,7 @@
 #include <set>
 #include <vector>
 
+#include "common/chunks.h"
 #include "common/log.h"
 #include "common/status.h"
 #include "service/core/collect/confirm.h"
@@ -16,6 +17,9 @@ namespace {
 
 // After reading for this long, the collector decides again whether the batch may start.
 constexpr absl::Duration kReadingAtOnce = absl::Seconds(1);
+// After a rollback, what was read stays good for at least this long.
+constexpr absl::Duration kGoodAfterRollback = absl::Seconds(1);
+constexpr size_t kScreenedAtOnce = 100;
 
 bool IsDueAsUnused(const Entry& entry) {
   const auto& [table, verdict, root] = entry;
@@ -86,28 +90,53 @@ std::optional<Outcome> RowCheck::CheckRows(const Batch& batch) {
 std::optional<Outcome> RowCheck::ReadAll(const Batch& batch, Oids unread) {
   const Clock& clock = database_.context().clock;
   const absl::Time until = clock.Now() + kReadingAtOnce;
-  for (Oid table : unread) {
-    const absl::StatusOr<bool> has_new_rows = Read(table);
-    const absl::Status& status = has_new_rows.status();
-    if (absl::IsUnavailable(status)) return Outcome{.ending = Ending::kInDoubt, .error = status};
-    if (absl::IsCancelled(status)) {
-      Log(LogLevel::kInfo, {.database = database_.name()},
-          "the check of {} for new rows was interrupted, so its batch has to wait",
-          Display(plan_.survey.Find(table)->table.known_as()));
-      return Outcome{.ending = Ending::kPutOff};
-    }
-    if (!status.ok()) {
-      return Objected({MakeObjection(
-          plan_, table, ReasonFor(status),
-          "tablegc has to check it for newly written rows, and reading the rows failed: " +
-              Message(status))});
-    }
-    const Entry& entry = *plan_.survey.Find(table);
-    if (*has_new_rows && (IsArchived(entry) || (HandlingOf(plan_.survey, entry).is_carried() &&
-                                                !IsRenamed(entry, batch)))) {
-      return Objected({MakeObjection(plan_, table, Reason::kChanged, "it has just been written")});
-    }
+  for (Oids some : Chunks(unread, kScreenedAtOnce)) {
     if (clock.Now() > until) return Outcome{.ending = Ending::kPutOff};
+    for (Oid table : Screen(some)) {
+      if (std::optional<Outcome> outcome = ReadOne(batch, table)) return outcome;
+      if (clock.Now() > until) return Outcome{.ending = Ending::kPutOff};
+    }
+  }
+  return std::nullopt;
+}
+
+// Reads the tiny tables in one transaction, and returns the tables that ReadOne() still has to
+// read. After an error it returns all tables, and ReadOne() then finds out which one is to blame.
+std::vector<Oid> RowCheck::Screen(Oids tables) {
+  const Clock& clock = database_.context().clock;
+  const absl::Time started = clock.Now();
+  const absl::StatusOr<std::unique_ptr<Transaction>> reader = BeginReading();
+  const absl::StatusOr<std::vector<Oid>> left =
+      reader.ok() ? (*reader)->store().ScreenForNewRows(tables) : reader.status();
+  if (!left.ok()) return {tables.begin(), tables.end()};
+  const absl::Duration each = (clock.Now() - started) / std::ssize(tables);
+  const std::lock_guard lock(mutex_);
+  for (Oid table : tables) {
+    if (std::ranges::count(*left, table) == 0) read_[table] = {.took = each};
+  }
+  return *left;
+}
+
+std::optional<Outcome> RowCheck::ReadOne(const Batch& batch, Oid table) {
+  const absl::StatusOr<bool> has_new_rows = Read(table);
+  const absl::Status& status = has_new_rows.status();
+  if (absl::IsUnavailable(status)) return Outcome{.ending = Ending::kInDoubt, .error = status};
+  if (absl::IsCancelled(status)) {
+    Log(LogLevel::kInfo, {.database = database_.name()},
+        "the check of {} for new rows was interrupted, so its batch has to wait",
+        Display(plan_.survey.Find(table)->table.known_as()));
+    return Outcome{.ending = Ending::kPutOff};
+  }
+  if (!status.ok()) {
+    return Objected({MakeObjection(
+        plan_, table, ReasonFor(status),
+        "tablegc has to check it for newly written rows, and reading the rows failed: " +
+            Message(status))});
+  }
+  const Entry& entry = *plan_.survey.Find(table);
+  if (*has_new_rows && (IsArchived(entry) || (HandlingOf(plan_.survey, entry).is_carried() &&
+                                              !IsRenamed(entry, batch)))) {
+    return Objected({MakeObjection(plan_, table, Reason::kChanged, "it has just been written")});
   }
   return std::nullopt;
 }
@@ -125,7 +154,7 @@ void RowCheck::NoteRollback(const Batch& batch, std::span<const Objection> objec
     took += found->second.took;
   }
   for (Reading* reading : readings)
-    reading->good_until = std::min(reading->good_until, now + std::max(took, kReadingAtOnce));
+    reading->good_until = std::min(reading->good_until, now + std::max(took, kGoodAfterRollback));
 }
 
 void RowCheck::ForgetAll() {
@@ -168,8 +197,8 @@ bool RowCheck::IsRenamed(const Entry& member, const Batch& batch) const {
 
 // Returns the tables to read in the schemas that the batch drops or begins to drop. These are the
 // tables whose counters show writes, and the small tables, since counters may be ten seconds late.
-// A table is left out if it has been read since its Seen last changed. This function also records
-// anything that was added to a renamed schema as use of that schema.
+// A table is left out if it is empty, or has been read since its Seen last changed. This function
+// also records anything that was added to a renamed schema as use of that schema.
 absl::StatusOr<std::vector<Oid>> RowCheck::MaybeWrittenInSchemas(const Batch& batch) {
   std::vector<Oid> tables;
   if (batch.step == Step::kQuarantine) return tables;
@@ -182,28 +211,32 @@ absl::StatusOr<std::vector<Oid>> RowCheck::MaybeWrittenInSchemas(const Batch& ba
     if (IsRenamed(entry, batch)) renamed.insert({oid, entry.root});
   }
   if (tables.empty() && renamed.empty()) return tables;
-  std::vector<Oid> small;
+  FilledTables filled;
   Survey fresh;
   RETURN_IF_ERROR(
       database_.Transact(TransactionMode::kWrite, [&](Transaction& transaction) -> absl::Status {
         Store& store = transaction.store();
-        ASSIGN_OR_RETURN(small, store.FindSmall(tables));
+        ASSIGN_OR_RETURN(filled, store.FindFilled(tables));
+        tables = filled.small;
+        tables.insert(tables.end(), filled.others.begin(), filled.others.end());
         if (renamed.empty()) return absl::OkStatus();
         ASSIGN_OR_RETURN(const std::vector<Oid> added_to,
                          store.FindAddedTo(std::vector(renamed.begin(), renamed.end())));
         for (Oid oid : added_to)
           RETURN_IF_ERROR(RecordUse(store, plan_.survey, *plan_.survey.Find(oid)));
+        if (tables.empty()) return absl::OkStatus();
         ASSIGN_OR_RETURN(fresh, SurveyTables(transaction, database_.policy(), tables));
         return absl::OkStatus();
       }));
-  std::ranges::sort(small);
+  std::ranges::sort(filled.small);
   const std::lock_guard lock(mutex_);
   std::erase_if(tables, [&](Oid oid) {
     const Entry* entry = fresh.Find(oid);
     const bool used = entry && entry->table.sighting.used && entry->table.usage;
     const Seen seen = {used ? entry->table.usage->writes : 0, batch.step == Step::kDrop};
     if (std::exchange(seen_[oid], seen) != seen) read_.erase(oid);
-    return read_.contains(oid) || (seen.writes == 0 && !std::ranges::binary_search(small, oid));
+    return read_.contains(oid) ||
+           (seen.writes == 0 && !std::ranges::binary_search(filled.small, oid));
   });
   return tables;
 }
@@ -224,14 +257,19 @@ absl::StatusOr<std::vector<Objection>> RowCheck::FindLocked(Oids tables) {
   return objections;
 }
 
-absl::StatusOr<bool> RowCheck::Read(Oid table) {
-  const Clock& clock = database_.context().clock;
-  const absl::Time started = clock.Now();
-  // This transaction is never committed. It is writable only because the store may make temporary
-  // changes in it.
+// This transaction is never committed. It is writable only because the store may make temporary
+// changes in it.
+absl::StatusOr<std::unique_ptr<Transaction>> RowCheck::BeginReading() {
   ASSIGN_OR_RETURN(std::unique_ptr<Transaction> reader, database_.Begin(TransactionMode::kWrite));
   reader->SetBounds(
       {.lock_wait = BriefWait(database_.policy()->limits, plan_.server), .idle = kIdleInBatch});
+  return reader;
+}
+
+absl::StatusOr<bool> RowCheck::Read(Oid table) {
+  const Clock& clock = database_.context().clock;
+  const absl::Time started = clock.Now();
+  ASSIGN_OR_RETURN(std::unique_ptr<Transaction> reader, BeginReading());
   const auto checkpoint = [&]() -> absl::Status {
     ASSIGN_OR_RETURN(const ControlState control, reader->store().ReadControlState());
     return control.paused || run_is_over_() ? absl::CancelledError() : absl::OkStatus();

@@ -59,7 +59,10 @@ class RowCheck {
   absl::StatusOr<std::vector<Oid>> MaybeWrittenInSchemas(const Batch& batch);
   absl::StatusOr<std::vector<Objection>> FindLocked(Oids tables);
   std::optional<Outcome> ReadAll(const Batch& batch, Oids unread);
+  std::vector<Oid> Screen(Oids tables);
+  std::optional<Outcome> ReadOne(const Batch& batch, Oid table);
   absl::StatusOr<bool> Read(Oid table);
+  absl::StatusOr<std::unique_ptr<Transaction>> BeginReading();
 
   ManagedDatabase& database_;
   const Plan& plan_;

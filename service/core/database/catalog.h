@@ -50,6 +50,7 @@ struct Schema {
 struct Wanted {
   bool created = false;
   bool usage = false;
+  bool usage_in_quarantine = false;  // As `usage`, if the object is in a quarantine schema.
   bool rows = false;
   bool checks = false;
   bool standbys = false;  // Which standbys stream from the server without being configured.
@@ -272,8 +273,7 @@ class Catalog {
                                                 std::span<const TableName> names) = 0;
   virtual absl::StatusOr<std::vector<Oid>> List(const Listing& listing) = 0;
 
-  // Reads objects of any kind, without their marks and sightings. For an object in a quarantine
-  // schema, usage is read even if `wanted` does not ask for it.
+  // Reads objects of any kind, without their marks and sightings.
   virtual absl::StatusOr<std::vector<Table>> Tables(Oids tables, Wanted wanted) = 0;
 
   virtual absl::StatusOr<Inspection> Inspect(Oids tables, Depth depth) = 0;

@@ -63,6 +63,12 @@ struct RunQuery {
 // Store::Open() attaches this payload to its error if the schema only needs to be migrated.
 inline constexpr char kNotMigrated[] = "tablegc/not_migrated";
 
+// The tables that may have rows.
+struct FilledTables {
+  std::vector<Oid> small;  // Store::WasWrittenWhileIdle() can read these at once.
+  std::vector<Oid> others;
+};
+
 // Which transactions' rows Store::WasWrittenWhileIdle() takes to be new.
 enum class Writers : uint8_t {
   kBegunSince,  // Transactions that first wrote after the table's idle time began.
@@ -116,14 +122,17 @@ class Store {
   // with Aborted if another session waits for its lock. Call this at most once per transaction.
   virtual absl::StatusOr<bool> WasWrittenWhileIdle(
       Oid table, Writers writers, absl::FunctionRef<absl::Status()> checkpoint) = 0;
+  // A faster way to ask WasWrittenWhileIdle(), with Writers::kBegunSince, about many tiny tables.
+  // Returns the tables that still have to be asked about one by one: those that have a new row, are
+  // larger or cannot be read. It locks one table at a time. Call this at most once per transaction.
+  virtual absl::StatusOr<std::vector<Oid>> ScreenForNewRows(Oids tables) = 0;
   // Returns the tables among `tables` whose rows tablegc itself may have read lately, as
   // record::NoteOwnReading has recorded.
   virtual absl::StatusOr<std::vector<Oid>> FindReadByUs(Oids tables) = 0;
   // The time of the last NoteUnseenStandbys for each standby of this configuration.
   virtual absl::StatusOr<std::map<std::string, absl::Time>> ReadUnseenStandbys(
       const std::string& configuration) = 0;
-  // Returns the tables that have rows, but so few that WasWrittenWhileIdle() can read them at once.
-  virtual absl::StatusOr<std::vector<Oid>> FindSmall(Oids tables) = 0;
+  virtual absl::StatusOr<FilledTables> FindFilled(Oids tables) = 0;
   // Returns the objects that have gained a member, a trigger, an enum label or the like during the
   // period that WasWrittenWhileIdle() looks at.
   virtual absl::StatusOr<std::vector<Oid>> FindAddedTo(Oids objects) = 0;

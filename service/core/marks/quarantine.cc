@@ -85,6 +85,7 @@ std::string LeasedBy(const Entry& entry) {
 
 std::vector<MarkedTable> MarkAsLeaving(const Survey& survey, Oids tables, RunId run) {
   std::vector<MarkedTable> marked;
+  marked.reserve(tables.size());
   struct OfUnit {
     std::optional<absl::Duration> keep_for;
     int64_t size = 0;

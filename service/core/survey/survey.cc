@@ -19,7 +19,8 @@ namespace tablegc {
 namespace {
 
 Wanted WantedBy(const Policy& policy, Wanted wanted) {
-  wanted.created |= policy.by_hand;  // The ledger then has the age that a restore gives back.
+  wanted.usage_in_quarantine = true;  // Any use there flags the table.
+  wanted.created |= policy.by_hand;   // The ledger then has the age that a restore gives back.
   for (const Rule& rule : policy.rules) {
     wanted.created |= rule.age_from == AgeSource::kServer && rule.older_than > absl::ZeroDuration();
     wanted.created |= rule.idle_from == IdleSource::kServer || !rule.unless_listed.empty();

@@ -4,10 +4,11 @@
 INSERT INTO tablegc.sightings AS s (relid, row_type, schema_name, table_name, first_seen, idle_since, usage_count,
                                     usage_epoch, usage_dumps, renamed, used, usage_writes, catalog, usage_deletes,
                                     usage_index_scans, usage_rows_read, usage_calls, usage_polls, used_at)
-SELECT * FROM unnest($1::oid[], $2::oid[], $3::name[], $4::name[], $5::timestamptz[],
-                     $6::timestamptz[], $7::bigint[], $8::bigint[], $9::bigint[], $10::boolean[],
-                     $11::boolean[], $12::bigint[], $13::oid[], $14::bigint[], $15::bigint[], $16::bigint[],
-                     $17::bigint[], $18::bigint[], $19::timestamptz[])
+SELECT unnest($1::oid[]), unnest($2::oid[]), unnest($3::name[]), unnest($4::name[]), unnest($5::timestamptz[]),
+       unnest($6::timestamptz[]), unnest($7::bigint[]), unnest($8::bigint[]), unnest($9::bigint[]),
+       unnest($10::boolean[]), unnest($11::boolean[]), unnest($12::bigint[]), unnest($13::oid[]),
+       unnest($14::bigint[]), unnest($15::bigint[]), unnest($16::bigint[]), unnest($17::bigint[]),
+       unnest($18::bigint[]), unnest($19::timestamptz[])
 ON CONFLICT (relid, catalog) DO UPDATE
 SET (row_type, schema_name, table_name, first_seen, usage_count, usage_epoch, usage_dumps, usage_writes,
      usage_deletes, usage_index_scans, usage_rows_read, usage_calls, usage_polls, renamed)
