@@ -15,10 +15,13 @@
 namespace tablegc::testing {
 namespace {
 
+using ::testing::Contains;
 using ::testing::ElementsAre;
 using ::testing::EndsWith;
 using ::testing::Field;
+using ::testing::FieldsAre;
 using ::testing::HasSubstr;
+using ::testing::IsEmpty;
 using ::testing::Key;
 using ::testing::Pair;
 
@@ -257,6 +260,47 @@ TEST_F(LostCountsTest, ASmallTableIsUnlockedAsSoonAsItHasBeenRead) {
   EXPECT_THAT(reader->store().ScreenForNewRows(tables).value(), ElementsAre(tables[1]));
   EXPECT_EQ(admin.Int("SELECT count(*) FROM pg_locks WHERE relation = 'scratch.tmp_1'::regclass"),
             0);
+}
+
+TEST_F(LostCountsTest, ATableThatIsLockedWhileItsSchemaIsMeasuredIsStillRead) {
+  Uncounted("CREATE TABLE t AS SELECT 1 a");
+  rig_.Configure(
+      "rules: [{name: all, whole_schemas: scratch, older_than: 0s, action: drop}]\n"
+      "limits: {retry_for: 0s}");
+  Survey();
+  Sql writer = server_.Connect("postgres");
+  rig_.Before("FindFilled", [&] {
+    writer("SET track_counts = off; BEGIN; LOCK scratch.t; INSERT INTO scratch.t VALUES (2)");
+    rig_.Before("Blockers", [&] {
+      writer("COMMIT");
+      return kOk;
+    });
+    return kOk;
+  });
+
+  EXPECT_THAT(rig_.Collect().listed, Contains(ExplainedAs(HasSubstr("has just been written"))));
+  EXPECT_EQ(writer.Int("SELECT count(*) FROM scratch.t"), 2);
+}
+
+// A database has the same OIDs as its template.
+TEST_F(LostCountsTest, ALockInAnotherDatabaseHidesNothingAboutATable) {
+  Uncounted(
+      "CREATE TABLE tmp_empty (); CREATE TABLE tmp_parent (day date);"
+      "CREATE TABLE tmp_filled (CHECK (day < '2020-01-01')) INHERITS (tmp_parent);"
+      "INSERT INTO tmp_filled VALUES ('2019-01-01')");
+  server_.Connect("postgres", "postgres")("CREATE DATABASE copy TEMPLATE app");
+  Sql copy = server_.Connect("postgres", "copy");
+  const Oid empty = copy.Int("SELECT 'scratch.tmp_empty'::regclass::oid");
+  const std::vector<Oid> filled = {
+      static_cast<Oid>(copy.Int("SELECT 'scratch.tmp_filled'::regclass::oid"))};
+  copy("BEGIN; LOCK scratch.tmp_empty, scratch.tmp_filled");
+  const auto reader = rig_.database().Begin(TransactionMode::kRead).value();
+
+  EXPECT_THAT(reader->store().FindFilled({&empty, 1}).value(), FieldsAre(IsEmpty(), IsEmpty()));
+  EXPECT_EQ(reader->catalog().Inspect(filled, Depth::kThorough)->footprints.at(filled[0]).pages, 1);
+  const Table table = reader->catalog().Tables(filled, {.rows = true, .checks = true})->front();
+  EXPECT_TRUE(table.has_rows);
+  EXPECT_TRUE(table.uncommon && !table.uncommon->checks.empty());
 }
 
 TEST_F(LostCountsTest, ATableWhoseRowsAreHiddenStaysUntilItIsReleased) {

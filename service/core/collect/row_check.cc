@@ -17,7 +17,7 @@ namespace {
 
 // After reading for this long, the collector decides again whether the batch may start.
 constexpr absl::Duration kReadingAtOnce = absl::Seconds(1);
-// After a rollback, what was read stays good for at least this long.
+// After a rollback, the batch's tables are not read again for at least this long.
 constexpr absl::Duration kGoodAfterRollback = absl::Seconds(1);
 constexpr size_t kScreenedAtOnce = 100;
 
@@ -100,8 +100,8 @@ std::optional<Outcome> RowCheck::ReadAll(const Batch& batch, Oids unread) {
   return std::nullopt;
 }
 
-// Reads the tiny tables in one transaction, and returns the tables that ReadOne() still has to
-// read. After an error it returns all tables, and ReadOne() then finds out which one is to blame.
+// Reads many tables in one transaction, and returns those that ReadOne() still has to read. After
+// an error it returns all tables, and ReadOne() then finds out which one is to blame.
 std::vector<Oid> RowCheck::Screen(Oids tables) {
   const Clock& clock = database_.context().clock;
   const absl::Time started = clock.Now();

@@ -50,7 +50,7 @@ struct Schema {
 struct Wanted {
   bool created = false;
   bool usage = false;
-  bool usage_in_quarantine = false;  // As `usage`, if the object is in a quarantine schema.
+  bool usage_in_quarantine = false;  // Usage, at least of the objects in quarantine schemas.
   bool rows = false;
   bool checks = false;
   bool standbys = false;  // Which standbys stream from the server without being configured.

@@ -65,8 +65,9 @@ inline constexpr char kNotMigrated[] = "tablegc/not_migrated";
 
 // The tables that may have rows.
 struct FilledTables {
-  std::vector<Oid> small;  // Store::WasWrittenWhileIdle() can read these at once.
-  std::vector<Oid> others;
+  // These take at most 8 MB, or are locked so that their size is unknown.
+  std::vector<Oid> small;
+  std::vector<Oid> others;  // These are larger, or have rows that are hidden from our role.
 };
 
 // Which transactions' rows Store::WasWrittenWhileIdle() takes to be new.
@@ -122,9 +123,10 @@ class Store {
   // with Aborted if another session waits for its lock. Call this at most once per transaction.
   virtual absl::StatusOr<bool> WasWrittenWhileIdle(
       Oid table, Writers writers, absl::FunctionRef<absl::Status()> checkpoint) = 0;
-  // A faster way to ask WasWrittenWhileIdle(), with Writers::kBegunSince, about many tiny tables.
-  // Returns the tables that still have to be asked about one by one: those that have a new row, are
-  // larger or cannot be read. It locks one table at a time. Call this at most once per transaction.
+  // A faster way to ask WasWrittenWhileIdle(), with Writers::kBegunSince, about many tables.
+  // Returns the tables that still have to be asked about one by one: those that have a new row,
+  // take over 1 MB or cannot be read. It locks one table at a time. Call this at most once per
+  // transaction.
   virtual absl::StatusOr<std::vector<Oid>> ScreenForNewRows(Oids tables) = 0;
   // Returns the tables among `tables` whose rows tablegc itself may have read lately, as
   // record::NoteOwnReading has recorded.

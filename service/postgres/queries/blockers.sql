@@ -8,8 +8,9 @@ WITH locks AS MATERIALIZED (
 ),
 held AS MATERIALIZED (SELECT DISTINCT relation, pid FROM locks WHERE locktype = 'relation'),
 found(root, pid) AS (
-  -- This looks up the owner of each locked relation. A join of the locks with the parts of $1 may be
-  -- planned as a nested loop, which takes minutes for a large schema on a busy server.
+  -- This starts from the locks, and looks up the table that each locked index, TOAST table or
+  -- sequence belongs to. A join of the locks with all parts of $1 may be planned as a nested loop,
+  -- whose time grows with the number of locks times the number of tables.
   SELECT root::bigint, pid
   FROM held,
        LATERAL (SELECT relation
@@ -19,7 +20,7 @@ found(root, pid) AS (
                       WHERE classid = 'pg_class'::regclass AND objid = relation OFFSET 0) d
                 WHERE refclassid = 'pg_class'::regclass AND deptype IN ('a', 'i')
                   AND NOT (SELECT relispartition AND relkind NOT IN ('i', 'I') FROM pg_class WHERE oid = relation)
-               ) owners(root)
+               ) tables(root)
   WHERE (root IN (SELECT unnest($1::oid[]))) IS TRUE
   UNION ALL
   SELECT objid::bigint, pid FROM locks

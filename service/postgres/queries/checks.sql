@@ -9,4 +9,5 @@ FROM unnest($1::oid[]) t(oid),
      LATERAL (SELECT attname FROM pg_attribute WHERE attrelid = t.oid AND attnum = conkey[1] OFFSET 0) a
 WHERE t.oid NOT IN (SELECT relation FROM pg_locks
                     WHERE mode = 'AccessExclusiveLock' AND relation IS NOT NULL
+                      AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
                       AND pid IS DISTINCT FROM pg_backend_pid())

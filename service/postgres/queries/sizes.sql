@@ -10,6 +10,7 @@ FROM (SELECT oid
                            OR pg_stat_get_tuples_inserted(oid) > 0) OFFSET 0) c
       WHERE (oid IN (SELECT unnest($3::oid[]))) IS TRUE
         AND oid NOT IN (SELECT relation FROM pg_locks
-                        WHERE mode = 'AccessExclusiveLock' AND relation IS NOT NULL)
+                        WHERE mode = 'AccessExclusiveLock' AND relation IS NOT NULL
+                          AND database = (SELECT oid FROM pg_database WHERE datname = current_database()))
       ORDER BY greatest(reltuples, pg_stat_get_tuples_inserted(oid), 0) DESC
       LIMIT 10000) chosen

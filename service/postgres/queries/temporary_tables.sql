@@ -6,7 +6,8 @@
 SELECT n.nspname, min(c.relname), count(*), max(age(c.relfrozenxid)),
        EXISTS (SELECT FROM (SELECT i.indexrelid FROM pg_index i
                             WHERE i.indrelid = ANY (array_agg(c.oid) || array_agg(c.reltoastrelid))
-                              AND i.indexrelid NOT IN (SELECT relation FROM pg_locks WHERE relation IS NOT NULL)
+                              AND i.indexrelid NOT IN (SELECT relation FROM pg_locks
+                                                       WHERE relation IS NOT NULL AND database = db.oid)
                             LIMIT 1) one
                WHERE pg_relation_size(indexrelid) = 0) OR
        CASE WHEN current_setting('server_version_num')::int >= 160000

@@ -20,5 +20,6 @@ WHERE CASE WHEN pg_stat_get_live_tuples(oid) > 0 THEN true
            WHEN reltuples > 0 THEN true
            WHEN oid IN (SELECT relation FROM pg_locks
                         WHERE mode = 'AccessExclusiveLock' AND relation IS NOT NULL
+                          AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
                           AND pid IS DISTINCT FROM pg_backend_pid()) THEN false
            ELSE pg_relation_size(oid) > 0 END
