@@ -23,9 +23,9 @@ struct TableName {
 // What becomes of capitals outside double quotes. SQL folds them to lower case.
 enum class Capitals : uint8_t { kFolded, kKept };
 
-// Reads a name as SQL would. Refuses a part that the
-// server would truncate in every encoding, since the truncated name may belong to another table.
-// The schema may be left out only if there is a `default_schema`.
+// Reads a name as SQL would. Refuses a part that the server would truncate in every encoding, since
+// the truncated name may belong to another table. The schema may be left out only if there is a
+// `default_schema`.
 absl::StatusOr<TableName> ParseTableName(std::string_view text,
                                          std::string_view default_schema = "",
                                          Capitals capitals = Capitals::kFolded);
