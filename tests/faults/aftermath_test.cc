@@ -1,4 +1,6 @@
-// Each test injects a single fault, at the one call where the fault could leave something behind.
+// Each test injects a fault at the very call where the fault could leave something behind.
+
+#include <csignal>
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
@@ -58,6 +60,28 @@ TEST_F(AftermathTest, ProbesGoAtTheNextStartEvenIfAModelIsStored) {
   instance_.service().Start();
   EXPECT_TRUE(
       Eventually([&] { return admin_.Text("SELECT to_regclass('tablegc.probe_1_0')").empty(); }));
+}
+
+TEST_F(AftermathTest, ARestoreSucceedsIfItsTableIsBackAlthoughEveryTryHasFailed) {
+  site_.server().Connect()("CREATE TABLE scratch.old_1 AS SELECT 7 AS a");
+  Service& service = instance_.service();
+  ASSERT_EQ(service.Cli({"run", "--yes"}).status, 0);
+
+  // The first try commits, but its answer is lost. The service is stopped until the proxy is ready
+  // for the second try, which gets an error.
+  proxy_.Arm({.within = "SET SCHEMA \"scratch\"", .commits = true, .stage = Stage::kAnswered});
+  command_.emplace(service.CliCommand({"restore", "scratch.old_1"}));
+  proxy_.Await(absl::Minutes(1)).value();
+  service.process().Signal(SIGSTOP);
+  proxy_.Cut();
+  proxy_.Arm({.within = "pg_current_xact_id() FROM pg_advisory_xact_lock"});
+  service.process().Signal(SIGCONT);
+  proxy_.Await(absl::Minutes(1)).value();
+  proxy_.Replace("DO $$ BEGIN RAISE io_error; END $$");
+
+  const Ended ended = command_->Wait(absl::Minutes(1));
+  EXPECT_EQ(ended.status, 0) << ended.err;
+  EXPECT_EQ(admin_.Int("SELECT a FROM scratch.old_1"), 7);
 }
 
 class FalseClockTest : public AftermathTest {

@@ -29,6 +29,9 @@ absl::Time Now() { return absl::FromChrono(std::chrono::system_clock::now()); }
 
 // Whether the status is a final answer, and not a transient error that calls for a retry.
 bool IsAnswer(const absl::Status& status) {
+  // The service has accepted this restore, and a fault has kept it from finishing.
+  if (absl::StrContains(status.message(), " still in quarantine, and will not expire"))
+    return false;
   if (absl::IsFailedPrecondition(status)) return !absl::StartsWith(status.message(), "database ");
   if (absl::IsAborted(status)) return absl::StrContains(status.message(), " is active in ");
   return status.ok() || absl::IsNotFound(status) || absl::IsAlreadyExists(status);

@@ -251,7 +251,6 @@ absl::StatusOr<Restored> Restore(ManagedDatabase& database, const Call& call,
   ASSIGN_OR_RETURN(const BroughtBack back, BringBack(database, changed.tables));
   restored.notes.insert(restored.notes.end(), back.notes.begin(), back.notes.end());
 
-  RETURN_IF_ERROR(AwaitDurability(database));
   RETURN_IF_ERROR(
       database.Transact(TransactionMode::kRead, [&](Transaction& transaction) -> absl::Status {
         ASSIGN_OR_RETURN(changed.survey,
@@ -259,7 +258,16 @@ absl::StatusOr<Restored> Restore(ManagedDatabase& database, const Call& call,
         std::erase_if(changed.tables, [&](Oid oid) { return !changed.survey.Find(oid); });
         return NoteLosses(transaction, changed.survey, changed.tables, restored);
       }));
+  RETURN_IF_ERROR(AwaitDurability(database));
+  // A unit can be back although our tries failed: a run may have finished the restore meanwhile,
+  // or only the answer to a commit was lost.
   std::vector<BroughtBack::Failure> failures = back.failures;
+  std::erase_if(failures, [&](const BroughtBack::Failure& failure) {
+    const Entry* entry = changed.survey.Find(failure.table);
+    if (entry == nullptr) return false;
+    const Oids unit = changed.survey.UnitOf(*entry).members;
+    return InQuarantine(changed.survey, {unit.begin(), unit.end()}).empty();
+  });
   for (Oid oid : InQuarantine(changed.survey, changed.tables)) {
     const Table& table = changed.survey.Find(oid)->table;
     const std::string& refusal = table.quarantine()->back.refusal;
