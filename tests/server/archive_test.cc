@@ -198,7 +198,7 @@ TEST_F(ArchiveTest, AFaultLeavesTheTableInQuarantineAndHoldsUpNothingElse) {
 }
 
 TEST_F(ArchiveTest, OneTableThatCannotBeDumpedKeepsOnlyItself) {
-  app_.Repeat(1, 4, "CREATE TABLE scratch.tmp_# AS SELECT 1 AS id");
+  for (int i = 1; i <= 4; ++i) Make(fmt::format("CREATE TABLE tmp_{} AS SELECT 1 AS id", i));
   Make("ALTER TABLE tmp_3 ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY");
   const Service& service = ServeArchiving(ArchiveRule());
 
@@ -309,8 +309,8 @@ TEST_F(ArchiveTest, NoFileOfAUnitExpiresWhileAnyOfItsTablesIsLeft) {
   ASSERT_TRUE(Eventually([&] { return Ledger("archived") == 91; }, absl::Seconds(30)));
   const size_t files = Files().size();
   ASSERT_GT(files, 1);
-  service.Cli({"run", "--yes", "--max-tables", "90"});
-  ASSERT_EQ(Ledger(), 90);
+  const Ended run = service.Cli({"run", "--yes", "--max-tables", "90"});
+  ASSERT_EQ(Ledger(), 90) << run.out << run.err << service.log();
   const double surveyed = service.Metric("tablegc_last_survey_timestamp_seconds");
   ASSERT_TRUE(Eventually(
       [&] { return service.Metric("tablegc_last_survey_timestamp_seconds") > surveyed + 3; }));

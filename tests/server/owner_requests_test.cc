@@ -13,8 +13,10 @@ class OwnerRequestsTest : public PeopleTest {
     admin_(
         "CREATE ROLE reader LOGIN; CREATE ROLE stranger LOGIN; GRANT stranger TO gc;"
         "GRANT USAGE ON SCHEMA scratch TO reader, stranger");
-    // The server does not count this session's work. A late count would flag a table in quarantine.
-    admin_.Repeat(1, 2, "SET ROLE app; CREATE TABLE scratch.tmp_# AS SELECT # AS a; RESET ROLE");
+    // These rows must not be counted, since a late count would flag a table in quarantine.
+    admin_.Repeat(1, 2,
+                  "SET LOCAL track_counts = off; SET ROLE app;"
+                  "CREATE TABLE scratch.tmp_# AS SELECT # AS a; RESET ROLE");
     app_("GRANT SELECT ON scratch.tmp_1 TO reader");
   }
 
