@@ -13,7 +13,8 @@ class OwnerRequestsTest : public PeopleTest {
     admin_(
         "CREATE ROLE reader LOGIN; CREATE ROLE stranger LOGIN; GRANT stranger TO gc;"
         "GRANT USAGE ON SCHEMA scratch TO reader, stranger");
-    // These rows must not be counted, since a late count would flag a table in quarantine.
+    // PostgreSQL can add an insert to a table's statistics seconds later. If the table is in
+    // quarantine by then, tablegc takes that for use and keeps it. So statistics are off here.
     admin_.Repeat(1, 2,
                   "SET LOCAL track_counts = off; SET ROLE app;"
                   "CREATE TABLE scratch.tmp_# AS SELECT # AS a; RESET ROLE");
