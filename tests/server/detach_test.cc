@@ -162,6 +162,27 @@ TEST_F(DetachTest, ARestoreByNameBringsBackAPartitionThatAKilledRunLeftHalfDetac
   EXPECT_EQ(Marks("hold"), 1);
 }
 
+// Every survey that finds an unfinished detach takes the lock for detaches, if only for a moment.
+TEST_F(DetachTest, ARestoreWaitsForTheLockThatASurveyHoldsBriefly) {
+  Serve(kDropTmp + kPatience);
+  OverlapQueries();
+  if (IsRefusedAsTooOld()) return;
+  KillDuringTheDetach();
+  server_.Set("log_statement", "all");
+  Sql survey = Holding("SELECT pg_advisory_xact_lock(x'74626763'::int, (1 << 20) + 6)");
+  const size_t logged = server_.log().size();
+
+  Process restore({{Tablegc(), "--postgres", server_.Conninfo(), "restore", Pending()}});
+  ASSERT_TRUE(Eventually(
+      [&] { return server_.log().find("pg_try_advisory_lock", logged) != std::string::npos; }));
+  absl::SleepFor(absl::Milliseconds(200));  // The server logs a statement before it runs it.
+  survey("COMMIT");
+
+  const Ended ended = restore.Wait();
+  EXPECT_EQ(ended.status, 0) << ended.err;
+  EXPECT_EQ(Rows("public.events"), 30);
+}
+
 // Runs SQL while the run waits for a transaction on the parent, with tmp_1 half detached.
 class DuringTheDetachTest : public DetachTest {
  protected:

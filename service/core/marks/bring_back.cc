@@ -79,13 +79,25 @@ class Returner {
     return absl::OkStatus();
   }
 
+  // Waits for the Detacher, because a survey or another restore may have it for a moment. We poll,
+  // because a detach under way would be cancelled for a session that waits for one of its locks.
+  absl::StatusOr<std::unique_ptr<Detacher>> AwaitDetacher() {
+    const Limits& limits = survey_.policy->limits;
+    const Clock& clock = database_.context().clock;
+    const absl::Time deadline = clock.Now() + kWaitForTurn;
+    while (true) {
+      auto detacher = database_.OpenDetacher({limits.max_stall, limits.retry_for});
+      if (!absl::IsAborted(detacher.status()) || clock.Now() >= deadline) return detacher;
+      clock.Sleep(absl::Milliseconds(100));
+    }
+  }
+
   // A partition that is half detached has to be detached fully before it can be attached again.
   void SettleDetaches() {
-    const Limits& limits = survey_.policy->limits;
     for (const Entry& entry : survey_.entries) {
       const Quarantine* mark = ReturningMark(&entry);
       if (mark == nullptr || !mark->detaching() || !mark->back.refusal.empty()) continue;
-      const auto detacher = database_.OpenDetacher({limits.max_stall, limits.retry_for});
+      const auto detacher = AwaitDetacher();
       const absl::Status status =
           detacher.ok() ? (*detacher)->Settle(entry.oid()) : detacher.status();
       if (status.ok()) continue;
