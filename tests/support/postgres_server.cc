@@ -107,6 +107,11 @@ void Sql::Repeat(int first, int last, const std::string& statements) {
     script += absl::StrReplaceAll(statements, {{"#", std::to_string(i)}}) + ";";
     if (i % kPerTransaction == 0 || i == last) (*this)(std::exchange(script, ""));
   }
+  // The server could otherwise count this work ten seconds later, including the scan that builds an
+  // index. If a table is in quarantine by then, tablegc takes that count for use and keeps it.
+  (*this)(
+      "DO $$ BEGIN IF to_regproc('pg_stat_force_next_flush') IS NOT NULL THEN"
+      " PERFORM pg_stat_force_next_flush(); END IF; END $$");
 }
 
 std::string PostgresProgram(const std::string& name) {
