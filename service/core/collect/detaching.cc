@@ -152,6 +152,8 @@ absl::Status AttachOrSayWhyNot(ManagedDatabase& database, Oids partitions) {
 }  // namespace
 
 Outcome DetachAndAttempt(const BatchScope& scope, absl::FunctionRef<bool()> still_wanted) {
+  // The server refuses a second detach while a killed run's detach from that parent is pending.
+  UndoDetaches(scope.database);
   Outcome outcome = TakeTheThreeSteps(scope, still_wanted);
   if (outcome.ending != Ending::kCommitted) UndoDetaches(scope.database);
   return outcome;
