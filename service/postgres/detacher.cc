@@ -27,7 +27,8 @@ class PostgresDetacher final : public Detacher {
         const std::vector<std::string> taken,
         connection.Texts("SELECT pg_try_advisory_lock($1, $2)", {kAdvisoryKey, kDetachSlot}));
     opened_ = taken.front() == "t";
-    return opened_ ? absl::OkStatus() : absl::AbortedError("another run is detaching a partition");
+    return opened_ ? absl::OkStatus()
+                   : absl::AbortedError("tablegc is busy with the detach of a partition");
   }
 
   // The session would release the lock when it ends, but perhaps not before the next Open().

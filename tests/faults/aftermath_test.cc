@@ -1,4 +1,4 @@
-// Each test injects a fault at the very call where the fault could leave something behind.
+// Each test injects a fault into the one database call whose failure could leave something behind.
 
 #include <csignal>
 
@@ -67,8 +67,8 @@ TEST_F(AftermathTest, ARestoreSucceedsIfItsTableIsBackAlthoughEveryTryHasFailed)
   Service& service = instance_.service();
   ASSERT_EQ(service.Cli({"run", "--yes"}).status, 0);
 
-  // The first try commits, but its answer is lost. The service is stopped until the proxy is ready
-  // for the second try, which gets an error.
+  // The first try commits, but the proxy drops the reply. SIGSTOP freezes the service while we arm
+  // the proxy to fail the second try.
   proxy_.Arm({.within = "SET SCHEMA \"scratch\"", .commits = true, .stage = Stage::kAnswered});
   command_.emplace(service.CliCommand({"restore", "scratch.old_1"}));
   proxy_.Await(absl::Minutes(1)).value();

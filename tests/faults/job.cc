@@ -29,7 +29,7 @@ absl::Time Now() { return absl::FromChrono(std::chrono::system_clock::now()); }
 
 // Whether the status is a final answer, and not a transient error that calls for a retry.
 bool IsAnswer(const absl::Status& status) {
-  // The service has accepted this restore, and a fault has kept it from finishing.
+  // The restore was accepted, but a fault interrupted it, so the job must repeat it.
   if (absl::StrContains(status.message(), " still in quarantine, and will not expire"))
     return false;
   if (absl::IsFailedPrecondition(status)) return !absl::StartsWith(status.message(), "database ");

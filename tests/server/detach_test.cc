@@ -162,25 +162,112 @@ TEST_F(DetachTest, ARestoreByNameBringsBackAPartitionThatAKilledRunLeftHalfDetac
   EXPECT_EQ(Marks("hold"), 1);
 }
 
-// Every survey that finds an unfinished detach takes the lock for detaches, if only for a moment.
-TEST_F(DetachTest, ARestoreWaitsForTheLockThatASurveyHoldsBriefly) {
+TEST_F(DetachTest, WithoutAServiceARunFirstUndoesTheDetachOfAKilledRun) {
   Serve(kDropTmp + kPatience);
   OverlapQueries();
   if (IsRefusedAsTooOld()) return;
   KillDuringTheDetach();
-  server_.Set("log_statement", "all");
-  Sql survey = Holding("SELECT pg_advisory_xact_lock(x'74626763'::int, (1 << 20) + 6)");
-  const size_t logged = server_.log().size();
 
-  Process restore({{Tablegc(), "--postgres", server_.Conninfo(), "restore", Pending()}});
-  ASSERT_TRUE(Eventually(
-      [&] { return server_.log().find("pg_try_advisory_lock", logged) != std::string::npos; }));
-  absl::SleepFor(absl::Milliseconds(200));  // The server logs a statement before it runs it.
-  survey("COMMIT");
+  const TempDir files;
+  const std::string config = files.Write("tablegc.yaml", Config(kDropTmp + kPatience));
+  Process({{Tablegc(), "--config", config, "run", "--yes"}}).Wait();
 
-  const Ended ended = restore.Wait();
+  EXPECT_EQ(Ledger(), 2);
+  EXPECT_EQ(Rows("public.events"), 10);
+}
+
+// A survey that finds an unfinished detach briefly takes the advisory lock that allows only one
+// detach at a time. These tests hold that lock themselves while a restore asks for it.
+class WaitingRestoreTest : public DetachTest {
+ protected:
+  // Returns false if the server is too old to have a half detached partition.
+  bool LeaveHalfDetached() {
+    Serve(kDropTmp + kPatience);
+    OverlapQueries();
+    if (IsRefusedAsTooOld()) return false;
+    KillDuringTheDetach();
+    partition_ = Pending();
+    server_.Set("log_statement", "all");
+    return true;
+  }
+
+  Command OneOff(const Service::Arguments& arguments) const {
+    Command command = {{Tablegc(), "--postgres", server_.Conninfo()}};
+    command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
+    return command;
+  }
+
+  // Freezes the restore once it has been refused the lock, and calls `meanwhile` with the lock
+  // free.
+  Ended RestoreAround(const std::function<void()>& meanwhile) {
+    Sql survey = Holding("SELECT pg_advisory_xact_lock(x'74626763'::int, (1 << 20) + 6)");
+    const size_t logged = server_.log().size();
+    Process restore(OneOff({"restore", partition_}));
+    EXPECT_TRUE(Eventually(
+        [&] { return server_.log().find("pg_try_advisory_lock", logged) != std::string::npos; }));
+    restore.Signal(SIGSTOP);
+    EXPECT_TRUE(Eventually([&] {
+      return admin_.Int(
+                 "SELECT count(*) FROM pg_stat_activity WHERE state = 'active'"
+                 " AND usename = 'gc'") == 0;
+    }));
+    survey("COMMIT");
+    meanwhile();
+    restore.Signal(SIGCONT);
+    return restore.Wait();
+  }
+
+  std::string partition_;
+};
+
+TEST_F(WaitingRestoreTest, ItSucceedsOnceTheLockIsFree) {
+  if (!LeaveHalfDetached()) return;
+
+  const Ended ended = RestoreAround([] {});
+
   EXPECT_EQ(ended.status, 0) << ended.err;
   EXPECT_EQ(Rows("public.events"), 30);
+}
+
+TEST_F(WaitingRestoreTest, ItIsNoSuccessIfAnotherRestoreGivesTheTableAnotherName) {
+  if (!LeaveHalfDetached()) return;
+
+  const Ended ended =
+      RestoreAround([&] { MustExecute(OneOff({"restore", partition_, "--as", "other"})); });
+
+  EXPECT_NE(ended.status, 0);
+  EXPECT_THAT(Unwrapped(ended.out + ended.err),
+              HasSubstr(partition_ + " is back, but under the name scratch.other"));
+  EXPECT_EQ(Rows("scratch.other"), 10);
+}
+
+TEST_F(WaitingRestoreTest, ItIsNoSuccessIfTheTableHasBeenTakenAgain) {
+  if (!LeaveHalfDetached()) return;
+
+  const Ended ended = RestoreAround([&] {
+    ExpectThatNoQueryWaited();
+    MustExecute(OneOff({"restore", partition_}));
+    MustExecute(OneOff({"unhold", partition_}));
+    const TempDir files;
+    MustExecute({{Tablegc(), "--config", files.Write("tablegc.yaml", Config(kQuarantineTmp)), "run",
+                  "--yes"}});
+  });
+
+  EXPECT_NE(ended.status, 0);
+  EXPECT_THAT(Unwrapped(ended.out + ended.err),
+              AllOf(HasSubstr("Restored 0 tables"), HasSubstr(partition_ + " is in quarantine")));
+}
+
+TEST_F(WaitingRestoreTest, ItIsNoSuccessIfTheTableHasBeenDropped) {
+  if (!LeaveHalfDetached()) return;
+
+  const Ended ended = RestoreAround([&] {
+    ExpectThatNoQueryWaited();
+    app_("DROP TABLE " + partition_);
+  });
+
+  EXPECT_NE(ended.status, 0);
+  EXPECT_THAT(Unwrapped(ended.out + ended.err), HasSubstr(partition_ + " has been dropped"));
 }
 
 // Runs SQL while the run waits for a transaction on the parent, with tmp_1 half detached.

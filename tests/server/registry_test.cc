@@ -149,7 +149,7 @@ TEST_F(RegistryTest, TableAndRowGoTogetherOrNotAtAll) {
 }
 
 TEST_F(RegistryTest, ALockedRowKeepsOnlyItsTable) {
-  Serve(TmpRule("action: drop, " + kForget) + "limits: {retry_for: 300ms}");
+  Serve(TmpRule("action: drop, " + kForget) + "limits: {retry_for: 2s}");
   const Sql user = Holding("SELECT FROM public.caches WHERE name = 'tmp_2' FOR UPDATE");
 
   EXPECT_EQ(Collect(3).Int("runs.0.dropped_count"), 3);

@@ -20,6 +20,7 @@ namespace {
 // The most parts in one transaction, if that transaction makes the users of a live table wait.
 constexpr size_t kMaxStallingParts = 25;
 constexpr int kTries = 3;
+constexpr absl::Duration kWaitForDetacher = absl::Seconds(5);
 
 bool IsTransient(const absl::Status& error) {
   return absl::IsAborted(error) || absl::IsDeadlineExceeded(error) ||
@@ -79,15 +80,17 @@ class Returner {
     return absl::OkStatus();
   }
 
-  // Waits for the Detacher, because a survey or another restore may have it for a moment. We poll,
-  // because a detach under way would be cancelled for a session that waits for one of its locks.
+  // Opens the Detacher. An advisory lock allows only one per database, and a run, a survey or
+  // another restore may hold that lock. We poll instead of queueing for it, because tablegc cancels
+  // a detach that blocks another session.
   absl::StatusOr<std::unique_ptr<Detacher>> AwaitDetacher() {
     const Limits& limits = survey_.policy->limits;
     const Clock& clock = database_.context().clock;
-    const absl::Time deadline = clock.Now() + kWaitForTurn;
+    const absl::Time deadline = clock.Now() + kWaitForDetacher;
     while (true) {
+      const bool last_try = clock.Now() >= deadline;
       auto detacher = database_.OpenDetacher({limits.max_stall, limits.retry_for});
-      if (!absl::IsAborted(detacher.status()) || clock.Now() >= deadline) return detacher;
+      if (last_try || !absl::IsAborted(detacher.status())) return detacher;
       clock.Sleep(absl::Milliseconds(100));
     }
   }

@@ -19,6 +19,13 @@ namespace {
 
 constexpr size_t kMaxFailuresNamed = 10;
 
+// A restore whose tables are marked as returning.
+struct Accepted : Restored {
+  // The name that each unit's root is to return under. Empty for a repeated request, since its
+  // tables may have returned long ago.
+  std::map<Oid, TableName> targets;
+};
+
 // Removes `units`, which cannot have their old names back, from `choice` and from `marked`, and
 // records a failure for each unit.
 void LeaveOut(const std::map<Oid, absl::Status>& units, RestoreChoice& choice,
@@ -59,7 +66,7 @@ absl::Status NoteLosses(Transaction& transaction, const Survey& survey, Oids tab
 }
 
 // A repeated request marks nothing anew, but tries again what the server refused the first time.
-absl::StatusOr<Restored> Repeat(ManagedDatabase& database, Transaction& transaction, Oids tables) {
+absl::StatusOr<Accepted> Repeat(ManagedDatabase& database, Transaction& transaction, Oids tables) {
   ASSIGN_OR_RETURN(const Survey survey, SurveyTables(transaction, database.policy(), tables));
   std::vector<MarkedTable> refused;
   for (Oid oid : InQuarantine(survey, {tables.begin(), tables.end()})) {
@@ -69,7 +76,7 @@ absl::StatusOr<Restored> Repeat(ManagedDatabase& database, Transaction& transact
     refused.back().marks.quarantine->back.refusal.clear();
   }
   RETURN_IF_ERROR(transaction.store().Write(record::SaveMarks{MarkKind::kQuarantine, refused}));
-  return Restored{{.tables = {tables.begin(), tables.end()}}};
+  return Accepted{{{.tables = {tables.begin(), tables.end()}}}};
 }
 
 // `returning` has the names of tables that must not be reported as lost, because the restore
@@ -99,7 +106,7 @@ absl::Status NoteReturning(Transaction& transaction, std::span<const MarkedTable
 
 // Marks the chosen tables as returning. This happens inside the gate, so that no batch can drop any
 // of the tables once this transaction has committed.
-absl::StatusOr<Restored> MarkAsReturning(ManagedDatabase& database, Transaction& transaction,
+absl::StatusOr<Accepted> MarkAsReturning(ManagedDatabase& database, Transaction& transaction,
                                          const Call& call, const RestoreRequest& request,
                                          const Unarchived& loaded) {
   Store& store = transaction.store();
@@ -140,20 +147,26 @@ absl::StatusOr<Restored> MarkAsReturning(ManagedDatabase& database, Transaction&
     RETURN_IF_ERROR(store.Write(record::SaveRequest{call.request_id, choice.tables}));
   }
 
-  Restored restored = {{std::move(choice.survey), std::move(choice.tables)},
-                       std::move(choice.notes),
-                       shortfall.incomplete,
-                       std::move(choice.failures),
-                       std::move(choice.remedies)};
+  std::map<Oid, TableName> targets;
+  for (const auto& [id, name, marks] : marked) {
+    if (id.oid == choice.named || choice.survey.Find(id.oid)->leads_unit())
+      targets[id.oid] = marks.quarantine->name_on_return();
+  }
+  Accepted restored = {{{std::move(choice.survey), std::move(choice.tables)},
+                        std::move(choice.notes),
+                        shortfall.incomplete,
+                        std::move(choice.failures),
+                        std::move(choice.remedies)},
+                       std::move(targets)};
   RETURN_IF_ERROR(NoteLosses(transaction, restored.changed.survey, choice.back, restored));
   return restored;
 }
 
 // Marks the units that have just been loaded as returning. If the request is for a whole run, it
 // also marks the run's tables that were still in quarantine.
-absl::StatusOr<Restored> MarkLoaded(ManagedDatabase& database, Transaction& transaction, Call call,
+absl::StatusOr<Accepted> MarkLoaded(ManagedDatabase& database, Transaction& transaction, Call call,
                                     const RestoreRequest& request, const Unarchived& loaded) {
-  absl::StatusOr<Restored> restored = MarkAsReturning(database, transaction, call, request, loaded);
+  absl::StatusOr<Accepted> restored = MarkAsReturning(database, transaction, call, request, loaded);
   if (!restored.ok()) return restored;
   restored->notes.insert(restored->notes.end(), loaded.notes.begin(), loaded.notes.end());
   restored->incomplete |= loaded.incomplete;
@@ -161,7 +174,7 @@ absl::StatusOr<Restored> MarkLoaded(ManagedDatabase& database, Transaction& tran
   if (loaded.needed.empty()) return restored;
 
   call.request_id.clear();
-  ASSIGN_OR_RETURN(const Restored needed,
+  ASSIGN_OR_RETURN(const Accepted needed,
                    MarkAsReturning(database, transaction, call, {}, {.roots = loaded.needed}));
   std::vector<Oid>& tables = restored->changed.tables;
   tables.insert(tables.end(), needed.changed.tables.begin(), needed.changed.tables.end());
@@ -173,10 +186,10 @@ absl::StatusOr<Restored> MarkLoaded(ManagedDatabase& database, Transaction& tran
 // Marks the requested tables as returning. A table that has been dropped is first loaded from its
 // archive into quarantine. A run may have both dropped and quarantined tables. If a name matches
 // both sorts, it means the table in quarantine.
-absl::StatusOr<Restored> Accept(ManagedDatabase& database, const Call& call,
+absl::StatusOr<Accepted> Accept(ManagedDatabase& database, const Call& call,
                                 const RestoreRequest& request) {
   const MarkQuery& which = request.which;
-  absl::StatusOr<Restored> restored = absl::NotFoundError("none of these units has an archive");
+  absl::StatusOr<Accepted> restored = absl::NotFoundError("none of these units has an archive");
   const bool one_unit = which.run == 0 && request.archived.empty();
   if (one_unit) {
     restored = database.Transact(TransactionMode::kDurable, [&](Transaction& transaction) {
@@ -209,6 +222,27 @@ absl::Status AwaitDurability(ManagedDatabase& database) {
         fmt::format("restore {} {}", context.instance, absl::ToUnixNanos(context.clock.Now()));
     return transaction.store().ClaimRequest(id).status();
   });
+}
+
+// A restore takes many transactions, and other commands can change its tables in between. If a unit
+// is not where the request wanted it, this function says so and makes the restore incomplete.
+void NoteOvertaken(Accepted& restored) {
+  for (const auto& [oid, target] : restored.targets) {
+    const Entry* entry = restored.changed.survey.Find(oid);
+    std::string fate;
+    if (entry == nullptr) {
+      fate = "has been dropped during the restore";
+    } else if (entry->table.quarantine()) {
+      fate = "is in quarantine, because another command has put it there during the restore";
+    } else if (entry->table.name != target) {
+      fate = fmt::format("is back, but under the name {}, which another command has given it",
+                         Display(entry->table.name));
+    } else {
+      continue;
+    }
+    restored.notes.push_back(fmt::format("{} {}.", Display(target), fate));
+    restored.incomplete = true;
+  }
 }
 
 absl::Status Unfinished(const std::vector<BroughtBack::Failure>& failures,
@@ -245,7 +279,7 @@ absl::StatusOr<Restored> Restore(ManagedDatabase& database, const Call& call,
   if (request.which.run != 0 && !request.new_name.empty()) {
     return Invalid("a new name is for one table, not for a whole run");
   }
-  ASSIGN_OR_RETURN(Restored restored, Accept(database, call, request));
+  ASSIGN_OR_RETURN(Accepted restored, Accept(database, call, request));
   Changed& changed = restored.changed;
   changed.survey = {};
   ASSIGN_OR_RETURN(const BroughtBack back, BringBack(database, changed.tables));
@@ -259,8 +293,8 @@ absl::StatusOr<Restored> Restore(ManagedDatabase& database, const Call& call,
         return NoteLosses(transaction, changed.survey, changed.tables, restored);
       }));
   RETURN_IF_ERROR(AwaitDurability(database));
-  // A unit can be back although our tries failed: a run may have finished the restore meanwhile,
-  // or only the answer to a commit was lost.
+  // Ignore a failure if none of its unit's tables is in quarantine any more. Another process may
+  // have finished the restore, or our COMMIT may have succeeded although its reply was lost.
   std::vector<BroughtBack::Failure> failures = back.failures;
   std::erase_if(failures, [&](const BroughtBack::Failure& failure) {
     const Entry* entry = changed.survey.Find(failure.table);
@@ -276,15 +310,18 @@ absl::StatusOr<Restored> Restore(ManagedDatabase& database, const Call& call,
       continue;
     failures.push_back({oid, table.known_as(), absl::FailedPreconditionError(refusal), true});
   }
-  if (failures.empty()) return restored;
-  absl::Status unfinished = Unfinished(failures, restored);
-  if (request.quarantined.empty()) return unfinished;
-  restored.failures.push_back(Message(unfinished));
-  restored.remedies = AdviceIn(unfinished).remedies;
-  restored.notes.clear();  // The message of `unfinished` includes the notes.
+  if (failures.empty()) {
+    NoteOvertaken(restored);
+  } else {
+    absl::Status unfinished = Unfinished(failures, restored);
+    if (request.quarantined.empty()) return unfinished;
+    restored.failures.push_back(Message(unfinished));
+    restored.remedies = AdviceIn(unfinished).remedies;
+    restored.notes.clear();  // The message of `unfinished` includes the notes.
+  }
   std::erase_if(changed.tables,
                 [&](Oid oid) { return changed.survey.Find(oid)->table.quarantine(); });
-  return restored;
+  return Restored(std::move(restored));
 }
 
 }  // namespace tablegc
