@@ -142,10 +142,17 @@ TEST_F(RelayTest, ADatabaseThatTakesNoConnectionsCostsTheOthersNone) {
   Service& service = Serve(kDropTmp + "databases: [app, closed]");
   ASSERT_TRUE(
       Eventually([&] { return service.log().find("closed: calibrated") != std::string::npos; }));
-  Sql writer = server_.Connect("postgres");
-  writer("BEGIN; LOCK tablegc.marks IN EXCLUSIVE MODE");
+  // The trigger keeps the hold's connection busy. A wait for a lock would time out on a slow
+  // machine.
+  admin_(R"(
+    CREATE TABLE public.go ();
+    CREATE FUNCTION public.pause() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER AS $$ BEGIN
+      WHILE NOT EXISTS (TABLE public.go) LOOP PERFORM pg_sleep(0.05); END LOOP;
+      RETURN NEW;
+    END $$;
+    CREATE TRIGGER pause BEFORE INSERT ON tablegc.marks FOR EACH ROW EXECUTE FUNCTION public.pause())");
   Process hold(service.CliCommand({"--database", "app", "hold", "scratch.tmp_1"}));
-  ASSERT_TRUE(SomeSession("usename = 'gc' AND wait_event = 'relation'"));
+  ASSERT_TRUE(SomeSession("usename = 'gc' AND wait_event = 'PgSleep'"));
   admin_(
       "ALTER DATABASE closed CONNECTION LIMIT 0; SELECT pg_terminate_backend(pid)"
       " FROM pg_stat_activity WHERE usename = 'gc' AND state = 'idle'");
@@ -155,7 +162,9 @@ TEST_F(RelayTest, ADatabaseThatTakesNoConnectionsCostsTheOthersNone) {
   };
   const std::string waiting =
       "SELECT w::text FROM (SELECT pid, query_start FROM pg_stat_activity"
-      " WHERE wait_event = 'relation') w";
+      " WHERE pid IN (SELECT pid FROM pg_locks WHERE relation = 'public.go'::regclass)) w";
+  const std::string before = admin_.Text(waiting);
+  ASSERT_NE(before, "");
 
   // A call tries to connect up to four times, so the other database is checked after each of that
   // many refusals. The calls that were refused earlier are still waiting meanwhile.
@@ -165,11 +174,10 @@ TEST_F(RelayTest, ADatabaseThatTakesNoConnectionsCostsTheOthersNone) {
     refused.emplace_back(service.CliCommand({"--database", "closed", "history"}));
     ASSERT_TRUE(Eventually([&] { return refusals() > earlier; }));
 
-    const std::string before = admin_.Text(waiting);
     service.Ask({"--database", "app", "why", "scratch.tmp_2"});
     EXPECT_EQ(admin_.Text(waiting), before);
   }
-  writer("COMMIT");
+  admin_("INSERT INTO public.go DEFAULT VALUES");
   EXPECT_EQ(hold.Wait().status, 0);
 }
 
