@@ -1,6 +1,5 @@
 #pragma once
 
-#include <future>
 #include <string>
 
 #include "grpcpp/generic/generic_stub.h"
@@ -18,11 +17,18 @@ inline grpc::StatusCode CallEmpty(const std::string& address, const std::string&
   if (!authorization.empty()) context.AddMetadata("authorization", authorization);
   v1::ResumeRequest request;
   v1::ResumeResponse response;
-  std::promise<grpc::StatusCode> code;
-  grpc::TemplatedGenericStub<v1::ResumeRequest, v1::ResumeResponse>(channel).UnaryCall(
-      &context, method, {}, &request, &response,
-      [&](const grpc::Status& status) { code.set_value(status.error_code()); });
-  return code.get_future().get();
+  // No callback is used, since ThreadSanitizer cannot see how gRPC passes one to its own thread.
+  grpc::CompletionQueue queue;
+  grpc::Status status;
+  const auto call =
+      grpc::TemplatedGenericStub<v1::ResumeRequest, v1::ResumeResponse>(channel).PrepareUnaryCall(
+          &context, method, request, &queue);
+  call->StartCall();
+  call->Finish(&response, &status, &status);
+  queue.Shutdown();
+  void* tag = nullptr;
+  for (bool ok = false; queue.Next(&tag, &ok);) continue;
+  return status.error_code();
 }
 
 }  // namespace tablegc::testing
