@@ -55,8 +55,12 @@ class DetachTest : public TreeTest {
     return admin_.Text(
         "SELECT 'scratch.' || inhrelid::regclass FROM pg_inherits WHERE inhdetachpending");
   }
-  // Starts a run, and kills the service while the first partition is half detached.
-  void KillDuringTheDetach() {
+  // Starts a run, and kills the service while the first partition is half detached. Returns false
+  // if the server is too old for that.
+  bool LeaveHalfDetached() {
+    Serve(kDropTmp + kPatience);
+    OverlapQueries();
+    if (IsRefusedAsTooOld()) return false;
     Interrupt({"run", "--yes"}, "ALTER TABLE", 1, [&] {
       KillService();
       EXPECT_TRUE(Eventually([&] {
@@ -64,12 +68,23 @@ class DetachTest : public TreeTest {
       }));
     });
     RemovePause();
+    return true;
   }
   // Removes what Interrupt() has created, so that dumps can be compared.
   void RemovePause() {
     admin_("DROP FUNCTION public.pause CASCADE; DROP SEQUENCE public.transactions");
   }
 
+  // Returns a command that works without a service, under a configuration with `rules` if given.
+  Command OneOff(const Service::Arguments& arguments, const std::string& rules = "") {
+    Command command = {{Tablegc(), "--postgres", server_.Conninfo()}};
+    if (!rules.empty())
+      command = {{Tablegc(), "--config", files_.Write("tablegc.yaml", Config(rules))}};
+    command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
+    return command;
+  }
+
+  TempDir files_;
   std::list<Traffic> queries_;
 };
 
@@ -133,10 +148,7 @@ TEST_F(DetachTest, AHoldDuringTheDetachAttachesThePartitionAgain) {
 
 TEST_F(DetachTest, AfterAKillTheNextInstanceUndoesTheDetachAndALaterRunRepeatsIt) {
   const std::string before = Dump();
-  Serve(kDropTmp + kPatience);
-  OverlapQueries();
-  if (IsRefusedAsTooOld()) return;
-  KillDuringTheDetach();
+  if (!LeaveHalfDetached()) return;
   ASSERT_NE(Pending(), "");
 
   Serve(kDropTmp + kPatience);
@@ -150,12 +162,9 @@ TEST_F(DetachTest, AfterAKillTheNextInstanceUndoesTheDetachAndALaterRunRepeatsIt
 
 TEST_F(DetachTest, ARestoreByNameBringsBackAPartitionThatAKilledRunLeftHalfDetached) {
   const std::string before = Dump();
-  Serve(kDropTmp + kPatience);
-  OverlapQueries();
-  if (IsRefusedAsTooOld()) return;
-  KillDuringTheDetach();
+  if (!LeaveHalfDetached()) return;
 
-  MustExecute({{Tablegc(), "--postgres", server_.Conninfo(), "restore", Pending()}});
+  MustExecute(OneOff({"restore", Pending()}));
 
   ExpectThatNoQueryWaited();
   EXPECT_EQ(Dump(), before);
@@ -163,14 +172,9 @@ TEST_F(DetachTest, ARestoreByNameBringsBackAPartitionThatAKilledRunLeftHalfDetac
 }
 
 TEST_F(DetachTest, WithoutAServiceARunFirstUndoesTheDetachOfAKilledRun) {
-  Serve(kDropTmp + kPatience);
-  OverlapQueries();
-  if (IsRefusedAsTooOld()) return;
-  KillDuringTheDetach();
+  if (!LeaveHalfDetached()) return;
 
-  const TempDir files;
-  const std::string config = files.Write("tablegc.yaml", Config(kDropTmp + kPatience));
-  Process({{Tablegc(), "--config", config, "run", "--yes"}}).Wait();
+  Process(OneOff({"run", "--yes"}, kDropTmp + kPatience)).Wait();
 
   EXPECT_EQ(Ledger(), 2);
   EXPECT_EQ(Rows("public.events"), 10);
@@ -180,26 +184,11 @@ TEST_F(DetachTest, WithoutAServiceARunFirstUndoesTheDetachOfAKilledRun) {
 // detach at a time. These tests hold that lock themselves while a restore asks for it.
 class WaitingRestoreTest : public DetachTest {
  protected:
-  // Returns false if the server is too old to have a half detached partition.
-  bool LeaveHalfDetached() {
-    Serve(kDropTmp + kPatience);
-    OverlapQueries();
-    if (IsRefusedAsTooOld()) return false;
-    KillDuringTheDetach();
-    partition_ = Pending();
-    server_.Set("log_statement", "all");
-    return true;
-  }
-
-  Command OneOff(const Service::Arguments& arguments) const {
-    Command command = {{Tablegc(), "--postgres", server_.Conninfo()}};
-    command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
-    return command;
-  }
-
   // Freezes the restore once it has been refused the lock, and calls `meanwhile` with the lock
   // free.
   Ended RestoreAround(const std::function<void()>& meanwhile) {
+    partition_ = Pending();
+    server_.Set("log_statement", "all");
     Sql survey = Holding("SELECT pg_advisory_xact_lock(x'74626763'::int, (1 << 20) + 6)");
     const size_t logged = server_.log().size();
     Process restore(OneOff({"restore", partition_}));
@@ -235,7 +224,7 @@ TEST_F(WaitingRestoreTest, ItIsNoSuccessIfAnotherRestoreGivesTheTableAnotherName
   const Ended ended =
       RestoreAround([&] { MustExecute(OneOff({"restore", partition_, "--as", "other"})); });
 
-  EXPECT_NE(ended.status, 0);
+  EXPECT_EQ(ended.status, 3);
   EXPECT_THAT(Unwrapped(ended.out + ended.err),
               HasSubstr(partition_ + " is back, but under the name scratch.other"));
   EXPECT_EQ(Rows("scratch.other"), 10);
@@ -248,12 +237,10 @@ TEST_F(WaitingRestoreTest, ItIsNoSuccessIfTheTableHasBeenTakenAgain) {
     ExpectThatNoQueryWaited();
     MustExecute(OneOff({"restore", partition_}));
     MustExecute(OneOff({"unhold", partition_}));
-    const TempDir files;
-    MustExecute({{Tablegc(), "--config", files.Write("tablegc.yaml", Config(kQuarantineTmp)), "run",
-                  "--yes"}});
+    MustExecute(OneOff({"run", "--yes"}, kQuarantineTmp));
   });
 
-  EXPECT_NE(ended.status, 0);
+  EXPECT_EQ(ended.status, 3);
   EXPECT_THAT(Unwrapped(ended.out + ended.err),
               AllOf(HasSubstr("Restored 0 tables"), HasSubstr(partition_ + " is in quarantine")));
 }
@@ -266,7 +253,7 @@ TEST_F(WaitingRestoreTest, ItIsNoSuccessIfTheTableHasBeenDropped) {
     app_("DROP TABLE " + partition_);
   });
 
-  EXPECT_NE(ended.status, 0);
+  EXPECT_EQ(ended.status, 3);
   EXPECT_THAT(Unwrapped(ended.out + ended.err), HasSubstr(partition_ + " has been dropped"));
 }
 
@@ -366,14 +353,9 @@ TEST_F(DuringTheDetachTest, APartitionThatCannotBeAttachedAgainFailsEveryRunUnti
 }
 
 TEST_F(DetachTest, WithoutAServiceAHoldAttachesWhatAKilledRunLeftDetached) {
-  Serve(kDropTmp + kPatience);
-  OverlapQueries();
-  if (IsRefusedAsTooOld()) return;
-  KillDuringTheDetach();
+  if (!LeaveHalfDetached()) return;
 
-  const TempDir files;
-  MustExecute(
-      {{Tablegc(), "--config", files.Write("tablegc.yaml", Config(kDropTmp)), "hold", Pending()}});
+  MustExecute(OneOff({"hold", Pending()}, kDropTmp));
 
   EXPECT_EQ(Rows("public.events"), 30);
 }
