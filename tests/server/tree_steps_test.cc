@@ -58,6 +58,23 @@ TEST_F(TreeStepsTest, AnotherInstanceFinishesARestoreThatWasKilled) {
   EXPECT_EQ(Ledger("restored"), 61);
 }
 
+TEST_F(TreeStepsTest, ARestoreIsNoSuccessIfMembersAreDroppedMeanwhile) {
+  CreateTree(60);
+  Serve(kQuarantineTmp + kFewLocks);
+  Collect();
+  std::string members = PresentName("scratch.tmp_p_1");
+  for (int i = 2; i <= 12; ++i) members += ", " + PresentName(fmt::format("scratch.tmp_p_{}", i));
+
+  const Ended ended = Interrupt({"restore", "scratch.tmp_p"}, "ALTER TABLE", 1,
+                                [&] { admin_("DROP TABLE " + members); });
+
+  EXPECT_EQ(ended.status, 3);
+  EXPECT_THAT(Unwrapped(ended.out + ended.err),
+              AllOf(HasSubstr("scratch.tmp_p_1 has been dropped during the restore"),
+                    HasSubstr("have changed 2 more")));
+  EXPECT_EQ(Rows(), 480);
+}
+
 TEST_F(TreeStepsTest, AnotherInstanceFinishesADropThatWasKilledEvenWithoutTheRule) {
   for (const std::string tag : {"ALTER TABLE", "DROP TABLE"}) {
     CreateTree(60);

@@ -8,6 +8,7 @@
 #include "fmt/ranges.h"
 #include "service/core/marks/bring_back.h"
 #include "service/core/marks/new_names.h"
+#include "service/core/marks/overtaken.h"
 #include "service/core/marks/restore_choice.h"
 #include "service/core/marks/shortfall.h"
 #include "service/core/marks/unarchive.h"
@@ -21,9 +22,8 @@ constexpr size_t kMaxFailuresNamed = 10;
 
 // A restore whose tables are marked as returning.
 struct Accepted : Restored {
-  // The name that each unit's root is to return under. Empty for a repeated request, since its
-  // tables may have returned long ago.
-  std::map<Oid, TableName> targets;
+  // Empty for a repeated request, since its tables may have returned long ago.
+  std::vector<ReturnTarget> targets;
 };
 
 // Removes `units`, which cannot have their old names back, from `choice` and from `marked`, and
@@ -147,11 +147,7 @@ absl::StatusOr<Accepted> MarkAsReturning(ManagedDatabase& database, Transaction&
     RETURN_IF_ERROR(store.Write(record::SaveRequest{call.request_id, choice.tables}));
   }
 
-  std::map<Oid, TableName> targets;
-  for (const auto& [id, name, marks] : marked) {
-    if (id.oid == choice.named || choice.survey.Find(id.oid)->leads_unit())
-      targets[id.oid] = marks.quarantine->name_on_return();
-  }
+  std::vector<ReturnTarget> targets = TargetsOf(choice.survey, choice.tables, marked);
   Accepted restored = {{{std::move(choice.survey), std::move(choice.tables)},
                         std::move(choice.notes),
                         shortfall.incomplete,
@@ -224,27 +220,6 @@ absl::Status AwaitDurability(ManagedDatabase& database) {
   });
 }
 
-// A restore takes many transactions, and other commands can change its tables in between. If a unit
-// is not where the request wanted it, this function says so and makes the restore incomplete.
-void NoteOvertaken(Accepted& restored) {
-  for (const auto& [oid, target] : restored.targets) {
-    const Entry* entry = restored.changed.survey.Find(oid);
-    std::string fate;
-    if (entry == nullptr) {
-      fate = "has been dropped during the restore";
-    } else if (entry->table.quarantine()) {
-      fate = "is in quarantine, because another command has put it there during the restore";
-    } else if (entry->table.name != target) {
-      fate = fmt::format("is back, but under the name {}, which another command has given it",
-                         Display(entry->table.name));
-    } else {
-      continue;
-    }
-    restored.notes.push_back(fmt::format("{} {}.", Display(target), fate));
-    restored.incomplete = true;
-  }
-}
-
 absl::Status Unfinished(const std::vector<BroughtBack::Failure>& failures,
                         const Restored& restored) {
   const Changed& changed = restored.changed;
@@ -285,11 +260,14 @@ absl::StatusOr<Restored> Restore(ManagedDatabase& database, const Call& call,
   ASSIGN_OR_RETURN(const BroughtBack back, BringBack(database, changed.tables));
   restored.notes.insert(restored.notes.end(), back.notes.begin(), back.notes.end());
 
+  std::vector<std::string> overtaken;
   RETURN_IF_ERROR(
       database.Transact(TransactionMode::kRead, [&](Transaction& transaction) -> absl::Status {
         ASSIGN_OR_RETURN(changed.survey,
                          SurveyUnits(transaction, database.policy(), changed.tables));
         std::erase_if(changed.tables, [&](Oid oid) { return !changed.survey.Find(oid); });
+        ASSIGN_OR_RETURN(overtaken,
+                         FindOvertaken(transaction.catalog(), changed.survey, restored.targets));
         return NoteLosses(transaction, changed.survey, changed.tables, restored);
       }));
   RETURN_IF_ERROR(AwaitDurability(database));
@@ -311,7 +289,8 @@ absl::StatusOr<Restored> Restore(ManagedDatabase& database, const Call& call,
     failures.push_back({oid, table.known_as(), absl::FailedPreconditionError(refusal), true});
   }
   if (failures.empty()) {
-    NoteOvertaken(restored);
+    restored.notes.insert(restored.notes.end(), overtaken.begin(), overtaken.end());
+    restored.incomplete |= !overtaken.empty();
   } else {
     absl::Status unfinished = Unfinished(failures, restored);
     if (request.quarantined.empty()) return unfinished;
