@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "common/log.h"
+#include "service/core/collect/detaching.h"
 #include "service/core/managed/planning.h"
 
 namespace tablegc {
@@ -75,6 +76,9 @@ absl::StatusOr<Run> Runner::Launch(std::shared_ptr<const Plan> plan, const RunRe
 }
 
 void Runner::Drive(const std::shared_ptr<Collector>& collector) {
+  // A killed run may have left a partition detached. Its rows must not stay missing throughout this
+  // run, and the server refuses a second detach from its parent while the first is pending.
+  UndoDetaches(database_);
   {
     std::vector<std::jthread> others;
     for (int slot = 1; slot < collector->slots(); ++slot) {

@@ -180,6 +180,89 @@ TEST_F(DetachTest, WithoutAServiceARunFirstUndoesTheDetachOfAKilledRun) {
   EXPECT_EQ(Rows("public.events"), 10);
 }
 
+TEST_F(DetachTest, ARunAttachesWhatAKilledRunLeftDetachedBeforeItsFirstBatch) {
+  if (!LeaveHalfDetached()) return;
+  ExpectThatNoQueryWaited();
+
+  Process(OneOff({"run", "--yes"}, kDropTmp)).Wait();
+
+  EXPECT_EQ(admin_.Text("SELECT string_agg(event, ' ' ORDER BY at) FROM tablegc.ledger"),
+            "restored dropped dropped");
+}
+
+TEST_F(DetachTest, WhyInSqlSaysThatAKilledRunHasLeftAPartitionDetached) {
+  if (!LeaveHalfDetached()) return;
+  const std::string partition = Pending();
+  const std::string why = "SELECT tablegc.why('" + partition + "')";
+  const auto says_so = HasSubstr("its rows may be missing from public.events");
+
+  EXPECT_THAT(app_.Text(why), AllOf(says_so, HasSubstr("SELECT tablegc.hold(")));
+  app_("SELECT tablegc.hold('" + partition + "')");
+  EXPECT_THAT(app_.Text(why), AllOf(says_so, HasSubstr("will not be dropped")));
+
+  MustExecute(OneOff({"restore", partition}));
+  EXPECT_THAT(app_.Text(why), Not(says_so));
+}
+
+// Tests the tree of a partition that a killed run has left half or fully detached.
+class LeftDetachedTest : public DetachTest, public ::testing::WithParamInterface<bool> {
+ protected:
+  bool Prepare() {
+    if (!LeaveHalfDetached()) return false;
+    ExpectThatNoQueryWaited();
+    partition_ = Pending();
+    if (GetParam()) app_("ALTER TABLE public.events DETACH PARTITION " + partition_ + " FINALIZE");
+    admin_("ALTER TABLE public.today SET SCHEMA scratch");
+    admin_("ALTER TABLE public.events SET SCHEMA scratch");
+    return true;
+  }
+
+  Ended Sweep(const std::string& table = "scratch.events") {
+    return Process(OneOff({"sweep", "--table", table, "--take-along", "partitions", "--yes"}))
+        .Wait();
+  }
+
+  std::string partition_;
+};
+
+TEST_P(LeftDetachedTest, AHoldOnThePartitionKeepsItsTree) {
+  if (!Prepare()) return;
+  app_("SELECT tablegc.hold('" + partition_ + "')");
+
+  EXPECT_EQ(Sweep().status, 3);
+
+  EXPECT_EQ(Rows("scratch.events"), 30);
+}
+
+TEST_P(LeftDetachedTest, ASweepSaysWhyTheTreeStaysAndTheNextOneTakesItWhole) {
+  if (!Prepare()) return;
+
+  const Ended first = Sweep();
+
+  EXPECT_EQ(first.status, 3);
+  EXPECT_THAT(Unwrapped(first.out + first.err),
+              HasSubstr("has begun to detach its partition " + partition_));
+  EXPECT_EQ(Rows("scratch.events"), 30);
+  EXPECT_EQ(Sweep().status, 0);
+  EXPECT_THAT(Tables(), IsEmpty());
+}
+
+TEST_P(LeftDetachedTest, TheParentStaysEvenIfThePartitionIsItsLastAndInAnotherSchema) {
+  if (!Prepare()) return;
+  for (const std::string other :
+       {"scratch.tmp_1", "scratch.tmp_2", "scratch.tmp_3", "scratch.today"}) {
+    if (other != partition_) app_("DROP TABLE " + other);
+  }
+  admin_("ALTER TABLE scratch.events SET SCHEMA public; ANALYZE public.events");
+
+  EXPECT_EQ(Sweep("public.events").status, 3);
+
+  EXPECT_TRUE(Exists("public.events"));
+}
+
+INSTANTIATE_TEST_SUITE_P(Detached, LeftDetachedTest, ::testing::Bool(),
+                         [](const auto& fully) { return fully.param ? "Fully" : "Half"; });
+
 // A survey that finds an unfinished detach briefly takes the advisory lock that allows only one
 // detach at a time. These tests hold that lock themselves while a restore asks for it.
 class WaitingRestoreTest : public DetachTest {
@@ -221,13 +304,27 @@ TEST_F(WaitingRestoreTest, ItSucceedsOnceTheLockIsFree) {
 TEST_F(WaitingRestoreTest, ItIsNoSuccessIfAnotherRestoreGivesTheTableAnotherName) {
   if (!LeaveHalfDetached()) return;
 
-  const Ended ended =
-      RestoreAround([&] { MustExecute(OneOff({"restore", partition_, "--as", "other"})); });
+  const Ended ended = RestoreAround([&] {
+    MustExecute(OneOff({"restore", partition_, "--as", "other"}));
+  });
 
   EXPECT_EQ(ended.status, 3);
   EXPECT_THAT(Unwrapped(ended.out + ended.err),
               HasSubstr(partition_ + " is back, but under the name scratch.other"));
   EXPECT_EQ(Rows("scratch.other"), 10);
+}
+
+TEST_F(WaitingRestoreTest, ItIsNoSuccessIfAnotherRestoreLeavesThePartitionDetached) {
+  if (!LeaveHalfDetached()) return;
+
+  const Ended ended = RestoreAround([&] {
+    MustExecute(OneOff({"restore", partition_, "--as", partition_}));
+  });
+
+  EXPECT_EQ(ended.status, 3);
+  EXPECT_THAT(Unwrapped(ended.out + ended.err),
+              HasSubstr("its rows are missing from public.events"));
+  EXPECT_EQ(Rows("public.events"), 20);
 }
 
 TEST_F(WaitingRestoreTest, ItIsNoSuccessIfTheTableHasBeenTakenAgain) {

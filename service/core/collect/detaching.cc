@@ -75,22 +75,6 @@ Outcome TakeTheThreeSteps(const BatchScope& scope, absl::FunctionRef<bool()> sti
   return Attempt(removing, {still_wanted, nothing});
 }
 
-// Returns the partitions that are being detached, or attached again, and that we are in charge of.
-absl::StatusOr<std::vector<Oid>> FindDetaching(Store& store, const Policy& policy) {
-  std::vector<Oid> partitions;
-  for (const Stage stage : {Stage::kLeaving, Stage::kReturning}) {
-    ASSIGN_OR_RETURN(const std::vector<Oid> marked, store.FindMarked({.stage = stage}));
-    if (marked.empty()) continue;
-    ASSIGN_OR_RETURN(const std::vector<MarkedTable> tables, store.ReadMarks(marked));
-    for (const auto& [id, name, marks] : tables) {
-      const std::optional<Quarantine>& mark = marks.quarantine;
-      if (mark && mark->detaching() && policy.Manages(mark->origin.schema))
-        partitions.push_back(id.oid);
-    }
-  }
-  return partitions;
-}
-
 absl::Status CallOffDetaches(ManagedDatabase& database, Transaction& transaction, Oids partitions) {
   RETURN_IF_ERROR(TakeRestoreTurn(transaction));
   RETURN_IF_ERROR(transaction.EnterGate(GateSide::kCaller));
@@ -152,19 +136,22 @@ absl::Status AttachOrSayWhyNot(ManagedDatabase& database, Oids partitions) {
 }  // namespace
 
 Outcome DetachAndAttempt(const BatchScope& scope, absl::FunctionRef<bool()> still_wanted) {
-  // The server refuses a second detach while a killed run's detach from that parent is pending.
-  UndoDetaches(scope.database);
   Outcome outcome = TakeTheThreeSteps(scope, still_wanted);
   if (outcome.ending != Ending::kCommitted) UndoDetaches(scope.database);
   return outcome;
 }
 
 std::optional<std::string> UndoDetaches(ManagedDatabase& database) {
-  const auto partitions = database.Transact(TransactionMode::kRead, [&](Transaction& transaction) {
-    return FindDetaching(transaction.store(), *database.policy());
+  const auto detaching = database.Transact(TransactionMode::kRead, [](Transaction& transaction) {
+    return FindDetaching(transaction.store());
   });
-  if (!partitions.ok() || partitions->empty()) return std::nullopt;  // The next survey looks again.
-  const absl::Status status = AttachOrSayWhyNot(database, *partitions);
+  if (!detaching.ok()) return std::nullopt;  // The next survey looks again.
+  std::vector<Oid> partitions;
+  for (const auto& [id, name, marks] : *detaching) {
+    if (database.policy()->Manages(marks.quarantine->origin.schema)) partitions.push_back(id.oid);
+  }
+  if (partitions.empty()) return std::nullopt;
+  const absl::Status status = AttachOrSayWhyNot(database, partitions);
   if (status.ok()) return std::nullopt;
   std::string problem = "an unfinished DETACH CONCURRENTLY could not be undone: " + Message(status);
   Log(LogLevel::kWarning, {.database = database.name()}, "{}", problem);

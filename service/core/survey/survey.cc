@@ -206,6 +206,18 @@ absl::StatusOr<std::vector<Oid>> NextGeneration(Transaction& transaction, const 
   return below;
 }
 
+// Adds the tables with their ancestors and the members of their units, and judges all anew.
+absl::Status AddUnits(Survey& survey, Transaction& transaction, Oids tables, Wanted extra) {
+  absl::flat_hash_set<Oid> wanted;
+  absl::flat_hash_set<Oid> done;
+  for (std::vector<Oid> next(tables.begin(), tables.end()); !next.empty();) {
+    wanted.insert(next.begin(), next.end());
+    RETURN_IF_ERROR(Extend(survey, transaction, next, extra));
+    ASSIGN_OR_RETURN(next, NextGeneration(transaction, survey, wanted, done));
+  }
+  return SortAndJudge(survey, transaction.store());
+}
+
 }  // namespace
 
 absl::Status ReadControl(Store& store, Survey& survey) {
@@ -239,15 +251,31 @@ absl::StatusOr<Survey> SurveyUnits(Transaction& transaction, std::shared_ptr<con
                                    Oids tables, Wanted extra) {
   Survey survey = {.policy = std::move(policy)};
   ASSIGN_OR_RETURN(survey.control, transaction.store().ReadControlState());
-  absl::flat_hash_set<Oid> wanted;
-  absl::flat_hash_set<Oid> done;
-  for (std::vector<Oid> next(tables.begin(), tables.end()); !next.empty();) {
-    wanted.insert(next.begin(), next.end());
-    RETURN_IF_ERROR(Extend(survey, transaction, next, extra));
-    ASSIGN_OR_RETURN(next, NextGeneration(transaction, survey, wanted, done));
+  RETURN_IF_ERROR(AddUnits(survey, transaction, tables, extra));
+  if (std::ranges::none_of(survey.entries, &Verdict::due, &Entry::verdict)) return survey;
+
+  ASSIGN_OR_RETURN(const std::vector<MarkedTable> detaching, FindDetaching(transaction.store()));
+  std::vector<Oid> missing;
+  for (const auto& [id, name, marks] : detaching) {
+    if (!survey.Find(id.oid) && survey.Find(marks.quarantine->attachment->parent))
+      missing.push_back(id.oid);
   }
-  RETURN_IF_ERROR(SortAndJudge(survey, transaction.store()));
+  if (!missing.empty()) RETURN_IF_ERROR(AddUnits(survey, transaction, missing, extra));
   return survey;
+}
+
+absl::StatusOr<std::vector<MarkedTable>> FindDetaching(Store& store) {
+  std::vector<MarkedTable> partitions;
+  for (const Stage stage : {Stage::kLeaving, Stage::kReturning}) {
+    ASSIGN_OR_RETURN(const std::vector<Oid> marked, store.FindMarked({.stage = stage}));
+    if (marked.empty()) continue;
+    ASSIGN_OR_RETURN(std::vector<MarkedTable> tables, store.ReadMarks(marked));
+    for (MarkedTable& table : tables) {
+      if (table.marks.quarantine && table.marks.quarantine->detaching())
+        partitions.push_back(std::move(table));
+    }
+  }
+  return partitions;
 }
 
 absl::Status SurveyDependents(Transaction& transaction, Survey& survey, std::span<const Tie> ties) {

@@ -24,7 +24,8 @@ absl::StatusOr<Survey> SurveyTables(Transaction& transaction, std::shared_ptr<co
 absl::Status SurveyMore(Transaction& transaction, Survey& survey, Oids tables, Wanted extra = {});
 
 // Like SurveyTables(), but also reads the tables' descendants, the contents of each schema that may
-// be a unit, and all members of any unit in quarantine.
+// be a unit, and all members of any unit in quarantine. If anything is due, it also reads the
+// partitions that are being detached from the surveyed tables.
 absl::StatusOr<Survey> SurveyUnits(Transaction& transaction, std::shared_ptr<const Policy> policy,
                                    Oids tables, Wanted extra = {});
 
@@ -41,6 +42,9 @@ absl::StatusOr<Survey> SurveyManaged(Transaction& transaction,
 // Adds the objects that depend on the surveyed tables, since their verdicts matter too. No existing
 // verdict changes, and no added object is due.
 absl::Status SurveyDependents(Transaction& transaction, Survey& survey, std::span<const Tie> ties);
+
+// Returns the partitions that a run is detaching concurrently, or that are to be attached again.
+absl::StatusOr<std::vector<MarkedTable>> FindDetaching(Store& store);
 
 // Returns the contents of each schema among `objects`.
 absl::StatusOr<std::vector<Oid>> ListContents(Catalog& catalog, Oids objects);

@@ -130,8 +130,12 @@ bool YieldsToOtherMembers(const Verdict& verdict) {
 }
 
 void Agree(Survey& survey, const Unit& unit) {
-  if (std::ranges::any_of(unit.members,
-                          [&](Oid oid) { return survey.Find(oid)->table.quarantine(); })) {
+  // A partition that is being detached has a mark too, but does not put its unit into quarantine.
+  const auto has_moved = [&](Oid oid) {
+    const Quarantine* mark = survey.Find(oid)->table.quarantine();
+    return mark != nullptr && mark->moved();
+  };
+  if (std::ranges::any_of(unit.members, has_moved)) {
     JudgeUnmarkedMembers(survey, unit);
     WaitForLeavingMembers(survey, unit);
   }

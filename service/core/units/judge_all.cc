@@ -103,6 +103,7 @@ void QuarantineForArchives(Survey& survey) {
 // Views join only a unit that is due, so they are added after Agree(). A configuration may demand
 // an archive of such a view too, so archives are checked last.
 void JudgeUnits(Survey& survey, const Entries& top_down) {
+  BlockParentsOfDetaching(survey);
   for (Entry* entry : top_down) StopIfShared(survey, *entry);
   for (const auto& [root, record] : survey.units) Agree(survey, survey.UnitOf(*survey.Find(root)));
   TakeViewsAlong(survey);

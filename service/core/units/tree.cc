@@ -63,6 +63,19 @@ void BlockIfBeingDetached(Entry& entry) {
                             mark->run, Display(mark->attachment->parent_name)));
 }
 
+void BlockParentsOfDetaching(Survey& survey) {
+  for (const auto& [table, verdict, root] : survey.entries) {
+    const Quarantine* mark = table.quarantine();
+    if (mark == nullptr || !mark->detaching()) continue;
+    Entry* parent = survey.Find(table.former_parent());
+    if (parent == nullptr || !parent->verdict.due()) continue;
+    parent->verdict.Block(Reason::kLiveTableBusy,
+                          fmt::format("run {} has begun to detach its partition {}. If that run "
+                                      "does not finish, tablegc attaches the partition again",
+                                      mark->run, Display(table.name)));
+  }
+}
+
 void CoverDescendants(const Entries& top_down) {
   absl::flat_hash_map<Oid, Verdict> below;  // The verdict for the children of each table.
   for (Entry* entry : top_down) {

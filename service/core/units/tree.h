@@ -36,4 +36,8 @@ Handling HandlingInTree(const Survey& survey, const Entry& entry);
 // Blocks a partition that a run is detaching concurrently. Only that run may remove the partition.
 void BlockIfBeingDetached(Entry& entry);
 
+// Blocks the parent of each such partition. The catalog may no longer show the partition in the
+// parent's tree, but a hold on it must still keep that tree, and it may have to be attached again.
+void BlockParentsOfDetaching(Survey& survey);
+
 }  // namespace tablegc

@@ -384,7 +384,10 @@ SELECT c.oid AS relid, pg_catalog.format('%I.%I', n.nspname, c.relname) AS prese
        h.caller AS held_by, h.ends_at AS held_until, h.source AS restore_asked_by,
        CASE WHEN pg_catalog.pg_has_role(c.relowner, 'USAGE') THEN h.note END AS note,
        greatest(l.ends_at, (SELECT b.ends_at FROM tablegc.heartbeats b WHERE b.owner = l.owner AND NOT l.released)) AS leased_until,
-       o.state, o.reason, o.action, o.rule, o.due_at
+       o.state, o.reason, o.action, o.rule, o.due_at,
+       (SELECT pg_catalog.format('%I.%I', d.parent_schema, d.parent_name) FROM tablegc.valid_marks d
+        WHERE d.relid::oid = c.oid AND d.row_type::oid = c.reltype AND d.kind = 'quarantine' AND d.parent_bound <> ''
+          AND NOT pg_catalog.starts_with(d.moved_to, 'tablegc_quarantine_') LIMIT 1) AS detaching_from
 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 LEFT JOIN tablegc.valid_marks h ON h.relid::oid = c.oid AND h.row_type::oid = c.reltype AND h.kind = 'hold'
 LEFT JOIN tablegc.valid_marks l ON l.relid::oid = c.oid AND l.row_type::oid = c.reltype AND l.kind = 'lease'
@@ -527,6 +530,13 @@ BEGIN
       CASE WHEN t.restore_asked_by IS NULL
            THEN format('Its owner, role %I, can get it back with: SELECT tablegc.restore(%L);', t.owner,
                        format('%I.%I', q.schema_name, q.table_name)) END);
+  END IF;
+  IF t.detaching_from IS NOT NULL THEN
+    RETURN concat_ws(' ',
+      format('A run has begun to detach %s, so its rows may be missing from %s.', t.present_name, t.detaching_from),
+      'If that run has been killed, the tablegc service, or its next run, attaches the partition again.',
+      CASE WHEN hold IS NOT NULL THEN format('It will not be dropped while it is %s.', hold)
+           ELSE format('Its owner, role %I, can keep it with: SELECT tablegc.hold(%L);', t.owner, t.present_name) END);
   END IF;
   RETURN t.present_name || CASE
     WHEN hold IS NOT NULL THEN format(' stays, because it is %s.', hold)

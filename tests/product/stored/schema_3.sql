@@ -304,6 +304,13 @@ BEGIN
            THEN format('Its owner, role %I, can get it back with: SELECT tablegc.restore(%L);', t.owner,
                        format('%I.%I', q.schema_name, q.table_name)) END);
   END IF;
+  IF t.detaching_from IS NOT NULL THEN
+    RETURN concat_ws(' ',
+      format('A run has begun to detach %s, so its rows may be missing from %s.', t.present_name, t.detaching_from),
+      'If that run has been killed, the tablegc service, or its next run, attaches the partition again.',
+      CASE WHEN hold IS NOT NULL THEN format('It will not be dropped while it is %s.', hold)
+           ELSE format('Its owner, role %I, can keep it with: SELECT tablegc.hold(%L);', t.owner, t.present_name) END);
+  END IF;
   RETURN t.present_name || CASE
     WHEN hold IS NOT NULL THEN format(' stays, because it is %s.', hold)
     WHEN t.leased_until > now() THEN format(' is leased until %s, and is due from then on.', tablegc.in_utc(t.leased_until))
@@ -1415,7 +1422,11 @@ CREATE VIEW tablegc.usable WITH (security_barrier='true') AS
     o.reason,
     o.action,
     o.rule,
-    o.due_at
+    o.due_at,
+    ( SELECT format('%I.%I'::text, d.parent_schema, d.parent_name) AS format
+           FROM tablegc.valid_marks d
+          WHERE (((d.relid)::oid = c.oid) AND ((d.row_type)::oid = c.reltype) AND (d.kind = 'quarantine'::text) AND (d.parent_bound <> ''::text) AND (NOT starts_with((d.moved_to)::text, 'tablegc_quarantine_'::text)))
+         LIMIT 1) AS detaching_from
    FROM ((((pg_class c
      JOIN pg_namespace n ON ((n.oid = c.relnamespace)))
      LEFT JOIN tablegc.valid_marks h ON ((((h.relid)::oid = c.oid) AND ((h.row_type)::oid = c.reltype) AND (h.kind = 'hold'::text))))
@@ -1476,77 +1487,77 @@ COPY tablegc.archived (archive, id, row_type, kind, moved_to, moved_as, schema_n
 COPY tablegc.archives (id, state, place, bytes, sha256, rule, instance, saved_at, error, unneeded_since, owner_database, owner_server, keep_for, part_of) FROM stdin;
 \.
 COPY tablegc.configurations (name, file, used_at, managed_schemas, exclude, min_lease, max_lease) FROM stdin;
-stored		2027-01-02 14:03:06.072963+00	{scratch}	{}	00:00:00	\N
+stored		2027-01-04 16:54:42.203744+00	{scratch}	{}	00:00:00	\N
 \.
 COPY tablegc.configured_rules (configuration, place, name, schemas, tables, owners, exclude, kinds, take_along, action, keep_for, archive_to, keep_archives_for, unless_in, allow_empty_registry) FROM stdin;
 stored	1	tmp	{}	{glob:tmp_*}	{}	{}	{table}	{}	quarantine	864000:00:00		\N		f
 \.
 COPY tablegc.control (singleton, paused, pause_note, alive_at, away_since, away_until, server_started, configurations_changed) FROM stdin;
-t	t	by root (unverified) at unix socket: for the record	2027-01-02 14:03:06.074193+00	2027-01-02 14:03:05.519737+00	2027-01-02 14:03:05.570429+00	2027-01-02 14:03:03.206453+00	1
+t	t	by root (unverified) at unix socket: for the record	2027-01-04 16:54:42.206078+00	2027-01-04 16:54:41.250684+00	2027-01-04 16:54:41.348068+00	2027-01-04 16:54:38.887888+00	1
 \.
 COPY tablegc.gate  FROM stdin;
 \.
 COPY tablegc.heartbeats (owner, ends_at) FROM stdin;
-job	2125-07-27 14:03:05.658462+00
+job	2125-07-29 16:54:41.41252+00
 \.
 COPY tablegc.lease_requests (relid, ends_at, ttl, owner, keep_for, take_along, is_schema, verb, note, taken_by) FROM stdin;
 \.
 COPY tablegc.ledger (id, at, run_id, bytes, relid, event, schema_name, table_name, caller, reason, source, kind, archive, archive_bytes, archive_sha256, rule_text, evidence, dated_at, idle_since, leased_by, approved, note, root, root_schema, root_name, root_run, owner) FROM stdin;
-1	2027-01-02 14:03:05.623914+00	0	0	16391	held	scratch	held	root (unverified) at unix socket	held		table	\N	\N	\N	\N	\N	\N	\N	\N	f	audit	0			0	app
-2	2027-01-02 14:03:05.708934+00	0	0	16397	released	scratch	released	root (unverified) at unix socket	leased		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	\N	0			0	app
-3	2027-01-02 14:03:06.052479+00	1	32768	16408	quarantined	scratch	tmp_quarantined	root (unverified) at unix socket	rule	tmp	table	\N	\N	\N	quarantine tmp_* in managed schemas, at any age; drop them 36000 days later	first_seen	2027-01-02 14:03:05.577517+00	\N	\N	f	\N	0			0	app
-4	2027-01-02 14:03:06.066874+00	1	0	16397	dropped	scratch	released	root (unverified) at unix socket	lease_ended		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	a lease of 1 hour, which was released at 2027-01-02 14:03:05 UTC	0			0	app
+1	2027-01-04 16:54:41.371199+00	0	0	16391	held	scratch	held	root (unverified) at unix socket	held		table	\N	\N	\N	\N	\N	\N	\N	\N	f	audit	0			0	app
+2	2027-01-04 16:54:41.484064+00	0	0	16397	released	scratch	released	root (unverified) at unix socket	leased		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	\N	0			0	app
+3	2027-01-04 16:54:42.175847+00	1	32768	16408	quarantined	scratch	tmp_quarantined	root (unverified) at unix socket	rule	tmp	table	\N	\N	\N	quarantine tmp_* in managed schemas, at any age; drop them 36000 days later	first_seen	2027-01-04 16:54:41.362338+00	\N	\N	f	\N	0			0	app
+4	2027-01-04 16:54:42.192513+00	1	0	16397	dropped	scratch	released	root (unverified) at unix socket	lease_ended		table	\N	\N	\N	\N	\N	\N	\N	root (unverified) at unix socket	f	a lease of 1 hour, which was released at 2027-01-04 16:54:41 UTC	0			0	app
 \.
 COPY tablegc.loading (moved_to, moved_as, archive, step) FROM stdin;
 \.
 COPY tablegc.marks (relid, kind, row_type, bound_relid, bound_home, seen_schema, seen_name, schema_name, table_name, note, ttl, action, keep_for, released, run_id, parent, parent_schema, parent_name, parent_bound, since, caller, taken_by, ends_at, owner, take_along, moved_to, stage, reason, source, unit_size, lost, new_schema, new_name, alone, refusal, archive_to, archived_by, flag_lifted, flag, unless_in, archive_waived, own_checks) FROM stdin;
-scratch.held	hold	scratch.held	16391	16441	scratch	held	\N	\N	audit	\N	\N	\N	f	0	\N	\N	\N	\N	2027-01-02 14:03:05.622565+00	root (unverified) at unix socket	\N	\N	\N	\N	\N	\N	\N	\N	\N	0	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-scratch.leased	lease	scratch.leased	16394	16441	scratch	leased	scratch	leased	\N	864000:00:00	\N	\N	f	\N	-	\N	\N	\N	\N		root (unverified) at unix socket	2125-07-27 14:03:05.654892+00	job	{}	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
-tablegc_quarantine_1.tmp_quarantined	quarantine	tablegc_quarantine_1.tmp_quarantined	16408	16441	tablegc_quarantine_1	tmp_quarantined	scratch	tmp_quarantined	\N	\N	quarantine	864000:00:00	f	1	-				2027-01-02 14:03:06.050187+00			\N	\N	\N	tablegc_quarantine_1	quarantined	rule	tmp	1	0			f				f			f	\N
+scratch.held	hold	scratch.held	16391	16441	scratch	held	\N	\N	audit	\N	\N	\N	f	0	\N	\N	\N	\N	2027-01-04 16:54:41.369205+00	root (unverified) at unix socket	\N	\N	\N	\N	\N	\N	\N	\N	\N	0	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+scratch.leased	lease	scratch.leased	16394	16441	scratch	leased	scratch	leased	\N	864000:00:00	\N	\N	f	\N	-	\N	\N	\N	\N		root (unverified) at unix socket	2125-07-29 16:54:41.406152+00	job	{}	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N
+tablegc_quarantine_1.tmp_quarantined	quarantine	tablegc_quarantine_1.tmp_quarantined	16408	16441	tablegc_quarantine_1	tmp_quarantined	scratch	tmp_quarantined	\N	\N	quarantine	864000:00:00	f	1	-				2027-01-04 16:54:42.172468+00			\N	\N	\N	tablegc_quarantine_1	quarantined	rule	tmp	1	0			f				f			f	\N
 \.
 COPY tablegc.migrations (version, applied_at) FROM stdin;
-1	2027-01-02 14:03:05.519737+00
-2	2027-01-02 14:03:05.519737+00
-3	2027-01-02 14:03:05.519737+00
+1	2027-01-04 16:54:41.250684+00
+2	2027-01-04 16:54:41.250684+00
+3	2027-01-04 16:54:41.250684+00
 \.
 COPY tablegc.model (singleton, fingerprint, samples, coefficients, timings) FROM stdin;
-t	PostgreSQL 15.20, 16384 buffers, 7808 locks	11	{"file": 9.405080894797377, "move": 387.49970783106966, "page": 1.1248268161795512, "scan": 2.5527286813401866, "batch": 0.6351849233206739, "table": 4.9602365168243825, "commit": 0.07352920484727597, "object": 12.667104908611899, "renamed": 80, "sibling": 3, "live_tie": 120, "companion": 6.1387648646667685, "check_live": 5, "check_move": 10.922505993147743, "contention": 0.1, "live_batch": 5, "check_batch": 3.8014609279081655, "check_table": 13.35007242904083, "scan_linear": 0.2923862079813012, "scan_search": 0.8808167059760935, "tail_contention": 0.3}	[{"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.000682804, "checks_seconds": 0.004165504, "commit_seconds": 0.00013346}, {"live": false, "files": 150, "pages": 0, "probe": true, "action": "drop", "tables": 150, "objects": 450, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.006743388, "checks_seconds": 0.0062018, "commit_seconds": 0.001619869}, {"live": false, "files": 200, "pages": 80, "probe": true, "action": "drop", "tables": 40, "objects": 400, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.007833065, "checks_seconds": 0.00492336, "commit_seconds": 0.003044236}, {"live": false, "files": 20, "pages": 0, "probe": true, "action": "drop", "tables": 20, "objects": 60, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.0014668, "checks_seconds": 0.003843479, "commit_seconds": 0.000351615}, {"live": false, "files": 21, "pages": 0, "probe": true, "action": "drop", "tables": 21, "objects": 63, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.001330817, "checks_seconds": 0.003111145, "commit_seconds": 0.000370694}, {"live": false, "files": 2, "pages": 2000, "probe": true, "action": "drop", "tables": 2, "objects": 6, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.000721678, "checks_seconds": 0.003390342, "commit_seconds": 0.002404029}, {"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.000629651, "checks_seconds": 0.00314171, "commit_seconds": 0.000120339}, {"live": false, "files": 400, "pages": 160, "probe": true, "action": "drop", "tables": 80, "objects": 800, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.01605134, "checks_seconds": 0.004874398, "commit_seconds": 0.006022291}, {"live": false, "files": 400, "pages": 0, "probe": true, "action": "drop", "tables": 400, "objects": 1200, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.016509439, "checks_seconds": 0.008166062, "commit_seconds": 0.004663899}, {"live": false, "files": 5, "pages": 4, "probe": false, "action": "quarantine", "tables": 1, "objects": 9, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.003036394, "checks_seconds": 0.005897244, "commit_seconds": 0.001079201}, {"live": false, "files": 1, "pages": 0, "probe": false, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.001712277, "checks_seconds": 0.007551765, "commit_seconds": 0.000832723}]
+t	PostgreSQL 15.20, 16384 buffers, 7808 locks	11	{"file": 10.929121603582564, "move": 45.15685551875644, "page": 1.0882750769448166, "scan": 3.4467958737510216, "batch": 1.291824552335438, "table": 5.741267892175564, "commit": 0.24267276765116377, "object": 17.154277155588073, "renamed": 39.209776355629884, "sibling": 3, "live_tie": 120, "companion": 7.541605915116606, "check_live": 5, "check_move": 5.034126455591696, "contention": 0.6240856455063732, "live_batch": 5, "check_batch": 5.973978006261673, "check_table": 15.093686612702085, "move_commit": 9.550953464208511, "scan_linear": 0.353450219519619, "scan_search": 1.7941599369976549, "tail_contention": 2.230209924823861}	[{"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.001236475, "checks_seconds": 0.004861984, "commit_seconds": 0.000229441}, {"live": false, "files": 150, "pages": 0, "probe": true, "action": "drop", "tables": 150, "objects": 450, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.00940783, "checks_seconds": 0.008310602, "commit_seconds": 0.002166465}, {"live": false, "files": 200, "pages": 80, "probe": true, "action": "drop", "tables": 40, "objects": 400, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.011499825, "checks_seconds": 0.007340462, "commit_seconds": 0.004037571}, {"live": false, "files": 20, "pages": 0, "probe": true, "action": "drop", "tables": 20, "objects": 60, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.0024129, "checks_seconds": 0.006588587, "commit_seconds": 0.000562255}, {"live": false, "files": 21, "pages": 0, "probe": true, "action": "drop", "tables": 21, "objects": 63, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.002152234, "checks_seconds": 0.005114088, "commit_seconds": 0.000683334}, {"live": false, "files": 2, "pages": 2000, "probe": true, "action": "drop", "tables": 2, "objects": 6, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.001344305, "checks_seconds": 0.005628522, "commit_seconds": 0.002514061}, {"live": false, "files": 1, "pages": 0, "probe": true, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.001363193, "checks_seconds": 0.005609173, "commit_seconds": 0.000301648}, {"live": false, "files": 400, "pages": 160, "probe": true, "action": "drop", "tables": 80, "objects": 800, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.020308206, "checks_seconds": 0.007907334, "commit_seconds": 0.006971314}, {"live": false, "files": 400, "pages": 0, "probe": true, "action": "drop", "tables": 400, "objects": 1200, "renamed": 0, "parallel": 1, "siblings": 0, "work_seconds": 0.022522561, "checks_seconds": 0.011411804, "commit_seconds": 0.00503348}, {"live": false, "files": 5, "pages": 4, "probe": false, "action": "quarantine", "tables": 1, "objects": 9, "renamed": 0, "parallel": 1.5, "siblings": 0, "work_seconds": 0.003390601, "checks_seconds": 0.008286437, "commit_seconds": 0.001500026}, {"live": false, "files": 1, "pages": 0, "probe": false, "action": "drop", "tables": 1, "objects": 3, "renamed": 0, "parallel": 1.5, "siblings": 0, "work_seconds": 0.002740497, "checks_seconds": 0.011371835, "commit_seconds": 0.0014284}]
 \.
 COPY tablegc.moved_statistics (moved_to, moved_as, schema_name, name) FROM stdin;
 \.
 COPY tablegc.notices (id, news, details, rule, promised, told_at, tried_at, reserved_until, failure) FROM stdin;
 \.
 COPY tablegc.outlook (id, name, known_as, state, reason, action, rule, due_at, marked) FROM stdin;
-16400	scratch.tmp_needed	\N	blocked	dependent	quarantine	tmp	2027-01-02 14:03:05.577517+00	f
-16408	tablegc_quarantine_1.tmp_quarantined	scratch.tmp_quarantined	quarantined	quarantined	drop	\N	2125-07-27 14:03:06.050187+00	f
-16394	scratch.leased	\N	leased	leased	drop	\N	2125-07-27 14:03:05.658462+00	t
+16400	scratch.tmp_needed	\N	blocked	dependent	quarantine	tmp	2027-01-04 16:54:41.362338+00	f
 16391	scratch.held	\N	held	held	\N	\N	\N	t
+16408	tablegc_quarantine_1.tmp_quarantined	scratch.tmp_quarantined	quarantined	quarantined	drop	\N	2125-07-29 16:54:42.172468+00	f
+16394	scratch.leased	\N	leased	leased	drop	\N	2125-07-29 16:54:41.41252+00	t
 \.
 COPY tablegc.requests (id, at, relids) FROM stdin;
-HoldTablesRequest 5d9761f8a8ce9ec4 :72f95f87fc95c034aea6e4506495f066	2027-01-02 14:03:05.617867+00	{16391}
-RegisterTablesRequest d9005b66aa885adb :cc6010ee2104266606d2dba5346c1aa1	2027-01-02 14:03:05.650243+00	{16394}
-RegisterTablesRequest d4abd4b27047d8ea :27c2a14ef70de224681ca79eed455814	2027-01-02 14:03:05.67945+00	{16397}
-ReleaseLeasesRequest 80cbb7101af167c7 :0cc9400817ffdcfd657f358b43d1b89e	2027-01-02 14:03:05.701971+00	{16397}
+HoldTablesRequest 2c95738148c2fa73 :76eb58a5fb7df4b986b6388e8c12f430	2027-01-04 16:54:41.361945+00	{16391}
+RegisterTablesRequest 239c067ed42aa809 :1651c29f4afd4b1a73fc8536ca8e2f89	2027-01-04 16:54:41.401587+00	{16394}
+RegisterTablesRequest 8751a4497b004b81 :476acff3abc0d8154a0aba4b4f7376d6	2027-01-04 16:54:41.444708+00	{16397}
+ReleaseLeasesRequest dd2cc527a2859562 :bd998169d77a7c6d110acbdd3f1b324e	2027-01-04 16:54:41.477641+00	{16397}
 \.
 COPY tablegc.returned (moved_to, moved_as, schema_name, table_name) FROM stdin;
 \.
 COPY tablegc.runs (id, request_id, caller, instance, state, message, cancel_requested, started_at, saved_at, predicted, actual, planned, dropped, quarantined, set_aside, remaining, freed_bytes, batches, others) FROM stdin;
-1	9244678c5621e64a4d7f2f497c45d5ce	root (unverified) at unix socket	db-0 unix:/tmp/tmp.nj3rW1m0pw/socket	succeeded		f	2027-01-02 14:03:06.044492+00	2027-01-02 14:03:06.071814+00	00:00:00.00832	00:00:00.027299	2	1	1	0	1	0	2	[]
+1	e36ba0c47dfbdd742e5e4ee6a6eb2436	root (unverified) at unix socket	db-0 unix:/tmp/tmp.dP3ZKnpxaQ/socket	succeeded		f	2027-01-04 16:54:42.16436+00	2027-01-04 16:54:42.20066+00	00:00:00.013744	00:00:00.036261	2	1	1	0	1	0	2	[]
 \.
 COPY tablegc.set_aside (run_id, place, schema_name, table_name, reason, explanation) FROM stdin;
 1	1	scratch	tmp_needed	dependent	scratch.tmp_needed stays: view public.report depends on it. Remove what depends on it, or hold the table.
 \.
 COPY tablegc.sightings (relid, row_type, schema_name, table_name, first_seen, idle_since, usage_count, usage_epoch, usage_dumps, renamed, used, usage_writes, catalog, idle_xid, usage_deletes, usage_index_scans, usage_rows_read, usage_calls, usage_polls, used_at, read_until, oldest_xid) FROM stdin;
-16390	0	scratch		2027-01-02 14:03:05.577517+00	2027-01-02 14:03:05.577517+00	\N	\N	\N	f	f	\N	2615	733	\N	\N	\N	\N	\N	\N	\N	733
-16408	16410	tablegc_quarantine_1	tmp_quarantined	2027-01-02 14:03:06.050187+00	2027-01-02 14:03:06.050187+00	2	565895701	0	f	f	1	0	763	0	0	0	3	1	\N	\N	763
-16391	16393	scratch	held	2027-01-02 14:03:05.577517+00	2027-01-02 14:03:06.077605+00	0	565895684	0	f	f	0	0	767	0	0	0	0	0	\N	\N	733
-16394	16396	scratch	leased	2027-01-02 14:03:05.577517+00	2027-01-02 14:03:06.077605+00	0	565895687	0	f	f	0	0	767	0	0	0	0	0	\N	\N	733
-16400	16402	scratch	tmp_needed	2027-01-02 14:03:05.577517+00	2027-01-02 14:03:06.077605+00	0	565895693	0	f	f	0	0	767	0	0	0	0	0	\N	\N	733
+16390	0	scratch		2027-01-04 16:54:41.362338+00	2027-01-04 16:54:41.362338+00	\N	\N	\N	f	f	\N	2615	735	\N	\N	\N	\N	\N	\N	\N	735
+16408	16410	tablegc_quarantine_1	tmp_quarantined	2027-01-04 16:54:42.172468+00	2027-01-04 16:54:42.172468+00	2	-753060555	0	f	f	1	0	764	0	0	0	3	1	\N	\N	764
+16391	16393	scratch	held	2027-01-04 16:54:41.362338+00	2027-01-04 16:54:42.212332+00	0	-753060572	0	f	f	0	0	769	0	0	0	0	0	\N	\N	735
+16394	16396	scratch	leased	2027-01-04 16:54:41.362338+00	2027-01-04 16:54:42.212332+00	0	-753060569	0	f	f	0	0	769	0	0	0	0	0	\N	\N	735
+16400	16402	scratch	tmp_needed	2027-01-04 16:54:41.362338+00	2027-01-04 16:54:42.212332+00	0	-753060563	0	f	f	0	0	769	0	0	0	0	0	\N	\N	735
 \.
 COPY tablegc.signposts (moved_to, table_name, schema_name, counter, placed_at, failure) FROM stdin;
 \.
 COPY tablegc.surveys (schema_glob, at) FROM stdin;
-scratch	2027-01-02 14:03:06.069849+00
+scratch	2027-01-04 16:54:42.194992+00
 \.
 COPY tablegc.unseen_standbys (configuration, name, seen_at) FROM stdin;
 \.
