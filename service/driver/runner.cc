@@ -76,8 +76,8 @@ absl::StatusOr<Run> Runner::Launch(std::shared_ptr<const Plan> plan, const RunRe
 }
 
 void Runner::Drive(const std::shared_ptr<Collector>& collector) {
-  // A killed run may have left a partition detached. Its rows must not stay missing throughout this
-  // run, and the server refuses a second detach from its parent while the first is pending.
+  // A killed run may have left a partition detached. Attach it now, so that its rows are not
+  // missing during this run. The server would also refuse another detach from that parent.
   UndoDetaches(database_);
   {
     std::vector<std::jthread> others;

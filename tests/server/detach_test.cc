@@ -247,6 +247,21 @@ TEST_P(LeftDetachedTest, ASweepSaysWhyTheTreeStaysAndTheNextOneTakesItWhole) {
   EXPECT_THAT(Tables(), IsEmpty());
 }
 
+TEST_P(LeftDetachedTest, ASweepOfThePartitionOrOfItsSubPartitionIsNoSuccess) {
+  app_(
+      "DROP TABLE tmp_1, tmp_2, tmp_3;"
+      "CREATE TABLE tmp_5 PARTITION OF public.events FOR VALUES FROM (50) TO (60)"
+      " PARTITION BY LIST (id);"
+      "CREATE TABLE tmp_5_1 PARTITION OF tmp_5 FOR VALUES IN (51)");
+  if (!Prepare()) return;
+
+  const Ended ended = Sweep(GetParam() ? "scratch.tmp_5_1" : "scratch.tmp_5");
+
+  EXPECT_EQ(ended.status, 3);
+  EXPECT_THAT(Unwrapped(ended.out + ended.err), HasSubstr("has begun to detach it from"));
+  EXPECT_TRUE(Exists("scratch.tmp_5_1"));
+}
+
 TEST_P(LeftDetachedTest, TheParentStaysEvenIfThePartitionIsItsLastAndInAnotherSchema) {
   if (!Prepare()) return;
   for (const std::string other :

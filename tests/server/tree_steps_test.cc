@@ -75,6 +75,23 @@ TEST_F(TreeStepsTest, ARestoreIsNoSuccessIfMembersAreDroppedMeanwhile) {
   EXPECT_EQ(Rows(), 480);
 }
 
+TEST_F(TreeStepsTest, ARestoreIsNoSuccessIfAMemberIsDetachedMeanwhile) {
+  CreateTree(60);
+  Serve(kQuarantineTmp + kFewLocks);
+  Collect();
+  const std::string detach =
+      fmt::format("ALTER TABLE {} DETACH PARTITION {}", PresentName("scratch.tmp_p"),
+                  PresentName("scratch.tmp_p_1"));
+
+  const Ended ended =
+      Interrupt({"restore", "scratch.tmp_p"}, "ALTER TABLE", 1, [&] { admin_(detach); });
+
+  EXPECT_EQ(ended.status, 3);
+  EXPECT_THAT(Unwrapped(ended.out + ended.err),
+              HasSubstr("its rows are missing from scratch.tmp_p"));
+  EXPECT_EQ(Rows(), 590);
+}
+
 TEST_F(TreeStepsTest, AnotherInstanceFinishesADropThatWasKilledEvenWithoutTheRule) {
   for (const std::string tag : {"ALTER TABLE", "DROP TABLE"}) {
     CreateTree(60);

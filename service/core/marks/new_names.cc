@@ -84,11 +84,11 @@ absl::StatusOr<std::map<Oid, absl::Status>> CheckTargets(Catalog& catalog, const
       continue;
     }
     const absl::Status error =
-        taken[i]
-            ? absl::AlreadyExistsError(
-                  fmt::format("the name {} is taken. Rename that {}, and try again",
-                              Display(target), NounFor(target)))
-            : Refused("schema {} does not exist. Create it, and try again", Display(target.schema));
+        taken[i] ? absl::AlreadyExistsError(
+                       fmt::format("the name {} is taken. Rename that {}, and try again",
+                                   Display(target), NounFor(target)))
+                 : Refused("schema {} does not exist. Restore or create it, and try again",
+                           Display(target.schema));
     const Oid renamable = entry.table.parents.empty() ? entry.oid() : unit.root();
     nameless.try_emplace(
         unit.root(),

@@ -21,15 +21,16 @@ absl::StatusOr<std::string> FateOf(Catalog& catalog, const Survey& after, const 
     return fmt::format("is back, but under the name {}, which another command has given it",
                        Display(table.name));
   }
-  if (!to.attachment) return "";
-  const Oid parent = to.attachment->parent;
-  const bool attached = std::ranges::count(table.parents, parent) > 0;
-  if (attached != to.alone) return "";
-  ASSIGN_OR_RETURN(const std::vector<Table> found, catalog.Tables({&parent, 1}, {}));
-  if (found.empty()) return "";  // The restore itself says that the parent is gone.
-  const std::string name = Display(found.front().name);
-  if (attached) return "is back, but it is attached to " + name;
-  return "is back, but another command has left it detached, so its rows are missing from " + name;
+  const auto is_attached_to = [&](Oid up) { return std::ranges::count(table.parents, up) > 0; };
+  if (is_attached_to(to.leaves)) return "is back, but it is attached to its old parent";
+  for (const Oid& parent : to.parents) {
+    if (is_attached_to(parent)) continue;
+    ASSIGN_OR_RETURN(const std::vector<Table> found, catalog.Tables({&parent, 1}, {}));
+    if (found.empty()) continue;  // The restore itself says that the parent is gone.
+    return "is back, but another command has left it detached, so its rows are missing from " +
+           Display(found.front().name);
+  }
+  return "";
 }
 
 }  // namespace
@@ -44,12 +45,21 @@ std::vector<ReturnTarget> TargetsOf(const Survey& survey, Oids tables,
     const Entry& entry = *survey.Find(oid);
     const bool with_schema = entry.table.inherits_quarantine();
     const Quarantine& mark = with_schema ? *entry.table.quarantine() : *marks.at(oid);
-    targets.push_back({.table = oid,
+    ReturnTarget to = {.table = oid,
                        .root = survey.UnitOf(entry).root(),
                        .name = mark.name_on_return(),
                        .with_schema = with_schema,
-                       .attachment = IsView(entry.table.kind) ? std::nullopt : mark.attachment,
-                       .alone = mark.back.alone});
+                       .parents = entry.table.parents};
+    // A detached table goes back to its former parent, unless it is to return alone.
+    if (mark.attachment && !IsView(entry.table.kind)) {
+      if (mark.back.alone) {
+        to.leaves = mark.attachment->parent;
+        to.parents.clear();
+      } else {
+        to.parents.push_back(mark.attachment->parent);
+      }
+    }
+    targets.push_back(std::move(to));
   }
   std::ranges::stable_partition(targets,
                                 [](const ReturnTarget& to) { return to.table == to.root; });

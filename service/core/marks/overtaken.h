@@ -2,11 +2,11 @@
 // functions compare what a restore has asked for with what it finds at its end.
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/status/statusor.h"
 #include "service/core/survey/survey.h"
 
@@ -17,14 +17,13 @@ struct ReturnTarget {
   Oid table = 0;
   Oid root = 0;  // The first member of the table's unit.
   TableName name;
-  bool with_schema = false;  // The table returns inside its schema, under any name that it has.
-  // Set if quarantine has detached the table from a parent.
-  std::optional<Attachment> attachment;
-  bool alone = false;  // The table is to stay detached from that parent.
+  bool with_schema = false;  // The table returns with its whole schema, so `name` is not checked.
+  absl::InlinedVector<Oid, 2> parents;
+  Oid leaves = 0;  // If not 0, a former parent that the table is not to be attached to again.
 };
 
-// Returns the targets of `tables`, with the roots first. `marked` has the tables' marks as the
-// restore has stored them.
+// Returns where each of `tables` is to end up, with the roots first. `marked` holds the marks that
+// this restore has stored.
 std::vector<ReturnTarget> TargetsOf(const Survey& survey, Oids tables,
                                     std::span<const MarkedTable> marked);
 

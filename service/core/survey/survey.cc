@@ -206,7 +206,8 @@ absl::StatusOr<std::vector<Oid>> NextGeneration(Transaction& transaction, const 
   return below;
 }
 
-// Adds the tables with their ancestors and the members of their units, and judges all anew.
+// Adds the tables, their ancestors and the members of their units to the survey. Then judges the
+// whole survey again.
 absl::Status AddUnits(Survey& survey, Transaction& transaction, Oids tables, Wanted extra) {
   absl::flat_hash_set<Oid> wanted;
   absl::flat_hash_set<Oid> done;

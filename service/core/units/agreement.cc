@@ -130,7 +130,8 @@ bool YieldsToOtherMembers(const Verdict& verdict) {
 }
 
 void Agree(Survey& survey, const Unit& unit) {
-  // A partition that is being detached has a mark too, but does not put its unit into quarantine.
+  // A partition that is being detached has a quarantine mark, but has not moved. Its unit therefore
+  // does not count as quarantined.
   const auto has_moved = [&](Oid oid) {
     const Quarantine* mark = survey.Find(oid)->table.quarantine();
     return mark != nullptr && mark->moved();

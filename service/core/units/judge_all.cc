@@ -40,7 +40,7 @@ void JudgeMembers(Survey& survey, const Entries& top_down) {
   SpareNewestOfEachFamily(survey, taken_along);
   JudgeContents(survey);
   CoverDescendants(top_down);
-  for (Entry* entry : top_down) BlockIfBeingDetached(*entry);
+  BlockDetaching(top_down, *survey.policy);
 }
 
 // How many members the table's unit had lost when the table was last marked.

@@ -53,14 +53,32 @@ absl::flat_hash_set<Oid> TakePartitionsAlong(const Entries& top_down, absl::Time
   return taken;
 }
 
-void BlockIfBeingDetached(Entry& entry) {
-  auto& [table, verdict, root] = entry;
-  const Quarantine* mark = table.quarantine();
-  if (mark == nullptr || !mark->detaching() || !verdict.due()) return;
-  verdict.Block(Reason::kLiveTableBusy,
-                fmt::format("run {} has begun to detach it from {}. If that run does not finish, "
-                            "tablegc attaches it again",
-                            mark->run, Display(mark->attachment->parent_name)));
+void BlockDetaching(const Entries& top_down, const Policy& policy) {
+  absl::flat_hash_map<Oid, std::string> obstacles;
+  for (Entry* entry : top_down) {
+    auto& [table, verdict, root] = *entry;
+    const Quarantine* mark = table.quarantine();
+    if (mark == nullptr || !(mark->detaching() || obstacles.contains(table.parent()))) continue;
+    const std::string obstacle =
+        mark->detaching()
+            ? fmt::format(
+                  "run {} has begun to detach it from {}. If that run does not finish, "
+                  "tablegc attaches it again",
+                  mark->run, Display(mark->attachment->parent_name))
+            : obstacles.at(table.parent());
+    obstacles[entry->oid()] = obstacle;
+    // A sweep is not in charge of another run's mark. But the table still has its name, so a sweep
+    // that selects the table must not end as if there had been nothing to take.
+    if (verdict.reason == Reason::kUnmanaged && policy.Manages(table.name.schema)) {
+      verdict.obstacle = obstacle;
+      verdict.rule = FirstMatch(table, policy);
+      if (verdict.rule == nullptr) continue;
+      verdict.action = verdict.rule->action;
+    } else if (!verdict.due()) {
+      continue;
+    }
+    verdict.Block(Reason::kLiveTableBusy, obstacle);
+  }
 }
 
 void BlockParentsOfDetaching(Survey& survey) {

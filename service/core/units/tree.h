@@ -33,11 +33,13 @@ void StopIfShared(const Survey& survey, Entry& entry);
 
 Handling HandlingInTree(const Survey& survey, const Entry& entry);
 
-// Blocks a partition that a run is detaching concurrently. Only that run may remove the partition.
-void BlockIfBeingDetached(Entry& entry);
+// Blocks each partition that a run is detaching concurrently, and its sub-partitions. Only that run
+// may remove them.
+void BlockDetaching(const Entries& top_down, const Policy& policy);
 
-// Blocks the parent of each such partition. The catalog may no longer show the partition in the
-// parent's tree, but a hold on it must still keep that tree, and it may have to be attached again.
+// Blocks a due parent while a run is detaching one of its partitions. The catalog may no longer
+// list that partition under the parent. But a hold on the partition must still keep the tree, and
+// the partition may have to be attached again.
 void BlockParentsOfDetaching(Survey& survey);
 
 }  // namespace tablegc
