@@ -319,9 +319,8 @@ TEST_F(WaitingRestoreTest, ItSucceedsOnceTheLockIsFree) {
 TEST_F(WaitingRestoreTest, ItIsNoSuccessIfAnotherRestoreGivesTheTableAnotherName) {
   if (!LeaveHalfDetached()) return;
 
-  const Ended ended = RestoreAround([&] {
-    MustExecute(OneOff({"restore", partition_, "--as", "other"}));
-  });
+  const Ended ended =
+      RestoreAround([&] { MustExecute(OneOff({"restore", partition_, "--as", "other"})); });
 
   EXPECT_EQ(ended.status, 3);
   EXPECT_THAT(Unwrapped(ended.out + ended.err),
@@ -332,9 +331,8 @@ TEST_F(WaitingRestoreTest, ItIsNoSuccessIfAnotherRestoreGivesTheTableAnotherName
 TEST_F(WaitingRestoreTest, ItIsNoSuccessIfAnotherRestoreLeavesThePartitionDetached) {
   if (!LeaveHalfDetached()) return;
 
-  const Ended ended = RestoreAround([&] {
-    MustExecute(OneOff({"restore", partition_, "--as", partition_}));
-  });
+  const Ended ended =
+      RestoreAround([&] { MustExecute(OneOff({"restore", partition_, "--as", partition_})); });
 
   EXPECT_EQ(ended.status, 3);
   EXPECT_THAT(Unwrapped(ended.out + ended.err),
