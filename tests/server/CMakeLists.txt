@@ -2,7 +2,7 @@
 tablegc_test(server_tests
   SOURCES advice_test.cc application_test.cc archive_dump_test.cc archive_proof_test.cc
     archive_restore_test.cc archive_test.cc bounds_test.cc budget_test.cc by_hand_test.cc
-    collect_test.cc dating_test.cc dependency_test.cc detach_test.cc
+    collect_test.cc dating_test.cc dependency_test.cc detach_killed_test.cc detach_test.cc
     every_day_test.cc evidence_test.cc fleet_test.cc freeing_test.cc idleness_test.cc intent_test.cc isolation_test.cc
     no_daemon_test.cc one_program_test.cc owners_test.cc protections_commands_test.cc protections_registry_test.cc
     protections_test.cc publication_test.cc quarantine_test.cc registry_test.cc relay_test.cc reload_test.cc
