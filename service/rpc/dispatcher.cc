@@ -93,8 +93,10 @@ const Method* Dispatcher::MethodOf(Exchange& exchange) const {
 
 void Dispatcher::Begin(const std::shared_ptr<Exchange>& exchange) {
   const Method* method = MethodOf(*exchange);
-  if (method == nullptr)
+  if (method == nullptr) {
+    CountRefusal(exchange->context());
     return exchange->Refuse({grpc::UNIMPLEMENTED, "the service has no such method"});
+  }
   const absl::Time arrived = backing_.context.clock.Now();
   absl::StatusOr<Call> call = Admit(backing_, listeners_, exchange->context(), *method);
   if (!call.ok())
@@ -157,25 +159,34 @@ grpc::Status Dispatcher::Conclude(Exchange& exchange, const Method& method, cons
   const absl::Status sent = admitted ? RecodeDatabaseDenial(status) : status;
   if (method.lane == Lane::kOpen) return ToGrpc(sent, exchange.context());
   backing_.observer.Answered(method.name, sent.code(), backing_.context.clock.Now() - call.arrived);
-  if ((!admitted || IsForbidden(sent)) && MayLog()) {
+  // A client without a token must not be able to fill the disk that has the log.
+  if ((!admitted || IsForbidden(sent)) && CountRefusal(exchange.context()) == Refusal::kOneOfFew) {
     Log(LogLevel::kWarning, {.caller = call.caller}, "refused {} from {}: {}", method.name,
         AddressOf(exchange.context()), Message(sent));
   }
   return ToGrpc(sent, exchange.context());
 }
 
-// A client without a token must not be able to fill the disk that has the log.
-bool Dispatcher::MayLog() {
+// These calls fill no lane. But gRPC delays or drops all calls alike when they arrive faster than
+// we take them, so a flood of them can hide renewals from us, and counts as an overload.
+Dispatcher::Refusal Dispatcher::CountRefusal(const grpc::ServerContext& context) {
   constexpr int kMostInAMinute = 600;
   const absl::Time now = backing_.context.clock.Now();
   const std::lock_guard lock(mutex_);
-  if (now - logging_since_ >= absl::Minutes(1)) {
-    logging_since_ = now;
-    logged_ = 0;
+  if (now - counting_since_ >= absl::Minutes(1)) {
+    counting_since_ = now;
+    refusals_ = 0;
   }
-  if (++logged_ == kMostInAMinute + 1)
-    Log(LogLevel::kWarning, "further refused calls in this minute are counted, but not logged");
-  return logged_ <= kMostInAMinute;
+  if (++refusals_ <= kMostInAMinute) return Refusal::kOneOfFew;
+  backing_.context.hindrances.Note();
+  if (refusals_ == kMostInAMinute + 1) {
+    Log(LogLevel::kWarning,
+        "{} calls within a minute had a wrong token, role or method, the last from {}. Further "
+        "refused calls in this minute are counted, but not logged. Leases that end meanwhile get "
+        "their grace",
+        kMostInAMinute, AddressOf(context));
+  }
+  return Refusal::kPartOfFlood;
 }
 
 void Dispatcher::Join() {

@@ -37,7 +37,9 @@ class Dispatcher {
   // Counts and logs the outcome, and returns the status to send.
   grpc::Status Conclude(Exchange& exchange, const Method& method, const Call& call,
                         const absl::Status& status);
-  bool MayLog();
+  // Counts a call that is refused for its token, its role or its method.
+  enum class Refusal { kOneOfFew, kPartOfFlood };
+  Refusal CountRefusal(const grpc::ServerContext& context);
   void KeepOpen(const std::shared_ptr<Exchange>& exchange);
 
   const Backing& backing_;
@@ -47,8 +49,8 @@ class Dispatcher {
 
   std::mutex mutex_;                                // Guards what follows.
   std::list<std::shared_ptr<Exchange>> left_open_;  // Streams without a thread, oldest first.
-  absl::Time logging_since_;
-  int logged_ = 0;  // The refusals since `logging_since_`.
+  absl::Time counting_since_;
+  int refusals_ = 0;  // Since `counting_since_`.
 };
 
 }  // namespace tablegc::rpc

@@ -3,6 +3,8 @@
 #include <netinet/in.h>
 #include <sys/socket.h>
 
+#include <list>
+
 #include "absl/cleanup/cleanup.h"
 #include "absl/time/clock.h"
 #include "client/client.h"
@@ -57,6 +59,10 @@ class OverloadTest : public ServerTest {
   bool Reaches(const std::string& series, double value) {
     return Eventually([&] { return service_->Metric(series) == value; });
   }
+  bool LogsAFlood() {
+    return Eventually(
+        [&] { return service_->log().find("counted, but not logged") != std::string::npos; });
+  }
 
   Keys keys_;
 };
@@ -75,16 +81,33 @@ TEST_F(OverloadTest, WithoutOverloadALeaseThatEndsGetsNoGrace) {
 TEST_F(OverloadTest, IdleStreamsWithoutATokenStopNoRenewalAndNoHealthCheck) {
   Start();
   Lease("1h");
-  const IdleStreams reflection(service_->address(), kReflection, 1100);
-  const IdleStreams watches(service_->address(), "/grpc.health.v1.Health/Watch", 1100);
-  const IdleStreams renewals(service_->address(), kRenew, 1100);
+  // Newer versions of gRPC drop calls once 1,000 wait for the service to take them, and the service
+  // could not count those. So the streams come in smaller waves.
+  constexpr int kWave = 550;
+  constexpr char kWatch[] = "/grpc.health.v1.Health/Watch";
+  std::list<IdleStreams> waves;
+  for (const char* method : {kReflection, kReflection, kWatch, kWatch}) {
+    waves.emplace_back(service_->address(), method, kWave);
+    ASSERT_TRUE(Reaches(OfLane("refused_total", "open"), std::ssize(waves) * kWave - 32));
+  }
+  const IdleStreams renewals(service_->address(), kRenew, 900);
 
   ASSERT_TRUE(RenewOnce().ok());
-  ASSERT_TRUE(Reaches(OfLane("refused_total", "open"), 2200 - 32));
   EXPECT_TRUE(
       CallWithBytes(OwnChannel(service_->address()), "/grpc.health.v1.Health/Check", "").ok());
   EXPECT_EQ(service_->Metric(OfLane("refused_total", "urgent")), 0);
-  EXPECT_THAT(service_->log(), HasSubstr("counted, but not logged"));
+  EXPECT_TRUE(LogsAFlood());
+  EndLease();
+  ExpectGrace();
+}
+
+TEST_F(OverloadTest, AFloodOfCallsWithoutATokenOrToNoMethodGivesGrace) {
+  Start();
+  Lease("1h");
+  const IdleStreams without_token(service_->address(), kRenew, 400);
+  const IdleStreams to_no_method(service_->address(), "/no.Such/Method", 400);
+  EXPECT_TRUE(LogsAFlood());
+
   EndLease();
   ExpectGrace();
 }
