@@ -76,8 +76,8 @@ absl::Status PostgresStore::Execute(const record::Tidy& tidy) {
   // An event trigger may refuse the DROP SCHEMA. An empty schema does no harm, so the survey
   // continues.
   RETURN_IF_ERROR(session_.Execute("SAVEPOINT emptying"));
-  if (const absl::Status dropped =
-          session_.ExecuteEach(sql::kEmptyQuarantineSchemas, {kQuarantinePrefix});
+  if (const absl::Status dropped = session_.ExecuteEach(
+          sql::kEmptyQuarantineSchemas, {kQuarantinePrefix, kAdvisoryKey, kLoadingSlot});
       !dropped.ok()) {
     RETURN_IF_ERROR(session_.Execute("ROLLBACK TO emptying").ok() ? absl::OkStatus() : dropped);
   }

@@ -104,8 +104,12 @@ TEST_P(ArchiveKillTest, ARestoreThatIsRepeatedFinishes) {
   for (bool killed = true; killed && !HasFailure();) {
     SCOPED_TRACE(++step);
     const std::string name = fmt::format("scratch.tmp_{}", step);
-    killed = KillAt(step, service_->CliCommand({"restore", name}),
-                    [](Process& restore) { return !restore.Running(); });
+    killed = KillAt(step, service_->CliCommand({"restore", name}), [](Process& restore) {
+      if (restore.Running()) return false;
+      const Ended ended = restore.Wait();
+      EXPECT_EQ(ended.status, 0) << ended.out << ended.err;
+      return true;
+    });
     service_->Cli({"run", "--yes"});
     service_->Ask({"restore", name});
     ExpectWhole(name);

@@ -320,5 +320,27 @@ TEST_F(ArchiveTest, NoFileOfAUnitExpiresWhileAnyOfItsTablesIsLeft) {
   EXPECT_TRUE(Eventually([&] { return Files().empty(); }));
 }
 
+TEST_F(ArchiveTest, ASurveyDoesNotDropTheEmptySchemaThatARestoreLoadsInto) {
+  Make("CREATE TABLE tmp_a AS SELECT 1");
+  const Service& service = ServeArchiving(ArchiveRule());
+  ASSERT_TRUE(CollectUntilDropped(1));
+  const std::string gone = "SELECT to_regnamespace('tablegc_quarantine_1') IS NULL";
+  ASSERT_TRUE(Eventually([&] { return admin_.Text(gone) == "t"; }));
+  // The survey chooses the schema before the restore begins. It would drop the schema after the
+  // restore has found it, and before the restore has created the table.
+  admin_(R"(
+    CREATE SCHEMA tablegc_quarantine_1 AUTHORIZATION gc;
+    CREATE FUNCTION public.delay() RETURNS event_trigger LANGUAGE plpgsql AS $$ BEGIN
+      PERFORM pg_sleep(CASE tg_tag WHEN 'DROP SCHEMA' THEN 2 WHEN 'CREATE TABLE' THEN 3 ELSE 0 END);
+    END $$;
+    CREATE EVENT TRIGGER delay ON ddl_command_start EXECUTE FUNCTION public.delay())");
+  ASSERT_TRUE(SomeSession("wait_event = 'PgSleep'"));
+
+  service.Ask({"restore", "scratch.tmp_a"});
+
+  EXPECT_EQ(Rows("scratch.tmp_a"), 1);
+  EXPECT_TRUE(Eventually([&] { return admin_.Text(gone) == "t"; }));
+}
+
 }  // namespace
 }  // namespace tablegc::testing

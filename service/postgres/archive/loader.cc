@@ -329,7 +329,7 @@ absl::Status Loader::Admit(StepIndexes steps, bool admit) {
     if (script_.steps[step].phase == LoadPhase::kSchema && (!admit || outcomes_[step].done))
       units.erase(script_.steps[step].unit);
   }
-  std::map<std::pair<std::string, bool>, std::set<std::string>> roles;
+  std::map<std::string, std::set<std::string>> roles;
   for (size_t index : units) {
     const ScriptUnit& unit = script_.units[index];
     std::set<std::string> schemas = {unit.archived->root().name.schema};
@@ -337,21 +337,13 @@ absl::Status Loader::Admit(StepIndexes steps, bool admit) {
       for (const TableName& name : unit.defined) schemas.insert(name.schema);
     }
     for (const std::string& schema : schemas)
-      roles[{schemas_.at(schema), !unit.archived->is_schema()}].insert(unit.roles.begin(),
-                                                                       unit.roles.end());
+      roles[schemas_.at(schema)].insert(unit.roles.begin(), unit.roles.end());
   }
   for (const auto& [schema, names] : roles) {
-    const Params params = {schema.first, std::vector(names.begin(), names.end()), admit,
-                           schema.second};
-    const auto run = [&]() -> absl::Status {
-      ASSIGN_OR_RETURN(const std::vector<std::string> statements,
-                       connection_.Texts(sql::kAdmitOwners, params));
-      return RunStatements(statements);
-    };
-    // A survey may drop an empty quarantine schema just after we have found it. The second try then
-    // creates the schema again.
-    if (const absl::Status status = run(); !status.ok())
-      RETURN_IF_ERROR(absl::IsFailedPrecondition(status) ? run() : status);
+    const Params params = {schema, std::vector(names.begin(), names.end()), admit};
+    ASSIGN_OR_RETURN(const std::vector<std::string> statements,
+                     connection_.Texts(sql::kAdmitOwners, params));
+    RETURN_IF_ERROR(RunStatements(statements));
   }
   return absl::OkStatus();
 }
