@@ -159,7 +159,7 @@ grpc::Status Dispatcher::Conclude(Exchange& exchange, const Method& method, cons
   const absl::Status sent = admitted ? RecodeDatabaseDenial(status) : status;
   if (method.lane == Lane::kOpen) return ToGrpc(sent, exchange.context());
   backing_.observer.Answered(method.name, sent.code(), backing_.context.clock.Now() - call.arrived);
-  // A client without a token must not be able to fill the disk that has the log.
+  // A flood is not logged, since a client without a token must not be able to fill the disk.
   if ((!admitted || IsForbidden(sent)) && CountRefusal(exchange.context()) == Refusal::kOneOfFew) {
     Log(LogLevel::kWarning, {.caller = call.caller}, "refused {} from {}: {}", method.name,
         AddressOf(exchange.context()), Message(sent));
@@ -167,8 +167,8 @@ grpc::Status Dispatcher::Conclude(Exchange& exchange, const Method& method, cons
   return ToGrpc(sent, exchange.context());
 }
 
-// These calls fill no lane. But gRPC delays or drops all calls alike when they arrive faster than
-// we take them, so a flood of them can hide renewals from us, and counts as an overload.
+// Refused calls fill no lane. But gRPC delays or drops calls of every kind when they arrive faster
+// than we take them. So a flood of refused calls can hide renewals, and counts as an overload.
 Dispatcher::Refusal Dispatcher::CountRefusal(const grpc::ServerContext& context) {
   constexpr int kMostInAMinute = 600;
   const absl::Time now = backing_.context.clock.Now();
@@ -181,9 +181,9 @@ Dispatcher::Refusal Dispatcher::CountRefusal(const grpc::ServerContext& context)
   backing_.context.hindrances.Note();
   if (refusals_ == kMostInAMinute + 1) {
     Log(LogLevel::kWarning,
-        "{} calls within a minute had a wrong token, role or method, the last from {}. Further "
-        "refused calls in this minute are counted, but not logged. Leases that end meanwhile get "
-        "their grace",
+        "more than {} calls within a minute were refused for their token or role, or for an "
+        "unknown method, the last from {}. The rest of this minute's refusals are counted, but not "
+        "logged. This is an overload, so leases that run out during it get lease_grace",
         kMostInAMinute, AddressOf(context));
   }
   return Refusal::kPartOfFlood;

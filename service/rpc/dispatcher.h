@@ -37,8 +37,8 @@ class Dispatcher {
   // Counts and logs the outcome, and returns the status to send.
   grpc::Status Conclude(Exchange& exchange, const Method& method, const Call& call,
                         const absl::Status& status);
-  // Counts a call that is refused for its token, its role or its method.
   enum class Refusal { kOneOfFew, kPartOfFlood };
+  // Counts a call that is refused for its token or its role, or that names an unknown method.
   Refusal CountRefusal(const grpc::ServerContext& context);
   void KeepOpen(const std::shared_ptr<Exchange>& exchange);
 
