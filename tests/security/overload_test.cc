@@ -90,7 +90,11 @@ TEST_F(OverloadTest, IdleStreamsWithoutATokenStopNoRenewalAndNoHealthCheck) {
     waves.emplace_back(service_->address(), method, kWave);
     ASSERT_TRUE(Reaches(OfLane("refused_total", "open"), std::ssize(waves) * kWave - 32));
   }
-  const IdleStreams renewals(service_->address(), kRenew, 900);
+  // These are more than the lane `urgent` could hold.
+  for (int sent : {kWave, 2 * kWave}) {
+    waves.emplace_back(service_->address(), kRenew, kWave);
+    ASSERT_TRUE(Reaches(R"(tablegc_rpc_errors_total{code="UNAUTHENTICATED"})", sent));
+  }
 
   ASSERT_TRUE(RenewOnce().ok());
   EXPECT_TRUE(
